@@ -1,0 +1,107 @@
+# make              the command and the library, in build/
+# make deps         install the Debian packages that are missing
+# make demo         check the bundled booth, and keep its audio and plots
+# make test         run the tests; SUITE=dsp picks those under tests/dsp
+# make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint         clang-format, clang-tidy and shellcheck
+# make install      honours PREFIX and DESTDIR
+
+BUILD  ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+JOBS   ?= $(shell nproc)
+
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS) --no-print-directory
+endif
+
+# Expanded when a recipe runs, so that `make deps test` sees what `deps` has just installed.
+PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson
+EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/null \
+                >/dev/null 2>&1 && echo 4 || echo 3)
+LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lm -pthread
+WARNINGS    = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wundef \
+              -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wcast-qual -Wwrite-strings
+TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+TW_CFLAGS   = -std=c11 -ffp-contract=off -fvisibility=hidden -fPIC -pthread \
+              $(WARNINGS) $(if $(WERROR),-Werror) $(CFLAGS)
+
+LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
+CLI_SOURCES  := $(sort $(wildcard cli/*.c))
+TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
+SOURCES      := $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES)
+HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
+SCRIPTS      := $(wildcard .ci/run tools/*.sh)
+BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+AFTER_DEPS := deps
+endif
+
+.PHONY: all deps demo test sanitize lint format install uninstall clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/thruwall $(BUILD)/libthruwall.a
+
+deps:
+	@tools/install-packages.sh $(if $(LINT),--lint)
+
+$(BUILD)/objects/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(TW_CPPFLAGS) $(TW_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/objects/tests/%.o tidy/tests/%: TW_CPPFLAGS += -Itests
+
+$(BUILD)/bundled.c: tools/embed.sh $(BUNDLED)
+	@mkdir -p $(@D)
+	@tools/embed.sh $(BUNDLED) > $@
+
+$(BUILD)/libthruwall.a: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/thruwall: $(call objects,$(CLI_SOURCES)) $(BUILD)/libthruwall.a
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
+
+demo: $(BUILD)/thruwall
+	$(BUILD)/thruwall check booth --out $(BUILD)/demo
+
+test: $(BUILD)/run-tests $(BUILD)/thruwall
+	$(BUILD)/run-tests $(SUITE)
+
+sanitize:
+	@$(MAKE) test BUILD=$(BUILD)/sanitize \
+	    CFLAGS="-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+lint: $(addprefix tidy/,$(SOURCES))
+	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
+	shellcheck $(SCRIPTS)
+
+tidy/%: % | $(AFTER_DEPS)
+	@echo "TIDY $<"
+	@found=$$(clang-tidy --quiet $< -- -std=c11 $(TW_CPPFLAGS) 2>&1) || { echo "$$found"; exit 1; }
+
+format:
+	@clang-format -i $(SOURCES) $(HEADERS)
+
+install: all
+	install -D -m 755 $(BUILD)/thruwall "$(DESTDIR)$(PREFIX)/bin/thruwall"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/libthruwall.a
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/thruwall" lib/include/thruwall/*.h
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/thruwall/scenes" scenes/*.yaml
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/thruwall" "$(DESTDIR)$(PREFIX)/lib/libthruwall.a"
+	rm -rf "$(DESTDIR)$(PREFIX)/include/thruwall" "$(DESTDIR)$(PREFIX)/share/thruwall"
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES)))

@@ -1,0 +1,58 @@
+/* Frequency bands: base-10 octaves and thirds (IEC 61260-1), and the three bands of games.
+ *
+ * A band goes by its index in a set. Underneath lies one ladder of thirds, from 20 Hz (third 0)
+ * to 20 kHz (third 30). */
+#ifndef TW_BASE_BANDS_H
+#define TW_BASE_BANDS_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+enum { TW_THIRDS = 31, TW_MAX_BANDS = 32 };
+
+typedef enum tw_band_kind {
+    TW_BANDS_OCTAVE,
+    TW_BANDS_THIRD,
+    /* 177, 705 and 2800 Hz. Each spans two octaves: 125+250, 500+1000 and 2000+4000 Hz. */
+    TW_BANDS_THREE,
+    /* The same three values, but measured in one octave round each centre, clear of a game's
+     * crossovers. Only the edges differ from TW_BANDS_THREE. */
+    TW_BANDS_THREE_CENTRES
+} tw_band_kind;
+
+typedef struct tw_bands {
+    tw_band_kind kind;
+    int first_third; /* the lowest third that the first band holds */
+    int count;
+} tw_bands;
+
+/* The usual range of a kind: octaves from 125 to 4000 Hz, thirds from 100 to 5000 Hz. */
+tw_bands tw_bands_usual(tw_band_kind kind);
+
+/* The widest range of a kind: octaves from 31.5 Hz to 16 kHz, or the whole ladder of thirds. */
+tw_bands tw_bands_all(tw_band_kind kind);
+
+/* Reads "octave", "third" or "three", and a range of nominal centres as "50:10000" or NULL. */
+tw_status tw_bands_parse(const char *name, const char *range, tw_bands *bands, tw_error *error);
+
+const char *tw_bands_name(tw_bands bands);
+bool tw_bands_are_three(tw_bands bands);
+bool tw_bands_equal(tw_bands a, tw_bands b);
+
+/* Band `index` holds tw_bands_width() thirds, from tw_band_first_third() up. */
+int tw_bands_width(tw_bands bands);
+int tw_band_first_third(tw_bands bands, int index);
+
+/* The band that holds a third, or the nearest at either end of the set. */
+int tw_band_holding(tw_bands bands, int third);
+
+double tw_band_nominal_hz(tw_bands bands, int index); /* the label: 125, 31.5, 705 */
+double tw_band_centre_hz(tw_bands bands, int index);  /* exact: 125.89 for 125 */
+double tw_band_low_hz(tw_bands bands, int index);
+double tw_band_high_hz(tw_bands bands, int index);
+
+/* The band with this label, nominal or exact, or -1. */
+int tw_band_labelled(tw_bands bands, double label_hz);
+
+#endif

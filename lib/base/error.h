@@ -1,0 +1,29 @@
+/* Filling in a tw_error. Each of these yields the status to return. */
+#ifndef TW_BASE_ERROR_H
+#define TW_BASE_ERROR_H
+
+#include <thruwall/common.h>
+
+#define TW_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define TW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns from the caller if `call` fails. Resources belong to an outer function that frees them
+ * either way. */
+#define TW_TRY(call)                                                                               \
+    do {                                                                                           \
+        tw_status tried_ = (call);                                                                 \
+        if (tried_ != TW_OK)                                                                       \
+            return tried_;                                                                         \
+    } while (0)
+
+void tw_error_set(tw_error *error, const char *format, ...) TW_PRINTF(2);
+
+/* Puts text before the message, as a caller adds the place to a cause. */
+void tw_error_prefix(tw_error *error, const char *format, ...) TW_PRINTF(2);
+
+/* Macros, so that static analysis sees that the result is never TW_OK. */
+#define tw_fail(error, ...) (tw_error_set(error, __VA_ARGS__), TW_BAD_INPUT)
+#define tw_fail_environment(error, ...) (tw_error_set(error, __VA_ARGS__), TW_BAD_ENVIRONMENT)
+#define tw_fail_memory(error) tw_fail_environment(error, "out of memory")
+
+#endif

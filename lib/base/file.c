@@ -1,0 +1,126 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef TW_ARRAY(char) byte_array;
+
+static tw_status read_all(FILE *file, const char *path, byte_array *bytes, tw_error *error)
+{
+    enum { CHUNK = 64 * 1024 };
+    size_t got;
+    do {
+        if (!TW_ARRAY_RESERVE(bytes, CHUNK + 1))
+            return tw_fail_memory(error);
+        got = fread(bytes->items + bytes->count, 1, CHUNK, file);
+        bytes->count += got;
+        if (bytes->count > TW_MAX_TEXT_BYTES)
+            return tw_fail(error, "%s: the file is larger than the limit of %d MiB", path,
+                           TW_MAX_TEXT_BYTES >> 20);
+    } while (got == CHUNK);
+    if (ferror(file))
+        return tw_fail(error, "%s: cannot read it: %s", path, strerror(errno));
+    bytes->items[bytes->count] = '\0';
+    return TW_OK;
+}
+
+tw_status tw_read_file(const char *path, tw_run *run, char **text, size_t *length, tw_error *error)
+{
+    TW_TRY(tw_run_will_read(run, path, error));
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+    byte_array bytes = {0};
+    tw_status status = read_all(file, path, &bytes, error);
+    fclose(file);
+    if (status != TW_OK) {
+        free(bytes.items);
+        return status;
+    }
+    *text = bytes.items;
+    *length = bytes.count;
+    return TW_OK;
+}
+
+bool tw_file_exists(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
+}
+
+bool tw_errno_blames_path(int number)
+{
+    return number == ENOENT || number == ENOTDIR || number == EISDIR || number == ENAMETOOLONG;
+}
+
+void tw_error_writing(tw_error *error, const char *path, int number)
+{
+    tw_error_set(error, "%s: cannot write it: %s", path,
+                 number == ENOENT ? "its folder does not exist" : strerror(number));
+}
+
+tw_status tw_make_folder(const char *path, tw_error *error)
+{
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length == 0 || length >= sizeof partial)
+        return tw_fail(error, "'%s' cannot be the name of a folder", path);
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        snprintf(partial, sizeof partial, "%.*s", (int)end, path);
+        int number = mkdir(partial, 0777) == 0 ? 0 : errno;
+        if (tw_file_exists(partial))
+            return tw_fail(error, "%s: this is a file, where a folder is needed", partial);
+        if (number != 0 && number != EEXIST)
+            return tw_fail_writing(error, partial, number);
+    }
+    return TW_OK;
+}
+
+const char *tw_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *tw_path_extension(const char *path)
+{
+    const char *dot = strrchr(tw_path_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+char *tw_path_folder(tw_arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return tw_arena_strdup(arena, ".");
+    return tw_arena_strndup(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+char *tw_path_join(tw_arena *arena, const char *folder, const char *path)
+{
+    if (path[0] == '/' || !folder || !folder[0] || strcmp(folder, ".") == 0)
+        return tw_arena_strdup(arena, path);
+    size_t size = strlen(folder) + strlen(path) + 2;
+    char *joined = tw_arena_alloc(arena, size, 1);
+    if (joined)
+        snprintf(joined, size, "%s%s%s", folder, *tw_path_name(folder) ? "/" : "", path);
+    return joined;
+}
+
+char *tw_path_absolute(tw_arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        return tw_arena_strdup(arena, resolved);
+    if (strcmp(path, ".") == 0 || strlen(path) >= PATH_MAX)
+        return tw_arena_strdup(arena, path);
+    const char *folder = tw_path_folder(arena, path);
+    folder = folder ? tw_path_absolute(arena, folder) : NULL;
+    return folder ? tw_path_join(arena, folder, tw_path_name(path)) : NULL;
+}

@@ -1,0 +1,69 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 32 * 1024 };
+
+struct tw_arena_block {
+    struct tw_arena_block *older;
+    size_t used, capacity;
+    alignas(max_align_t) unsigned char bytes[];
+};
+
+void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
+{
+    if (size != 0 && count > SIZE_MAX / 2 / size)
+        return NULL;
+    size_t bytes = (count * size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+
+    struct tw_arena_block *block = arena->newest;
+    if (!block || bytes > block->capacity - block->used) {
+        size_t capacity = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        block = calloc(1, sizeof *block + capacity);
+        if (!block)
+            return NULL;
+        block->older = arena->newest;
+        block->capacity = capacity;
+        arena->newest = block;
+    }
+    block->used += bytes;
+    return block->bytes + block->used - bytes;
+}
+
+char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length)
+{
+    char *copy = tw_arena_alloc(arena, length + 1, 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+char *tw_arena_strdup(tw_arena *arena, const char *text)
+{
+    return tw_arena_strndup(arena, text, strlen(text));
+}
+
+void tw_arena_free(tw_arena *arena)
+{
+    while (arena->newest) {
+        struct tw_arena_block *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+}
+
+bool tw_grow(void *address, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (needed <= *capacity)
+        return true;
+    size_t larger = needed > 2 * *capacity + 4 ? needed : 2 * *capacity + 4;
+    void *items;
+    memcpy(&items, address, sizeof items);
+    items = reallocarray(items, larger, item_size);
+    if (!items)
+        return false;
+    memcpy(address, &items, sizeof items);
+    *capacity = larger;
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Two ways to hold many small things: an arena that frees them together, and growing arrays. */
+#ifndef TW_BASE_MEMORY_H
+#define TW_BASE_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Starts as {0}. */
+typedef struct tw_arena {
+    struct tw_arena_block *newest;
+} tw_arena;
+
+/* Zeroed and aligned for any type. These return NULL only when memory runs out. */
+void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size);
+char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length);
+char *tw_arena_strdup(tw_arena *arena, const char *text);
+
+void tw_arena_free(tw_arena *arena);
+
+/* A growing array on the heap. It starts as {0}, and ends with free(array.items). */
+#define TW_ARRAY(type)                                                                             \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses): a type cannot take them */             \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Makes room for `extra` more items, or yields false. */
+#define TW_ARRAY_RESERVE(array, extra)                                                             \
+    tw_grow(&(array)->items, &(array)->capacity, (array)->count + (extra),                         \
+            sizeof(__typeof__(*(array)->items)))
+
+/* Appends a value, or yields false. */
+#define TW_ARRAY_PUSH(array, ...)                                                                  \
+    (TW_ARRAY_RESERVE(array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+/* `address` is that of the pointer to the items. */
+bool tw_grow(void *address, size_t *capacity, size_t needed, size_t item_size);
+
+#endif

@@ -1,0 +1,26 @@
+/* An output file that appears whole or not at all. Until it is committed an older file keeps its
+ * name and contents, and where the file system allows it even a killed process leaves no trace. */
+#ifndef TW_BASE_OUTFILE_H
+#define TW_BASE_OUTFILE_H
+
+#include "base/run.h"
+
+#include <stdio.h>
+
+typedef struct tw_outfile tw_outfile;
+
+/* Refuses a path that is one of the run's inputs. A device or a pipe is written directly. */
+tw_status tw_outfile_open(const char *path, tw_run *run, tw_outfile **out, tw_error *error);
+
+const char *tw_outfile_path(const tw_outfile *out);
+
+/* Write to this stream, or to its descriptor. Errors on the stream are reported by the commit. */
+FILE *tw_outfile_stream(const tw_outfile *out);
+
+/* Gives the file its name. */
+tw_status tw_outfile_commit(tw_outfile *out, tw_error *error);
+
+/* Frees `out`, and drops what was written if it was not committed. Accepts NULL. */
+void tw_outfile_close(tw_outfile *out);
+
+#endif

@@ -1,0 +1,128 @@
+#include "base/run.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Beyond this many, more warnings would only bury the first. */
+enum { MAX_WARNINGS = 40 };
+
+typedef struct known_file {
+    const char *path; /* absolute, with links resolved */
+    bool exists, is_output;
+    dev_t device;
+    ino_t inode;
+} known_file;
+
+struct tw_run {
+    tw_warning_handler *handler;
+    void *user;
+    pthread_mutex_t lock;
+    TW_ARRAY(const char *) warnings;
+    TW_ARRAY(known_file) files;
+    tw_arena arena;
+};
+
+tw_run *tw_run_create(tw_warning_handler *handler, void *user)
+{
+    tw_run *run = malloc(sizeof *run);
+    if (run)
+        *run = (tw_run){.handler = handler, .user = user, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return run;
+}
+
+void tw_run_destroy(tw_run *run)
+{
+    if (!run)
+        return;
+    free(run->warnings.items);
+    free(run->files.items);
+    tw_arena_free(&run->arena);
+    free(run);
+}
+
+static void pass_on_if_new(tw_run *run, const char *message)
+{
+    if (run->warnings.count > MAX_WARNINGS)
+        return;
+    for (size_t i = 0; i < run->warnings.count; i++)
+        if (strcmp(run->warnings.items[i], message) == 0)
+            return;
+    if (run->warnings.count == MAX_WARNINGS)
+        message = "further warnings are not shown";
+    run->handler(run->user, message);
+    const char *copy = tw_arena_strdup(&run->arena, message);
+    (void)(copy && TW_ARRAY_PUSH(&run->warnings, copy)); /* at worst a warning is repeated */
+}
+
+void tw_warn(tw_run *run, const char *format, ...)
+{
+    if (!run || !run->handler)
+        return;
+    tw_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    va_end(arguments);
+
+    pthread_mutex_lock(&run->lock);
+    pass_on_if_new(run, warning.message);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static bool same_file(const known_file *a, const known_file *b)
+{
+    if (a->exists && b->exists && a->device == b->device && a->inode == b->inode)
+        return true;
+    return strcmp(a->path, b->path) == 0;
+}
+
+static tw_status add_file(tw_run *run, const char *path, bool is_output, tw_error *error)
+{
+    struct stat info = {0};
+    bool exists = stat(path, &info) == 0;
+    if (exists && !S_ISREG(info.st_mode))
+        return TW_OK; /* a pipe or a device has no contents to lose */
+
+    known_file file = {tw_path_absolute(&run->arena, path), exists, is_output, info.st_dev,
+                       info.st_ino};
+    if (!file.path)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < run->files.count; i++) {
+        const known_file *other = &run->files.items[i];
+        if (!same_file(&file, other))
+            continue;
+        if (!is_output && !other->is_output)
+            return TW_OK;
+        return tw_fail(error, "%s: %s; choose another name for the output", path,
+                       is_output && other->is_output ? "two outputs have this name"
+                                                     : "an output would overwrite this input");
+    }
+    return TW_ARRAY_PUSH(&run->files, file) ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status announce(tw_run *run, const char *path, bool is_output, tw_error *error)
+{
+    if (!run)
+        return TW_OK;
+    pthread_mutex_lock(&run->lock);
+    tw_status status = add_file(run, path, is_output, error);
+    pthread_mutex_unlock(&run->lock);
+    return status;
+}
+
+tw_status tw_run_will_read(tw_run *run, const char *path, tw_error *error)
+{
+    return announce(run, path, false, error);
+}
+
+tw_status tw_run_will_write(tw_run *run, const char *path, tw_error *error)
+{
+    return announce(run, path, true, error);
+}

@@ -1,0 +1,22 @@
+/* What the steps of one job share: where warnings go, and which files it has read and will write.
+ * Any thread may use it, and every function accepts NULL for no run. */
+#ifndef TW_BASE_RUN_H
+#define TW_BASE_RUN_H
+
+#include "base/error.h"
+
+typedef struct tw_run tw_run;
+typedef void tw_warning_handler(void *user, const char *message);
+
+tw_run *tw_run_create(tw_warning_handler *handler, void *user);
+void tw_run_destroy(tw_run *run);
+
+/* Hands a warning to the handler, unless the same words have gone before. */
+void tw_warn(tw_run *run, const char *format, ...) TW_PRINTF(2);
+
+/* Readers and writers announce each file. Whichever comes second fails if an output is also an
+ * input, under any name, or if two outputs are one file. */
+tw_status tw_run_will_read(tw_run *run, const char *path, tw_error *error);
+tw_status tw_run_will_write(tw_run *run, const char *path, tw_error *error);
+
+#endif

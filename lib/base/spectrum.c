@@ -1,0 +1,78 @@
+#include "base/spectrum.h"
+
+#include "base/units.h"
+
+#include <stddef.h>
+
+tw_spectrum tw_spectrum_flat(tw_bands bands, double tau)
+{
+    tw_spectrum spectrum = {.bands = bands};
+    for (int i = 0; i < bands.count; i++)
+        spectrum.tau[i] = tau;
+    return spectrum;
+}
+
+tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands)
+{
+    tw_spectrum folded = {.bands = bands};
+    int width = tw_bands_width(bands);
+    for (int i = 0; i < bands.count; i++) {
+        int first = tw_band_first_third(bands, i);
+        for (int third = first; third < first + width; third++) {
+            int from = tw_band_holding(spectrum->bands, third);
+            folded.tau[i] += spectrum->tau[from];
+            folded.flags[i] |= spectrum->flags[from];
+        }
+        folded.tau[i] /= width;
+    }
+    return folded;
+}
+
+double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band)
+{
+    return tw_loss_db(spectrum->tau[band]);
+}
+
+void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)
+{
+    for (int i = 0; i < product->bands.count; i++) {
+        product->tau[i] *= factor->tau[i];
+        product->flags[i] |= factor->flags[i];
+    }
+}
+
+void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight)
+{
+    for (int i = 0; i < sum->bands.count; i++) {
+        sum->tau[i] += weight * part->tau[i];
+        sum->flags[i] |= part->flags[i];
+    }
+}
+
+void tw_spectrum_cap(tw_spectrum *spectrum, double cap_db)
+{
+    double least = tw_tau(cap_db);
+    for (int i = 0; i < spectrum->bands.count; i++) {
+        if (spectrum->tau[i] < least) {
+            spectrum->tau[i] = least;
+            spectrum->flags[i] |= TW_BAND_CAPPED;
+        }
+    }
+}
+
+void tw_spectrum_scale_loss(tw_spectrum *spectrum, double scale)
+{
+    if (scale == 1)
+        return;
+    for (int i = 0; i < spectrum->bands.count; i++)
+        spectrum->tau[i] = pow(spectrum->tau[i], scale);
+}
+
+const char *tw_band_flags_text(unsigned flags)
+{
+    if (flags & TW_BAND_CAPPED)
+        return "capped";
+    if (flags & TW_BAND_EXTRAPOLATED)
+        return "extrapolated";
+    return flags & TW_BAND_INTERPOLATED ? "interpolated" : NULL;
+}

@@ -1,0 +1,45 @@
+/* Energy transmission by band: a plain value, to copy freely. */
+#ifndef TW_BASE_SPECTRUM_H
+#define TW_BASE_SPECTRUM_H
+
+#include "base/bands.h"
+
+#include <stdint.h>
+
+/* Why a band's value is less than a lab's figure. Flags survive folding and multiplying. */
+enum {
+    TW_BAND_INTERPOLATED = 1 << 0, /* between the bands that were given, or finer than they are */
+    TW_BAND_EXTRAPOLATED = 1 << 1, /* beyond the bands that were given */
+    TW_BAND_CAPPED = 1 << 2        /* held at a model's largest loss */
+};
+
+typedef struct tw_spectrum {
+    tw_bands bands;
+    double tau[TW_MAX_BANDS]; /* 10^(-loss/10); above 1 where sound is focused */
+    uint8_t flags[TW_MAX_BANDS];
+} tw_spectrum;
+
+tw_spectrum tw_spectrum_flat(tw_bands bands, double tau);
+
+/* The same spectrum in other bands. A wider band takes the energy mean of what it holds, a
+ * narrower one repeats the band round it, and one beyond the ends repeats the last. */
+tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands);
+
+double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band);
+
+/* One obstacle after another. Both have the same bands. */
+void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor);
+
+/* One way beside another: sum += weight * part. Both have the same bands. */
+void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight);
+
+/* Holds each band's loss at `cap_db` or less. */
+void tw_spectrum_cap(tw_spectrum *spectrum, double cap_db);
+
+/* Multiplies each band's loss in dB, as games do to fit physics into a mix. */
+void tw_spectrum_scale_loss(tw_spectrum *spectrum, double scale);
+
+/* The weightiest of the flags as a word, or NULL if there are none. */
+const char *tw_band_flags_text(unsigned flags);
+
+#endif

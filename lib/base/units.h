@@ -1,0 +1,44 @@
+/* Angles and decibels. */
+#ifndef TW_BASE_UNITS_H
+#define TW_BASE_UNITS_H
+
+#include <math.h>
+
+#define TW_PI 3.14159265358979323846
+
+/* Losses are reported up to here, so that perfect silence is still a finite number. */
+#define TW_MAX_LOSS_DB 1000.0
+
+static inline double tw_radians(double degrees)
+{
+    return degrees * (TW_PI / 180);
+}
+
+static inline double tw_degrees(double radians)
+{
+    return radians * (180 / TW_PI);
+}
+
+static inline double tw_clamp(double value, double low, double high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+/* The share of energy that a loss lets through. */
+static inline double tw_tau(double loss_db)
+{
+    return pow(10, -loss_db / 10);
+}
+
+static inline double tw_loss_db(double tau)
+{
+    return tau == 1 ? 0 : fmin(-10 * log10(tau), TW_MAX_LOSS_DB);
+}
+
+/* The factor on amplitude of a gain in dB. */
+static inline double tw_amplitude(double gain_db)
+{
+    return pow(10, gain_db / 20);
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* Real FFTs, in double precision for analysis and design, and in single for the audio path. This is
+ * the one door to FFTW. Plans are estimated, never timed, so every run gives the same bits. */
+#ifndef TW_DSP_FFT_H
+#define TW_DSP_FFT_H
+
+#include <complex.h>
+#include <stddef.h>
+
+/* Each transform owns its two buffers, and serves one thread at a time. Neither direction scales:
+ * there and back multiplies by `size`. The inverse destroys `bins`. */
+typedef struct tw_fft {
+    size_t size;
+    double *samples;      /* size */
+    double complex *bins; /* size / 2 + 1 */
+    struct fftw_plan_s *forward, *inverse;
+} tw_fft;
+
+typedef struct tw_fftf {
+    size_t size;
+    float *samples;
+    float complex *bins;
+    struct fftwf_plan_s *forward, *inverse;
+} tw_fftf;
+
+/* NULL when memory runs out. The buffers start as zeros. */
+tw_fft *tw_fft_create(size_t size);
+void tw_fft_forward(tw_fft *fft);
+void tw_fft_inverse(tw_fft *fft);
+void tw_fft_destroy(tw_fft *fft);
+
+tw_fftf *tw_fftf_create(size_t size);
+void tw_fftf_forward(tw_fftf *fft);
+void tw_fftf_inverse(tw_fftf *fft);
+void tw_fftf_destroy(tw_fftf *fft);
+
+/* The smallest power of two that is at least `size`. */
+size_t tw_power_of_two(size_t size);
+
+/* The squared magnitude of a bin. */
+static inline double tw_power(double complex bin)
+{
+    return creal(bin) * creal(bin) + cimag(bin) * cimag(bin);
+}
+
+#endif

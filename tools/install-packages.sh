@@ -1,0 +1,36 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that building and testing need, if any are missing.
+# With --lint, also those of `make lint`.
+set -eu
+
+packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcsv-dev
+    libembree-dev libfftw3-dev libjansson-dev libsndfile1-dev libsoxr-dev libyaml-dev"
+if [ "${1:-}" = --lint ]; then
+    packages="$packages clang-format clang-tidy shellcheck"
+fi
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install your system's counterparts of: $packages" >&2
+    exit 1
+fi
+
+missing=
+for package in $packages; do
+    # Any flavour of gnuplot will do, and the flavours replace one another.
+    if [ "$package" = gnuplot-nox ] && command -v gnuplot >/dev/null; then
+        continue
+    fi
+    if ! dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed'; then
+        missing="$missing $package"
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+echo "Installing:$missing"
+as_root apt-get update -qq
+# shellcheck disable=SC2086 # The list is meant to be split into words.
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
