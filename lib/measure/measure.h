@@ -1,0 +1,58 @@
+/* From audio to band numbers: the loss between two recordings, and the levels of one. */
+#ifndef TW_MEASURE_MEASURE_H
+#define TW_MEASURE_MEASURE_H
+
+#include "base/bands.h"
+#include "base/stream.h"
+
+typedef enum tw_method {
+    TW_METHOD_AUTO,     /* transfer if the recordings are coherent, otherwise energy */
+    TW_METHOD_TRANSFER, /* the pink-weighted mean of |H|^2 in each band, whatever the signal */
+    TW_METHOD_ENERGY,   /* sums of FFT bins */
+    TW_METHOD_FILTERS   /* an IEC 61260-1 class 1 bank, as a sound level meter reads */
+} tw_method;
+
+/* In the order of tw_method, ending with NULL. */
+extern const char *const tw_method_names[];
+
+/* Zero is every field's default but that of `bands`. */
+typedef struct tw_measure_options {
+    tw_bands bands;
+    tw_method method;
+    double from_s, to_s; /* on the wet recording's clock; a `to_s` of 0 is its end */
+    int channel;         /* from 1, or 0 for the energy mean of all */
+} tw_measure_options;
+
+/* Why a band's figure cannot be trusted. A band with any of these must never pass. */
+enum {
+    TW_MEASURED_ABOVE_NYQUIST = 1 << 0, /* no value */
+    TW_MEASURED_NO_SIGNAL = 1 << 1,     /* no value: the dry, or only, recording has none here */
+    TW_MEASURED_SILENT = 1 << 2,        /* no value: the wet recording is all zeros */
+    TW_MEASURED_QUANTISED = 1 << 3,     /* too near the rounding of the samples */
+    TW_MEASURED_NOISY = 1 << 4,         /* too near noise that the dry recording does not explain */
+    TW_MEASURED_INCOHERENT = 1 << 5     /* the wet recording does not follow the dry one */
+};
+
+typedef struct tw_measured {
+    tw_bands bands;
+    tw_method method;        /* the one that was used, never auto */
+    double db[TW_MAX_BANDS]; /* a loss or a level; NaN where there is none */
+    unsigned flags[TW_MAX_BANDS];
+    double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels, and where there is no value */
+    double latency_s;               /* how much later the wet recording is; NaN if unknown */
+    double duration_s;              /* of what was measured */
+} tw_measured;
+
+/* The weightiest of the flags in a few words, or NULL if there are none. */
+const char *tw_measured_flags_text(unsigned flags);
+
+/* How much weaker `wet` is than `dry`. The streams stand at their starts and stay the caller's.
+ * They may be pipes, and may differ in latency, length, rate and channels. */
+tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
+                          tw_measured *loss, tw_error *error);
+
+/* Band levels in dB re a mean square of 1, by energy or by filters. */
+tw_status tw_measure_levels(tw_stream *stream, const tw_measure_options *options,
+                            tw_measured *levels, tw_error *error);
+
+#endif
