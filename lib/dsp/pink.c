@@ -1,0 +1,52 @@
+#include "dsp/pink.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+enum { PANELS_PER_OCTAVE = 6 };
+
+/* Three-point Gauss-Legendre quadrature over 0 to 1. */
+static const struct {
+    double at, weight;
+} nodes[] = {{0.1127016653792583, 5.0 / 18}, {0.5, 8.0 / 18}, {0.8872983346207417, 5.0 / 18}};
+
+tw_pink_band tw_pink_band_of(size_t bin_count, double bin_hz, double low_hz, double high_hz)
+{
+    tw_pink_band band = {.low = low_hz / bin_hz,
+                         .high = fmin(high_hz / bin_hz, (double)bin_count - 1)};
+    if (band.low < band.high) {
+        band.first_bin = (size_t)floor(band.low + 0.5);
+        band.end_bin = (size_t)ceil(band.high + 0.5);
+    }
+    return band;
+}
+
+double tw_pink_weight(const tw_pink_band *band, size_t bin)
+{
+    double low = fmax((double)bin - 0.5, band->low), high = fmin((double)bin + 0.5, band->high);
+    return log(high / low) / log(band->high / band->low);
+}
+
+double tw_pink_mean(const double *power, size_t bin_count, double bin_hz, double low_hz,
+                    double high_hz)
+{
+    tw_pink_band band = tw_pink_band_of(bin_count, bin_hz, low_hz, high_hz);
+    double mean = 0;
+    for (size_t bin = band.first_bin; bin < band.end_bin; bin++)
+        mean += tw_pink_weight(&band, bin) * power[bin];
+    return mean;
+}
+
+double tw_pink_mean_of(tw_power_function *power, const void *context, double low_hz, double high_hz)
+{
+    double octaves = log2(high_hz / low_hz), sum = 0;
+    int panels = (int)ceil(octaves * PANELS_PER_OCTAVE);
+    for (int panel = 0; panel < panels; panel++) {
+        for (size_t i = 0; i < TW_COUNT(nodes); i++) {
+            double hz = low_hz * exp2(octaves * (panel + nodes[i].at) / panels);
+            sum += nodes[i].weight * power(hz, context);
+        }
+    }
+    return sum / panels;
+}

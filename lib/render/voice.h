@@ -1,0 +1,54 @@
+/* A voice renders one arrival of a mono signal: its delay, its filter, and its gain and polarity.
+ *
+ * It adds no latency of its own. With no loss, no delay and a gain of 1 it is bit-exact. Only
+ * creating allocates. A voice serves one thread at a time. Proved in tests/render. */
+#ifndef TW_RENDER_VOICE_H
+#define TW_RENDER_VOICE_H
+
+#include "base/error.h"
+#include "propagation/arrival.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { TW_VOICE_MIN_RATE_HZ = 8000, TW_VOICE_MAX_RATE_HZ = 384000 };
+
+typedef struct tw_voice_options {
+    double rate_hz;
+    size_t block_frames; /* what each process call takes: a power of two from 32 to 16384 */
+    tw_filter_kind filter;
+    bool compensate;        /* three bands only: solve for the gains that measure as the target */
+    double longest_delay_s; /* longer delays are held at this */
+    double louder_s;        /* the time constants with which losses glide in dB; 0 for none */
+    double quieter_s;
+} tw_voice_options;
+
+/* Blocks of about 10 ms (512 frames at 44.1 and 48 kHz), no delay, and glides of 60 and 150 ms. */
+tw_voice_options tw_voice_defaults(double rate_hz, tw_filter_kind filter);
+
+typedef struct tw_voice tw_voice;
+
+tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_error *error);
+void tw_voice_destroy(tw_voice *voice);
+
+/* A target set before the first block applies at once; the voice glides to later ones. It is
+ * silent until it has one. The spectrum may be in any bands: it is folded to the filter's. */
+void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival);
+
+/* Reads and writes one block; pad a signal's last block with zeros. `output` may be `input`. */
+void tw_voice_process(tw_voice *voice, const float *input, float *output);
+
+/* The band in which a filter is furthest from what it was designed for. */
+typedef struct tw_voice_miss {
+    double error_db; /* the filter's loss less the target's */
+    double band_hz;  /* the nominal centre */
+} tw_voice_miss;
+
+/* The worst miss of all the voice's designs so far: of the FIR in the thirds from 100 Hz to 5 kHz,
+ * and of compensated three bands round their centres. Other filters are not fitted, and give 0. */
+tw_voice_miss tw_voice_worst_miss(const tw_voice *voice);
+
+/* For how many frames the output can go on after the input ends, beyond the arrival's delay. */
+size_t tw_voice_tail_frames(const tw_voice *voice);
+
+#endif
