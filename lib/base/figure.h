@@ -1,0 +1,100 @@
+/* A plot as plain data: a grid of panels, each with series of points. Each call adds to the latest
+ * panel or series, and copies its texts. A failure to allocate sticks and is reported when the
+ * figure is drawn, so building one needs no checks.
+ *
+ *     tw_figure figure;
+ *     tw_figure_init(&figure, "Booth");
+ *     tw_figure_panel(&figure, &(tw_axes){.title = "glass", .y_label = "Loss (dB)", .bands =
+ * true}); tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, "placard"); tw_figure_point(&figure,
+ * 125, 18);
+ */
+#ifndef TW_BASE_FIGURE_H
+#define TW_BASE_FIGURE_H
+
+#include "base/memory.h"
+
+/* The first TW_HUES tell curves apart, also for colour-blind readers (Okabe and Ito's palette). */
+typedef enum tw_colour {
+    TW_BLUE,
+    TW_VERMILION,
+    TW_GREEN,
+    TW_ORANGE,
+    TW_PURPLE,
+    TW_SKY,
+    TW_BLACK,
+    TW_GREY
+} tw_colour;
+enum { TW_HUES = TW_GREY };
+
+typedef enum tw_series_style {
+    TW_SERIES_LINE,
+    TW_SERIES_DASHED,
+    TW_SERIES_POINTS,
+    TW_SERIES_LINE_POINTS,
+    TW_SERIES_BAND,     /* shaded between each point's y and its value */
+    TW_SERIES_POLYGONS, /* filled and outlined; a gap starts the next */
+    TW_SERIES_SEGMENTS  /* lines coloured by their points' values; a gap starts the next */
+} tw_series_style;
+
+/* Fitted to the data unless low < high. */
+typedef struct tw_range {
+    double low, high;
+} tw_range;
+
+/* Any text may be NULL. */
+typedef struct tw_axes {
+    const char *title;
+    const char *x_label, *y_label;
+    const char *value_label; /* beside the colour bar of TW_SERIES_SEGMENTS */
+    tw_range x, y, value;
+    bool bands; /* x is in Hz: logarithmic, with tics at the octaves' labels */
+    bool plan;  /* x and y have one scale */
+} tw_axes;
+
+typedef struct tw_point {
+    double x, y, value;
+    bool after_gap;
+} tw_point;
+
+typedef struct tw_series {
+    tw_series_style style;
+    tw_colour colour;
+    const char *name; /* in the legend, unless NULL */
+    TW_ARRAY(tw_point) points;
+} tw_series;
+
+typedef struct tw_label {
+    double x, y;
+    const char *text;
+} tw_label;
+
+typedef struct tw_panel {
+    tw_axes axes;
+    TW_ARRAY(tw_series) series; /* later ones are drawn on top */
+    TW_ARRAY(tw_label) labels;
+} tw_panel;
+
+/* The panels share one legend, in which each name appears once. */
+typedef struct tw_figure {
+    const char *title;
+    TW_ARRAY(tw_panel) panels;
+    bool in_gap;
+    bool out_of_memory;
+    tw_arena arena;
+} tw_figure;
+
+void tw_figure_init(tw_figure *figure, const char *title);
+void tw_figure_free(tw_figure *figure);
+
+void tw_figure_panel(tw_figure *figure, const tw_axes *axes);
+void tw_figure_series(tw_figure *figure, tw_series_style style, tw_colour colour, const char *name);
+
+/* A point that is not finite is a gap. */
+void tw_figure_point(tw_figure *figure, double x, double y);
+void tw_figure_point_with(tw_figure *figure, double x, double y, double value);
+void tw_figure_gap(tw_figure *figure);
+
+/* Text just above a place in the latest panel. */
+void tw_figure_label(tw_figure *figure, double x, double y, const char *text);
+
+#endif

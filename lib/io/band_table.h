@@ -1,0 +1,61 @@
+/* Tables of values by frequency band, as people save them: wide, with a row for each specimen, or
+ * long, with a row for each band. What could be read in two ways is refused. */
+#ifndef TW_IO_BAND_TABLE_H
+#define TW_IO_BAND_TABLE_H
+
+#include "base/bands.h"
+#include "base/memory.h"
+#include "base/run.h"
+
+/* Values as they were given, on the ladder of thirds. An octave sits at its middle third. Starts
+ * as {0}, which gives nothing. */
+typedef struct tw_band_values {
+    double value[TW_THIRDS];
+    bool given[TW_THIRDS];
+} tw_band_values;
+
+/* One number for every third. */
+tw_band_values tw_band_values_flat(double value);
+
+/* Gives the band that `label` names its value. A label that is no band, or a repeat, is an error.
+ */
+tw_status tw_band_values_set(tw_band_values *values, const char *label, double value,
+                             tw_error *error);
+
+/* The bands from the lowest given to the highest: octaves if only their centres are given, and
+ * otherwise thirds. The count is 0 if none is given. */
+tw_bands tw_band_values_span(const tw_band_values *values);
+
+/* A cell that is not a band's, under the heading of its column. */
+typedef struct tw_band_property {
+    const char *key; /* in lower case, with one '_' for each run of spaces and punctuation */
+    const char *text;
+} tw_band_property;
+
+/* One specimen: a row of a wide table, or a column of a long one. */
+typedef struct tw_band_row {
+    const char *name; /* the file's own name, less its extension, if the table gives none */
+    size_t line;
+    tw_band_values values;
+    bool limit[TW_THIRDS]; /* the value was written as a bound, such as ">= 55" */
+    const tw_band_property *properties;
+    size_t property_count;
+} tw_band_row;
+
+typedef struct tw_band_table {
+    const char *path;
+    TW_ARRAY(tw_band_row) rows; /* at least one, each with a value and a name of its own */
+    tw_arena arena;
+} tw_band_table;
+
+/* The table starts as {0}, and must be freed whether or not these succeed. For a text in memory,
+ * `path` is only its name in messages. */
+tw_status tw_band_table_read(const char *path, tw_run *run, tw_band_table *table, tw_error *error);
+tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
+                              tw_band_table *table, tw_error *error);
+void tw_band_table_free(tw_band_table *table);
+
+/* NULL if the row has no such column, or its cell is empty. */
+const char *tw_band_row_property(const tw_band_row *row, const char *key);
+
+#endif

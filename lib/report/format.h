@@ -1,0 +1,33 @@
+/* Sinks that print tables: text and Markdown for people, CSV and JSON for programs. */
+#ifndef TW_REPORT_FORMAT_H
+#define TW_REPORT_FORMAT_H
+
+#include "base/table.h"
+
+#include <stdio.h>
+
+typedef enum tw_format {
+    TW_FORMAT_TEXT,
+    TW_FORMAT_CSV,
+    TW_FORMAT_JSON,
+    TW_FORMAT_MARKDOWN
+} tw_format;
+
+/* Reads "text", "csv", "json" or "markdown". */
+tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error);
+
+/* The streams and texts must outlive the sink. */
+typedef struct tw_format_options {
+    tw_format format;
+    FILE *stream;
+    const char *command; /* "check" */
+    const char *table;   /* the only table to print, or NULL; finishing fails if it never came */
+    bool colour;         /* for verdicts in text */
+    FILE *remarks;       /* for the notes and verdict that CSV cannot hold, or NULL to drop them */
+} tw_format_options;
+
+/* CSV and JSON print each row as it comes; text and Markdown print on tw_sink_finish, which also
+ * flushes the stream. A failed write is TW_BAD_ENVIRONMENT. End with tw_sink_destroy. */
+tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error);
+
+#endif
