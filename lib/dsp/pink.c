@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { PANELS_PER_OCTAVE = 6 };
+enum { PANELS_PER_OCTAVE = 24 };
 
 /* Three-point Gauss-Legendre quadrature over 0 to 1. */
 static const struct {

@@ -26,7 +26,7 @@ double tw_pink_mean(const double *power, size_t bin_count, double bin_hz, double
 
 typedef double tw_power_function(double hz, const void *context);
 
-/* The mean of a function that is smooth over a sixth of an octave. 0 < low_hz < high_hz. */
+/* The mean of a function that is smooth over a quarter tone. 0 < low_hz < high_hz. */
 double tw_pink_mean_of(tw_power_function *power, const void *context, double low_hz,
                        double high_hz);
 

@@ -1,0 +1,37 @@
+/* Minimum-phase FIR filters that meet a spectrum in thirds, in pink-weighted energy.
+ *
+ * A smooth curve (band_curve.h) gets its minimum phase from the folded real cepstrum, the
+ * homomorphic method. Ours: the response is cut to length with a taper and then measured, and the
+ * curve is fitted again to make up for what the cut changed. Thirds above Nyquist are ignored.
+ * Proved by plain FFTs in tests/dsp/test_fir.c. */
+#ifndef TW_DSP_FIR_H
+#define TW_DSP_FIR_H
+
+#include "base/bands.h"
+
+#include <stddef.h>
+
+/* No third is made quieter than this below the loudest: single precision would not carry it. */
+#define TW_FIR_RANGE_DB 130.0
+
+typedef struct tw_fir {
+    /* The filter is gain * taps. The taps pass the loudest third at 0 dB, so that no loss is too
+     * great for single precision. They belong to the designer, and last until its next design. */
+    double gain;
+    const float *taps; /* NULL if the spectrum is flat, and the gain is all that it needs */
+    double error_db[TW_THIRDS]; /* the filter's loss less the target's; 0 above Nyquist */
+} tw_fir;
+
+typedef struct tw_fir_designer tw_fir_designer;
+
+/* The length of every filter: a power of two that lasts 0.16 s or more, 8192 at 48 kHz. */
+size_t tw_fir_tap_count(double rate_hz);
+
+/* NULL when memory runs out. */
+tw_fir_designer *tw_fir_designer_create(double rate_hz);
+void tw_fir_designer_destroy(tw_fir_designer *designer);
+
+/* The losses are finite, and may be negative. Never allocates. */
+tw_fir tw_fir_design(tw_fir_designer *designer, const double loss_db[TW_THIRDS]);
+
+#endif
