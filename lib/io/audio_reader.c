@@ -1,0 +1,233 @@
+#include "io/audio.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <pthread.h>
+#include <sndfile.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* No audio is this large, and sums of larger samples would overflow. */
+#define MAX_SAMPLE 1e30F
+
+typedef struct audio_file {
+    tw_stream stream;
+    SNDFILE *file;
+    int descriptor; /* libsndfile closes it once it has seen it, even if it fails to open it */
+    int64_t position;
+    char name[];
+} audio_file;
+
+static double seconds(const audio_file *audio, int64_t frames)
+{
+    return (double)frames / audio->stream.rate_hz;
+}
+
+static tw_status fail_cut_short(const audio_file *audio, int64_t held, int64_t promised,
+                                tw_error *error)
+{
+    return tw_fail(error,
+                   "%s: the file is truncated: its header promises %.3f s but it holds %.3f s; "
+                   "copy or export it again",
+                   audio->name, seconds(audio, promised), seconds(audio, held));
+}
+
+static tw_status check_samples(const audio_file *audio, const float *samples, size_t frames,
+                               tw_error *error)
+{
+    size_t channels = audio->stream.channels;
+    for (size_t i = 0; i < frames * channels; i++) {
+        if (fabsf(samples[i]) < MAX_SAMPLE)
+            continue;
+        const char *fault = isnan(samples[i])   ? "not a number (NaN)"
+                            : isinf(samples[i]) ? "infinite"
+                                                : "too large to be audio";
+        return tw_fail(error, "%s: the sample at %.4f s in channel %zu is %s; export it again",
+                       audio->name, seconds(audio, audio->position + (int64_t)(i / channels)),
+                       i % channels + 1, fault);
+    }
+    return TW_OK;
+}
+
+static tw_status read_samples(tw_stream *stream, float *samples, size_t frames, size_t *got,
+                              tw_error *error)
+{
+    audio_file *audio = (audio_file *)stream;
+    *got = (size_t)sf_readf_float(audio->file, samples, (sf_count_t)frames);
+    if (stream->sample_bits == 0)
+        TW_TRY(check_samples(audio, samples, *got, error));
+    audio->position += (int64_t)*got;
+    if (*got < frames && audio->position < stream->frames)
+        return fail_cut_short(audio, audio->position, stream->frames, error);
+    if (sf_error(audio->file) != SF_ERR_NO_ERROR)
+        return tw_fail(error, "%s: the audio is damaged or truncated near %.3f s (%s)", audio->name,
+                       seconds(audio, audio->position), sf_strerror(audio->file));
+    if (frames > 0 && audio->position == 0)
+        return tw_fail(error, "%s: there is a header but no audio", audio->name);
+    return TW_OK;
+}
+
+static tw_status seek_frame(tw_stream *stream, int64_t frame, tw_error *error)
+{
+    audio_file *audio = (audio_file *)stream;
+    if (stream->frames != TW_UNKNOWN_LENGTH && frame > stream->frames)
+        frame = stream->frames;
+    if (sf_seek(audio->file, frame, SEEK_SET) < 0)
+        return tw_fail(error, "%s: the audio is damaged or truncated before %.3f s", audio->name,
+                       seconds(audio, frame));
+    audio->position = frame;
+    return TW_OK;
+}
+
+static void close_file(tw_stream *stream)
+{
+    audio_file *audio = (audio_file *)stream;
+    if (audio->file)
+        sf_close(audio->file);
+    else if (audio->descriptor >= 0)
+        close(audio->descriptor);
+    free(audio);
+}
+
+/* 0 for floating point and for lossy formats. */
+static int integer_bits(int format)
+{
+    switch (format & SF_FORMAT_SUBMASK) {
+    case SF_FORMAT_PCM_S8:
+    case SF_FORMAT_PCM_U8:
+        return 8;
+    case SF_FORMAT_PCM_16:
+        return 16;
+    case SF_FORMAT_PCM_24:
+        return 24;
+    case SF_FORMAT_PCM_32:
+        return 32;
+    default:
+        return 0;
+    }
+}
+
+/* 0 if it varies. */
+static int sample_bytes(int format)
+{
+    int encoding = format & SF_FORMAT_SUBMASK;
+    if (encoding == SF_FORMAT_FLOAT || encoding == SF_FORMAT_DOUBLE)
+        return encoding == SF_FORMAT_FLOAT ? 4 : 8;
+    return encoding == SF_FORMAT_ULAW || encoding == SF_FORMAT_ALAW ? 1 : integer_bits(format) / 8;
+}
+
+/* The bytes of audio that a WAV or RF64 header promises, or 0 if it does not say. */
+static uint64_t promised_bytes(const audio_file *audio, int format)
+{
+    /* A program that writes to a pipe cannot know the length, and claims about 2 or 4 GB. */
+    static const uint32_t claims[] = {0x7fff0000, 0xffff0000};
+    enum { CLAIM_SPREAD = 0x10000, RF64_DATA_SIZE_AT = 28 };
+
+    if ((format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64) {
+        uint64_t bytes = 0;
+        ssize_t got = pread(audio->descriptor, &bytes, sizeof bytes, RF64_DATA_SIZE_AT);
+        return got == sizeof bytes ? le64toh(bytes) : 0;
+    }
+    SF_CHUNK_INFO chunk = {.id = "data", .id_size = 4};
+    SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(audio->file, &chunk);
+    if (!found || sf_get_chunk_size(found, &chunk) != SF_ERR_NO_ERROR)
+        return 0;
+    for (size_t i = 0; i < TW_COUNT(claims); i++)
+        if (chunk.datalen >= claims[i] && chunk.datalen - claims[i] <= CLAIM_SPREAD)
+            return 0;
+    return chunk.datalen;
+}
+
+/* libsndfile takes a truncated WAV for a shorter one. A truncated FLAC shows when it is read. */
+static tw_status check_whole(const audio_file *audio, const SF_INFO *info, tw_error *error)
+{
+    int type = info->format & SF_FORMAT_TYPEMASK;
+    uint64_t frame_bytes = (uint64_t)sample_bytes(info->format) * info->channels;
+    if (frame_bytes &&
+        (type == SF_FORMAT_WAV || type == SF_FORMAT_WAVEX || type == SF_FORMAT_RF64)) {
+        int64_t promised = (int64_t)(promised_bytes(audio, info->format) / frame_bytes);
+        if (promised > info->frames)
+            return fail_cut_short(audio, info->frames, promised, error);
+    }
+    if (info->frames == 0)
+        return tw_fail(error, "%s: there is a header but no audio", audio->name);
+    return TW_OK;
+}
+
+static tw_status read_header(audio_file *audio, bool is_pipe, SF_INFO *info, tw_error *error)
+{
+    /* libsndfile keeps the reason for a failed open in one global. */
+    static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&opening);
+    audio->file = sf_open_fd(audio->descriptor, SFM_READ, info, SF_TRUE);
+    if (!audio->file) {
+        audio->descriptor = -1;
+        tw_error_set(error, "%s: not audio that can be read; use %s (libsndfile says: %s)",
+                     audio->name, is_pipe ? "WAV in a pipe" : "WAV, FLAC, AIFF or Ogg",
+                     sf_strerror(NULL));
+    }
+    pthread_mutex_unlock(&opening);
+    return audio->file ? TW_OK : TW_BAD_INPUT;
+}
+
+/* A NULL path is standard input. */
+static tw_status open_file(audio_file *audio, const char *path, tw_error *error)
+{
+    static const tw_stream_type file_type = {read_samples, seek_frame, close_file};
+    static const tw_stream_type pipe_type = {read_samples, NULL, close_file};
+
+    audio->descriptor =
+        path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat facts;
+    if (audio->descriptor < 0 || fstat(audio->descriptor, &facts) != 0)
+        return tw_fail(error, "%s: cannot be read: %s", audio->name, strerror(errno));
+    if (S_ISDIR(facts.st_mode))
+        return tw_fail(error, "%s: is a folder, not an audio file", audio->name);
+    if (isatty(audio->descriptor))
+        return tw_fail(error, "%s: is a terminal; pipe audio into it or name a file", audio->name);
+    bool is_pipe = !S_ISREG(facts.st_mode);
+    if (!is_pipe && facts.st_size == 0)
+        return tw_fail(error, "%s: the file is empty", audio->name);
+
+    SF_INFO info = {0};
+    TW_TRY(read_header(audio, is_pipe, &info, error));
+    if (info.samplerate < TW_MIN_RATE_HZ || info.samplerate > TW_MAX_RATE_HZ)
+        return tw_fail(error, "%s: its sample rate of %d Hz is outside %d to %d Hz; resample it",
+                       audio->name, info.samplerate, TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
+
+    bool length_known = !is_pipe && info.frames != SF_COUNT_MAX;
+    audio->stream = (tw_stream){.type = is_pipe || !info.seekable ? &pipe_type : &file_type,
+                                .name = audio->name,
+                                .rate_hz = info.samplerate,
+                                .channels = info.channels,
+                                .frames = length_known ? info.frames : TW_UNKNOWN_LENGTH,
+                                .sample_bits = integer_bits(info.format)};
+    return length_known ? check_whole(audio, &info, error) : TW_OK;
+}
+
+tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_error *error)
+{
+    const char *name = path;
+    if (strcmp(path, "-") == 0) {
+        name = "standard input";
+        path = NULL;
+    }
+    TW_TRY(tw_run_will_read(run, path ? path : "/dev/stdin", error));
+    size_t name_size = strlen(name) + 1;
+    audio_file *audio = calloc(1, sizeof *audio + name_size);
+    if (!audio)
+        return tw_fail_memory(error);
+    memcpy(audio->name, name, name_size);
+
+    tw_status status = open_file(audio, path, error);
+    if (status == TW_OK)
+        *stream = &audio->stream;
+    else
+        close_file(&audio->stream);
+    return status;
+}

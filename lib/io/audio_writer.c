@@ -1,0 +1,163 @@
+#include "io/audio.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sndfile.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { BLOCK_FRAMES = 8192 };
+
+struct tw_audio_writer {
+    SNDFILE *file;
+    const char *path;
+    int rate_hz, channels;
+    int64_t frames;
+
+    /* libsndfile writes through the functions below, since it would lose the cause of a failure
+     * and ignore one in the header. */
+    FILE *stream;
+    sf_count_t position, length;
+    int failure; /* the first errno */
+};
+
+static sf_count_t get_length(void *user)
+{
+    return ((tw_audio_writer *)user)->length;
+}
+
+static sf_count_t get_position(void *user)
+{
+    return ((tw_audio_writer *)user)->position;
+}
+
+static sf_count_t seek_bytes(sf_count_t offset, int whence, void *user)
+{
+    tw_audio_writer *writer = user;
+    offset += whence == SEEK_CUR ? writer->position : whence == SEEK_END ? writer->length : 0;
+    if (fseeko(writer->stream, offset, SEEK_SET) != 0 && !writer->failure)
+        writer->failure = errno;
+    return writer->position = offset;
+}
+
+static sf_count_t write_bytes(const void *bytes, sf_count_t count, void *user)
+{
+    tw_audio_writer *writer = user;
+    if (!writer->failure && fwrite(bytes, 1, count, writer->stream) != (size_t)count)
+        writer->failure = errno;
+    writer->position += count;
+    if (writer->position > writer->length)
+        writer->length = writer->position;
+    return count;
+}
+
+static tw_status check_written(const tw_audio_writer *writer, tw_error *error)
+{
+    return writer->failure ? tw_fail_writing(error, writer->path, writer->failure) : TW_OK;
+}
+
+static tw_status check_target(tw_outfile *out, tw_error *error)
+{
+    static const char *const other_formats[] = {"aac",  "aif", "aifc", "aiff", "au",  "caf",
+                                                "flac", "m4a", "mp3",  "mp4",  "oga", "ogg",
+                                                "opus", "raw", "w64",  "wma",  "wv"};
+    const char *path = tw_outfile_path(out);
+    for (size_t i = 0; i < TW_COUNT(other_formats); i++)
+        if (strcasecmp(tw_path_extension(path), other_formats[i]) == 0)
+            return tw_fail(error, "%s: audio is written as 32-bit float WAV; end the name in .wav",
+                           path);
+    if (ftello(tw_outfile_stream(out)) < 0)
+        return tw_fail(error, "%s: WAV cannot be written to a pipe or a terminal; name a file",
+                       path);
+    return TW_OK;
+}
+
+static tw_status start_file(tw_audio_writer *writer, tw_error *error)
+{
+    SF_VIRTUAL_IO io = {
+        .get_filelen = get_length, .seek = seek_bytes, .write = write_bytes, .tell = get_position};
+    /* RF64 that stays under 4 GB is closed as plain WAV. Begun this way, a file has no PEAK chunk,
+     * whose timestamp would change its bytes from run to run. */
+    SF_INFO info = {.samplerate = writer->rate_hz,
+                    .channels = writer->channels,
+                    .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
+    writer->file = sf_open_virtual(&io, SFM_WRITE, &info, writer);
+    if (!writer->file)
+        return tw_fail(error, "%s: WAV cannot hold %d channels at %d Hz", writer->path,
+                       writer->channels, writer->rate_hz);
+    sf_command(writer->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    return check_written(writer, error);
+}
+
+tw_status tw_audio_writer_open(tw_outfile *out, int rate_hz, int channels, tw_audio_writer **writer,
+                               tw_error *error)
+{
+    TW_TRY(check_target(out, error));
+    tw_audio_writer *opened = malloc(sizeof *opened);
+    if (!opened)
+        return tw_fail_memory(error);
+    *opened = (tw_audio_writer){.path = tw_outfile_path(out),
+                                .rate_hz = rate_hz,
+                                .channels = channels,
+                                .stream = tw_outfile_stream(out)};
+    tw_status status = start_file(opened, error);
+    if (status == TW_OK)
+        *writer = opened;
+    else
+        tw_audio_writer_close(opened);
+    return status;
+}
+
+tw_status tw_audio_writer_add(tw_audio_writer *writer, const float *samples, size_t frames,
+                              tw_error *error)
+{
+    size_t channels = writer->channels;
+    for (size_t i = 0; i < frames * channels; i++) {
+        if (isfinite(samples[i]))
+            continue;
+        int64_t frame = writer->frames + (int64_t)(i / channels);
+        return tw_fail(error, "%s: the audio overflows at %.4f s; lower its gain", writer->path,
+                       (double)frame / writer->rate_hz);
+    }
+    if (sf_writef_float(writer->file, samples, (sf_count_t)frames) != (sf_count_t)frames)
+        return tw_fail_environment(error, "%s: %s", writer->path, sf_strerror(writer->file));
+    writer->frames += (int64_t)frames;
+    return check_written(writer, error);
+}
+
+tw_status tw_audio_writer_finish(tw_audio_writer *writer, tw_error *error)
+{
+    sf_close(writer->file);
+    writer->file = NULL;
+    return check_written(writer, error);
+}
+
+void tw_audio_writer_close(tw_audio_writer *writer)
+{
+    if (writer && writer->file)
+        sf_close(writer->file);
+    free(writer);
+}
+
+static tw_status copy_stream(tw_audio_writer *writer, tw_stream *stream, float *block,
+                             tw_error *error)
+{
+    for (size_t got = BLOCK_FRAMES; got == BLOCK_FRAMES;) {
+        TW_TRY(tw_stream_read(stream, block, BLOCK_FRAMES, &got, error));
+        TW_TRY(tw_audio_writer_add(writer, block, got, error));
+    }
+    return tw_audio_writer_finish(writer, error);
+}
+
+tw_status tw_audio_write(tw_outfile *out, tw_stream *stream, tw_error *error)
+{
+    tw_audio_writer *writer = NULL;
+    TW_TRY(tw_audio_writer_open(out, stream->rate_hz, stream->channels, &writer, error));
+    float *block = malloc(sizeof *block * BLOCK_FRAMES * stream->channels);
+    tw_status status = block ? copy_stream(writer, stream, block, error) : tw_fail_memory(error);
+    free(block);
+    tw_audio_writer_close(writer);
+    return status;
+}
