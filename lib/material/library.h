@@ -2,7 +2,10 @@
 #ifndef TW_MATERIAL_LIBRARY_H
 #define TW_MATERIAL_LIBRARY_H
 
+#include "base/run.h"
 #include "material/material.h"
+
+#include <stddef.h>
 
 /* It owns its materials and their texts. A pointer to one is good until the library is destroyed,
  * even if another takes its name. */

@@ -11,7 +11,7 @@
 #define TW_MATERIAL_MATERIAL_H
 
 #include "base/spectrum.h"
-#include "io/band_table.h"
+#include "io/band_values.h"
 
 /* Further than this from the tested thickness, a slope is a guess that deserves a warning. */
 #define TW_TRUSTED_DOUBLINGS 2.0

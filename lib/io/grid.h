@@ -1,0 +1,34 @@
+/* A text file as rows of cells, however a spreadsheet or a person saved it: UTF-8, UTF-16 or
+ * Windows-1252, any line ends, and tabs, semicolons, commas, bars or spaces between cells. */
+#ifndef TW_IO_GRID_H
+#define TW_IO_GRID_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef struct tw_grid_row {
+    size_t line;        /* where it starts, from 1 */
+    const char **cells; /* trimmed UTF-8 */
+    size_t count;       /* up to the last that is not empty */
+} tw_grid_row;
+
+/* Empty rows are left out, and so are lines that start with '#'. */
+typedef struct tw_grid {
+    TW_ARRAY(tw_grid_row) rows;
+    char separator; /* with ' ', a run of spaces is one separator, so no cell is empty */
+    tw_arena arena;
+} tw_grid;
+
+/* Only the reader knows a decimal comma from a separator: it says whether a split makes sense. */
+typedef bool tw_grid_test(const tw_grid *grid);
+
+/* Splits by the first separator that passes the test, or else by commas. The grid starts as {0}
+ * and must be freed either way. `path` is for messages. */
+tw_status tw_grid_parse(const char *path, const char *bytes, size_t length, tw_grid_test *test,
+                        tw_grid *grid, tw_error *error);
+void tw_grid_free(tw_grid *grid);
+
+/* "" beyond the end of the row. */
+const char *tw_grid_cell(const tw_grid_row *row, size_t column);
+
+#endif

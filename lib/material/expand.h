@@ -1,0 +1,18 @@
+/* From the bands of a placard to every third. Ours.
+ *
+ * Octaves become the smoothest thirds, by the sum of squared second differences in dB, whose energy
+ * means are exactly the octaves again and none of which is below 0 dB. Real thirds have dips that
+ * octaves hide, so these are an estimate. Proved in tests/material/test_expand.c. */
+#ifndef TW_MATERIAL_EXPAND_H
+#define TW_MATERIAL_EXPAND_H
+
+#include "io/band_values.h"
+
+/* Each third takes the value of its band. A band that is missing lies on the straight line between
+ * its neighbours, and thirds beyond the ends take the last. At least one band must be given. */
+void tw_expand_steps(const tw_band_values *values, double thirds[TW_THIRDS]);
+
+/* Smooths steps of loss, none negative, within these octaves. */
+void tw_expand_smooth(tw_bands octaves, double loss_db[TW_THIRDS]);
+
+#endif

@@ -1,0 +1,234 @@
+#include "material/library.h"
+
+#include "base/bundle.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "material/row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BUILT_IN_FOLDER "reference/materials/"
+
+struct tw_library {
+    TW_ARRAY(const tw_material *) listed;
+    tw_arena arena;
+};
+
+static bool keep_texts(tw_arena *arena, tw_material_spec *spec)
+{
+    const char **texts[] = {
+        &spec->name, &spec->description,      &spec->kind, &spec->source, &spec->original,
+        &spec->note, &spec->absorption_source};
+    for (size_t i = 0; i < TW_COUNT(texts); i++) {
+        if (!*texts[i])
+            continue;
+        *texts[i] = tw_arena_strdup(arena, *texts[i]);
+        if (!*texts[i])
+            return false;
+    }
+    return true;
+}
+
+tw_status tw_library_make(tw_library *library, const tw_material_spec *spec,
+                          const tw_material **material, tw_error *error)
+{
+    tw_material_spec kept = *spec;
+    tw_material *made = tw_arena_alloc(&library->arena, 1, sizeof *made);
+    if (!made || !keep_texts(&library->arena, &kept))
+        return tw_fail_memory(error);
+    TW_TRY(tw_material_init(made, &kept, error));
+    *material = made;
+    return TW_OK;
+}
+
+/* The list's count if no material has this name. */
+static size_t index_of(tw_material_list list, const char *name)
+{
+    size_t index = 0;
+    while (index < list.count && strcmp(list.items[index]->spec.name, name) != 0)
+        index++;
+    return index;
+}
+
+static const char *hint_among(tw_material_list list, tw_hint *hint)
+{
+    for (size_t i = 0; i < list.count; i++)
+        tw_hint_offer(hint, list.items[i]->spec.name);
+    return tw_hint_text(hint);
+}
+
+static tw_status enlist(tw_library *library, const tw_material *material, tw_error *error)
+{
+    size_t index = index_of(tw_library_list(library), material->spec.name);
+    if (index < library->listed.count)
+        library->listed.items[index] = material;
+    else if (!TW_ARRAY_PUSH(&library->listed, material))
+        return tw_fail_memory(error);
+    return TW_OK;
+}
+
+static tw_status enlist_all(tw_library *library, tw_material_list list, tw_error *error)
+{
+    for (size_t i = 0; i < list.count; i++)
+        TW_TRY(enlist(library, list.items[i], error));
+    return TW_OK;
+}
+
+static const tw_material **new_list(tw_library *library, size_t count, tw_material_list *list)
+{
+    const tw_material **items = tw_arena_alloc(&library->arena, count, sizeof(const tw_material *));
+    *list = (tw_material_list){items, count};
+    return items;
+}
+
+static tw_status make_row(tw_library *library, const tw_band_table *table, const tw_band_row *row,
+                          tw_run *run, const tw_material **material, tw_error *error)
+{
+    tw_material_spec spec;
+    tw_status status = tw_material_spec_from_row(table, row, run, &spec, error);
+    if (status == TW_OK)
+        status = tw_library_make(library, &spec, material, error);
+    else
+        tw_error_prefix(error, "material '%s': ", row->name);
+    if (status != TW_OK)
+        tw_error_prefix(error, "%s:%zu: ", table->path, row->line);
+    return status;
+}
+
+/* Every row, or only the one with this name: then the others need not be materials. */
+static tw_status make_rows(tw_library *library, const tw_band_table *table, const char *name,
+                           tw_run *run, tw_material_list *list, tw_error *error)
+{
+    const tw_material **items = new_list(library, table->rows.count, list);
+    if (!items)
+        return tw_fail_memory(error);
+    tw_hint hint = {.typed = name};
+    list->count = 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const tw_band_row *row = &table->rows.items[i];
+        if (!name || strcmp(row->name, name) == 0)
+            TW_TRY(make_row(library, table, row, run, &items[list->count++], error));
+        else
+            tw_hint_offer(&hint, row->name);
+    }
+    if (name && list->count == 0)
+        return tw_fail(error, "%s: it holds no specimen '%s'%s", table->path, name,
+                       tw_hint_text(&hint));
+    return TW_OK;
+}
+
+static tw_status read_file(tw_library *library, const char *path, const char *name, tw_run *run,
+                           tw_material_list *list, tw_error *error)
+{
+    tw_band_table table = {0};
+    tw_status status = tw_band_table_read(path, run, &table, error);
+    if (status == TW_OK)
+        status = make_rows(library, &table, name, run, list, error);
+    tw_band_table_free(&table);
+    return status;
+}
+
+static tw_status add_bundled(tw_library *library, const tw_bundled_file *file, tw_error *error)
+{
+    tw_band_table table = {0};
+    tw_material_list list = {0};
+    tw_status status = tw_band_table_parse(file->path, file->text, file->length, &table, error);
+    if (status == TW_OK)
+        status = make_rows(library, &table, NULL, NULL, &list, error);
+    tw_band_table_free(&table);
+    return status == TW_OK ? enlist_all(library, list, error) : status;
+}
+
+tw_status tw_library_create(tw_library **library, tw_error *error)
+{
+    tw_library *created = calloc(1, sizeof *created);
+    if (!created)
+        return tw_fail_memory(error);
+    tw_status status = TW_OK;
+    for (const tw_bundled_file *file = tw_bundled_files; file->path && status == TW_OK; file++)
+        if (strncmp(file->path, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0)
+            status = add_bundled(created, file, error);
+    if (status != TW_OK) {
+        tw_library_destroy(created);
+        return status;
+    }
+    *library = created;
+    return TW_OK;
+}
+
+void tw_library_destroy(tw_library *library)
+{
+    if (!library)
+        return;
+    free(library->listed.items);
+    tw_arena_free(&library->arena);
+    free(library);
+}
+
+tw_status tw_library_add(tw_library *library, const tw_material_spec *spec, tw_error *error)
+{
+    const tw_material *material;
+    TW_TRY(tw_library_make(library, spec, &material, error));
+    return enlist(library, material, error);
+}
+
+tw_status tw_library_add_file(tw_library *library, const char *path, tw_run *run, tw_error *error)
+{
+    tw_material_list list;
+    TW_TRY(read_file(library, path, NULL, run, &list, error));
+    return enlist_all(library, list, error);
+}
+
+tw_material_list tw_library_list(const tw_library *library)
+{
+    return (tw_material_list){library->listed.items, library->listed.count};
+}
+
+tw_status tw_library_find(const tw_library *library, const char *name, const tw_material **material,
+                          tw_error *error)
+{
+    tw_material_list list = tw_library_list(library);
+    size_t index = index_of(list, name);
+    if (index == list.count) {
+        tw_hint hint = {.typed = name};
+        return tw_fail(error, "unknown material '%s'%s", name, hint_among(list, &hint));
+    }
+    *material = list.items[index];
+    return TW_OK;
+}
+
+tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *run,
+                             tw_material_list *list, tw_error *error)
+{
+    const tw_material **items = new_list(library, 1, list);
+    char *path = tw_arena_strdup(&library->arena, argument);
+    if (!items || !path)
+        return tw_fail_memory(error);
+    if (tw_library_find(library, argument, items, error) == TW_OK)
+        return TW_OK;
+    if (tw_file_exists(argument))
+        return read_file(library, argument, NULL, run, list, error);
+
+    /* Both a path and a name may hold colons. */
+    for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
+        *colon = '\0';
+        if (tw_file_exists(path))
+            return read_file(library, path, colon + 1, run, list, error);
+    }
+    if (strpbrk(argument, "./"))
+        return tw_fail(error, "%s: there is no such file or material", argument);
+    return TW_BAD_INPUT; /* with the error from the search by name */
+}
+
+tw_status tw_library_placard(tw_library *library, const char *argument, tw_run *run,
+                             const tw_material **material, tw_error *error)
+{
+    tw_material_list list;
+    TW_TRY(tw_library_resolve(library, argument, run, &list, error));
+    if (list.count > 1)
+        return tw_fail(error, "%s: it holds %zu specimens; pick one, as in '%s:%s'", argument,
+                       list.count, argument, list.items[0]->spec.name);
+    *material = list.items[0];
+    return TW_OK;
+}

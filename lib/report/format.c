@@ -1,0 +1,162 @@
+#include "report/format.h"
+
+#include "base/text.h"
+#include "report/printer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXTRA_DECIMALS = 2, FEWEST_FINE_DECIMALS = 4 };
+
+tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error)
+{
+    static const char *const names[] = {"text", "csv", "json", "markdown", NULL};
+    int index = tw_index_of(name, names);
+    if (index < 0)
+        return tw_fail(error, "unknown format '%s' (choose from text, csv, json, markdown)", name);
+    *format = (tw_format)index;
+    return TW_OK;
+}
+
+tw_digits tw_digits_rounded(double number, int decimals)
+{
+    tw_digits digits;
+    if (decimals == TW_AS_NEEDED)
+        snprintf(digits.text, sizeof digits.text, "%.14g", number);
+    else
+        snprintf(digits.text, sizeof digits.text, "%.*f", decimals, number);
+    if (digits.text[0] == '-' && !strpbrk(digits.text, "123456789"))
+        memmove(digits.text, digits.text + 1, strlen(digits.text));
+    return digits;
+}
+
+tw_digits tw_digits_fine(double number, int decimals_shown)
+{
+    if (decimals_shown == TW_AS_NEEDED)
+        return tw_digits_rounded(number, TW_AS_NEEDED);
+    int decimals = decimals_shown + EXTRA_DECIMALS;
+    return tw_digits_rounded(number,
+                             decimals > FEWEST_FINE_DECIMALS ? decimals : FEWEST_FINE_DECIMALS);
+}
+
+const char *tw_printer_require(tw_printer *printer, const char *text)
+{
+    if (!text)
+        printer->sink.status = tw_fail_memory(&printer->sink.error);
+    return text ? text : "";
+}
+
+/* Ends every step, while errno still tells why a write failed. */
+static void notice_failure(tw_printer *printer)
+{
+    tw_sink *sink = &printer->sink;
+    if (sink->status != TW_OK)
+        return;
+    if (printer->kept.sink.status != TW_OK)
+        sink->status = tw_fail_memory(&sink->error);
+    else if (ferror(printer->options.stream))
+        sink->status = tw_fail_environment(&sink->error, "cannot write the results: %s",
+                                           strerror(errno ? errno : EIO));
+}
+
+static void take_setting(tw_sink *sink, const char *key, tw_cell value)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    tw_sink_setting(&printer->kept.sink, key, value);
+    notice_failure(printer);
+}
+
+static bool is_wanted(const tw_printer *printer, const tw_schema *schema)
+{
+    if (printer->options.table)
+        return strcmp(schema->name, printer->options.table) == 0;
+    if (printer->options.format == TW_FORMAT_CSV)
+        return printer->tables == 0;
+    return printer->options.format == TW_FORMAT_JSON || !schema->detail;
+}
+
+static bool take_table(tw_sink *sink, const tw_schema *schema)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    const char *name = tw_arena_strdup(&printer->kept.arena, schema->name);
+    if (!name || !TW_ARRAY_PUSH(&printer->table_names, name)) {
+        sink->status = tw_fail_memory(&sink->error);
+        return false;
+    }
+    if (!is_wanted(printer, schema))
+        return false;
+    printer->schema = schema;
+    if (printer->type->row)
+        printer->type->table(printer);
+    else
+        tw_sink_table(&printer->kept.sink, schema);
+    printer->tables++;
+    printer->rows = 0;
+    notice_failure(printer);
+    return true;
+}
+
+static void take_row(tw_sink *sink, const tw_cell *cells)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    if (printer->type->row)
+        printer->type->row(printer, cells);
+    else
+        tw_sink_row(&printer->kept.sink, cells);
+    printer->rows++;
+    notice_failure(printer);
+}
+
+static void take_remark(tw_sink *sink, tw_remark kind, const char *text)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    tw_sink_remark(&printer->kept.sink, kind, "%s", text);
+    notice_failure(printer);
+}
+
+static tw_status fail_unknown_table(const tw_printer *printer, tw_error *error)
+{
+    tw_hint hint = {.typed = printer->options.table};
+    for (size_t i = 0; i < printer->table_names.count; i++)
+        tw_hint_offer(&hint, printer->table_names.items[i]);
+    return tw_fail(error, "there is no table '%s'%s", hint.typed, tw_hint_text(&hint));
+}
+
+static void finish(tw_sink *sink)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    if (printer->options.table && printer->tables == 0) {
+        sink->status = fail_unknown_table(printer, &sink->error);
+        return;
+    }
+    printer->type->end(printer);
+    fflush(printer->options.stream);
+    notice_failure(printer);
+}
+
+static void destroy(tw_sink *sink)
+{
+    tw_printer *printer = (tw_printer *)sink;
+    free(printer->table_names.items);
+    tw_store_free(&printer->kept);
+    free(printer);
+}
+
+tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error)
+{
+    static const tw_sink_type sink_type = {take_setting, take_table, take_row,
+                                           take_remark,  finish,     destroy};
+    static const tw_printer_type *const types[] = {[TW_FORMAT_TEXT] = &tw_aligned_printer,
+                                                   [TW_FORMAT_CSV] = &tw_csv_printer,
+                                                   [TW_FORMAT_JSON] = &tw_json_printer,
+                                                   [TW_FORMAT_MARKDOWN] = &tw_aligned_printer};
+    tw_printer *printer = malloc(sizeof *printer);
+    if (!printer)
+        return tw_fail_memory(error);
+    *printer =
+        (tw_printer){.sink.type = &sink_type, .type = types[options->format], .options = *options};
+    tw_store_init(&printer->kept);
+    *sink = &printer->sink;
+    return TW_OK;
+}

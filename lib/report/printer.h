@@ -1,0 +1,47 @@
+/* What the sinks of report/format.h share. Each format fills in a tw_printer_type. */
+#ifndef TW_REPORT_PRINTER_H
+#define TW_REPORT_PRINTER_H
+
+#include "base/store.h"
+#include "report/format.h"
+
+typedef struct tw_printer tw_printer;
+
+/* A format with `row` streams: it gets each table as it starts, and then its rows. One without
+ * finds the tables in `kept` when it ends. */
+typedef struct tw_printer_type {
+    void (*table)(tw_printer *printer);
+    void (*row)(tw_printer *printer, const tw_cell *cells);
+    void (*end)(tw_printer *printer);
+} tw_printer_type;
+
+struct tw_printer {
+    tw_sink sink;
+    const tw_printer_type *type;
+    tw_format_options options;
+    tw_store kept;           /* settings and remarks */
+    const tw_schema *schema; /* of the table that is being printed */
+    size_t tables, rows;     /* printed so far, in all and in this table */
+    TW_ARRAY(const char *) table_names;
+};
+
+extern const tw_printer_type tw_aligned_printer, tw_csv_printer, tw_json_printer;
+
+/* Yields `text`; or, if it is NULL for want of memory, fails the sink and yields "". */
+const char *tw_printer_require(tw_printer *printer, const char *text);
+
+/* Notes and then the verdict, a line each, for a terminal. */
+void tw_print_remarks(tw_printer *printer, FILE *stream, bool colour);
+
+/* Room for any double in full. */
+typedef struct tw_digits {
+    char text[352];
+} tw_digits;
+
+/* A number that rounds to zero has no sign. */
+tw_digits tw_digits_rounded(double number, int decimals);
+
+/* For programs: finer than people are shown, and with at least four decimals. */
+tw_digits tw_digits_fine(double number, int decimals_shown);
+
+#endif
