@@ -11,7 +11,7 @@
 enum {
     OVERSAMPLING = 2,        /* bins to a tap, so that the cepstrum barely wraps round */
     TAPERED_PART = 4,        /* the last quarter of the taps fades out */
-    INTERPOLATED_BINS = 6,   /* round each frequency at which the response is read */
+    INTERPOLATED_BINS = 12,  /* round each frequency at which the response is read */
     LOWEST_JUDGED_THIRD = 4, /* 50 Hz */
     MAX_ROUNDS = 4
 };
@@ -100,13 +100,23 @@ static void make_trial(tw_fir_designer *designer, const tw_band_curve *curve)
         designer->trial[n] = (float)tw_flush(fft->samples[n]);
 }
 
+/* Any bin, also below 0 Hz or above Nyquist. */
+static double complex mirrored_bin(const tw_fft *fft, long bin)
+{
+    long size = (long)fft->size;
+    return bin < 0          ? conj(fft->bins[-bin])
+           : bin > size / 2 ? conj(fft->bins[size - bin])
+                            : fft->bins[bin];
+}
+
 /* The trial's power between bins, by Lagrange's polynomial. A low third holds only a few bins, and
- * summing them as steps would misread a steep one by 0.05 dB. */
+ * summing them as steps would misread a steep one. */
 static double trial_power(double hz, const void *context)
 {
     const tw_fir_designer *designer = context;
-    double at = hz / designer->bin_hz, power = 0;
-    long half = (long)designer->fft->size / 2, first = (long)at + 1 - INTERPOLATED_BINS / 2;
+    double at = hz / designer->bin_hz;
+    double complex response = 0;
+    long first = (long)at + 1 - INTERPOLATED_BINS / 2;
     for (long bin = first; bin < first + INTERPOLATED_BINS; bin++) {
         double above = 1, below = 1;
         for (long other = first; other < first + INTERPOLATED_BINS; other++) {
@@ -115,17 +125,19 @@ static double trial_power(double hz, const void *context)
                 below *= (double)(bin - other);
             }
         }
-        long mirrored = half - labs(half - labs(bin));
-        power += above / below * tw_power(designer->fft->bins[mirrored]);
+        response += above / below * mirrored_bin(designer->fft, bin);
     }
-    return fmax(power, 0);
+    return tw_power(response);
 }
 
 static void measure_trial(tw_fir_designer *designer, double level_db[TW_THIRDS])
 {
     tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
-    for (size_t n = 0; n < designer->fft->size; n++)
-        designer->fft->samples[n] = n < designer->tap_count ? designer->trial[n] : 0;
+    /* Starting early turns only the phase, and slows the tail's ripple enough to interpolate. */
+    size_t size = designer->fft->size, early = designer->tap_count / 4;
+    for (size_t n = 0; n < size; n++)
+        designer->fft->samples[n < early ? size - early + n : n - early] =
+            n < designer->tap_count ? designer->trial[n] : 0;
     tw_fft_forward(designer->fft);
     for (int i = 0; i < designer->whole_thirds; i++)
         level_db[i] = -tw_loss_db(tw_pink_mean_of(trial_power, designer, tw_band_low_hz(thirds, i),

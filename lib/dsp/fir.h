@@ -12,7 +12,7 @@
 #include <stddef.h>
 
 /* No third is made quieter than this below the loudest: single precision would not carry it. */
-#define TW_FIR_RANGE_DB 130.0
+#define TW_FIR_RANGE_DB 140.0
 
 typedef struct tw_fir {
     /* The filter is gain * taps. The taps pass the loudest third at 0 dB, so that no loss is too
