@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { TAPS = 2 * TW_DELAY_REACH, PHASES = 128, BESSEL_TERMS = 20 };
+enum { TAPS = 2 * TW_DELAY_REACH, PHASES = 128, LANES = 4, BESSEL_TERMS = 20 };
 
 #define KAISER_BETA 7.0
 
@@ -19,6 +19,8 @@ struct tw_delay {
     size_t size, written; /* the size is a power of two */
     /* Row p delays by p / PHASES of a frame more than a whole number. Oldest input first. */
     float kernels[PHASES + 1][TAPS];
+    float blended[TAPS];
+    double blended_fraction;
     float ring[]; /* size + TAPS: the start is repeated at the end, so that no read wraps */
 };
 
@@ -73,15 +75,31 @@ static const float *input_at(const tw_delay *delay, size_t time)
     return &delay->ring[time & (delay->size - 1)];
 }
 
-static double dot_product(const float *kernel, const float *input)
+/* Several sums side by side, so that no addition waits for the one before. */
+static float dot_product(const float *kernel, const float *input)
 {
-    double sum = 0;
-    for (int i = 0; i < TAPS; i++)
-        sum += (double)kernel[i] * input[i];
-    return sum;
+    float sums[LANES] = {0};
+    for (int i = 0; i < TAPS; i += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] += kernel[i + lane] * input[i + lane];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-static float read_delayed(const tw_delay *delay, size_t time, double frames)
+/* Blends the two nearest kernels. A delay at rest does so only once. */
+static const float *kernel_for(tw_delay *delay, double fraction)
+{
+    if (fraction != delay->blended_fraction) {
+        int phase = (int)(fraction * PHASES);
+        float between = (float)(fraction * PHASES - phase);
+        for (int i = 0; i < TAPS; i++)
+            delay->blended[i] =
+                (1 - between) * delay->kernels[phase][i] + between * delay->kernels[phase + 1][i];
+        delay->blended_fraction = fraction;
+    }
+    return delay->blended;
+}
+
+static float read_delayed(tw_delay *delay, size_t time, double frames)
 {
     size_t whole = (size_t)frames;
     double fraction = frames - (double)whole;
@@ -92,10 +110,7 @@ static float read_delayed(const tw_delay *delay, size_t time, double frames)
         return (float)tw_flush(fraction * pair[0] + (1 - fraction) * pair[1]);
     }
     const float *input = input_at(delay, time - whole - TW_DELAY_REACH);
-    int phase = (int)(fraction * PHASES);
-    double between = fraction * PHASES - phase;
-    return (float)tw_flush((1 - between) * dot_product(delay->kernels[phase], input) +
-                           between * dot_product(delay->kernels[phase + 1], input));
+    return (float)tw_flush(dot_product(kernel_for(delay, fraction), input));
 }
 
 void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples)

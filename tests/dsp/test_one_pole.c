@@ -28,7 +28,7 @@ TEST(the_spectrum_is_the_integral_of_the_analogue_curve)
 
 static const struct {
     double rate_hz, tolerance_db;
-} rates[] = {{8000, 0.15}, {16000, 0.02}, {44100, 0.002}, {48000, 0.002}, {384000, 0.002}};
+} rates[] = {{8000, 0.05}, {16000, 0.02}, {44100, 0.002}, {48000, 0.002}, {384000, 0.002}};
 
 TEST_LOOP(the_filter_agrees_with_its_spectrum, index, TW_COUNT(rates))
 {
