@@ -30,7 +30,8 @@ enum {
     TW_MEASURED_SILENT = 1 << 2,        /* no value: the wet recording is all zeros */
     TW_MEASURED_QUANTISED = 1 << 3,     /* too near the rounding of the samples */
     TW_MEASURED_NOISY = 1 << 4,         /* too near noise that the dry recording does not explain */
-    TW_MEASURED_INCOHERENT = 1 << 5     /* the wet recording does not follow the dry one */
+    TW_MEASURED_INCOHERENT = 1 << 5,    /* the wet recording does not follow the dry one */
+    TW_MEASURED_TOO_SHORT = 1 << 6      /* the span cannot tell so narrow a band from the next */
 };
 
 typedef struct tw_measured {
@@ -38,7 +39,7 @@ typedef struct tw_measured {
     tw_method method;        /* the one that was used, never auto */
     double db[TW_MAX_BANDS]; /* a loss or a level; NaN where there is none */
     unsigned flags[TW_MAX_BANDS];
-    double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels, and where there is no value */
+    double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels and unrelated recordings */
     double latency_s;               /* how much later the wet recording is; NaN if unknown */
     double duration_s;              /* of what was measured */
 } tw_measured;

@@ -1,0 +1,90 @@
+#include "measure/excerpt.h"
+
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An excerpt is at least this many fades long. */
+enum { MIN_FADES = 8 };
+
+static double energy_of(const float *samples, size_t count)
+{
+    /* Independent sums run side by side. */
+    enum { LANES = 4 };
+    double sums[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            sums[lane] += (double)samples[i + lane] * samples[i + lane];
+    for (; i < count; i++)
+        sums[0] += (double)samples[i] * samples[i];
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+/* The sound lies at the start if the first fade's length holds more than the next seven. */
+static tw_status choose_fades(tw_excerpt *excerpt, size_t fade, float *block, tw_error *error)
+{
+    const tw_excerpt bare = {excerpt->recording, excerpt->first, excerpt->frames, 0, 0};
+    tw_excerpt_reader reader = {.excerpt = &bare};
+    TW_TRY(tw_excerpt_read(&reader, block, fade, error));
+    double at_start = reader.energy;
+    for (int i = 1; i < MIN_FADES; i++)
+        TW_TRY(tw_excerpt_read(&reader, block, fade, error));
+    excerpt->fade_in = at_start > reader.energy - at_start ? 0 : (int64_t)fade;
+    excerpt->fade_out = (int64_t)fade;
+    return TW_OK;
+}
+
+tw_status tw_excerpt_fade(tw_excerpt *excerpt, double fade_s, tw_error *error)
+{
+    const tw_stream *stream = excerpt->recording->stream;
+    size_t fade = (size_t)fmin(fade_s * stream->rate_hz, (double)excerpt->frames / MIN_FADES);
+    float *block = malloc((fade + 1) * stream->channels * sizeof *block);
+    tw_status status = block ? choose_fades(excerpt, fade, block, error) : tw_fail_memory(error);
+    free(block);
+    return status;
+}
+
+double tw_excerpt_duration_s(const tw_excerpt *excerpt)
+{
+    return (double)excerpt->frames / excerpt->recording->stream->rate_hz;
+}
+
+static double raised_cosine(int64_t from_edge, int64_t fade)
+{
+    return from_edge >= fade ? 1
+                             : 0.5 - 0.5 * cos(TW_PI * ((double)from_edge + 0.5) / (double)fade);
+}
+
+static void apply_fades(tw_excerpt_reader *reader, float *samples, size_t frames, size_t channels)
+{
+    const tw_excerpt *excerpt = reader->excerpt;
+    if (reader->position >= excerpt->fade_in &&
+        reader->position + (int64_t)frames <= excerpt->frames - excerpt->fade_out)
+        return;
+    for (size_t i = 0; i < frames; i++) {
+        int64_t frame = reader->position + (int64_t)i;
+        double gain = raised_cosine(frame, excerpt->fade_in) *
+                      raised_cosine(excerpt->frames - 1 - frame, excerpt->fade_out);
+        for (size_t n = i * channels; n < (i + 1) * channels; n++) {
+            reader->faded_away += (1 - gain * gain) * samples[n] * samples[n];
+            samples[n] = (float)(gain * samples[n]);
+        }
+    }
+}
+
+tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t frames, tw_error *error)
+{
+    const tw_excerpt *excerpt = reader->excerpt;
+    size_t channels = excerpt->recording->stream->channels;
+    size_t left = (size_t)(excerpt->frames - reader->position);
+    size_t held = frames < left ? frames : left;
+    TW_TRY(tw_recording_read(excerpt->recording, excerpt->first + reader->position, held, samples,
+                             error));
+    memset(samples + held * channels, 0, (frames - held) * channels * sizeof *samples);
+    reader->energy += energy_of(samples, held * channels);
+    apply_fades(reader, samples, held, channels);
+    reader->position += (int64_t)held;
+    return TW_OK;
+}

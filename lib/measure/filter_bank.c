@@ -1,0 +1,104 @@
+#include "measure/filter_bank.h"
+
+#include "base/units.h"
+#include "dsp/samples.h"
+
+#include <complex.h>
+#include <stdlib.h>
+
+/* The narrowest filter, a third at 20 Hz, has fallen by 60 dB after this long. */
+#define RINGING_S 2.0
+
+/* Short enough that no filter decays from TW_SILENCE to a denormal within it. */
+enum { BLOCK_FRAMES = 512 };
+
+typedef struct filter_state {
+    double memory[TW_BAND_FILTER_ORDER][2];
+} filter_state;
+
+/* The section with the analogue pole `s` and its conjugate, at unit gain at the band's centre. */
+static struct tw_band_section design_section(double complex s, double centre)
+{
+    double complex pole = (1 + s) / (1 - s), delay = (1 - I * centre) / (1 + I * centre);
+    double a1 = -2 * creal(pole), a2 = creal(pole * conj(pole));
+    double gain = cabs((1 + a1 * delay + a2 * delay * delay) / (1 - delay * delay));
+    return (struct tw_band_section){gain, a1, a2};
+}
+
+tw_band_filter tw_band_filter_design(double low_hz, double high_hz, double rate_hz)
+{
+    double low = tan(TW_PI * low_hz / rate_hz), high = tan(TW_PI * high_hz / rate_hz);
+    double centre = sqrt(low * high);
+    tw_band_filter filter;
+    /* Each pair of the low-pass prototype's poles becomes two pairs, either side of the centre. */
+    for (int i = 0; i < TW_BAND_FILTER_ORDER; i += 2) {
+        double complex prototype = I * cexp(I * TW_PI * (i + 1) / (2 * TW_BAND_FILTER_ORDER));
+        double complex middle = prototype * (high - low) / 2;
+        double complex offset = csqrt(middle * middle - centre * centre);
+        filter.sections[i] = design_section(middle + offset, centre);
+        filter.sections[i + 1] = design_section(middle - offset, centre);
+    }
+    return filter;
+}
+
+/* The energy that the filter lets through from one block of one channel. */
+static double filter_block(const tw_band_filter *filter, filter_state *state, const float *samples,
+                           size_t stride)
+{
+    double energy = 0;
+    for (size_t frame = 0; frame < BLOCK_FRAMES; frame++) {
+        double value = samples[frame * stride];
+        for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
+            const struct tw_band_section *section = &filter->sections[i];
+            double *memory = state->memory[i], input = section->gain * value;
+            value = input + memory[0];
+            memory[0] = memory[1] - section->a1 * value;
+            memory[1] = -input - section->a2 * value;
+        }
+        energy += value * value;
+    }
+    for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
+        state->memory[i][0] = tw_flush(state->memory[i][0]);
+        state->memory[i][1] = tw_flush(state->memory[i][1]);
+    }
+    return energy;
+}
+
+static tw_status run_bank(tw_excerpt_reader *reader, tw_bands bands, filter_state *states,
+                          float *block, double *power, tw_error *error)
+{
+    const tw_stream *stream = reader->excerpt->recording->stream;
+    size_t channels = stream->channels;
+    tw_band_filter filters[TW_MAX_BANDS];
+    int count = 0;
+    for (; count < bands.count && tw_band_high_hz(bands, count) < stream->rate_hz / 2.0; count++)
+        filters[count] = tw_band_filter_design(tw_band_low_hz(bands, count),
+                                               tw_band_high_hz(bands, count), stream->rate_hz);
+
+    int64_t frames = reader->excerpt->frames, end = frames + (int64_t)(RINGING_S * stream->rate_hz);
+    double share = 1 / ((double)frames * (double)channels);
+    for (int64_t frame = 0; frame < end; frame += BLOCK_FRAMES) {
+        TW_TRY(tw_excerpt_read(reader, block, BLOCK_FRAMES, error));
+        for (int band = 0; band < count; band++)
+            for (size_t channel = 0; channel < channels; channel++)
+                power[band] +=
+                    share * filter_block(&filters[band], &states[band * channels + channel],
+                                         block + channel, channels);
+    }
+    return TW_OK;
+}
+
+tw_status tw_filter_bank_powers(tw_excerpt_reader *reader, tw_bands bands,
+                                double power[TW_MAX_BANDS], tw_error *error)
+{
+    size_t channels = reader->excerpt->recording->stream->channels;
+    for (int band = 0; band < bands.count; band++)
+        power[band] = 0;
+    filter_state *states = calloc(TW_MAX_BANDS * channels, sizeof *states);
+    float *block = malloc(BLOCK_FRAMES * channels * sizeof *block);
+    tw_status status = states && block ? run_bank(reader, bands, states, block, power, error)
+                                       : tw_fail_memory(error);
+    free(states);
+    free(block);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* Band filters as in a sound level meter: Butterworth band-passes of order 6, by the bilinear
+ * transform with both edges prewarped.
+ *
+ * Class 1 of IEC 61260-1 allows order 3, whose skirts read a steep wall 1.5 dB low or more. Octaves
+ * and thirds are held to the class 1 limits in tests/measure/test_filter_bank.c. */
+#ifndef TW_MEASURE_FILTER_BANK_H
+#define TW_MEASURE_FILTER_BANK_H
+
+#include "base/bands.h"
+#include "measure/excerpt.h"
+
+enum { TW_BAND_FILTER_ORDER = 6 };
+
+/* A cascade of gain * (1 - z^-2) / (1 + a1 z^-1 + a2 z^-2). */
+typedef struct tw_band_filter {
+    struct tw_band_section {
+        double gain, a1, a2;
+    } sections[TW_BAND_FILTER_ORDER];
+} tw_band_filter;
+
+/* 0 < low_hz < high_hz < rate_hz / 2. */
+tw_band_filter tw_band_filter_design(double low_hz, double high_hz, double rate_hz);
+
+/* Reads an excerpt to its end, and gives the mean square in each band as the energy mean of the
+ * channels. A band that reaches Nyquist has 0. */
+tw_status tw_filter_bank_powers(tw_excerpt_reader *reader, tw_bands bands,
+                                double power[TW_MAX_BANDS], tw_error *error);
+
+#endif

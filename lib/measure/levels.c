@@ -1,0 +1,81 @@
+#include "measure/levels.h"
+
+#include "base/units.h"
+#include "measure/filter_bank.h"
+
+/* Nothing makes up for this fade in each band, so it is only as long as a click needs. */
+#define FADE_S 0.005
+
+/* Noise this far down adds 0.14 dB. It is the margin of ISO 10140-4 for background noise. */
+#define ROUNDING_MARGIN_DB 15.0
+
+/* The noise of 32-bit floats and of our FFT of them, under the whole signal. */
+#define FLOAT_NOISE_DB (-140.0)
+
+/* Ours: a band is faint this far under the whole signal, or under the half octaves beside it. */
+#define FAINT_UNDER_ALL_DB 70.0
+#define FAINT_UNDER_NEIGHBOURS_DB 40.0
+
+/* Bandwidth times duration. With less, a band cannot be told from its neighbours. */
+#define MIN_RESOLUTION 4.0
+
+static double mean_square(const tw_excerpt_reader *reader)
+{
+    const tw_excerpt *excerpt = reader->excerpt;
+    return reader->energy / ((double)excerpt->frames * excerpt->recording->stream->channels);
+}
+
+static unsigned band_flags(const tw_excerpt_reader *reader, double power, double low_hz,
+                           double high_hz)
+{
+    const tw_recording *recording = reader->excerpt->recording;
+    if (high_hz >= recording->top_hz)
+        return TW_MEASURED_ABOVE_NYQUIST;
+    if (power == 0)
+        return TW_MEASURED_SILENT;
+
+    double float_per_hz = mean_square(reader) * tw_tau(-FLOAT_NOISE_DB) / recording->top_hz;
+    double rounding = (recording->rounding_per_hz + float_per_hz) * (high_hz - low_hz);
+    unsigned flags = power * tw_tau(ROUNDING_MARGIN_DB) < rounding ? TW_MEASURED_QUANTISED : 0;
+    if ((high_hz - low_hz) * tw_excerpt_duration_s(reader->excerpt) < MIN_RESOLUTION)
+        flags |= TW_MEASURED_TOO_SHORT;
+    return flags;
+}
+
+tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *spectra,
+                            const double *power, tw_bands bands, tw_method method,
+                            tw_band_powers *powers, tw_error *error)
+{
+    for (int band = 0; band < bands.count; band++) {
+        double low_hz = tw_band_low_hz(bands, band), high_hz = tw_band_high_hz(bands, band);
+        double inside = tw_power_between(spectra, power, low_hz, high_hz);
+        double around = tw_power_between(spectra, power, low_hz / sqrt(2), high_hz * sqrt(2));
+        powers->power[band] = inside;
+        powers->flags[band] = band_flags(reader, inside, low_hz, high_hz);
+        powers->faint[band] = inside <= mean_square(reader) * tw_tau(FAINT_UNDER_ALL_DB) ||
+                              inside <= around * tw_tau(FAINT_UNDER_NEIGHBOURS_DB);
+    }
+    if (method != TW_METHOD_FILTERS)
+        return TW_OK;
+    return tw_filter_bank_powers(&(tw_excerpt_reader){.excerpt = reader->excerpt}, bands,
+                                 powers->power, error);
+}
+
+tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method method,
+                               tw_band_powers *powers, tw_error *error)
+{
+    TW_TRY(tw_excerpt_fade(&excerpt, FADE_S, error));
+    tw_excerpt_reader reader = {.excerpt = &excerpt};
+    tw_spectra spectra = {0};
+    tw_status status = tw_welch(&reader, NULL, &spectra, error);
+    if (status == TW_OK)
+        status = tw_band_powers_of(&reader, &spectra, spectra.dry, bands, method, powers, error);
+    tw_spectra_free(&spectra);
+    TW_TRY(status);
+
+    /* Give back what the fades took, so that the bands sum to the true mean square. */
+    if (reader.energy > reader.faded_away)
+        for (int band = 0; band < bands.count; band++)
+            powers->power[band] *= reader.energy / (reader.energy - reader.faded_away);
+    return TW_OK;
+}

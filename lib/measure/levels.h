@@ -1,0 +1,26 @@
+/* The power in each band of one excerpt, and whether it can be trusted. */
+#ifndef TW_MEASURE_LEVELS_H
+#define TW_MEASURE_LEVELS_H
+
+#include "measure/measure.h"
+#include "measure/welch.h"
+
+typedef struct tw_band_powers {
+    double power[TW_MAX_BANDS];   /* a mean square, as the energy mean of the channels */
+    unsigned flags[TW_MAX_BANDS]; /* of tw_measured: above Nyquist, silent, too short, quantised */
+    /* So far below other bands that it may be only their leakage. In a dry recording, that is no
+     * signal to measure with. */
+    bool faint[TW_MAX_BANDS];
+} tw_band_powers;
+
+/* From `power`, which is one of `spectra`, and the reader that it came through. The method of
+ * filters reads the excerpt once more. */
+tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *spectra,
+                            const double *power, tw_bands bands, tw_method method,
+                            tw_band_powers *powers, tw_error *error);
+
+/* Of an excerpt on its own, which has no fades as yet. */
+tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method method,
+                               tw_band_powers *powers, tw_error *error);
+
+#endif
