@@ -215,6 +215,12 @@ static const char *const name_keys[] = {"name", "material", "specimen", NULL};
 
 /* ---- Wide: a row for each specimen ---- */
 
+/* Even if mistyped: a row of such cells is refused rather than passed over. */
+static bool starts_like_number(const char *text)
+{
+    return isdigit((unsigned char)*text) || is_level(text);
+}
+
 /* Not a title, a footnote, a row of units or the header again. */
 static bool is_specimen_row(const tw_grid_row *row, const tw_grid_row *header)
 {
@@ -222,7 +228,7 @@ static bool is_specimen_row(const tw_grid_row *row, const tw_grid_row *header)
     for (size_t column = 0; column < header->count; column++) {
         if (tw_cell_third(header->cells[column]) < 0)
             continue;
-        has_value |= is_level(tw_grid_cell(row, column));
+        has_value |= starts_like_number(tw_grid_cell(row, column));
         repeats_header &= strcmp(tw_grid_cell(row, column), header->cells[column]) == 0;
     }
     return has_value && !repeats_header;

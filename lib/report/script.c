@@ -178,7 +178,7 @@ static void write_axes(script *s, const tw_axes *axes)
 
 static void write_captions(script *s, const tw_panel *panel, double left, double top)
 {
-    enum { TITLE_UP = 13, X_LABEL_DOWN = 38, Y_LABEL_LEFT = 46, BAR_LABEL_RIGHT = 70 };
+    enum { TITLE_UP = 13, X_LABEL_DOWN = 34, Y_LABEL_LEFT = 42, BAR_LABEL_RIGHT = 66 };
     double width = s->page.panel_width, height = s->page.panel_height;
     const tw_axes *axes = &panel->axes;
     write_caption(s, axes->title, left + width / 2, top + TITLE_UP, "center font ',13'");

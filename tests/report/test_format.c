@@ -1,0 +1,117 @@
+#include "report/format.h"
+#include "support/test.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
+                                    TW_DB_COLUMN("loss_db"), TW_TEXT_COLUMN("note", TW_VALUE),
+                                    TW_TEXT_COLUMN("verdict", TW_VALUE)};
+static const tw_schema losses = {"losses", columns, TW_COUNT(columns), false};
+static const tw_schema rays = {"rays", columns, 1, true};
+
+static tw_status print(tw_format_options options, const char *name)
+{
+    tw_sink *sink;
+    options.command = "check";
+    assert_ok(tw_format_sink_create(&options, &sink, &test_error));
+    tw_sink_setting(sink, "rays", tw_number(13));
+    tw_sink_table(sink, &losses);
+    TW_ROW(sink, tw_text(name), tw_number(31.5), tw_number(-1e-9), tw_empty(), tw_text("pass"));
+    TW_ROW(sink, tw_text("door"), tw_number(1000), tw_number(21.43756), tw_number(NAN),
+           tw_text("fail"));
+    tw_sink_remark(sink, TW_REMARK_FAILED, "1 of %d", 2);
+    tw_sink_table(sink, &rays);
+    TW_ROW(sink, tw_text("first"));
+    tw_sink_remark(sink, TW_REMARK_NOTE, "Mind the gap.");
+    tw_status status = tw_sink_finish(sink, &test_error);
+    tw_sink_destroy(sink);
+    return status;
+}
+
+static const char *printed(tw_format_options options, const char *name)
+{
+    options.stream = fopen("out", "w");
+    options.remarks = fopen("remarks", "w");
+    ck_assert(options.stream && options.remarks);
+    assert_ok(print(options, name));
+    fclose(options.stream);
+    fclose(options.remarks);
+    return read_file("out", NULL);
+}
+
+TEST(text_is_aligned_by_display_width_and_ends_with_the_verdict)
+{
+    ck_assert_str_eq(printed((tw_format_options){0}, "\u969c\u5b50e\u0301"),
+                     "name   band_hz  loss_db  verdict\n"
+                     "\u969c\u5b50e\u0301     31.5     0.00  pass\n"
+                     "door      1000    21.44  fail\n"
+                     "\n"
+                     "Mind the gap.\n"
+                     "FAIL: 1 of 2\n");
+}
+
+TEST(only_verdicts_can_colour_a_terminal)
+{
+    assert_contains(printed((tw_format_options){0}, "a\033[2J\nb\xc2\x9b"), "a\ufffd[2J b\ufffd ");
+    const char *text = printed((tw_format_options){.colour = true}, "pass");
+    assert_contains(text, "\npass     31.5     0.00  \033[32mpass\033[0m\n");
+    assert_contains(text, "\033[1;31mFAIL\033[0m: ");
+}
+
+TEST(markdown_keeps_every_column_and_escapes_markup)
+{
+    ck_assert_str_eq(printed((tw_format_options){.format = TW_FORMAT_MARKDOWN}, "<a_b|_"),
+                     "| name      | band_hz | loss_db | note | verdict |\n"
+                     "| --------- | ------: | ------: | ---- | ------- |\n"
+                     "| \\<a_b\\|\\_ |    31.5 |    0.00 |      | pass    |\n"
+                     "| door      |    1000 |   21.44 |      | fail    |\n"
+                     "\n"
+                     "- Mind the gap.\n"
+                     "\n"
+                     "**FAIL**: 1 of 2\n");
+}
+
+TEST(csv_holds_the_main_table_and_no_formula)
+{
+    ck_assert_str_eq(printed((tw_format_options){.format = TW_FORMAT_CSV}, "=A1,\"b\""),
+                     "name,band_hz,loss_db,note,verdict\n"
+                     "\"'=A1,\"\"b\"\"\",31.5,0.0000,,pass\n"
+                     "door,1000,21.4376,,fail\n");
+    ck_assert_str_eq(read_file("remarks", NULL), "Mind the gap.\nFAIL: 1 of 2\n");
+}
+
+TEST(json_is_valid_for_any_bytes)
+{
+    const char *text =
+        printed((tw_format_options){.format = TW_FORMAT_JSON}, "\"\\\n\1\xff\xc3\xa9");
+    json_t *actual = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    json_t *expected = json_pack(
+        "{ss ss s{si} s{s[{ss sf sf sn ss} {ss si sf sn ss}] s[{ss}]} s[s] s{sb ss}}", "thruwall",
+        TW_VERSION, "command", "check", "settings", "rays", 13, "tables", "losses", "name",
+        "\"\\\n\1\ufffd\u00e9", "band_hz", 31.5, "loss_db", 0.0, "note", "verdict", "pass", "name",
+        "door", "band_hz", 1000, "loss_db", 21.4376, "note", "verdict", "fail", "rays", "name",
+        "first", "notes", "Mind the gap.", "verdict", "passed", 0, "text", "1 of 2");
+    ck_assert_msg(json_equal(actual, expected), "%s", text);
+    json_decref(actual);
+    json_decref(expected);
+}
+
+TEST_LOOP(a_named_table_is_printed_alone, format, TW_FORMAT_MARKDOWN + 1)
+{
+    const char *text = printed((tw_format_options){.format = format, .table = "rays"}, "wall");
+    assert_contains(text, "first");
+    ck_assert_ptr_null(strstr(text, "door"));
+}
+
+TEST_LOOP(a_mistyped_table_and_a_full_disk_are_errors, format, TW_FORMAT_MARKDOWN + 1)
+{
+    tw_format_options options = {.format = format, .stream = fopen("/dev/full", "w")};
+    ck_assert_ptr_nonnull(options.stream);
+    ck_assert_int_eq(print(options, "wall"), TW_BAD_ENVIRONMENT);
+    assert_contains(test_error.message, "No space left");
+    clearerr(options.stream);
+    options.table = "ray";
+    assert_bad_input(print(options, "wall"), "did you mean 'rays'?");
+    fclose(options.stream);
+}

@@ -1,0 +1,87 @@
+#include "base/file.h"
+#include "report/gnuplot.h"
+#include "report/layout.h"
+#include "support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Every style with a gap, a panel with one point, and a panel with none. */
+static tw_status plot(const char *text, const char *path)
+{
+    tw_figure figure;
+    tw_figure_init(&figure, text);
+    tw_figure_panel(&figure, &(tw_axes){text, text, text, text, .plan = true});
+    for (tw_series_style style = 0; style <= TW_SERIES_SEGMENTS; style++) {
+        tw_figure_series(&figure, style, (tw_colour)style, test_format("%s%d", text, style));
+        for (int i = 0; i < 300; i++)
+            tw_figure_point_with(&figure, 5e5 + i, i == 3 ? NAN : sin(i), i);
+    }
+    tw_figure_label(&figure, 5e5, 1, text);
+    tw_figure_panel(&figure, &(tw_axes){.bands = true});
+    tw_figure_series(&figure, TW_SERIES_LINE_POINTS, TW_BLUE, NULL);
+    tw_figure_point(&figure, 1000, 0);
+    tw_figure_panel(&figure, &(tw_axes){.bands = true});
+    tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, "nothing");
+    tw_status status = tw_plot(&figure, path, NULL, &test_error);
+    tw_figure_free(&figure);
+    return status;
+}
+
+static const char *const kinds[][2] = {{"a.svg", "<?xml"}, {"a.PNG", "\x89PNG"}, {"a.pdf", "%PDF"}};
+
+TEST_LOOP(the_extension_picks_the_kind_of_picture, i, TW_COUNT(kinds))
+{
+    assert_ok(tw_plot_check(kinds[i][0], &test_error));
+    assert_ok(plot("wall", kinds[i][0]));
+    ck_assert_mem_eq(read_file(kinds[i][0], NULL), kinds[i][1], strlen(kinds[i][1]));
+}
+
+TEST(text_and_file_names_stay_text)
+{
+    assert_ok(plot("'`touch ran`\n!touch ran\n\"a_b^c\" <&> @d \xff\\", "|touch ran.svg"));
+    assert_contains(read_file("|touch ran.svg", NULL),
+                    "\u2019`touch ran` !touch ran \"a_b^c\" &lt;&amp;> @d \ufffd\\");
+    ck_assert(!tw_file_exists("ran") && !tw_file_exists("ran.svg"));
+}
+
+TEST(a_wrong_extension_or_a_missing_gnuplot_is_found_beforehand)
+{
+    assert_bad_input(tw_plot_check("a.jpg", &test_error), "must end in .svg, .png or .pdf");
+    setenv("PATH", ".", 1);
+    ck_assert_int_eq(tw_plot_check("a.svg", &test_error), TW_BAD_ENVIRONMENT);
+    assert_contains(test_error.message, "apt install gnuplot");
+}
+
+static const char *const failures[][2] = {{"echo half; echo 'no cairo' >&2; exit 1", "no cairo"},
+                                          {"kill -9 $$", "Killed"},
+                                          {"exit 0", "no reason"}};
+
+TEST_LOOP(a_failing_gnuplot_leaves_the_old_picture_whole, i, TW_COUNT(failures))
+{
+    write_file("gnuplot", test_format("#!/bin/sh\n%s\n", failures[i][0]));
+    ck_assert_int_eq(chmod("gnuplot", 0755), 0);
+    setenv("PATH", ".", 1);
+    write_file("a.svg", "old");
+    ck_assert_int_eq(plot("wall", "a.svg"), TW_BAD_ENVIRONMENT);
+    assert_contains(test_error.message, failures[i][1]);
+    ck_assert_str_eq(read_file("a.svg", NULL), "old");
+}
+
+TEST(a_plan_has_one_scale_and_shows_all_its_points)
+{
+    tw_figure figure;
+    tw_figure_init(&figure, NULL);
+    tw_figure_panel(&figure, &(tw_axes){.plan = true});
+    tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, NULL);
+    tw_figure_point(&figure, 0, -10);
+    tw_figure_point(&figure, 2, 30);
+    tw_page page = tw_lay_out_page(&figure);
+    tw_axes axes = tw_fit_axes(&figure.panels.items[0], &page);
+    assert_near((axes.x.high - axes.x.low) / page.panel_width,
+                (axes.y.high - axes.y.low) / page.panel_height, 1e-12);
+    ck_assert(axes.x.low < 0 && axes.x.high > 2 && axes.y.low < -10 && axes.y.high > 30);
+    tw_figure_free(&figure);
+}
