@@ -121,19 +121,16 @@ static int sample_bytes(int format)
     return encoding == SF_FORMAT_ULAW || encoding == SF_FORMAT_ALAW ? 1 : integer_bits(format) / 8;
 }
 
-/* The bytes of audio that a WAV or RF64 header promises, or 0 if it does not say. */
-static uint64_t promised_bytes(const audio_file *audio, int format)
+/* The size that a chunk claims, or 0 if it does not know. */
+static uint64_t chunk_bytes(const audio_file *audio, const char id[4])
 {
-    /* A program that writes to a pipe cannot know the length, and claims about 2 or 4 GB. */
-    static const uint32_t claims[] = {0x7fff0000, 0xffff0000};
-    enum { CLAIM_SPREAD = 0x10000, RF64_DATA_SIZE_AT = 28 };
+    /* A program that writes to a pipe cannot know the size. sox claims just under 2 GB, and others
+     * the most that 31 or 32 bits hold. */
+    static const uint32_t claims[] = {0x7f000000, 0x7fff0000, 0xffff0000};
+    enum { CLAIM_SPREAD = 0x10000 };
 
-    if ((format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64) {
-        uint64_t bytes = 0;
-        ssize_t got = pread(audio->descriptor, &bytes, sizeof bytes, RF64_DATA_SIZE_AT);
-        return got == sizeof bytes ? le64toh(bytes) : 0;
-    }
-    SF_CHUNK_INFO chunk = {.id = "data", .id_size = 4};
+    SF_CHUNK_INFO chunk = {.id_size = 4};
+    memcpy(chunk.id, id, chunk.id_size);
     SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(audio->file, &chunk);
     if (!found || sf_get_chunk_size(found, &chunk) != SF_ERR_NO_ERROR)
         return 0;
@@ -143,17 +140,35 @@ static uint64_t promised_bytes(const audio_file *audio, int format)
     return chunk.datalen;
 }
 
-/* libsndfile takes a truncated WAV for a shorter one. A truncated FLAC shows when it is read. */
+/* The bytes of audio that the header promises, or 0 if it does not say. */
+static uint64_t promised_bytes(const audio_file *audio, int format)
+{
+    enum { RF64_DATA_SIZE_AT = 28, AIFF_PREAMBLE_BYTES = 8 };
+    uint64_t bytes = 0;
+    switch (format & SF_FORMAT_TYPEMASK) {
+    case SF_FORMAT_WAV:
+    case SF_FORMAT_WAVEX:
+        return chunk_bytes(audio, "data");
+    case SF_FORMAT_AIFF:
+        bytes = chunk_bytes(audio, "SSND");
+        return bytes > AIFF_PREAMBLE_BYTES ? bytes - AIFF_PREAMBLE_BYTES : 0;
+    case SF_FORMAT_RF64:
+        if (pread(audio->descriptor, &bytes, sizeof bytes, RF64_DATA_SIZE_AT) != sizeof bytes)
+            return 0;
+        return le64toh(bytes) > INT64_MAX ? 0 : le64toh(bytes);
+    default:
+        return 0;
+    }
+}
+
+/* libsndfile takes a truncated WAV or AIFF for a shorter one. A truncated FLAC shows when it is
+ * read. */
 static tw_status check_whole(const audio_file *audio, const SF_INFO *info, tw_error *error)
 {
-    int type = info->format & SF_FORMAT_TYPEMASK;
     uint64_t frame_bytes = (uint64_t)sample_bytes(info->format) * info->channels;
-    if (frame_bytes &&
-        (type == SF_FORMAT_WAV || type == SF_FORMAT_WAVEX || type == SF_FORMAT_RF64)) {
-        int64_t promised = (int64_t)(promised_bytes(audio, info->format) / frame_bytes);
-        if (promised > info->frames)
-            return fail_cut_short(audio, info->frames, promised, error);
-    }
+    uint64_t promised = frame_bytes ? promised_bytes(audio, info->format) / frame_bytes : 0;
+    if (promised > (uint64_t)info->frames)
+        return fail_cut_short(audio, info->frames, (int64_t)promised, error);
     if (info->frames == 0)
         return tw_fail(error, "%s: there is a header but no audio", audio->name);
     return TW_OK;

@@ -19,6 +19,10 @@
 /* Below this, what the dry recording explains is less than 10 dB above what it does not. */
 #define MIN_COHERENCE (10.0 / 11)
 
+/* Ours: a path that reaches this in an octave from 125 to 4000 Hz neither changes nor reverberates.
+ */
+#define STEADY_COHERENCE 0.99
+
 /* An octave with less of the dry energy does not tell whether two recordings are coherent. */
 #define MIN_TELLING_SHARE 1e-3
 
@@ -37,7 +41,7 @@ const char *tw_measured_flags_text(unsigned flags)
         {TW_MEASURED_SILENT, "no signal in the wet recording"},
         {TW_MEASURED_TOO_SHORT, "too short for this band"},
         {TW_MEASURED_QUANTISED, "limited by quantisation"},
-        {TW_MEASURED_NOISY, "limited by noise (low coherence)"},
+        {TW_MEASURED_NOISY, "limited by noise"},
         {TW_MEASURED_INCOHERENT, "low coherence"},
     };
     for (size_t i = 0; i < TW_COUNT(by_weight); i++)
@@ -145,20 +149,27 @@ static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet,
 }
 
 /* One coherent octave shows that the wet recording follows the dry one. */
-static bool are_coherent(const tw_spectra *spectra)
+static bool are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence)
 {
-    tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
     double all = tw_power_between(spectra, spectra->dry, 0, INFINITY);
     for (int band = 0; band < octaves.count; band++) {
         double low_hz = tw_band_low_hz(octaves, band), high_hz = tw_band_high_hz(octaves, band);
         if (tw_power_between(spectra, spectra->dry, low_hz, high_hz) > MIN_TELLING_SHARE * all &&
-            tw_transfer_between(spectra, low_hz, high_hz).coherence >= MIN_COHERENCE)
+            tw_transfer_between(spectra, low_hz, high_hz).coherence >= min_coherence)
             return true;
     }
     return false;
 }
 
-/* `doubt` is the flag for a band of low coherence. */
+/* The flag for a band of low coherence, whose cause may be noise or a path that changes or
+ * reverberates. Who asks for energy or filters expects such a path, unless it is plainly steady. */
+static unsigned choose_doubt(const tw_spectra *spectra, tw_method asked, bool coherent)
+{
+    if (coherent && are_coherent(spectra, tw_bands_usual(TW_BANDS_OCTAVE), STEADY_COHERENCE))
+        return TW_MEASURED_NOISY;
+    return asked == TW_METHOD_ENERGY || asked == TW_METHOD_FILTERS ? 0 : TW_MEASURED_INCOHERENT;
+}
+
 static void apply_transfer(const tw_spectra *spectra, unsigned doubt, tw_measured *loss)
 {
     for (int band = 0; band < loss->bands.count; band++) {
@@ -215,7 +226,7 @@ static tw_status compare(comparison *work, const tw_excerpt *span, tw_measured *
     tw_excerpt_reader dry_reader = {.excerpt = &dry}, wet_reader = {.excerpt = &wet};
     const tw_spectra *spectra = &work->spectra;
     TW_TRY(tw_welch(&dry_reader, &wet_reader, &work->spectra, error));
-    bool coherent = are_coherent(spectra);
+    bool coherent = are_coherent(spectra, tw_bands_all(TW_BANDS_OCTAVE), MIN_COHERENCE);
     if (may_be_unrelated && !coherent)
         return compare_unrelated(&work->dry, span, loss, error);
     if (asked == TW_METHOD_AUTO && coherent)
@@ -228,14 +239,7 @@ static tw_status compare(comparison *work, const tw_excerpt *span, tw_measured *
                              &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
 
-    /* One sound without coherence may have come by a changing path, or be buried in noise. Only
-     * a user who asks for energy or filters can say that it is not. */
-    bool vouched_for = asked == TW_METHOD_ENERGY || asked == TW_METHOD_FILTERS;
-    apply_transfer(spectra,
-                   coherent      ? TW_MEASURED_NOISY
-                   : vouched_for ? 0
-                                 : TW_MEASURED_INCOHERENT,
-                   loss);
+    apply_transfer(spectra, choose_doubt(spectra, asked, coherent), loss);
     loss->duration_s = spectra->duration_s;
     if (alignment.found)
         loss->latency_s = (double)alignment.lag / work->dry.stream->rate_hz;

@@ -17,6 +17,7 @@ static const struct {
     {FLOAT_WAV, 0},
     {SF_FORMAT_WAVEX | SF_FORMAT_PCM_24, 24},
     {SF_FORMAT_RF64 | SF_FORMAT_FLOAT, 0},
+    {SF_FORMAT_AIFF | SF_FORMAT_PCM_16, 16},
     {SF_FORMAT_FLAC | SF_FORMAT_PCM_24, 24},
 };
 
