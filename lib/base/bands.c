@@ -70,9 +70,8 @@ int tw_band_holding(tw_bands bands, int third)
 double tw_band_nominal_hz(tw_bands bands, int index)
 {
     if (tw_bands_are_three(bands))
-        return three_centres_hz[index];
-    int third = tw_band_first_third(bands, index) + tw_bands_width(bands) / 2;
-    return third < TW_THIRDS ? third_labels_hz[third] : ladder_hz(third);
+        return three_centres_hz[index]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn)
+    return third_labels_hz[tw_band_first_third(bands, index) + tw_bands_width(bands) / 2];
 }
 
 double tw_band_centre_hz(tw_bands bands, int index)

@@ -33,6 +33,7 @@ void tw_sink_row(tw_sink *sink, const tw_cell *cells)
 
 void tw_sink_remark(tw_sink *sink, tw_remark kind, const char *format, ...)
 {
+    sink->out_of_tolerance |= kind == TW_REMARK_FAILED;
     if (sink->status != TW_OK || !sink->type->remark)
         return;
     char *text;

@@ -92,6 +92,7 @@ typedef struct tw_sink_type {
 struct tw_sink {
     const tw_sink_type *type;
     bool wants_rows;
+    bool out_of_tolerance; /* a TW_REMARK_FAILED has been made */
     tw_status status;
     tw_error error;
 };

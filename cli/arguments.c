@@ -1,0 +1,141 @@
+#include "arguments.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const given_option *find_given(const cli_arguments *args, const char *name, size_t n)
+{
+    for (size_t i = 0; i < args->options.count; i++)
+        if (strcmp(args->options.items[i].option->name, name) == 0 && n-- == 0)
+            return &args->options.items[i];
+    return NULL;
+}
+
+bool has_option(const cli_arguments *args, const char *name)
+{
+    return find_given(args, name, 0) != NULL;
+}
+
+const char *option_text(const cli_arguments *args, const char *name, const char *fallback)
+{
+    const given_option *given = find_given(args, name, 0);
+    return given ? given->text : fallback;
+}
+
+double option_number(const cli_arguments *args, const char *name, double fallback)
+{
+    const given_option *given = find_given(args, name, 0);
+    return given ? given->number : fallback;
+}
+
+const char *option_nth(const cli_arguments *args, const char *name, size_t n)
+{
+    const given_option *given = find_given(args, name, n);
+    return given ? given->text : NULL;
+}
+
+static tw_status find_option(const cli_syntax *syntax, const char *word, const cli_option **found,
+                             tw_error *error)
+{
+    bool is_long = word[1] == '-';
+    const char *start = word + (is_long ? 2 : 1);
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+
+    tw_hint hint = {.typed = name};
+    for (size_t list = 0; list < MAX_OPTION_LISTS; list++) {
+        for (const cli_option *known = syntax->options[list]; known && known->name; known++) {
+            if (is_long ? strcmp(name, known->name) == 0
+                        : name[0] && !name[1] && name[0] == known->letter) {
+                *found = known;
+                return TW_OK;
+            }
+            tw_hint_offer(&hint, known->name);
+        }
+    }
+    if (hint.best)
+        return tw_fail(error, "unknown option '%s' (did you mean '--%s'?)", word, hint.best);
+    return tw_fail(error, "unknown option '%s'", word);
+}
+
+static tw_status read_number(given_option *given, tw_error *error)
+{
+    const cli_option *option = given->option;
+    bool whole = option->kind == VALUE_INTEGER;
+    if (!tw_parse_number(given->text, &given->number) || given->number < option->low ||
+        given->number > option->high || (whole && given->number != floor(given->number)))
+        return tw_fail(error, "--%s needs a %snumber from %.15g to %.15g, not '%s'", option->name,
+                       whole ? "whole " : "", option->low, option->high, given->text);
+    return TW_OK;
+}
+
+/* Reads the option at words[*at], and moves `*at` on if it takes the next word. */
+static tw_status read_option(const cli_syntax *syntax, size_t count, const char *const *words,
+                             size_t *at, cli_arguments *args, tw_error *error)
+{
+    const cli_option *option = NULL;
+    TW_TRY(find_option(syntax, words[*at], &option, error));
+    const char *equals = strchr(words[*at], '=');
+    given_option given = {.option = option, .text = equals ? equals + 1 : NULL};
+
+    if (option->kind == VALUE_NONE && equals)
+        return tw_fail(error, "--%s takes no value", option->name);
+    if (option->kind != VALUE_NONE) {
+        if (!equals && *at + 1 < count && strncmp(words[*at + 1], "--", 2) != 0)
+            given.text = words[++*at];
+        if (!given.text || !given.text[0])
+            return tw_fail(error, "--%s needs a value: %s", option->name, option->placeholder);
+    }
+    if (option->kind == VALUE_NUMBER || option->kind == VALUE_INTEGER)
+        TW_TRY(read_number(&given, error));
+    if (!option->repeats && has_option(args, option->name))
+        return tw_fail(error, "--%s is given twice", option->name);
+    return TW_ARRAY_PUSH(&args->options, given) ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status check_complete(const cli_syntax *syntax, const cli_arguments *args,
+                                tw_error *error)
+{
+    if (args->operands.count < syntax->least_operands)
+        return tw_fail(error, "too few arguments; it needs %s", syntax->operands);
+    if (args->operands.count > syntax->most_operands)
+        return tw_fail(error, "unexpected argument '%s'",
+                       args->operands.items[syntax->most_operands]);
+    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
+        for (const cli_option *known = syntax->options[list]; known && known->name; known++)
+            if (known->required && !has_option(args, known->name))
+                return tw_fail(error, "--%s %s is required", known->name, known->placeholder);
+    return TW_OK;
+}
+
+tw_status arguments_parse(const cli_syntax *syntax, size_t count, const char *const *words,
+                          cli_arguments *args, tw_error *error)
+{
+    *args = (cli_arguments){0};
+    bool in_options = true;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = words[i];
+        if (!in_options || word[0] != '-' || word[1] == '\0') {
+            if (!TW_ARRAY_PUSH(&args->operands, word))
+                return tw_fail_memory(error);
+        } else if (strcmp(word, "--") == 0) {
+            in_options = false;
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+            args->wants_help = true;
+            return TW_OK;
+        } else {
+            TW_TRY(read_option(syntax, count, words, &i, args, error));
+        }
+    }
+    return check_complete(syntax, args, error);
+}
+
+void arguments_free(cli_arguments *args)
+{
+    free(args->operands.items);
+    free(args->options.items);
+}

@@ -1,0 +1,64 @@
+/* A command line, checked against a command's syntax. Options may stand anywhere, as `--name VALUE`
+ * or `--name=VALUE`, and `--` ends them. */
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef enum value_kind {
+    VALUE_NONE, /* a flag */
+    VALUE_TEXT,
+    VALUE_NUMBER,
+    VALUE_INTEGER,
+    VALUE_INPUT, /* a file that is read, or a name that may stand in its place */
+    VALUE_OUTPUT /* a file or folder that is written */
+} value_kind;
+
+/* Lists of options end with {0}. */
+typedef struct cli_option {
+    const char *name; /* without its dashes */
+    value_kind kind;
+    const char *placeholder; /* "FILE", "DB" */
+    const char *help;
+    double low, high; /* of a number, both allowed */
+    char letter;      /* a short form, or 0 */
+    bool required;
+    bool repeats;
+} cli_option;
+
+enum { MAX_OPTION_LISTS = 8, ANY_NUMBER = 1 << 20 };
+
+typedef struct cli_syntax {
+    const char *operands; /* as shown in help: "DRY [WET]" */
+    size_t least_operands, most_operands;
+    value_kind operand_kind;
+    const cli_option *options[MAX_OPTION_LISTS]; /* its own list first, then the shared ones */
+} cli_syntax;
+
+typedef struct given_option {
+    const cli_option *option;
+    const char *text;
+    double number;
+} given_option;
+
+/* The texts belong to the words that were parsed. */
+typedef struct cli_arguments {
+    TW_ARRAY(const char *) operands;
+    TW_ARRAY(given_option) options;
+    bool wants_help;
+} cli_arguments;
+
+/* Free `args` whether or not this succeeds. */
+tw_status arguments_parse(const cli_syntax *syntax, size_t count, const char *const *words,
+                          cli_arguments *args, tw_error *error);
+void arguments_free(cli_arguments *args);
+
+bool has_option(const cli_arguments *args, const char *name);
+const char *option_text(const cli_arguments *args, const char *name, const char *fallback);
+double option_number(const cli_arguments *args, const char *name, double fallback);
+
+/* Each value of an option that repeats, and then NULL. */
+const char *option_nth(const cli_arguments *args, const char *name, size_t n);
+
+#endif

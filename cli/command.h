@@ -1,0 +1,46 @@
+/* A subcommand is one file and one row of the table in commands.c, which drives dispatch and help.
+ * It turns arguments into a call to the library. It holds no acoustics, and never exits, changes
+ * folder or keeps state, so one command can run another. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "arguments.h"
+
+#include "base/run.h"
+#include "base/table.h"
+
+#include <stdio.h>
+
+enum { EXIT_OUT_OF_TOLERANCE = 1 };
+
+typedef struct cli_context {
+    tw_run *run;
+    tw_error *error;
+} cli_context;
+
+typedef struct cli_command {
+    const char *name;
+    const char *summary;     /* one line, for the list of commands */
+    const char *description; /* lines of at most 80 columns */
+    const char *examples;    /* one to a line, each without "thruwall " */
+    cli_syntax syntax;
+    const char *const *tables; /* their names, the main one first, and NULL after the last */
+
+    /* A TW_REMARK_FAILED on the sink makes the exit status 1. */
+    tw_status (*run)(const cli_arguments *args, const cli_context *context, tw_sink *sink);
+} cli_command;
+
+typedef struct command_group {
+    const char *title;
+    const cli_command *const *commands;
+} command_group;
+
+/* A NULL title ends the groups, and a NULL ends each group's commands. */
+extern const command_group command_groups[];
+
+tw_status command_find(const char *name, const cli_command **found, tw_error *error);
+
+void print_overview(FILE *stream);
+void print_help(FILE *stream, const cli_command *command);
+
+#endif

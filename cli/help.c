@@ -1,0 +1,66 @@
+/* Help, written from the table of commands. */
+#include "command.h"
+
+#include <string.h>
+
+enum { HELP_COLUMN = 26 };
+
+void print_overview(FILE *stream)
+{
+    fputs("thruwall tells you how a wall, door or doorway should sound, and proves it.\n\n"
+          "Usage: thruwall COMMAND [OPTION...]\n",
+          stream);
+    for (const command_group *group = command_groups; group->title; group++) {
+        fprintf(stream, "\n%s\n", group->title);
+        for (const cli_command *const *member = group->commands; *member; member++)
+            fprintf(stream, "  %-16s%s\n", (*member)->name, (*member)->summary);
+    }
+    fputs("\nStart with `thruwall check booth`. `thruwall COMMAND --help` lists its options.\n"
+          "Exit status: 0 done or passed, 1 out of tolerance, 2 bad input, 3 environment.\n",
+          stream);
+}
+
+static void print_option(FILE *stream, const cli_option *option)
+{
+    int width = option->letter ? fprintf(stream, "  -%c, --%s", option->letter, option->name)
+                               : fprintf(stream, "  --%s", option->name);
+    if (option->placeholder)
+        width += fprintf(stream, " %s", option->placeholder);
+    fprintf(stream, "%*s%s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help,
+            option->repeats ? " (repeats)" : "");
+}
+
+static void print_usage(FILE *stream, const cli_command *command)
+{
+    const cli_syntax *syntax = &command->syntax;
+    fprintf(stream, "Usage: thruwall %s", command->name);
+    if (syntax->operands)
+        fprintf(stream, " %s", syntax->operands);
+    for (const cli_option *own = syntax->options[0]; own && own->name; own++) {
+        if (own->required && own->letter)
+            fprintf(stream, " -%c %s", own->letter, own->placeholder);
+        else if (own->required)
+            fprintf(stream, " --%s %s", own->name, own->placeholder);
+    }
+    fputs(" [OPTION...]\n", stream);
+}
+
+void print_help(FILE *stream, const cli_command *command)
+{
+    print_usage(stream, command);
+    fprintf(stream, "\n%s\n\nOptions\n", command->description);
+    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
+        for (const cli_option *known = command->syntax.options[list]; known && known->name; known++)
+            print_option(stream, known);
+
+    fputs("\nTables\n ", stream);
+    for (const char *const *table = command->tables; *table; table++)
+        fprintf(stream, " %s%s", *table, table[1] ? "," : "\n");
+
+    fputs("\nExamples\n", stream);
+    for (const char *line = command->examples; *line;) {
+        size_t length = strcspn(line, "\n");
+        fprintf(stream, "  thruwall %.*s\n", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+}

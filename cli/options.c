@@ -1,0 +1,51 @@
+#include "options.h"
+
+#include "base/random.h"
+#include "report/gnuplot.h"
+
+const cli_option output_options[] = {
+    {"format", VALUE_TEXT, "FORM", .help = "text (default), csv, json or markdown"},
+    {"table", VALUE_TEXT, "NAME", .help = "print only this table"},
+    {0}};
+
+const cli_option plot_options[] = {
+    {"plot", VALUE_OUTPUT, "FILE", .help = "draw the result, as .svg, .png or .pdf"}, {0}};
+
+tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure)
+{
+    const char *path = option_text(args, "plot", NULL);
+    tw_status status = path ? tw_plot(figure, path, context->run, context->error) : TW_OK;
+    tw_figure_free(figure);
+    return status;
+}
+
+const cli_option band_options[] = {
+    {"bands", VALUE_TEXT, "KIND", .help = "octave, third or three"},
+    {"range", VALUE_TEXT, "LOW:HIGH", .help = "the lowest and highest band, in Hz"},
+    {0}};
+
+tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
+                     tw_error *error)
+{
+    const char *name = option_text(args, "bands", tw_bands_name(tw_bands_usual(usual)));
+    return tw_bands_parse(name, option_text(args, "range", NULL), bands, error);
+}
+
+const cli_option judging_options[] = {
+    {"tolerance", VALUE_TEXT, "DB", .help = "default 0.5; or by band, as 0.5,705=3.5"},
+    {"at-least", VALUE_NONE, .help = "more loss than the placard passes"},
+    {0}};
+
+tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_error *error)
+{
+    return tw_tolerance_parse(option_text(args, "tolerance", NULL), has_option(args, "at-least"),
+                              tolerance, error);
+}
+
+const cli_option seed_options[] = {
+    {"seed", VALUE_INTEGER, "N", "seed of the noise (default 1)", .high = UINT32_MAX}, {0}};
+
+uint64_t read_seed(const cli_arguments *args)
+{
+    return (uint64_t)option_number(args, "seed", TW_DEFAULT_SEED);
+}

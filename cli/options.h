@@ -1,0 +1,34 @@
+/* The options that several commands share, each list with the function that reads it. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "command.h"
+
+#include "base/figure.h"
+#include "study/verdict.h"
+
+#include <stdint.h>
+
+/* --format and --table. The dispatcher reads them. */
+extern const cli_option output_options[];
+
+/* --plot. The dispatcher makes sure that it can be drawn before the command runs. */
+extern const cli_option plot_options[];
+
+/* Draws the figure if --plot was given, and frees it either way. */
+tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure);
+
+/* --bands and --range. */
+extern const cli_option band_options[];
+tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
+                     tw_error *error);
+
+/* --tolerance and --at-least. */
+extern const cli_option judging_options[];
+tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_error *error);
+
+/* --seed. */
+extern const cli_option seed_options[];
+uint64_t read_seed(const cli_arguments *args);
+
+#endif
