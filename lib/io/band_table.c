@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "io/band_axis.h"
 #include "io/cell.h"
-#include "io/grid.h"
 
 #include <ctype.h>
 #include <stdint.h>
@@ -13,53 +13,7 @@
 
 #define NONE SIZE_MAX
 
-/* No wall's loss is as high as 125, so labels from that third up cannot be mistaken for values. */
-enum { FIRST_TELLING_THIRD = 8, FEWEST_TELLING_LABELS = 2 };
-enum { MAX_ROWS = 100000, MAX_COLUMNS = 2000 };
-
-/* ---- Where the labels are ---- */
-
-typedef struct axis {
-    size_t index; /* of a row or a column */
-    int labels;   /* how many telling ones it holds */
-} axis;
-
-static uint32_t telling_label(const char *text)
-{
-    int third = isdigit((unsigned char)*text) ? tw_cell_third(text) : -1;
-    return third >= FIRST_TELLING_THIRD ? 1U << third : 0;
-}
-
-static axis first_row_of_labels(const tw_grid *grid)
-{
-    for (size_t i = 0; i < grid->rows.count; i++) {
-        uint32_t seen = 0;
-        for (size_t column = 0; column < grid->rows.items[i].count; column++)
-            seen |= telling_label(grid->rows.items[i].cells[column]);
-        if (__builtin_popcount(seen) >= FEWEST_TELLING_LABELS)
-            return (axis){i, __builtin_popcount(seen)};
-    }
-    return (axis){NONE, 0};
-}
-
-static axis best_column_of_labels(const tw_grid *grid, size_t columns)
-{
-    uint32_t seen[MAX_COLUMNS] = {0};
-    for (size_t i = 0; i < grid->rows.count; i++)
-        for (size_t column = 0; column < grid->rows.items[i].count && column < columns; column++)
-            seen[column] |= telling_label(grid->rows.items[i].cells[column]);
-    axis best = {NONE, FEWEST_TELLING_LABELS - 1};
-    for (size_t column = 0; column < columns; column++)
-        if (__builtin_popcount(seen[column]) > best.labels)
-            best = (axis){column, __builtin_popcount(seen[column])};
-    return best;
-}
-
-static bool has_labels(const tw_grid *grid)
-{
-    return first_row_of_labels(grid).index != NONE ||
-           best_column_of_labels(grid, MAX_COLUMNS).index != NONE;
-}
+enum { MAX_ROWS = 100000, MAX_COLUMNS = TW_MAX_BAND_COLUMNS };
 
 /* ---- One specimen, from either shape ---- */
 
@@ -117,16 +71,31 @@ static tw_status read_band(reader *r, const entry *cell, tw_band_row *row)
     return TW_OK;
 }
 
-/* A number under a heading that starts like a label, or that has no word and stands among the
- * labels, is a band's even if the label is mistyped or lost. It must not pass for a property. */
-static bool is_band(const entry *cell, bool among_bands)
+/* Whether a heading next to a band's reads as the neighbouring band, as "f125" does beside 250. */
+static bool continues_from(const char *heading, const char *label)
 {
-    if (tw_cell_third(cell->heading) >= 0)
+    enum { THIRDS_IN_OCTAVE = 3 };
+    int third = tw_cell_third(heading + strcspn(heading, "0123456789"));
+    return third >= 0 && abs(third - tw_cell_third(label)) <= THIRDS_IN_OCTAVE &&
+           third != tw_cell_third(label);
+}
+
+/* A number whose label is mistyped or lost is still a band's, and must not pass for a property. */
+static bool is_band(const entry *entries, size_t index, size_t first_band, size_t last_band)
+{
+    const char *heading = entries[index].heading;
+    if (tw_cell_third(heading) >= 0)
         return true;
-    bool starts_like_label = isdigit((unsigned char)*cell->heading);
-    bool may_be_label =
-        !*cell->heading || (has_digit(cell->heading) && !strchr(cell->heading, '_'));
-    return is_level(cell->text) && (starts_like_label || (among_bands && may_be_label));
+    if (!is_level(entries[index].text) || strchr(heading, '_'))
+        return false;
+    if (isdigit((unsigned char)*heading))
+        return true;
+    if (index > first_band && index < last_band)
+        return !*heading || has_digit(heading);
+    if (index + 1 != first_band && index != last_band + 1)
+        return false;
+    size_t neighbour = index < first_band ? first_band : last_band;
+    return !*heading || continues_from(heading, entries[neighbour].heading);
 }
 
 static tw_status read_entries(reader *r, tw_band_row *row)
@@ -147,7 +116,7 @@ static tw_status read_entries(reader *r, tw_band_row *row)
         const entry *cell = &r->entries.items[i];
         if (tw_cell_is_blank(cell->text))
             continue;
-        if (is_band(cell, i > first_band && i < last_band)) {
+        if (is_band(r->entries.items, i, first_band, last_band)) {
             TW_TRY(read_band(r, cell, row));
             continue;
         }
@@ -325,6 +294,15 @@ static void find_header(long_table *t, const tw_grid_row *top)
     t->first = t->header ? t->header + 1 : t->first;
 }
 
+static bool counts_rows(reader *r, const long_table *t, size_t column)
+{
+    static const char *const keys[] = {"", "n", "no", "nr", "id", "index", "band", "band_no", NULL};
+    if (!t->header || column > t->labels)
+        return false;
+    const char *key = tw_cell_key(&r->table->arena, tw_grid_cell(t->header, column));
+    return key && tw_index_of(key, keys) >= 0;
+}
+
 static tw_status find_value_columns(reader *r, long_table *t)
 {
     bool has_values[MAX_COLUMNS] = {0};
@@ -336,8 +314,9 @@ static tw_status find_value_columns(reader *r, long_table *t)
         for (size_t column = 0; column < row->count; column++)
             has_values[column] |= is_level(row->cells[column]);
     }
-    for (size_t column = t->labels + 1; column < MAX_COLUMNS; column++)
-        if (has_values[column] && column != t->names)
+    for (size_t column = 0; column < MAX_COLUMNS; column++)
+        if (has_values[column] && column != t->labels && column != t->names &&
+            !counts_rows(r, t, column))
             t->columns[t->column_count++] = column;
     if (!t->header && t->column_count > 1)
         return fail_at(r, t->first->line,
@@ -408,6 +387,11 @@ static tw_status read_long(reader *r, size_t labels)
 
 /* ---- The table ---- */
 
+static bool has_labels(const tw_grid *grid)
+{
+    return tw_find_band_axis(grid).where != TW_BANDS_NOWHERE;
+}
+
 static tw_status read_grid(reader *r)
 {
     const tw_grid *grid = r->grid;
@@ -420,19 +404,18 @@ static tw_status read_grid(reader *r)
                            "a band table may have up to %d rows and %d columns", MAX_ROWS,
                            MAX_COLUMNS);
 
-    axis row = first_row_of_labels(grid), column = best_column_of_labels(grid, MAX_COLUMNS);
-    if (row.index != NONE && row.labels >= best_column_of_labels(grid, 1).labels)
-        TW_TRY(read_wide(r, row.index));
-    else if (column.index != NONE)
-        TW_TRY(read_long(r, column.index));
+    tw_band_axis axis = tw_find_band_axis(grid);
+    if (axis.where == TW_BANDS_IN_ROW)
+        TW_TRY(read_wide(r, axis.index));
+    else if (axis.where == TW_BANDS_IN_COLUMN)
+        TW_TRY(read_long(r, axis.index));
     else
         return tw_fail(r->error,
                        "%s: found no bands; one row or one column must hold their centres in Hz, "
                        "such as 125, 250, 500",
                        path);
     if (r->table->rows.count == 0)
-        return tw_fail(r->error, "%s: found bands, but no numbers below or to the right of them",
-                       path);
+        return tw_fail(r->error, "%s: found bands, but no numbers for them", path);
     return TW_OK;
 }
 

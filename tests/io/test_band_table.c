@@ -29,6 +29,8 @@ static const char *const forms_of_the_pane[] = {
     "Frequency (Hz),TL (dB)\n250,23.4\n500,29.5\n\"1,000\",35.5\n",
     "# x, Curve1\n\"250\", \"23,4\"\n\"500\", \"29,5\"\n\"1000\", \"35,5\"\n",
     "Lab, 2024\nf;pane;remark\nHz;dB\n251,2;23,4;fine\n\n501,2;29,5\n1 000;35,5\nRw;31\n",
+    "pane,Hz\n23.4,250\n29.5,500\n35.5,1000\n",
+    "name,Mass (kg/m2),250,500,1000,C50-3150\npane,15,23.4,29.5,35.5,-2\n",
     "no,band,pane\n1,250,23.4\n2,500,29.5\n3,1000,35.5\n",
     "name,band_hz,loss_db\npane,250,23.4\npane,500,29.5\npane,1000,35.5\n",
     "250 23.4\n500 29.5\n1000 35.5\n"};
@@ -90,6 +92,8 @@ static const char *const refused[][2] = {
     {"name,250,500\n\"a\nb\",1,2\nc,3,4O\n", "pane.csv:4: '4O' in the band '500' is not a number"},
     {"name,250,500\na,1,2\nb,3O,4O\n", "pane.csv:3: '3O'"},
     {"name,250,500,1100\na,1,2,3\n", "pane.csv:1: '1100' is not the centre"},
+    {"name,f125,250,500\na,1,2,3\n", "'f125' is not the centre"},
+    {"name,,250,500\na,1,2,3\n", "'' is not the centre"},
     {"name,250,S00,1000\na,1,2,3\n", "'S00' is not the centre"},
     {"name,250,500,0.5k\na,1,2,3\n", "the 500 Hz band is given twice"},
     {"name,250,500\na,23,4,29,5\n", "pane.csv:2: this line has 5 cells"},
