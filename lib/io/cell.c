@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -12,6 +13,8 @@
 #define EM_DASH "\xe2\x80\x94"
 #define AT_MOST "\xe2\x89\xa4"
 #define AT_LEAST "\xe2\x89\xa5"
+#define FULL_WIDTH "\xef\xbc" /* the next byte is ASCII's plus FULL_WIDTH_SHIFT */
+#define FULL_WIDTH_SHIFT 0x60
 #define NARROW_SPACE "\xe2\x80\xaf"
 
 /* A cell in lower case, with plain signs. Anything too long to be a number is "?". */
@@ -39,6 +42,8 @@ static word plain(const char *text)
             *to = '>';
         else if (skip(&text, NARROW_SPACE))
             *to = ' ';
+        else if (strlen(text) > strlen(FULL_WIDTH) && skip(&text, FULL_WIDTH))
+            *to = (char)tolower((unsigned char)(*text++ - FULL_WIDTH_SHIFT));
         else
             *to = (char)tolower((unsigned char)*text++);
     }
@@ -76,7 +81,7 @@ static bool parse_thousands(const char *text, double *value)
     if (lead < 1 || lead > 3 || *text == '0' || marks == 0 || strspn(rest, DIGITS) != 3)
         return false;
     word joined = {0};
-    memcpy(mempcpy(joined.text, text, lead), rest, strlen(rest));
+    snprintf(joined.text, sizeof joined.text, "%.*s%s", (int)lead, text, rest);
     return parse_decimal(joined.text, value);
 }
 
@@ -111,6 +116,13 @@ bool tw_cell_level(const char *text, double *value, bool *is_limit)
     cut_ending(level.text, "db");
     *is_limit = level.text[0] == '<' || level.text[0] == '>';
     return parse_decimal(level.text + (*is_limit ? strspn(level.text, "<>= ") : 0), value);
+}
+
+bool tw_cell_is_level(const char *text)
+{
+    double value;
+    bool is_limit;
+    return tw_cell_level(text, &value, &is_limit);
 }
 
 bool tw_cell_is_blank(const char *text)

@@ -57,8 +57,8 @@ static void write_terminal(script *s, tw_picture_kind kind)
                 PIXELS_PER_POINT);
         point_size = 0.85 * PIXELS_PER_POINT;
     } else {
-        fprintf(s->stream, "pdfcairo size %gin,%gin fontscale 0.75", width / POINTS_PER_INCH,
-                height / POINTS_PER_INCH);
+        fprintf(s->stream, "pdfcairo size %gin,%gin fontscale 0.75 linewidth 1.5 dashlength 2",
+                width / POINTS_PER_INCH, height / POINTS_PER_INCH);
         point_size = 0.6;
     }
     fputs(" noenhanced rounded font 'sans-serif,12' background '#ffffff'\n", s->stream);

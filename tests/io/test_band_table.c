@@ -31,6 +31,7 @@ static const char *const forms_of_the_pane[] = {
     "Lab, 2024\nf;pane;remark\nHz;dB\n251,2;23,4;fine\n\n501,2;29,5\n1 000;35,5\nRw;31\n",
     "pane,Hz\n23.4,250\n29.5,500\n35.5,1000\n",
     "name,Mass (kg/m2),250,500,1000,C50-3150\npane,15,23.4,29.5,35.5,-2\n",
+    "name,\uff12\uff15\uff10,500,1000\npane,\uff12\uff13\uff0e\uff14,29.5,35.5\n",
     "no,band,pane\n1,250,23.4\n2,500,29.5\n3,1000,35.5\n",
     "name,band_hz,loss_db\npane,250,23.4\npane,500,29.5\npane,1000,35.5\n",
     "250 23.4\n500 29.5\n1000 35.5\n"};

@@ -1,0 +1,42 @@
+/* What wide and long band tables share: a specimen is made from cells with their headings. */
+#ifndef TW_IO_BAND_READER_H
+#define TW_IO_BAND_READER_H
+
+#include "io/band_table.h"
+#include "io/grid.h"
+
+#include <stdint.h>
+
+#define TW_NO_COLUMN SIZE_MAX
+
+typedef struct tw_band_entry {
+    const char *heading, *text;
+    size_t heading_line, line;
+} tw_band_entry;
+
+typedef struct tw_band_reader {
+    tw_band_table *table;
+    const tw_grid *grid;
+    const char *file_name; /* less its extension */
+    TW_ARRAY(tw_band_entry) entries;
+    tw_error *error;
+} tw_band_reader;
+
+/* Puts the file and the line before the error. */
+void tw_reader_place(const tw_band_reader *r, size_t line);
+#define tw_reader_fail(r, line, ...)                                                               \
+    (tw_error_set((r)->error, __VA_ARGS__), tw_reader_place(r, line), TW_BAD_INPUT)
+
+tw_status tw_reader_add_entry(tw_band_reader *r, tw_band_entry added);
+
+/* Makes a row of the entries in hand, unless they hold no value. */
+tw_status tw_reader_add_specimen(tw_band_reader *r, const char *name, size_t line);
+
+/* Refuses a row whose cells may have slipped: in the wrong column they would still be numbers. */
+tw_status tw_reader_check_width(tw_band_reader *r, const tw_grid_row *row,
+                                const tw_grid_row *header);
+
+/* The column that is headed "name" or the like, or TW_NO_COLUMN. */
+size_t tw_reader_name_column(tw_band_reader *r, const tw_grid_row *header);
+
+#endif
