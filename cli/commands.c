@@ -8,6 +8,7 @@
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
 const command_group command_groups[] = {
+    {"Look up materials", COMMANDS(&materials_command)},
     {0},
 };
 
