@@ -31,6 +31,8 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command materials_command;
+extern const cli_command measure_command;
+extern const cli_command signal_command;
 
 typedef struct command_group {
     const char *title;

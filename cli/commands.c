@@ -8,6 +8,7 @@
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
 const command_group command_groups[] = {
+    {"Measure audio", COMMANDS(&signal_command, &measure_command)},
     {"Look up materials", COMMANDS(&materials_command)},
     {0},
 };

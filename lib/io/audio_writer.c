@@ -6,6 +6,7 @@
 #include <math.h>
 #include <sndfile.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum { BLOCK_FRAMES = 8192 };
@@ -68,7 +69,7 @@ static tw_status check_target(tw_outfile *out, tw_error *error)
         if (strcasecmp(tw_path_extension(path), other_formats[i]) == 0)
             return tw_fail(error, "%s: audio is written as 32-bit float WAV; end the name in .wav",
                            path);
-    if (ftello(tw_outfile_stream(out)) < 0)
+    if (strcmp(path, "-") == 0 || ftello(tw_outfile_stream(out)) < 0)
         return tw_fail(error, "%s: WAV cannot be written to a pipe or a terminal; name a file",
                        path);
     return TW_OK;

@@ -1,0 +1,120 @@
+#include "options.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "material/library.h"
+#include "study/measurement.h"
+
+static const cli_option measure_options[] = {
+    {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE or FILE:NAME"},
+    {"scale", VALUE_NUMBER, "X", "multiply the placard's loss, as a game would", .high = 10},
+    {"cap", VALUE_NUMBER, "DB", "then hold it at this loss or less", .high = TW_MAX_LOSS_DB},
+    {"method", VALUE_TEXT, "NAME", .help = "auto (default), transfer, energy or filters"},
+    {"from", VALUE_NUMBER, "S", "start at this time of WET", .high = 1e9},
+    {"to", VALUE_NUMBER, "S", "end at this time of WET", .low = 0.01, .high = 1e9},
+    {"channel", VALUE_INTEGER, "N", "only this channel (default: the energy mean)", .low = 1,
+     .high = 1024},
+    {"gain", VALUE_NUMBER, "DB", "a gain known to be in WET, to take out", .low = -300,
+     .high = 300},
+    {"span", VALUE_TEXT, "SPAN", .help = "of three bands: folded (two octaves) or centre (one)"},
+    {0}};
+
+static tw_status read_choice(const cli_arguments *args, const char *option,
+                             const char *const *names, int *index, tw_error *error)
+{
+    tw_hint hint = {.typed = option_text(args, option, names[*index])};
+    *index = tw_index_of(hint.typed, names);
+    if (*index >= 0)
+        return TW_OK;
+    tw_hint_offer_all(&hint, names);
+    return tw_fail(error, "unknown %s '%s'%s", option, hint.typed, tw_hint_text(&hint));
+}
+
+/* A lab's placard holds for all of the folded octaves. A game meets its own only round each centre,
+ * clear of its crossovers. */
+static tw_status read_span(const cli_arguments *args, tw_measurement_request *request,
+                           tw_error *error)
+{
+    static const char *const names[] = {"folded", "centre", NULL};
+    enum { FOLDED, CENTRE };
+    if (!tw_bands_are_three(request->options.bands))
+        return has_option(args, "span") ? tw_fail(error, "--span needs --bands three") : TW_OK;
+    int span = request->placard && request->scale == 1 && isinf(request->cap_db) ? FOLDED : CENTRE;
+    TW_TRY(read_choice(args, "span", names, &span, error));
+    request->options.bands.kind = span == FOLDED ? TW_BANDS_THREE : TW_BANDS_THREE_CENTRES;
+    return TW_OK;
+}
+
+static tw_status read_placard(const cli_arguments *args, const cli_context *context,
+                              tw_library **library, tw_measurement_request *request)
+{
+    static const char *const dependent[] = {"scale", "cap", "tolerance", "at-least"};
+    const char *placard = option_text(args, "placard", NULL);
+    if (!placard) {
+        for (size_t i = 0; i < TW_COUNT(dependent); i++)
+            if (has_option(args, dependent[i]))
+                return tw_fail(context->error, "--%s needs --placard", dependent[i]);
+        return TW_OK;
+    }
+    if (!request->wet_path)
+        return tw_fail(context->error, "--placard judges a loss, which needs two files: DRY WET");
+    TW_TRY(read_tolerance(args, &request->tolerance, context->error));
+    TW_TRY(tw_library_create(library, context->error));
+    return tw_library_placard(*library, placard, context->run, &request->placard, context->error);
+}
+
+static tw_status measure(const cli_arguments *args, const cli_context *context,
+                         tw_library **library, tw_sink *sink)
+{
+    int method = TW_METHOD_AUTO;
+    TW_TRY(read_choice(args, "method", tw_method_names, &method, context->error));
+    tw_measurement_request request = {
+        .dry_path = args->operands.items[0],
+        .wet_path = args->operands.count > 1 ? args->operands.items[1] : NULL,
+        .options = {.method = (tw_method)method,
+                    .from_s = option_number(args, "from", 0),
+                    .to_s = option_number(args, "to", 0),
+                    .channel = (int)option_number(args, "channel", 0)},
+        .gain_db = option_number(args, "gain", 0),
+        .scale = option_number(args, "scale", 1),
+        .cap_db = option_number(args, "cap", INFINITY)};
+    TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &request.options.bands, context->error));
+    TW_TRY(read_placard(args, context, library, &request));
+    TW_TRY(read_span(args, &request, context->error));
+
+    tw_measurement measurement;
+    TW_TRY(tw_measurement_run(&request, context->run, &measurement, context->error));
+    tw_figure figure;
+    tw_measurement_figure(&measurement, &figure);
+    TW_TRY(finish_plot(args, context, &figure));
+    tw_measurement_report(&measurement, sink);
+    return TW_OK;
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    tw_library *library = NULL;
+    tw_status status = measure(args, context, &library, sink);
+    tw_library_destroy(library);
+    return status;
+}
+
+const cli_command measure_command = {
+    .name = "measure",
+    .summary = "Measure the band loss between two recordings, or the levels of one",
+    .description =
+        "Gives how much weaker WET is than DRY in each band, and with --placard a verdict.\n"
+        "They may differ in latency, length, rate and channels, and one may be - for\n"
+        "standard input. For a game engine, DRY is its own unoccluded capture. A band that\n"
+        "cannot be trusted is flagged and never passes. With one file, gives band levels\n"
+        "in dB re a mean square of 1.\n",
+    .examples = "measure dry.wav wet.wav --placard glass_6mm --plot glass.svg\n"
+                "measure open.wav shut.wav --placard lab.csv --bands three --scale 0.5 --cap 30\n"
+                "measure room.flac --bands third --range 50:10000\n",
+    .syntax = {"DRY [WET]",
+               1,
+               2,
+               VALUE_INPUT,
+               {measure_options, band_options, judging_options, plot_options, output_options}},
+    .tables = (const char *const[]){"bands", NULL},
+    .run = run};

@@ -1,0 +1,218 @@
+#include "study/measurement.h"
+
+#include "base/file.h"
+#include "io/audio.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const tw_column loss_columns[] = {TW_BAND_COLUMN,
+                                         TW_DB_COLUMN("measured_db"),
+                                         TW_DB_COLUMN("placard_db"),
+                                         TW_DB_COLUMN("error_db"),
+                                         TW_TEXT_COLUMN("verdict", TW_VALUE),
+                                         TW_VALUE_COLUMN("coherence", NULL, 3),
+                                         TW_TEXT_COLUMN("note", TW_VALUE)};
+static const tw_column level_columns[] = {TW_BAND_COLUMN, TW_DB_COLUMN("level_db"),
+                                          TW_TEXT_COLUMN("note", TW_VALUE)};
+static const tw_schema loss_schema = {"bands", loss_columns, TW_COUNT(loss_columns), false};
+static const tw_schema level_schema = {"bands", level_columns, TW_COUNT(level_columns), false};
+
+/* ---- Measuring and judging ---- */
+
+static tw_status measure_files(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
+                               tw_stream **wet, tw_measured *measured, tw_error *error)
+{
+    if (request->wet_path && strcmp(request->dry_path, "-") == 0 &&
+        strcmp(request->wet_path, "-") == 0)
+        return tw_fail(error, "standard input can be only one of the two recordings");
+    TW_TRY(tw_audio_open(request->dry_path, run, dry, error));
+    if (!request->wet_path)
+        return tw_measure_levels(*dry, &request->options, measured, error);
+    TW_TRY(tw_audio_open(request->wet_path, run, wet, error));
+    return tw_measure_loss(*dry, *wet, &request->options, measured, error);
+}
+
+static void judge(tw_measurement *measurement)
+{
+    const tw_measurement_request *request = measurement->request;
+    const tw_measured *measured = &measurement->measured;
+    measurement->placard = tw_material_spectrum(request->placard, measured->bands);
+    tw_spectrum_scale_loss(&measurement->placard, request->scale);
+    tw_spectrum_cap(&measurement->placard, request->cap_db);
+
+    tw_judged_bands *judged = &measurement->judged;
+    judged->bands = measured->bands;
+    for (int band = 0; band < measured->bands.count; band++) {
+        judged->measured_db[band] = measured->db[band];
+        judged->placard_db[band] = tw_spectrum_loss_db(&measurement->placard, band);
+        judged->verdicts[band] =
+            tw_judge(&request->tolerance, tw_band_nominal_hz(measured->bands, band),
+                     measured->db[band] - judged->placard_db[band], measured->flags[band] == 0);
+    }
+}
+
+tw_status tw_measurement_run(const tw_measurement_request *request, tw_run *run,
+                             tw_measurement *measurement, tw_error *error)
+{
+    *measurement = (tw_measurement){.request = request};
+    tw_measured *measured = &measurement->measured;
+    if (request->placard)
+        TW_TRY(tw_tolerance_fits(&request->tolerance, request->options.bands, error));
+
+    tw_stream *dry = NULL, *wet = NULL;
+    tw_status status = measure_files(request, run, &dry, &wet, measured, error);
+    tw_stream_close(dry);
+    tw_stream_close(wet);
+    TW_TRY(status);
+
+    for (int band = 0; band < measured->bands.count; band++)
+        measured->db[band] += request->wet_path ? request->gain_db : -request->gain_db;
+    if (request->placard)
+        judge(measurement);
+    return TW_OK;
+}
+
+/* ---- Tables ---- */
+
+static void report_settings(const tw_measurement *measurement, tw_sink *sink)
+{
+    const tw_measurement_request *request = measurement->request;
+    const tw_measured *measured = &measurement->measured;
+    tw_sink_setting(sink, "method", tw_text(tw_method_names[measured->method]));
+    tw_sink_setting(sink, "bands", tw_text(tw_bands_name(measured->bands)));
+    if (tw_bands_are_three(measured->bands))
+        tw_sink_setting(sink, "span",
+                        tw_text(measured->bands.kind == TW_BANDS_THREE ? "folded" : "centre"));
+    tw_sink_setting(sink, "channel",
+                    request->options.channel ? tw_number(request->options.channel) : tw_empty());
+    tw_sink_setting(sink, "from_s", tw_number(request->options.from_s));
+    tw_sink_setting(sink, "duration_s", tw_number(measured->duration_s));
+    tw_sink_setting(sink, "gain_db", tw_number(request->gain_db));
+    if (request->wet_path)
+        tw_sink_setting(sink, "latency_s", tw_number(measured->latency_s));
+    if (request->placard) {
+        tw_sink_setting(sink, "placard", tw_text(request->placard->spec.name));
+        tw_sink_setting(sink, "scale", tw_number(request->scale));
+        tw_sink_setting(sink, "cap_db", tw_number(request->cap_db));
+        tw_sink_setting(sink, "tolerance_db", tw_number(request->tolerance.db));
+    }
+}
+
+static void report_band(const tw_measurement *measurement, int band, tw_tally *tally, tw_sink *sink)
+{
+    const tw_measured *measured = &measurement->measured;
+    double hz = tw_band_nominal_hz(measured->bands, band), db = measured->db[band];
+    const char *note = tw_measured_flags_text(measured->flags[band]);
+    if (!measurement->request->wet_path) {
+        TW_ROW(sink, tw_number(hz), tw_number(db), tw_text(note));
+        return;
+    }
+
+    double placard_db = NAN;
+    tw_cell verdict = tw_empty();
+    char placard_note[64];
+    if (measurement->request->placard) {
+        placard_db = measurement->judged.placard_db[band];
+        verdict = tw_verdict_cell(measurement->judged.verdicts[band]);
+        tw_tally_add(tally, measurement->judged.verdicts[band], NULL, hz, db - placard_db);
+        const char *caveat = tw_band_flags_text(measurement->placard.flags[band]);
+        if (!note && caveat) {
+            snprintf(placard_note, sizeof placard_note, "placard %s", caveat);
+            note = placard_note;
+        }
+    }
+    TW_ROW(sink, tw_number(hz), tw_number(db), tw_number(placard_db), tw_number(db - placard_db),
+           verdict, tw_number(measured->coherence[band]), tw_text(note));
+}
+
+static void report_method(const tw_measurement *measurement, tw_sink *sink)
+{
+    const tw_measurement_request *request = measurement->request;
+    const tw_measured *measured = &measurement->measured;
+    const char *why = "";
+    if (request->wet_path && request->options.method == TW_METHOD_AUTO)
+        why = measured->method == TW_METHOD_TRANSFER ? ", as the recordings are coherent"
+                                                     : ", as the recordings are not coherent";
+    char latency[64] = "";
+    if (!isnan(measured->latency_s))
+        snprintf(latency, sizeof latency, "; latency %.2f ms", 1000 * measured->latency_s);
+    tw_sink_remark(sink, TW_REMARK_NOTE, "Measured over %.2f s by %s%s%s.", measured->duration_s,
+                   tw_method_names[measured->method], why, latency);
+}
+
+static void report_doubts(const tw_measurement *measurement, tw_sink *sink)
+{
+    const tw_measured *measured = &measurement->measured;
+    unsigned flags = 0;
+    bool unchecked = false;
+    for (int band = 0; band < measured->bands.count; band++) {
+        flags |= measured->flags[band];
+        unchecked |= !isnan(measured->db[band]) && isnan(measured->coherence[band]);
+    }
+    if (measurement->request->wet_path && unchecked)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The recordings share no sound, so any background noise counts as signal.");
+    if (flags & TW_MEASURED_INCOHERENT)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "If coherence is low from reverberation or motion, and not from noise, use "
+                       "--method energy.");
+    if (measurement->request->wet_path && flags & TW_MEASURED_QUANTISED)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Record louder, or as 32-bit float, to clear quantisation.");
+}
+
+void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)
+{
+    const tw_measurement_request *request = measurement->request;
+    tw_bands bands = measurement->measured.bands;
+    report_settings(measurement, sink);
+    tw_sink_table(sink, request->wet_path ? &loss_schema : &level_schema);
+    tw_tally tally = {0};
+    for (int band = 0; band < bands.count; band++)
+        report_band(measurement, band, &tally, sink);
+
+    report_method(measurement, sink);
+    if (tw_bands_are_three(bands))
+        tw_sink_remark(sink, TW_REMARK_NOTE, "Each band spans %s.",
+                       bands.kind == TW_BANDS_THREE
+                           ? "its two folded octaves (--span folded)"
+                           : "one octave round its centre (--span centre)");
+    report_doubts(measurement, sink);
+    if (request->placard)
+        tw_tally_conclude(&tally, &request->tolerance, sink);
+}
+
+/* ---- The figure ---- */
+
+static void add_flagged(const tw_measured *measured, tw_figure *figure)
+{
+    bool started = false;
+    for (int band = 0; band < measured->bands.count; band++) {
+        if (!measured->flags[band] || isnan(measured->db[band]))
+            continue;
+        if (!started)
+            tw_figure_series(figure, TW_SERIES_POINTS, TW_ORANGE, "flagged");
+        started = true;
+        tw_figure_point(figure, tw_band_nominal_hz(measured->bands, band), measured->db[band]);
+    }
+}
+
+void tw_measurement_figure(const tw_measurement *measurement, tw_figure *figure)
+{
+    const tw_measurement_request *request = measurement->request;
+    const tw_measured *measured = &measurement->measured;
+    tw_figure_init(figure, tw_path_name(request->wet_path ? request->wet_path : request->dry_path));
+    if (request->placard) {
+        tw_placard_panel(figure, request->placard->spec.name, &measurement->judged,
+                         &request->tolerance);
+        return;
+    }
+    tw_figure_panel(figure, &(tw_axes){.x_label = "Band (Hz)",
+                                       .y_label = request->wet_path ? "Loss (dB)" : "Level (dB)",
+                                       .bands = true});
+    tw_figure_series(figure, TW_SERIES_LINE_POINTS, TW_BLUE, "measured");
+    for (int band = 0; band < measured->bands.count; band++)
+        tw_figure_point(figure, tw_band_nominal_hz(measured->bands, band), measured->db[band]);
+    add_flagged(measured, figure);
+}
