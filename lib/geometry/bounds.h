@@ -1,0 +1,50 @@
+/* Boxes along the axes. */
+#ifndef TW_GEOMETRY_BOUNDS_H
+#define TW_GEOMETRY_BOUNDS_H
+
+#include "geometry/geometry.h"
+
+#define TW_NO_BOUNDS                                                                               \
+    ((tw_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+/* fmin and fmax are calls into libm, for the sake of NaN. These are one instruction each. */
+static inline double tw_least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double tw_most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline void tw_bounds_add(tw_bounds *bounds, tw_vec3 point)
+{
+    tw_vec3 min = bounds->min, max = bounds->max;
+    bounds->min =
+        (tw_vec3){tw_least(min.x, point.x), tw_least(min.y, point.y), tw_least(min.z, point.z)};
+    bounds->max =
+        (tw_vec3){tw_most(max.x, point.x), tw_most(max.y, point.y), tw_most(max.z, point.z)};
+}
+
+static inline void tw_bounds_join(tw_bounds *bounds, const tw_bounds *other)
+{
+    tw_bounds_add(bounds, other->min);
+    tw_bounds_add(bounds, other->max);
+}
+
+/* False on the boundary. */
+static inline bool tw_bounds_hold(const tw_bounds *bounds, tw_vec3 point)
+{
+    return point.x > bounds->min.x && point.x < bounds->max.x && point.y > bounds->min.y &&
+           point.y < bounds->max.y && point.z > bounds->min.z && point.z < bounds->max.z;
+}
+
+/* False for NaN too. */
+static inline bool tw_within_reach(tw_vec3 point)
+{
+    return fabs(point.x) <= TW_FARTHEST_M && fabs(point.y) <= TW_FARTHEST_M &&
+           fabs(point.z) <= TW_FARTHEST_M;
+}
+
+#endif

@@ -1,0 +1,263 @@
+#include "geometry/crossings.h"
+
+/* In a holed body, an entry and an exit farther apart than this belong to different walls. */
+#define THICKEST_HOLED_M (3 * TW_ROOMY_M)
+
+/* The two nudged copies of a ray agree on a distance to within this. */
+#define AGREEMENT_M 2e-3
+
+/* Normals whose dot product is lower meet at an edge, and are not facets of one curved face. */
+#define SAME_FACE_COSINE 0.9
+
+/* A flag that never leaves this file. */
+enum { DROPPED = 1 << 8 };
+
+/* Both sorts are Shell's, with Knuth's gaps: qsort may allocate, and most lists are tiny. */
+static size_t first_gap(size_t count)
+{
+    size_t gap = 1;
+    while (gap < count / 9)
+        gap = 3 * gap + 1;
+    return gap;
+}
+
+static bool hit_precedes(const tw_hit *a, const tw_hit *b)
+{
+    if (a->body != b->body)
+        return a->body < b->body;
+    return a->nudged_m != b->nudged_m ? a->nudged_m < b->nudged_m : a->step > b->step;
+}
+
+void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted)
+{
+    const tw_hit **items = sorted->items;
+    size_t count = 0;
+    for (int at = hits->first[ray]; at != TW_NO_HIT; at = hits->items[at].next)
+        items[count++] = &hits->items[at];
+    sorted->count = count;
+    for (size_t gap = first_gap(count); gap > 0; gap /= 3) {
+        for (size_t i = gap; i < count; i++) {
+            const tw_hit *moved = items[i];
+            size_t to = i;
+            for (; to >= gap && hit_precedes(moved, items[to - gap]); to -= gap)
+                items[to] = items[to - gap];
+            items[to] = moved;
+        }
+    }
+}
+
+/* Closes up after dropped crossings, and sorts the rest. The ray is the last in the pool. */
+static void tidy(tw_ray *ray, tw_crossing_pool *pool)
+{
+    tw_crossing *items = ray->crossings;
+    size_t count = 0;
+    for (size_t i = 0; i < ray->count; i++)
+        if (!(items[i].flags & DROPPED))
+            items[count++] = items[i];
+    for (size_t gap = first_gap(count); gap > 0; gap /= 3) {
+        for (size_t i = gap; i < count; i++) {
+            tw_crossing moved = items[i];
+            size_t to = i;
+            for (; to >= gap && moved.entry_m < items[to - gap].entry_m; to -= gap)
+                items[to] = items[to - gap];
+            items[to] = moved;
+        }
+    }
+    pool->count -= ray->count - count;
+    ray->count = count;
+}
+
+static void add(tw_ray *ray, tw_crossing_pool *pool, const tw_crossing *crossing)
+{
+    if (pool->count == TW_MAX_CROSSINGS) {
+        pool->overflowed = true;
+        return;
+    }
+    pool->items[pool->count++] = *crossing;
+    ray->count++;
+}
+
+static void add_surface(tw_ray *ray, tw_crossing_pool *pool, const tw_hit *hit)
+{
+    tw_vec3 against = tw_scale(hit->normal, hit->step);
+    if (hit->at_m > 0 && hit->at_m < ray->length_m)
+        add(ray, pool,
+            &(tw_crossing){hit->tag, TW_CROSSING_OPEN, hit->at_m, hit->at_m, against,
+                           tw_scale(against, -1)});
+}
+
+/* Either hit is NULL if it lies far beyond that end of the ray. */
+static void add_solid(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body, const tw_hit *in,
+                      const tw_hit *out)
+{
+    if ((in && in->at_m >= ray->length_m) || (out && out->at_m <= 0))
+        return;
+    in = in && in->at_m >= 0 ? in : NULL;
+    out = out && out->at_m <= ray->length_m ? out : NULL;
+    tw_crossing crossing = {
+        .tag = in && out && in->tag.material == out->tag.material ? in->tag : body->tag,
+        .flags = (in ? 0 : TW_CROSSING_STARTS_INSIDE) | (out ? 0 : TW_CROSSING_ENDS_INSIDE),
+        .entry_m = in ? in->at_m : 0,
+        .exit_m = out ? out->at_m : ray->length_m,
+        .entry_normal = in ? in->normal : tw_scale(out ? out->normal : ray->direction, -1),
+    };
+    crossing.exit_normal = out ? out->normal : tw_scale(crossing.entry_normal, -1);
+    add(ray, pool, &crossing);
+}
+
+/* `depth` is 1 if the ray is inside the body before its first hit. */
+static void pair_closed(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
+                        const tw_hit *const *hits, size_t count, int depth)
+{
+    const tw_hit *in = NULL;
+    for (size_t i = 0; i < count; i++) {
+        depth += hits[i]->step;
+        if (hits[i]->step > 0 && depth == 1)
+            in = hits[i];
+        else if (hits[i]->step < 0 && depth == 0)
+            add_solid(ray, pool, body, in, hits[i]);
+    }
+    if (depth > 0)
+        add_solid(ray, pool, body, in, NULL);
+}
+
+/* The place of the exit that answers the first hit, or 0 if it has none. */
+static size_t find_exit(const tw_ray *ray, const tw_hit *const *hits, size_t count)
+{
+    size_t last = 0;
+    int depth = hits[0]->step;
+    while (depth > 0 && last + 1 < count)
+        depth += hits[++last]->step;
+    double slope = tw_least(fabs(tw_dot(hits[0]->normal, ray->direction)),
+                            fabs(tw_dot(hits[last]->normal, ray->direction)));
+    return depth == 0 && (hits[last]->at_m - hits[0]->at_m) * slope <= THICKEST_HOLED_M ? last : 0;
+}
+
+static void pair_open(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
+                      const tw_hit *const *hits, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = body->kind == TW_BODY_HOLED ? find_exit(ray, hits + i, count - i) : 0;
+        if (ahead > 0)
+            add_solid(ray, pool, body, hits[i], hits[i + ahead]);
+        else
+            add_surface(ray, pool, hits[i]);
+        i += ahead;
+    }
+}
+
+static void pair_body(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
+                      const tw_hit *const *hits, size_t count, bool encloses_origin)
+{
+    if (body->kind == TW_BODY_HOLED || body->kind == TW_BODY_SHEET) {
+        pair_open(ray, pool, body, hits, count);
+        return;
+    }
+    /* A box always gives both of its hits. A mesh's begin a little before the origin. */
+    int depth = encloses_origin;
+    for (size_t i = 0; body->kind == TW_BODY_CLOSED && i < count && hits[i]->nudged_m <= 0; i++)
+        depth -= hits[i]->step;
+    pair_closed(ray, pool, body, hits, count, depth);
+}
+
+/* The nudged ray may clip a corner that the true ray only touches. At a seam, that corner holds the
+ * wall's own face, and the next piece is entered through its side: it takes over the face. */
+static void drop_slivers(tw_ray *ray)
+{
+    for (size_t i = 0; i < ray->count; i++) {
+        tw_crossing *sliver = &ray->crossings[i];
+        if (sliver->flags != 0 || sliver->exit_m - sliver->entry_m > TW_ON_SURFACE_M)
+            continue;
+        sliver->flags = DROPPED;
+        for (size_t k = 0; k < ray->count; k++) {
+            tw_crossing *other = &ray->crossings[k];
+            if (other->flags & (DROPPED | TW_CROSSING_OPEN))
+                continue;
+            if (fabs(other->entry_m - sliver->exit_m) <= TW_ON_SURFACE_M) {
+                other->entry_m = sliver->entry_m;
+                other->entry_normal = sliver->entry_normal;
+            } else if (fabs(other->exit_m - sliver->entry_m) <= TW_ON_SURFACE_M) {
+                other->exit_m = sliver->exit_m;
+                other->exit_normal = sliver->exit_normal;
+            }
+            if (other->exit_m <= other->entry_m && other->flags != 0)
+                other->flags = DROPPED;
+        }
+    }
+}
+
+bool tw_pair_hits(const tw_shapes *shapes, const tw_sorted_hits *hits,
+                  const tw_enclosing *enclosing, tw_crossing_pool *pool, tw_ray *ray)
+{
+    ray->crossings = pool->items + pool->count;
+    ray->count = 0;
+    bool in_doubt = false;
+    size_t at = 0, around = 0;
+    while (ray->length_m > 0 && (at < hits->count || around < enclosing->count)) {
+        uint32_t body = at < hits->count ? hits->items[at]->body : UINT32_MAX;
+        bool encloses = around < enclosing->count && enclosing->bodies[around] <= body;
+        if (encloses)
+            body = enclosing->bodies[around++];
+        size_t first = at;
+        for (; at < hits->count && hits->items[at]->body == body; at++)
+            in_doubt |= hits->items[at]->near_edge;
+        pair_body(ray, pool, &shapes->bodies.items[body], hits->items + first, at - first,
+                  encloses);
+    }
+    drop_slivers(ray);
+    tidy(ray, pool);
+    for (size_t i = 0; i < ray->count; i++)
+        if (ray->crossings[i].flags & (TW_CROSSING_STARTS_INSIDE | TW_CROSSING_ENDS_INSIDE))
+            in_doubt = true;
+    return in_doubt && ray->count > 0;
+}
+
+static double length_of(const tw_crossing *crossing)
+{
+    return crossing->exit_m - crossing->entry_m;
+}
+
+/* They overlap, or one lies within the other. End to end is not enough. */
+static bool side_by_side(const tw_crossing *a, const tw_crossing *b)
+{
+    double overlap_m = tw_least(a->exit_m, b->exit_m) - tw_most(a->entry_m, b->entry_m);
+    return overlap_m > AGREEMENT_M ||
+           overlap_m >= tw_least(length_of(a), length_of(b)) - AGREEMENT_M;
+}
+
+/* A ray that enters by an edge or a corner has several entry faces. The wall's own is the one
+ * opposite its exit. */
+static void choose_entry_face(tw_crossing *crossing, const tw_crossing *twin)
+{
+    if (crossing->flags == 0 && twin->flags == 0 &&
+        fabs(crossing->entry_m - twin->entry_m) <= TW_ON_SURFACE_M &&
+        fabs(crossing->exit_m - twin->exit_m) <= TW_ON_SURFACE_M &&
+        tw_dot(crossing->entry_normal, twin->entry_normal) < SAME_FACE_COSINE &&
+        tw_dot(crossing->exit_normal, twin->exit_normal) >= SAME_FACE_COSINE)
+        crossing->entry_normal = tw_scale(crossing->exit_normal, -1);
+}
+
+void tw_reconcile(tw_ray *ray, const tw_ray *opposite, tw_crossing_pool *pool)
+{
+    for (size_t i = 0; i < ray->count; i++) {
+        tw_crossing *mine = &ray->crossings[i];
+        bool backed = false;
+        for (size_t k = 0; k < opposite->count; k++) {
+            const tw_crossing *theirs = &opposite->crossings[k];
+            backed |=
+                side_by_side(mine, theirs) && length_of(mine) <= length_of(theirs) + AGREEMENT_M;
+            choose_entry_face(mine, theirs);
+        }
+        mine->flags |= backed ? 0 : DROPPED;
+    }
+    for (size_t k = 0; k < opposite->count; k++) {
+        tw_crossing *theirs = &opposite->crossings[k];
+        bool stands_in = false;
+        for (size_t i = 0; i < ray->count; i++)
+            stands_in |=
+                (ray->crossings[i].flags & DROPPED) && side_by_side(&ray->crossings[i], theirs);
+        theirs->flags |= stands_in ? 0 : DROPPED;
+    }
+    ray->count += opposite->count;
+    tidy(ray, pool);
+}

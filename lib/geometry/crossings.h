@@ -1,0 +1,40 @@
+/* From one ray's hits to its crossings. */
+#ifndef TW_GEOMETRY_CROSSINGS_H
+#define TW_GEOMETRY_CROSSINGS_H
+
+#include "geometry/hits.h"
+
+enum { TW_MAX_ENCLOSING = 1024 };
+
+/* The closed meshes that a nudged origin is inside, in rising order. */
+typedef struct tw_enclosing {
+    size_t count;
+    uint32_t bodies[TW_MAX_ENCLOSING];
+} tw_enclosing;
+
+/* The hits of one ray, by body and then by distance. */
+typedef struct tw_sorted_hits {
+    size_t count;
+    const tw_hit *items[TW_MAX_HITS];
+} tw_sorted_hits;
+
+/* Where rays keep their crossings, one ray after another. */
+typedef struct tw_crossing_pool {
+    size_t count;
+    bool overflowed;
+    tw_crossing items[TW_MAX_CROSSINGS];
+} tw_crossing_pool;
+
+void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted);
+
+/* Adds the ray's crossings to the pool, and points the ray at them. True if they might be others
+ * with the opposite nudge. */
+bool tw_pair_hits(const tw_shapes *shapes, const tw_sorted_hits *hits,
+                  const tw_enclosing *enclosing, tw_crossing_pool *pool, tw_ray *ray);
+
+/* Ours: a ray along a boundary is blocked only where both of its nudged copies are, and then by the
+ * thinner of what they meet. So a seam is a wall, and a ray along a floor is clear of the floor.
+ * The two must be the last in the pool, `ray` first. */
+void tw_reconcile(tw_ray *ray, const tw_ray *opposite, tw_crossing_pool *pool);
+
+#endif

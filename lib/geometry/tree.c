@@ -1,0 +1,150 @@
+#include "geometry/tree.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+/* The builder is the same in both versions. */
+#if __has_include(<embree4/rtcore.h>)
+#include <embree4/rtcore.h>
+#else
+#include <embree3/rtcore.h>
+#endif
+
+enum { LEAF_ITEMS = 4, MAX_DEPTH = 128 };
+
+/* A node as Embree builds it, in Embree's memory. */
+typedef struct draft {
+    const struct draft *children[2];
+    uint32_t count, items[LEAF_ITEMS];
+} draft;
+
+static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user)
+{
+    (void)child_count, (void)user;
+    draft *node = rtcThreadLocalAlloc(allocator, sizeof *node, alignof(draft));
+    if (node)
+        *node = (draft){0};
+    return node;
+}
+
+static void set_children(void *node, void **children, unsigned count, void *user)
+{
+    (void)user;
+    for (unsigned i = 0; node && i < count; i++)
+        ((draft *)node)->children[i] = children[i];
+}
+
+static void ignore_bounds(void *node, const struct RTCBounds **bounds, unsigned count, void *user)
+{
+    (void)node, (void)bounds, (void)count, (void)user;
+}
+
+static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items,
+                         size_t count, void *user)
+{
+    draft *leaf = create_node(allocator, 0, user);
+    for (size_t i = 0; leaf && i < count; i++)
+        leaf->items[leaf->count++] = items[i].primID;
+    return leaf;
+}
+
+/* False when memory ran out, here or in Embree. */
+static bool copy_out(const draft *from, const tw_bounds *items, tw_tree *tree)
+{
+    size_t at = tree->nodes.count;
+    if (!from || !TW_ARRAY_PUSH(&tree->nodes, (tw_node){0}))
+        return false;
+    tw_node node = {TW_NO_BOUNDS, (uint32_t)tree->items.count, from->count};
+    for (uint32_t i = 0; i < from->count; i++) {
+        if (!TW_ARRAY_PUSH(&tree->items, from->items[i]))
+            return false;
+        tw_bounds_join(&node.bounds, &items[from->items[i]]);
+    }
+    for (int i = 0; from->count == 0 && i < 2; i++) {
+        node.first = (uint32_t)tree->nodes.count;
+        if (!copy_out(from->children[i], items, tree))
+            return false;
+        tw_bounds_join(&node.bounds, &tree->nodes.items[node.first].bounds);
+    }
+    tree->nodes.items[at] = node;
+    return true;
+}
+
+/* Embree works in float, so it is given bounds about the middle of everything. Their rounding can
+ * cost speed, but never a hit. */
+static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuildPrimitive *rounded)
+{
+    tw_bounds all = TW_NO_BOUNDS;
+    for (size_t i = 0; i < count; i++)
+        tw_bounds_join(&all, &items[i]);
+    tw_vec3 middle = tw_lerp(all.min, all.max, 0.5);
+    for (size_t i = 0; i < count; i++) {
+        tw_vec3 min = tw_sub(items[i].min, middle), max = tw_sub(items[i].max, middle);
+        rounded[i] =
+            (struct RTCBuildPrimitive){(float)min.x, (float)min.y, (float)min.z, 0,
+                                       (float)max.x, (float)max.y, (float)max.z, (unsigned)i};
+    }
+}
+
+static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
+{
+    struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
+    arguments.maxDepth = MAX_DEPTH;
+    arguments.maxLeafSize = LEAF_ITEMS;
+    arguments.bvh = bvh;
+    arguments.primitives = rounded;
+    arguments.primitiveCount = arguments.primitiveArrayCapacity = count;
+    arguments.createNode = create_node;
+    arguments.setNodeChildren = set_children;
+    arguments.setNodeBounds = ignore_bounds;
+    arguments.createLeaf = create_leaf;
+    return rtcBuildBVH(&arguments);
+}
+
+static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded, size_t count,
+                       tw_tree *tree, tw_error *error)
+{
+    /* One thread gives the same tree every time, and leaves no pool behind to hang a fork. */
+    RTCDevice device = rtcNewDevice("threads=1");
+    RTCBVH bvh = device ? rtcNewBVH(device) : NULL;
+    const draft *root = bvh ? build_draft(bvh, rounded, count) : NULL;
+    tw_status status = TW_OK;
+    if (!root)
+        status = tw_fail_environment(error, "Embree could not index the geometry (its error %d)",
+                                     (int)rtcGetDeviceError(device));
+    else if (!copy_out(root, items, tree))
+        status = tw_fail_memory(error);
+    if (bvh)
+        rtcReleaseBVH(bvh);
+    if (device)
+        rtcReleaseDevice(device);
+    return status;
+}
+
+tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_error *error)
+{
+    if (count <= LEAF_ITEMS) {
+        draft leaf = {.count = (uint32_t)count, .items = {0, 1, 2, 3}};
+        return count == 0 || copy_out(&leaf, items, tree) ? TW_OK : tw_fail_memory(error);
+    }
+    struct RTCBuildPrimitive *rounded =
+        aligned_alloc(alignof(struct RTCBuildPrimitive), count * sizeof *rounded);
+    if (!rounded)
+        return tw_fail_memory(error);
+    round_to_float(items, count, rounded);
+
+    /* Embree's devices share one task scheduler, which each creation and release sets up anew. */
+    static pthread_mutex_t one_device = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_device);
+    tw_status status = build(items, rounded, count, tree, error);
+    pthread_mutex_unlock(&one_device);
+    free(rounded);
+    return status;
+}
+
+void tw_tree_free(tw_tree *tree)
+{
+    free(tree->nodes.items);
+    free(tree->items.items);
+}
