@@ -40,6 +40,7 @@ const char *tw_measured_flags_text(unsigned flags)
         {TW_MEASURED_NO_SIGNAL, "no signal"},
         {TW_MEASURED_SILENT, "no signal in the wet recording"},
         {TW_MEASURED_TOO_SHORT, "too short for this band"},
+        {TW_MEASURED_FAINT, "little or no signal"},
         {TW_MEASURED_QUANTISED, "limited by quantisation"},
         {TW_MEASURED_NOISY, "limited by noise"},
         {TW_MEASURED_INCOHERENT, "low coherence"},
@@ -280,7 +281,7 @@ static tw_status measure_levels(tw_recording *recording, const tw_measure_option
     TW_TRY(choose_span(recording, options, &span, error));
     TW_TRY(tw_band_powers_alone(span, levels->bands, levels->method, &powers, error));
     for (int band = 0; band < levels->bands.count; band++) {
-        unsigned flags = powers.flags[band];
+        unsigned flags = powers.flags[band] | (powers.faint[band] ? TW_MEASURED_FAINT : 0);
         levels->flags[band] = flags & TW_MEASURED_SILENT ? TW_MEASURED_NO_SIGNAL : flags;
         levels->db[band] = flags & NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
     }

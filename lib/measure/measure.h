@@ -31,7 +31,8 @@ enum {
     TW_MEASURED_QUANTISED = 1 << 3,     /* too near the rounding of the samples */
     TW_MEASURED_NOISY = 1 << 4,         /* too near noise that the dry recording does not explain */
     TW_MEASURED_INCOHERENT = 1 << 5,    /* the wet recording does not follow the dry one */
-    TW_MEASURED_TOO_SHORT = 1 << 6      /* the span cannot tell so narrow a band from the next */
+    TW_MEASURED_TOO_SHORT = 1 << 6,     /* the span cannot tell so narrow a band from the next */
+    TW_MEASURED_FAINT = 1 << 7          /* a level that may be only leakage from louder bands */
 };
 
 typedef struct tw_measured {

@@ -68,7 +68,7 @@ static void add_pair(const tw_channel_pair *pair, const float complex *reference
         double c = crealf(wet[bin]), d = cimagf(wet[bin]);
         pair->reference[bin] += a * a + b * b;
         pair->wet[bin] += c * c + d * d;
-        pair->cross[bin] += CMPLX(a * c + b * d, a * d - b * c);
+        pair->cross[bin] += a * c + b * d + I * (a * d - b * c);
     }
 }
 

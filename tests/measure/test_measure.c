@@ -349,7 +349,10 @@ TEST_LOOP(levels_are_shares_of_the_mean_square, i, 2)
 {
     tw_method method = i ? TW_METHOD_FILTERS : TW_METHOD_ENERGY;
     sound tone = sound_of_signal("tone", 0.5, RATE);
-    assert_near(levels_of(tone, method).db[3], -20, 0.005);
+    tw_measured levels = levels_of(tone, method);
+    assert_near(levels.db[3], -20, 0.005);
+    for (int band = 0; band < levels.bands.count; band++)
+        ck_assert_int_eq(levels.flags[band] & TW_MEASURED_FAINT, band == 3 ? 0 : TW_MEASURED_FAINT);
     assert_near(levels_of(stereo(tone, scaled(tone, 0)), method).db[3], -23.0103, 0.005);
 
     /* An octave's share of pink noise from 10 Hz to 24 kHz. */
