@@ -27,7 +27,7 @@ typedef struct cli_option {
     bool repeats;
 } cli_option;
 
-enum { MAX_OPTION_LISTS = 8, ANY_NUMBER = 1 << 20 };
+enum { MAX_OPTION_LISTS = 12, ANY_NUMBER = 1 << 20 };
 
 typedef struct cli_syntax {
     const char *operands; /* as shown in help: "DRY [WET]" */

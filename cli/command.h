@@ -30,10 +30,6 @@ typedef struct cli_command {
     tw_status (*run)(const cli_arguments *args, const cli_context *context, tw_sink *sink);
 } cli_command;
 
-extern const cli_command materials_command;
-extern const cli_command measure_command;
-extern const cli_command signal_command;
-
 typedef struct command_group {
     const char *title;
     const cli_command *const *commands;

@@ -5,11 +5,14 @@
 
 #include <string.h>
 
+extern const cli_command check_command, materials_command, measure_command, render_command,
+    signal_command, trace_command;
+
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
 const command_group command_groups[] = {
-    {"Measure audio", COMMANDS(&signal_command, &measure_command)},
-    {"Look up materials", COMMANDS(&materials_command)},
+    {"Scenes", COMMANDS(&check_command, &trace_command, &render_command)},
+    {"Audio and lab data", COMMANDS(&signal_command, &measure_command, &materials_command)},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "report/format.h"
 #include "report/gnuplot.h"
 
@@ -14,14 +15,10 @@
 /* Messages quote users' files, which must not be able to steer the terminal. */
 static void print_message(const char *prefix, const char *message)
 {
-    fputs(prefix, stderr);
-    for (const unsigned char *c = (const unsigned char *)message; *c; c++) {
-        if (*c < ' ' || *c == 0x7f)
-            fprintf(stderr, "\\x%02x", *c);
-        else
-            fputc(*c, stderr);
-    }
-    fputc('\n', stderr);
+    tw_arena arena = {0};
+    const char *printable = tw_utf8_printable(&arena, message);
+    fprintf(stderr, "%s%s\n", prefix, printable ? printable : "out of memory");
+    tw_arena_free(&arena);
 }
 
 static void print_warning(void *user, const char *message)
@@ -113,7 +110,6 @@ int main(int argc, char **argv)
     }
     /* A size limit on files should be an error like a full disk, not a silent death. */
     signal(SIGXFSZ, SIG_IGN);
-    setvbuf(stderr, NULL, _IOLBF, 0);
 
     tw_error error = {""};
     int status = dispatch((size_t)argc - 1, (const char *const *)argv + 1, &error);

@@ -35,7 +35,7 @@ static tw_status show(const cli_arguments *args, const cli_context *context,
                                   : tw_library_list(chosen->library);
     tw_figure figure;
     tw_materials_figure(list, bands, &figure);
-    TW_TRY(finish_plot(args, context, &figure));
+    TW_TRY(finish_plot(args, context, &figure, TW_OK));
     (named ? tw_materials_curves : tw_materials_catalogue)(list, bands, sink);
     return TW_OK;
 }
@@ -51,18 +51,18 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 
 const cli_command materials_command = {
     .name = "materials",
-    .summary = "List the built-in materials, or show curves and their sources",
-    .description =
-        "Alone, lists the library and says what kind of figure each material is. With\n"
-        "names or CSV files, shows each loss curve and where it came from. FILE:NAME\n"
-        "picks one specimen of a file. Bands that the placard does not give are marked.\n",
+    .summary = "list the built-in materials, or show curves and their sources",
+    .description = "Alone, lists the library and says what kind of figure each material is. With\n"
+                   "names or CSV files, shows each loss curve and where it came from. FILE:NAME\n"
+                   "picks one specimen of a file. Bands that the placard does not give are marked.",
     .examples = "materials\n"
                 "materials glass_6mm stud_wood_insulated --bands third --plot walls.svg\n"
-                "materials lab.csv --format csv\n",
+                "materials lab.csv --format csv",
     .syntax = {"[NAME|FILE...]",
                0,
                ANY_NUMBER,
                VALUE_INPUT,
                {band_options, plot_options, output_options}},
     .tables = (const char *const[]){"losses", "materials", "sources", "properties", NULL},
-    .run = run};
+    .run = run,
+};

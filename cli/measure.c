@@ -86,7 +86,7 @@ static tw_status measure(const cli_arguments *args, const cli_context *context,
     TW_TRY(tw_measurement_run(&request, context->run, &measurement, context->error));
     tw_figure figure;
     tw_measurement_figure(&measurement, &figure);
-    TW_TRY(finish_plot(args, context, &figure));
+    TW_TRY(finish_plot(args, context, &figure, TW_OK));
     tw_measurement_report(&measurement, sink);
     return TW_OK;
 }
@@ -101,20 +101,21 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 
 const cli_command measure_command = {
     .name = "measure",
-    .summary = "Measure the band loss between two recordings, or the levels of one",
+    .summary = "measure the band loss between two recordings, or the levels of one",
     .description =
         "Gives how much weaker WET is than DRY in each band, and with --placard a verdict.\n"
         "They may differ in latency, length, rate and channels, and one may be - for\n"
         "standard input. For a game engine, DRY is its own unoccluded capture. A band that\n"
         "cannot be trusted is flagged and never passes. With one file, gives band levels\n"
-        "in dB re a mean square of 1.\n",
+        "in dB re a mean square of 1.",
     .examples = "measure dry.wav wet.wav --placard glass_6mm --plot glass.svg\n"
                 "measure open.wav shut.wav --placard lab.csv --bands three --scale 0.5 --cap 30\n"
-                "measure room.flac --bands third --range 50:10000\n",
+                "measure room.flac --bands third --range 50:10000",
     .syntax = {"DRY [WET]",
                1,
                2,
                VALUE_INPUT,
                {measure_options, band_options, judging_options, plot_options, output_options}},
     .tables = (const char *const[]){"bands", NULL},
-    .run = run};
+    .run = run,
+};

@@ -11,10 +11,12 @@ const cli_option output_options[] = {
 const cli_option plot_options[] = {
     {"plot", VALUE_OUTPUT, "FILE", .help = "draw the result, as .svg, .png or .pdf"}, {0}};
 
-tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure)
+tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure,
+                      tw_status so_far)
 {
     const char *path = option_text(args, "plot", NULL);
-    tw_status status = path ? tw_plot(figure, path, context->run, context->error) : TW_OK;
+    tw_status status =
+        path && so_far == TW_OK ? tw_plot(figure, path, context->run, context->error) : so_far;
     tw_figure_free(figure);
     return status;
 }

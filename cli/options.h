@@ -15,8 +15,9 @@ extern const cli_option output_options[];
 /* --plot. The dispatcher makes sure that it can be drawn before the command runs. */
 extern const cli_option plot_options[];
 
-/* Draws the figure if --plot was given, and frees it either way. */
-tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure);
+/* Draws the figure if --plot was given and `so_far` is TW_OK, and frees it either way. */
+tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure,
+                      tw_status so_far);
 
 /* --bands and --range. */
 extern const cli_option band_options[];

@@ -55,7 +55,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 
 const cli_command signal_command = {
     .name = "signal",
-    .summary = "Write a test signal",
+    .summary = "write a test signal",
     .description = "Writes mono 32-bit float WAV. The same options give the same bytes. KIND is:\n"
                    "  pink     periodic noise, exactly 1/f, which loops without a seam\n"
                    "  white    noise that never repeats\n"
@@ -63,9 +63,10 @@ const cli_command signal_command = {
                    "  impulse  one sample at the very start\n"
                    "  chirp    500 to 4000 Hz in 40 ms\n"
                    "  burst    40 ms of white noise\n"
-                   "  tone     a sine\n",
+                   "  tone     a sine",
     .examples = "signal pink -o dry.wav\n"
-                "signal tone -o tone.wav --frequency 440 --level -12 --duration 2 --rate 44100\n",
+                "signal tone -o tone.wav --frequency 440 --level -12 --duration 2 --rate 44100",
     .syntax = {"KIND", 1, 1, VALUE_TEXT, {signal_options, seed_options, output_options}},
     .tables = (const char *const[]){"signal", NULL},
-    .run = run};
+    .run = run,
+};

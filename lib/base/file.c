@@ -106,11 +106,7 @@ char *tw_path_join(tw_arena *arena, const char *folder, const char *path)
 {
     if (path[0] == '/' || !folder || !folder[0] || strcmp(folder, ".") == 0)
         return tw_arena_strdup(arena, path);
-    size_t size = strlen(folder) + strlen(path) + 2;
-    char *joined = tw_arena_alloc(arena, size, 1);
-    if (joined)
-        snprintf(joined, size, "%s%s%s", folder, *tw_path_name(folder) ? "/" : "", path);
-    return joined;
+    return tw_arena_printf(arena, "%s%s%s", folder, *tw_path_name(folder) ? "/" : "", path);
 }
 
 char *tw_path_absolute(tw_arena *arena, const char *path)

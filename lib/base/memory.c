@@ -1,7 +1,9 @@
 #include "base/memory.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +44,21 @@ char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length)
 char *tw_arena_strdup(tw_arena *arena, const char *text)
 {
     return tw_arena_strndup(arena, text, strlen(text));
+}
+
+char *tw_arena_printf(tw_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length >= 0 ? tw_arena_alloc(arena, (size_t)length + 1, 1) : NULL;
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, (size_t)length + 1, format, arguments);
+        va_end(arguments);
+    }
+    return text;
 }
 
 void tw_arena_free(tw_arena *arena)

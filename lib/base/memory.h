@@ -2,6 +2,8 @@
 #ifndef TW_BASE_MEMORY_H
 #define TW_BASE_MEMORY_H
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -14,6 +16,7 @@ typedef struct tw_arena {
 void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size);
 char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length);
 char *tw_arena_strdup(tw_arena *arena, const char *text);
+char *tw_arena_printf(tw_arena *arena, const char *format, ...) TW_PRINTF(2);
 
 void tw_arena_free(tw_arena *arena);
 

@@ -76,3 +76,9 @@ const char *tw_band_flags_text(unsigned flags)
         return "extrapolated";
     return flags & TW_BAND_INTERPOLATED ? "interpolated" : NULL;
 }
+
+const char *tw_spectrum_note(const tw_spectrum *spectrum, int band)
+{
+    unsigned hidden = spectrum->bands.kind == TW_BANDS_THIRD ? 0 : TW_BAND_INTERPOLATED;
+    return tw_band_flags_text(spectrum->flags[band] & ~hidden);
+}

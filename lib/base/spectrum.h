@@ -42,4 +42,8 @@ void tw_spectrum_scale_loss(tw_spectrum *spectrum, double scale);
 /* The weightiest of the flags as a word, or NULL if there are none. */
 const char *tw_band_flags_text(unsigned flags);
 
+/* The same for one band. Thirds that were expanded from octaves fold back to the lab's own figures,
+ * so only a third is called interpolated. */
+const char *tw_spectrum_note(const tw_spectrum *spectrum, int band);
+
 #endif

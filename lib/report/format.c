@@ -1,5 +1,6 @@
 #include "report/format.h"
 
+#include "base/outfile.h"
 #include "base/text.h"
 #include "report/printer.h"
 
@@ -159,4 +160,22 @@ tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink
     tw_store_init(&printer->kept);
     *sink = &printer->sink;
     return TW_OK;
+}
+
+tw_status tw_save_csv(const tw_store *result, const char *path, tw_run *run, tw_error *error)
+{
+    tw_outfile *out;
+    TW_TRY(tw_outfile_open(path, run, &out, error));
+    tw_format_options options = {.format = TW_FORMAT_CSV, .stream = tw_outfile_stream(out)};
+    tw_sink *sink = NULL;
+    tw_status status = tw_format_sink_create(&options, &sink, error);
+    if (status == TW_OK) {
+        tw_store_replay(result, sink);
+        status = tw_sink_finish(sink, error);
+    }
+    if (status == TW_OK)
+        status = tw_outfile_commit(out, error);
+    tw_sink_destroy(sink);
+    tw_outfile_close(out);
+    return status;
 }

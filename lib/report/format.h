@@ -2,7 +2,8 @@
 #ifndef TW_REPORT_FORMAT_H
 #define TW_REPORT_FORMAT_H
 
-#include "base/table.h"
+#include "base/run.h"
+#include "base/store.h"
 
 #include <stdio.h>
 
@@ -29,5 +30,8 @@ typedef struct tw_format_options {
 /* CSV and JSON print each row as it comes; text and Markdown print on tw_sink_finish, which also
  * flushes the stream. A failed write is TW_BAD_ENVIRONMENT. End with tw_sink_destroy. */
 tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error);
+
+/* Writes a result's main table to a file. */
+tw_status tw_save_csv(const tw_store *result, const char *path, tw_run *run, tw_error *error);
 
 #endif

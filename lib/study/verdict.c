@@ -94,6 +94,19 @@ void tw_tally_add(tw_tally *tally, tw_verdict verdict, const char *name, double 
     }
 }
 
+tw_verdict tw_tally_verdict(const tw_tally *tally)
+{
+    if (tally->counts[TW_FAIL] > 0)
+        return TW_FAIL;
+    return tally->counts[TW_PASS] > 0 && tally->counts[TW_INCONCLUSIVE] == 0 ? TW_PASS
+                                                                             : TW_INCONCLUSIVE;
+}
+
+double tw_tally_largest_db(const tw_tally *tally)
+{
+    return tally->counts[TW_PASS] + tally->counts[TW_FAIL] > 0 ? fabs(tally->worst_db) : NAN;
+}
+
 void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_sink *sink)
 {
     size_t passed = tally->counts[TW_PASS], failed = tally->counts[TW_FAIL];
@@ -110,6 +123,6 @@ void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_
                  fabs(tally->worst_db) < 0.1 ? 3 : 2, tally->worst_db,
                  tally->worst_name ? tally->worst_name : "", tally->worst_name ? " " : "",
                  tally->worst_hz);
-    tw_sink_remark(sink, total > 0 && passed == total ? TW_REMARK_PASSED : TW_REMARK_FAILED,
+    tw_sink_remark(sink, tw_tally_verdict(tally) == TW_PASS ? TW_REMARK_PASSED : TW_REMARK_FAILED,
                    "%zu of %zu bands are within %s%s%s", passed, total, limit, doubt, worst);
 }

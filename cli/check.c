@@ -1,0 +1,99 @@
+#include "options.h"
+#include "scene_options.h"
+
+#include "base/file.h"
+#include "report/format.h"
+#include "report/gnuplot.h"
+#include "study/check.h"
+#include "study/plan_figure.h"
+
+static const cli_option own_options[] = {
+    {"out", VALUE_OUTPUT, "DIR", .help = "keep the audio, the plots and the CSV in this folder"},
+    {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: their length)",
+     .low = 0.5, .high = TW_LONGEST_CHECK_S},
+    {0}};
+
+/* What a check makes, held until all of it is known to be good. */
+typedef struct results {
+    tw_store tables;
+    tw_figure placards, plan;
+    tw_arena arena;
+} results;
+
+static tw_status keep_results(const tw_check_job *job, const cli_context *context, results *made)
+{
+    const char *csv = tw_path_join(&made->arena, job->folder, "check.csv");
+    const char *placards = tw_path_join(&made->arena, job->folder, "placards.png");
+    const char *plan = tw_path_join(&made->arena, job->folder, "plan.png");
+    if (!csv || !placards || !plan)
+        return tw_fail_memory(context->error);
+    TW_TRY(tw_save_csv(&made->tables, csv, context->run, context->error));
+    TW_TRY(tw_plot(&made->placards, placards, context->run, context->error));
+    TW_TRY(tw_plan_panel(&made->plan, &job->selection, job->time_s, context->error));
+    TW_TRY(tw_plot(&made->plan, plan, context->run, context->error));
+    tw_sink_remark(
+        &made->tables.sink, TW_REMARK_NOTE,
+        "The WAV files are in %s, with check.csv and the plots placards.png and plan.png.",
+        job->folder);
+    return TW_OK;
+}
+
+static tw_status make_results(const cli_arguments *args, const cli_context *context,
+                              const cli_scene *scene, results *made)
+{
+    tw_check_job job = {.selection = scene->selection,
+                        .signals = read_dry_options(args),
+                        .time_s = option_number(args, "time", 0),
+                        .bands = scene->bands,
+                        .folder = option_text(args, "out", NULL),
+                        .jobs = scene->jobs};
+    TW_TRY(read_tolerance(args, &job.tolerance, context->error));
+    if (job.folder)
+        TW_TRY(tw_plot_check("placards.png", context->error));
+    TW_TRY(tw_study_check(&job, context->run, &made->tables.sink, &made->placards, context->error));
+    if (job.folder)
+        TW_TRY(keep_results(&job, context, made));
+    return tw_sink_finish(&made->tables.sink, context->error);
+}
+
+static tw_status check_scene(const cli_arguments *args, const cli_context *context,
+                             const cli_scene *scene, tw_sink *sink)
+{
+    results made = {0};
+    tw_store_init(&made.tables);
+    tw_figure_init(&made.placards, scene->selection.scene->name);
+    tw_figure_init(&made.plan, scene->selection.scene->name);
+    tw_status status = make_results(args, context, scene, &made);
+    status = finish_plot(args, context, &made.placards, status);
+    if (status == TW_OK)
+        tw_store_replay(&made.tables, sink);
+    tw_figure_free(&made.plan);
+    tw_store_free(&made.tables);
+    tw_arena_free(&made.arena);
+    return status;
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    return with_scene(args, context, sink, check_scene);
+}
+
+const cli_command check_command = {
+    .name = "check",
+    .summary = "render each listener, measure the audio, and judge it by its placard",
+    .description =
+        "For each listener with a placard: traces the scene, renders what is heard and\n"
+        "the same with nothing in the way, measures the loss from those two recordings,\n"
+        "and judges each band. SCENE is a file, or the name of a bundled scene.",
+    .examples = "check booth\n"
+                "check booth --listener stud_wall --bands third --tolerance 0.1\n"
+                "check booth --model game --set settings.compensate=true --out results",
+    .syntax = {"SCENE",
+               1,
+               1,
+               VALUE_INPUT,
+               {own_options, judging_options, time_options, dry_options, seed_options,
+                scene_options, band_options, output_options, plot_options}},
+    .tables = (const char *const[]){"bands", "listeners", NULL},
+    .run = run,
+};

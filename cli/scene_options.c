@@ -1,0 +1,89 @@
+#include "scene_options.h"
+
+#include "options.h"
+
+#include "base/workers.h"
+#include "propagation/model.h"
+
+#include <string.h>
+
+const cli_option scene_options[] = {
+    {"model", VALUE_TEXT, "NAME", .help = "physical (default), game or stock"},
+    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
+     .repeats = true},
+    {"source", VALUE_TEXT, "NAME", .help = "only this source"},
+    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
+    {"jobs", VALUE_INTEGER, "N", "threads (default: the usable CPUs)", .low = 1, .high = 4096},
+    {0}};
+
+const cli_option time_options[] = {
+    {"time", VALUE_NUMBER, "S", "the moment in a scene that moves (default 0)", .high = 1e9}, {0}};
+
+const cli_option dry_options[] = {
+    {"signal", VALUE_INPUT, "FILE|KIND", .help = "what every source plays, in place of its own"},
+    {"rate", VALUE_INTEGER, "HZ", "sample rate (default: the first file's, or 48000)",
+     .low = TW_MIN_RATE_HZ, .high = TW_MAX_RATE_HZ},
+    {0}};
+
+tw_signals_options read_dry_options(const cli_arguments *args)
+{
+    return (tw_signals_options){.signal = option_text(args, "signal", NULL),
+                                .rate_hz = (int)option_number(args, "rate", 0),
+                                .duration_s = option_number(args, "duration", 0),
+                                .seed = read_seed(args)};
+}
+
+/* The override that an option stands for, if any. An option named after a setting sets it. */
+static tw_status override_of(const given_option *given, tw_arena *arena, const char **override,
+                             tw_error *error)
+{
+    const char *name = given->option->name;
+    *override = strcmp(name, "set") == 0 ? given->text : NULL;
+    for (const tw_setting *setting = tw_setting_table; setting->key; setting++) {
+        if (strcmp(name, setting->key) != 0)
+            continue;
+        *override = tw_arena_printf(arena, "settings.%s=%s", name, given->text);
+        if (!*override)
+            return tw_fail_memory(error);
+    }
+    return TW_OK;
+}
+
+static tw_status load_scene(const cli_arguments *args, const cli_context *context, tw_arena *arena,
+                            tw_scene **scene)
+{
+    const char **overrides = tw_arena_alloc(arena, args->options.count + 1, sizeof *overrides);
+    if (!overrides)
+        return tw_fail_memory(context->error);
+    size_t count = 0;
+    for (size_t i = 0; i < args->options.count; i++) {
+        TW_TRY(override_of(&args->options.items[i], arena, &overrides[count], context->error));
+        count += overrides[count] != NULL;
+    }
+    tw_scene_request request = {args->operands.items[0], overrides, count};
+    return tw_scene_load(&request, context->run, scene, context->error);
+}
+
+static tw_status run_job(const cli_arguments *args, const cli_context *context,
+                         const tw_scene *loaded, tw_sink *sink, scene_job *job)
+{
+    cli_scene scene = {.jobs = (int)option_number(args, "jobs", tw_usable_cpus())};
+    TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
+                           option_text(args, "listener", NULL), &scene.selection, context->error));
+    const tw_model *model = tw_model_of(&scene.selection.sources->settings);
+    TW_TRY(read_bands(args, model->usual_bands, &scene.bands, context->error));
+    return job(args, context, &scene, sink);
+}
+
+tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_sink *sink,
+                     scene_job *job)
+{
+    tw_arena arena = {0};
+    tw_scene *scene = NULL;
+    tw_status status = load_scene(args, context, &arena, &scene);
+    if (status == TW_OK)
+        status = run_job(args, context, scene, sink, job);
+    tw_scene_free(scene);
+    tw_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* The options of the commands that read a scene. */
+#ifndef CLI_SCENE_OPTIONS_H
+#define CLI_SCENE_OPTIONS_H
+
+#include "command.h"
+
+#include "render/signals.h"
+
+/* --model, --set, --source, --listener and --jobs. */
+extern const cli_option scene_options[];
+
+/* --time. */
+extern const cli_option time_options[];
+
+/* --signal and --rate. They are read together with --duration and --seed. */
+extern const cli_option dry_options[];
+
+typedef struct cli_scene {
+    tw_selection selection;
+    tw_bands bands; /* from --bands and --range, or else the model's usual ones */
+    int jobs;
+} cli_scene;
+
+typedef tw_status scene_job(const cli_arguments *args, const cli_context *context,
+                            const cli_scene *scene, tw_sink *sink);
+
+/* Loads the scene that the first operand names, runs the job on it, and frees it. */
+tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_sink *sink,
+                     scene_job *job);
+
+tw_signals_options read_dry_options(const cli_arguments *args);
+
+#endif

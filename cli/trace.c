@@ -1,0 +1,41 @@
+#include "options.h"
+#include "scene_options.h"
+
+#include "study/plan_figure.h"
+#include "study/trace.h"
+
+static tw_status trace_scene(const cli_arguments *args, const cli_context *context,
+                             const cli_scene *scene, tw_sink *sink)
+{
+    double time_s = option_number(args, "time", 0);
+    if (has_option(args, "plot")) {
+        tw_figure figure;
+        tw_figure_init(&figure, scene->selection.scene->name);
+        tw_status status = tw_plan_panel(&figure, &scene->selection, time_s, context->error);
+        TW_TRY(finish_plot(args, context, &figure, status));
+    }
+    return tw_study_trace(&scene->selection, time_s, scene->bands, context->run, sink,
+                          context->error);
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    return with_scene(args, context, sink, trace_scene);
+}
+
+const cli_command trace_command = {
+    .name = "trace",
+    .summary = "predict each loss without audio, and explain it",
+    .description = "Predicts the loss from every source to every listener. The table `layers`\n"
+                   "lists what each ray passes, and --plot draws the rays on the scene's plan.",
+    .examples = "trace booth --listener glass\n"
+                "trace plywood --table layers\n"
+                "trace booth --plot plan.png",
+    .syntax = {"SCENE",
+               1,
+               1,
+               VALUE_INPUT,
+               {time_options, scene_options, band_options, output_options, plot_options}},
+    .tables = (const char *const[]){"loss", "layers", NULL},
+    .run = run,
+};

@@ -1,0 +1,226 @@
+#include "io/yaml.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+/* Aliases are found by a linear search. */
+enum { MAX_ANCHORS = 4096 };
+
+typedef struct anchor {
+    const char *name;
+    tw_node node;
+    size_t size; /* in nodes, with its own aliases written out */
+} anchor;
+
+typedef struct reader {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    const char *origin, *text;
+    tw_arena *arena;
+    TW_ARRAY(tw_node) unfinished; /* the children of the lists and maps that are open */
+    TW_ARRAY(anchor) anchors;
+    size_t size;
+    tw_error *error;
+} reader;
+
+void tw_node_blame(const tw_node *node, tw_error *error)
+{
+    if (node->line > 0)
+        tw_error_prefix(error, "%s:%u:%u: ", node->origin, node->line, node->column);
+    else
+        tw_error_prefix(error, "%s: ", node->origin);
+}
+
+const tw_node *tw_node_get(const tw_node *map, const char *key)
+{
+    for (size_t i = 0; map && map->kind == TW_NODE_MAP && i < map->count; i++)
+        if (strcmp(tw_node_key(map, i)->text, key) == 0)
+            return tw_node_value(map, i)->kind == TW_NODE_NULL ? NULL : tw_node_value(map, i);
+    return NULL;
+}
+
+static tw_node node_at(const reader *in, yaml_mark_t mark)
+{
+    return (tw_node){
+        .origin = in->origin, .line = (uint32_t)mark.line + 1, .column = (uint32_t)mark.column + 1};
+}
+
+static tw_status fail_to_parse(const reader *in)
+{
+    const yaml_parser_t *parser = &in->parser;
+    if (parser->error == YAML_MEMORY_ERROR)
+        return tw_fail_memory(in->error);
+    if (parser->error == YAML_READER_ERROR) {
+        size_t line = 1;
+        for (size_t i = 0; i < parser->problem_offset; i++)
+            line += in->text[i] == '\n';
+        return tw_fail(in->error, "%s:%zu: this is not UTF-8 text (%s); save the file as UTF-8",
+                       in->origin, line, parser->problem);
+    }
+    tw_node place = node_at(in, parser->problem_mark);
+    if (strstr(parser->problem, "cannot start any token") || strstr(parser->problem, "tab char"))
+        return tw_fail_at(&place, in->error,
+                          "this is not valid YAML: %s; indent with spaces, not tabs, and put "
+                          "quotes round text that starts with a sign",
+                          parser->problem);
+    if (parser->context)
+        return tw_fail_at(&place, in->error, "this is not valid YAML: %s %s from line %zu",
+                          parser->problem, parser->context, parser->context_mark.line + 1);
+    return tw_fail_at(&place, in->error, "this is not valid YAML: %s", parser->problem);
+}
+
+static tw_status next_event(reader *in)
+{
+    yaml_event_delete(&in->event);
+    return yaml_parser_parse(&in->parser, &in->event) ? TW_OK : fail_to_parse(in);
+}
+
+static tw_status read_scalar(reader *in, tw_node *node)
+{
+    const char *text = (const char *)in->event.data.scalar.value;
+    size_t length = in->event.data.scalar.length;
+    if (strlen(text) != length)
+        return tw_fail_at(node, in->error, "text may not hold a NUL character");
+    bool is_null = in->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                   (length == 0 || strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
+    node->kind = is_null ? TW_NODE_NULL : TW_NODE_SCALAR;
+    node->text = tw_arena_strndup(in->arena, text, length);
+    return node->text ? TW_OK : tw_fail_memory(in->error);
+}
+
+static tw_status read_alias(reader *in, tw_node *node)
+{
+    const char *name = (const char *)in->event.data.alias.anchor;
+    for (size_t i = in->anchors.count; i-- > 0;) {
+        if (strcmp(in->anchors.items[i].name, name) != 0)
+            continue;
+        in->size += in->anchors.items[i].size;
+        if (in->size > TW_MAX_NODES)
+            return tw_fail_at(node, in->error, "aliases expand to more than the limit of %d values",
+                              TW_MAX_NODES);
+        *node = in->anchors.items[i].node;
+        return TW_OK;
+    }
+    return tw_fail_at(node, in->error, "the alias *%s has no finished anchor &%s before it", name,
+                      name);
+}
+
+/* Orders a map's pairs by their keys, and equal keys by their place. */
+static int compare_pairs(const void *a, const void *b)
+{
+    const tw_node *left = a, *right = b;
+    int order = strcmp(left->text, right->text);
+    if (order != 0)
+        return order;
+    return left->line != right->line ? (int)(left->line - right->line)
+                                     : (int)(left->column - right->column);
+}
+
+/* Sorts `pairs`, so that large maps take no quadratic time. */
+static tw_status check_keys(tw_node *pairs, size_t count, tw_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pairs[2 * i].kind != TW_NODE_SCALAR)
+            return tw_fail_at(&pairs[2 * i], error, "a key must be plain text");
+    qsort(pairs, count, 2 * sizeof *pairs, compare_pairs);
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(pairs[2 * i].text, pairs[2 * i - 2].text) == 0)
+            return tw_fail_at(&pairs[2 * i], error, "the key '%s' is repeated from line %u",
+                              pairs[2 * i].text, pairs[2 * i - 2].line);
+    return TW_OK;
+}
+
+static tw_status read_node(reader *in, int depth, tw_node *node);
+
+static tw_status read_children(reader *in, int depth, tw_node *node)
+{
+    if (depth > TW_MAX_NESTING)
+        return tw_fail_at(node, in->error, "nested deeper than the limit of %d", TW_MAX_NESTING);
+    bool is_map = in->event.type == YAML_MAPPING_START_EVENT;
+    size_t first = in->unfinished.count;
+    for (;;) {
+        TW_TRY(next_event(in));
+        if (in->event.type == YAML_MAPPING_END_EVENT || in->event.type == YAML_SEQUENCE_END_EVENT)
+            break;
+        tw_node child;
+        TW_TRY(read_node(in, depth + 1, &child));
+        if (!TW_ARRAY_PUSH(&in->unfinished, child))
+            return tw_fail_memory(in->error);
+    }
+
+    size_t count = in->unfinished.count - first;
+    in->unfinished.count = first;
+    node->kind = is_map ? TW_NODE_MAP : TW_NODE_LIST;
+    node->count = (uint32_t)(is_map ? count / 2 : count);
+    if (count == 0)
+        return TW_OK;
+    tw_node *items = tw_arena_alloc(in->arena, count, sizeof *items);
+    if (!items)
+        return tw_fail_memory(in->error);
+    node->items = memcpy(items, &in->unfinished.items[first], count * sizeof *items);
+    return is_map ? check_keys(&in->unfinished.items[first], node->count, in->error) : TW_OK;
+}
+
+static const char *anchor_name(const yaml_event_t *event)
+{
+    return (const char *)(event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
+                          : event->type == YAML_MAPPING_START_EVENT
+                              ? event->data.mapping_start.anchor
+                              : event->data.sequence_start.anchor);
+}
+
+/* Reads the node that starts with the current event. */
+static tw_status read_node(reader *in, int depth, tw_node *node)
+{
+    *node = node_at(in, in->event.start_mark);
+    if (in->event.type == YAML_ALIAS_EVENT)
+        return read_alias(in, node);
+    size_t size_before = in->size++;
+    if (in->size > TW_MAX_NODES)
+        return tw_fail_at(node, in->error, "more than the limit of %d values", TW_MAX_NODES);
+
+    const char *name = anchor_name(&in->event);
+    const char *kept = name ? tw_arena_strdup(in->arena, name) : NULL;
+    TW_TRY(in->event.type == YAML_SCALAR_EVENT ? read_scalar(in, node)
+                                               : read_children(in, depth, node));
+    if (!name)
+        return TW_OK;
+    if (in->anchors.count == MAX_ANCHORS)
+        return tw_fail_at(node, in->error, "more than the limit of %d anchors", MAX_ANCHORS);
+    if (!kept || !TW_ARRAY_PUSH(&in->anchors, (anchor){kept, *node, in->size - size_before}))
+        return tw_fail_memory(in->error);
+    return TW_OK;
+}
+
+static tw_status read_document(reader *in, tw_node *root)
+{
+    *root = (tw_node){.origin = in->origin, .line = 1, .column = 1};
+    TW_TRY(next_event(in)); /* the start of the stream */
+    TW_TRY(next_event(in));
+    if (in->event.type == YAML_STREAM_END_EVENT)
+        return TW_OK;
+    TW_TRY(next_event(in));
+    TW_TRY(read_node(in, 1, root));
+    TW_TRY(next_event(in)); /* the end of the document */
+    TW_TRY(next_event(in));
+    tw_node place = node_at(in, in->event.start_mark);
+    if (in->event.type != YAML_STREAM_END_EVENT)
+        return tw_fail_at(&place, in->error, "a second document starts here; a file holds one");
+    return TW_OK;
+}
+
+tw_status tw_yaml_parse(tw_arena *arena, const char *origin, const char *text, size_t length,
+                        tw_node *root, tw_error *error)
+{
+    reader in = {.origin = origin, .text = text, .arena = arena, .error = error};
+    if (!yaml_parser_initialize(&in.parser))
+        return tw_fail_memory(error);
+    yaml_parser_set_input_string(&in.parser, (const unsigned char *)text, length);
+    tw_status status = read_document(&in, root);
+    yaml_event_delete(&in.event);
+    yaml_parser_delete(&in.parser);
+    free(in.unfinished.items);
+    free(in.anchors.items);
+    return status;
+}

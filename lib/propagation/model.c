@@ -1,0 +1,24 @@
+#include "propagation/model.h"
+
+const tw_model *tw_model_of(const tw_settings *settings)
+{
+    static const tw_model *const models[] = {
+        [TW_MODEL_PHYSICAL] = &tw_model_physical,
+        [TW_MODEL_GAME] = &tw_model_game,
+        [TW_MODEL_STOCK] = &tw_model_stock,
+    };
+    return models[settings->model];
+}
+
+tw_bands tw_model_bands(const tw_settings *settings)
+{
+    bool is_fir = tw_model_of(settings)->filter == TW_FILTER_FIR;
+    return tw_bands_all(is_fir ? TW_BANDS_THIRD : TW_BANDS_THREE);
+}
+
+tw_bands tw_model_measured_bands(const tw_settings *settings, tw_bands bands)
+{
+    if (tw_bands_are_three(bands) && tw_model_of(settings)->filter != TW_FILTER_FIR)
+        bands.kind = TW_BANDS_THREE_CENTRES;
+    return bands;
+}

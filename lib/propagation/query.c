@@ -1,0 +1,115 @@
+#include "propagation/query.h"
+
+#include "base/units.h"
+#include "dsp/one_pole.h"
+#include "propagation/model.h"
+
+#include <stdlib.h>
+
+static double halton(size_t index, size_t base)
+{
+    double value = 0, digit_weight = 1;
+    for (; index > 0; index /= base) {
+        digit_weight /= (double)base;
+        value += digit_weight * (double)(index % base);
+    }
+    return value;
+}
+
+/* Evenly through the volume, as in Steam Audio's volumetric occlusion. Point 0 is the centre. */
+static tw_vec3 sample_point(size_t index)
+{
+    double cos_polar = 1 - 2 * halton(index, 2), sin_polar = sqrt(1 - cos_polar * cos_polar);
+    double azimuth = 2 * TW_PI * halton(index, 3);
+    return tw_scale((tw_vec3){sin_polar * cos(azimuth), sin_polar * sin(azimuth), cos_polar},
+                    cbrt(halton(index, 5)));
+}
+
+tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
+{
+    tw_workspace *created = calloc(1, sizeof *created);
+    if (!created)
+        return tw_fail_memory(error);
+    created->caster = tw_caster_create();
+    created->layers = calloc(TW_MAX_CROSSINGS, sizeof *created->layers);
+    if (!created->caster || !created->layers) {
+        tw_workspace_destroy(created);
+        return tw_fail_memory(error);
+    }
+    for (size_t i = 0; i < TW_MAX_RAYS; i++)
+        created->sample_points[i] = sample_point(i);
+    *workspace = created;
+    return TW_OK;
+}
+
+void tw_workspace_destroy(tw_workspace *workspace)
+{
+    if (!workspace)
+        return;
+    tw_caster_destroy(workspace->caster);
+    free(workspace->layers);
+    free(workspace);
+}
+
+const char *tw_condition_name(tw_condition condition)
+{
+    static const char *const names[] = {[TW_CLEAR] = "clear", [TW_OBSTRUCTED] = "obstructed"};
+    return names[condition];
+}
+
+tw_arrival tw_free_field(const tw_pose *pose)
+{
+    const tw_source *source = pose->source;
+    tw_vec3 to_source = tw_sub(pose->source_at, pose->listener_at);
+    double distance_m = tw_length(to_source);
+    return (tw_arrival){.kind = TW_ARRIVAL_DIRECT,
+                        .spectrum = tw_spectrum_flat(tw_model_bands(&source->settings), 1),
+                        .lowpass = {1, INFINITY},
+                        .delay_s = distance_m / source->settings.speed_of_sound_m_s,
+                        .distance_gain = tw_source_distance_gain(source, distance_m),
+                        .polarity = 1,
+                        .direction = tw_unit(to_source)};
+}
+
+/* A contact sound lies in or on the surface that made it, and is moved out into the air. */
+static tw_status lift_source(tw_query *query, tw_error *error)
+{
+    tw_pose *pose = &query->pose;
+    if (pose->source->lift_m == 0)
+        return TW_OK;
+    tw_way_out way;
+    TW_TRY(tw_geometry_way_out(pose->scene->geometry, query->workspace->caster, pose->source_at,
+                               &pose->source->ignored, &way, error));
+    if (way.found)
+        pose->source_at =
+            tw_along(pose->source_at, way.normal, way.distance_m + pose->source->lift_m);
+    return TW_OK;
+}
+
+tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error)
+{
+    const tw_model *model = tw_model_of(&query->pose.source->settings);
+    answer->filter = model->filter;
+    answer->arrivals.count = 1;
+    answer->arrivals.items[0] = tw_free_field(&query->pose);
+
+    tw_query lifted = *query;
+    TW_TRY(lift_source(&lifted, error));
+    return model->query(&lifted, answer, error);
+}
+
+tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,
+                     tw_error *error)
+{
+    tw_query recorded = *query;
+    recorded.recorder = recorder;
+    return tw_propagate(&recorded, answer, error);
+}
+
+tw_spectrum tw_answer_spectrum(const tw_answer *answer, tw_bands bands)
+{
+    const tw_arrival *direct = &answer->arrivals.items[0];
+    if (answer->filter == TW_FILTER_LOWPASS)
+        return tw_one_pole_spectrum(direct->lowpass.gain, direct->lowpass.cutoff_hz, bands);
+    return tw_spectrum_fold(&direct->spectrum, bands);
+}

@@ -1,0 +1,64 @@
+/* The question that propagation answers: how does this source reach this listener? */
+#ifndef TW_PROPAGATION_QUERY_H
+#define TW_PROPAGATION_QUERY_H
+
+#include "propagation/arrival.h"
+#include "propagation/layers.h"
+#include "scene/scene.h"
+
+/* One thread's scratch. With it a query allocates nothing. */
+typedef struct tw_workspace {
+    tw_caster *caster;
+    tw_layer *layers;                   /* room for TW_MAX_CROSSINGS */
+    tw_vec3 sample_points[TW_MAX_RAYS]; /* in a sphere of radius 1; the first is its centre */
+} tw_workspace;
+
+tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error);
+void tw_workspace_destroy(tw_workspace *workspace);
+
+/* One ray, explained. It is good only during the recorder's call. */
+typedef struct tw_ray_record {
+    size_t index; /* of its sample point; 0 is the source's own */
+    tw_vec3 from, to;
+    const tw_layer *layers; /* each with the thickness that it counts as, or 0 for "as tested" */
+    size_t layer_count;
+    const tw_spectrum *transmission; /* of its layers, before any cap or scale */
+} tw_ray_record;
+
+/* Hears how an answer came about. */
+typedef struct tw_recorder {
+    void *user;
+    void (*ray)(void *user, const tw_ray_record *ray);
+} tw_recorder;
+
+typedef struct tw_query {
+    tw_pose pose;
+    tw_workspace *workspace;
+    const tw_recorder *recorder; /* or NULL */
+} tw_query;
+
+typedef enum tw_condition { TW_CLEAR, TW_OBSTRUCTED } tw_condition;
+
+const char *tw_condition_name(tw_condition condition);
+
+typedef struct tw_answer {
+    tw_filter_kind filter;
+    tw_condition condition;
+    int rays;             /* that were cast */
+    tw_arrivals arrivals; /* the first is the direct one */
+} tw_answer;
+
+/* Asks the source's model. */
+tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error);
+
+/* The same, while a recorder listens. */
+tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,
+                     tw_error *error);
+
+/* All that arrives, relative to free field. */
+tw_spectrum tw_answer_spectrum(const tw_answer *answer, tw_bands bands);
+
+/* The direct arrival as it would be with nothing in the way. */
+tw_arrival tw_free_field(const tw_pose *pose);
+
+#endif

@@ -1,0 +1,227 @@
+#include "render/renderer.h"
+
+#include "base/units.h"
+#include "propagation/model.h"
+#include "render/voice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A filter that misses its target by more than this deserves a warning. */
+#define NOTABLE_MISS_DB 0.1
+
+/* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
+#define LONGEST_FLIGHT_S 60.0
+
+typedef struct player {
+    const tw_source *source;
+    tw_stream *signal;
+    int64_t start; /* the frame at which it begins */
+    tw_voice *voice, *open_voice;
+    tw_pose pose; /* as last traced; its scene is NULL before that */
+} player;
+
+struct tw_renderer {
+    tw_selection selection;
+    tw_render_options options;
+    tw_run *run;
+    int rate_hz;
+    size_t block_frames;
+    int64_t position, end;
+    tw_workspace *workspace;
+    player *players;
+    float *dry, *wet, *heard, *open; /* a block each */
+    tw_arena arena;
+};
+
+/* The distance between two points that move in straight lines is greatest at a key of one. */
+static double farthest_m(const tw_track *a, const tw_track *b)
+{
+    double farthest = 0;
+    for (const tw_key *key = a->keys; key < a->keys + a->count; key++)
+        farthest = fmax(farthest, tw_distance(key->value, tw_track_point(b, key->at)));
+    for (const tw_key *key = b->keys; key < b->keys + b->count; key++)
+        farthest = fmax(farthest, tw_distance(key->value, tw_track_point(a, key->at)));
+    return farthest;
+}
+
+static tw_status create_voices(const tw_renderer *renderer, player *playing, tw_error *error)
+{
+    const tw_source *source = playing->source;
+    const tw_settings *settings = &source->settings;
+    tw_voice_options options = tw_voice_defaults(renderer->rate_hz, tw_model_of(settings)->filter);
+    options.block_frames = renderer->block_frames;
+    options.compensate = settings->compensate;
+    options.louder_s = settings->louder_s;
+    options.quieter_s = settings->quieter_s;
+    double distance_m = farthest_m(&source->position, &renderer->selection.listeners->position);
+    if (!renderer->options.no_distance)
+        options.longest_delay_s = distance_m / settings->speed_of_sound_m_s;
+    if (options.longest_delay_s > LONGEST_FLIGHT_S)
+        return tw_fail(error,
+                       "source '%s' is %.0f m from the listener, more than the limit of %g s of "
+                       "flight; positions are in metres",
+                       source->name, distance_m, LONGEST_FLIGHT_S);
+
+    TW_TRY(tw_voice_create(&options, &playing->voice, error));
+    options.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
+    return renderer->options.with_open ? tw_voice_create(&options, &playing->open_voice, error)
+                                       : TW_OK;
+}
+
+static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *error)
+{
+    const tw_render_options *options = &renderer->options;
+    size_t frames = tw_voice_defaults(renderer->rate_hz, TW_FILTER_FIR).block_frames;
+    renderer->block_frames = frames;
+    renderer->end =
+        options->duration_s > 0 ? llround(options->duration_s * renderer->rate_hz) : INT64_MAX;
+    renderer->dry = tw_arena_alloc(&renderer->arena, 4 * frames, sizeof(float));
+    renderer->players =
+        tw_arena_alloc(&renderer->arena, renderer->selection.source_count, sizeof(player));
+    if (!renderer->dry || !renderer->players)
+        return tw_fail_memory(error);
+    renderer->wet = renderer->dry + frames;
+    renderer->heard = renderer->wet + frames;
+    renderer->open = renderer->heard + frames;
+    TW_TRY(tw_workspace_create(&renderer->workspace, error));
+
+    for (size_t n = 0; n < renderer->selection.source_count; n++) {
+        player *playing = &renderer->players[n];
+        const tw_source *source = playing->source = &renderer->selection.sources[n];
+        playing->start = options->frozen ? 0 : llround(source->start_s * renderer->rate_hz);
+        TW_TRY(tw_signals_play(signals, n, source->loops && options->duration_s > 0,
+                               &playing->signal, error));
+        TW_TRY(create_voices(renderer, playing, error));
+    }
+    return TW_OK;
+}
+
+tw_status tw_renderer_create(const tw_selection *selection, tw_signals *signals,
+                             const tw_render_options *options, tw_run *run, tw_renderer **renderer,
+                             tw_error *error)
+{
+    tw_renderer *created = malloc(sizeof *created);
+    if (!created)
+        return tw_fail_memory(error);
+    *created = (tw_renderer){*selection, *options, run, .rate_hz = tw_signals_rate_hz(signals)};
+    tw_status status = prepare(created, signals, error);
+    if (status == TW_OK)
+        *renderer = created;
+    else
+        tw_renderer_destroy(created);
+    return status;
+}
+
+void tw_renderer_destroy(tw_renderer *renderer)
+{
+    if (!renderer)
+        return;
+    for (size_t n = 0; renderer->players && n < renderer->selection.source_count; n++) {
+        tw_stream_close(renderer->players[n].signal);
+        tw_voice_destroy(renderer->players[n].voice);
+        tw_voice_destroy(renderer->players[n].open_voice);
+    }
+    tw_workspace_destroy(renderer->workspace);
+    tw_arena_free(&renderer->arena);
+    free(renderer);
+}
+
+static void aim(const tw_renderer *renderer, const tw_source *source, tw_voice *voice,
+                tw_arrival arrival)
+{
+    if (renderer->options.no_distance) {
+        arrival.delay_s = 0;
+        arrival.distance_gain = 1;
+    }
+    arrival.distance_gain *= tw_amplitude(source->gain_db);
+    tw_voice_set_target(voice, &arrival);
+}
+
+static bool same_pose(const tw_pose *a, const tw_pose *b)
+{
+    return a->scene == b->scene && tw_distance(a->source_at, b->source_at) == 0 &&
+           tw_distance(a->listener_at, b->listener_at) == 0 && a->yaw_deg == b->yaw_deg;
+}
+
+static tw_status follow_scene(tw_renderer *renderer, player *playing, tw_error *error)
+{
+    const tw_render_options *options = &renderer->options;
+    double time_s =
+        options->frozen ? options->frozen_at_s : (double)renderer->position / renderer->rate_hz;
+    tw_query query = {tw_scene_pose(renderer->selection.scene, playing->source,
+                                    renderer->selection.listeners, time_s),
+                      renderer->workspace, NULL};
+    if (same_pose(&query.pose, &playing->pose))
+        return TW_OK;
+    playing->pose = query.pose;
+
+    tw_answer answer;
+    TW_TRY(tw_propagate(&query, &answer, error));
+    aim(renderer, playing->source, playing->voice, answer.arrivals.items[0]);
+    if (playing->open_voice)
+        aim(renderer, playing->source, playing->open_voice, tw_free_field(&query.pose));
+    if (options->on_answer)
+        options->on_answer(options->user, &query.pose, &answer);
+    return TW_OK;
+}
+
+/* Fills `dry`, and gives how much of the block passes before the source's signal has ended. */
+static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t wanted,
+                          size_t *frames, tw_error *error)
+{
+    int64_t until_start = playing->start - renderer->position;
+    size_t silent = (size_t)tw_clamp((double)until_start, 0, (double)wanted), got = 0;
+    memset(renderer->dry, 0, renderer->block_frames * sizeof *renderer->dry);
+    if (silent < wanted)
+        TW_TRY(
+            tw_stream_read(playing->signal, renderer->dry + silent, wanted - silent, &got, error));
+    *frames = silent + got;
+    return TW_OK;
+}
+
+/* The first voice is written, not added, so that a lone one keeps even the sign of a zero. */
+static void mix_voice(tw_renderer *renderer, tw_voice *voice, bool is_first, float *mix)
+{
+    tw_voice_process(voice, renderer->dry, is_first ? mix : renderer->wet);
+    for (size_t i = 0; !is_first && i < renderer->block_frames; i++)
+        mix[i] += renderer->wet[i];
+}
+
+static void warn_of_misses(const tw_renderer *renderer)
+{
+    for (size_t n = 0; n < renderer->selection.source_count; n++) {
+        tw_voice_miss miss = tw_voice_worst_miss(renderer->players[n].voice);
+        if (fabs(miss.error_db) > NOTABLE_MISS_DB)
+            tw_warn(renderer->run,
+                    "the filter cannot carry the loss from '%s' to '%s', and is %+.1f dB off at "
+                    "%g Hz",
+                    renderer->players[n].source->name, renderer->selection.listeners->name,
+                    miss.error_db, miss.band_hz);
+    }
+}
+
+tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *error)
+{
+    size_t wanted = renderer->block_frames, longest = 0;
+    if ((int64_t)wanted > renderer->end - renderer->position)
+        wanted = (size_t)(renderer->end - renderer->position);
+
+    for (size_t n = 0; wanted > 0 && n < renderer->selection.source_count; n++) {
+        player *playing = &renderer->players[n];
+        size_t frames = 0;
+        TW_TRY(read_dry(renderer, playing, wanted, &frames, error));
+        longest = frames > longest ? frames : longest;
+        TW_TRY(follow_scene(renderer, playing, error));
+        mix_voice(renderer, playing->voice, n == 0, renderer->heard);
+        if (playing->open_voice)
+            mix_voice(renderer, playing->open_voice, n == 0, renderer->open);
+    }
+
+    *block = (tw_block){renderer->heard, renderer->open,
+                        renderer->options.duration_s > 0 ? wanted : longest};
+    renderer->position += (int64_t)block->frames;
+    if (block->frames == 0)
+        warn_of_misses(renderer);
+    return TW_OK;
+}

@@ -1,0 +1,38 @@
+/* What one listener hears: a block loop over the sources' voices. A source is traced again only
+ * when something has moved, so a still scene sets each target once. */
+#ifndef TW_RENDER_RENDERER_H
+#define TW_RENDER_RENDERER_H
+
+#include "propagation/query.h"
+#include "render/signals.h"
+
+/* Told of every answer that a source's model gives. */
+typedef void tw_answer_handler(void *user, const tw_pose *pose, const tw_answer *answer);
+
+typedef struct tw_render_options {
+    double duration_s; /* for which the signals loop; 0 plays them once */
+    bool no_distance;  /* leaves out distance's gain and the time of flight */
+    bool with_open;    /* also renders the same with nothing in the way */
+    bool frozen;       /* the scene stands as at `frozen_at_s`, and all its sources play at once */
+    double frozen_at_s;
+    tw_answer_handler *on_answer; /* or NULL */
+    void *user;
+} tw_render_options;
+
+typedef struct tw_renderer tw_renderer;
+
+/* For the selection's sources and its first listener. */
+tw_status tw_renderer_create(const tw_selection *selection, tw_signals *signals,
+                             const tw_render_options *options, tw_run *run, tw_renderer **renderer,
+                             tw_error *error);
+void tw_renderer_destroy(tw_renderer *renderer);
+
+/* The samples are good until the next block. */
+typedef struct tw_block {
+    const float *heard, *open;
+    size_t frames; /* 0 at the end */
+} tw_block;
+
+tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *error);
+
+#endif

@@ -1,0 +1,142 @@
+/* From a file to a scene: finding it, overrides, the format's version, and each section in turn. */
+#include "scene/loader.h"
+
+#include "base/bundle.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "scene/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BUNDLED_FOLDER "scenes/"
+
+typedef struct section {
+    const char *key;
+    size_t shortest, longest;
+    tw_status (*load_item)(tw_loader *loader, const tw_node *node);
+} section;
+
+/* Each may refer to those above it. */
+static const section sections[] = {
+    {"materials", 0, SIZE_MAX, tw_load_material},
+    {"solids", 0, SIZE_MAX, tw_load_solid},
+    {"sources", 1, TW_MAX_SOURCES, tw_load_source},
+    {"listeners", 1, SIZE_MAX, tw_load_listener},
+};
+
+tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path)
+{
+    TW_TRY(tw_node_text(node, name, path, loader->error));
+    *path = tw_path_join(&loader->scene->arena, loader->folder, *path);
+    return *path ? TW_OK : tw_fail_memory(loader->error);
+}
+
+static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)
+{
+    tw_hint hint = {.typed = scene->name};
+    for (const tw_bundled_file *file = tw_bundled_files; file->path; file++) {
+        if (strncmp(file->path, BUNDLED_FOLDER, strlen(BUNDLED_FOLDER)) != 0)
+            continue;
+        const char *base = tw_path_name(file->path);
+        const char *name = tw_arena_strndup(&scene->arena, base, strcspn(base, "."));
+        if (!name)
+            return tw_fail_memory(error);
+        if (strcmp(name, scene->name) == 0)
+            return tw_yaml_parse(&scene->arena, name, file->text, file->length, root, error);
+        tw_hint_offer(&hint, name);
+    }
+    return tw_fail(error, "%s: there is no such file, and no bundled scene of that name%s",
+                   scene->name, tw_hint_text(&hint));
+}
+
+static tw_status parse(tw_loader *loader, tw_node *root)
+{
+    tw_scene *scene = loader->scene;
+    if (!strchr(scene->name, '/') && !tw_file_exists(scene->name))
+        return parse_bundled(scene, root, loader->error);
+
+    char *text;
+    size_t length;
+    TW_TRY(tw_read_file(scene->name, loader->run, &text, &length, loader->error));
+    tw_status status = tw_yaml_parse(&scene->arena, scene->name, text, length, root, loader->error);
+    free(text);
+    return status;
+}
+
+/* Before the keys are checked, so that a newer file is not blamed for its newer keys. */
+static tw_status check_version(const tw_node *root, tw_error *error)
+{
+    const tw_node *node = tw_node_get(root, "thruwall");
+    if (!node)
+        return tw_fail_at(root, error, "%s; a scene starts with `thruwall: %d`",
+                          root->kind == TW_NODE_NULL ? "the file is empty"
+                                                     : "the format's version is missing",
+                          TW_SCENE_FORMAT);
+    int version = 0;
+    TW_TRY(tw_field_integer(root, "thruwall", 1, 1000000, &version, error));
+    if (version > TW_SCENE_FORMAT)
+        return tw_fail_at(node, error,
+                          "this scene is in format %d, but thruwall %s reads up to format %d; "
+                          "install a newer thruwall",
+                          version, TW_VERSION, TW_SCENE_FORMAT);
+    return TW_OK;
+}
+
+static tw_status load_section(tw_loader *loader, const section *part)
+{
+    const tw_node *list;
+    TW_TRY(tw_field_list(loader->root, part->key, part->longest, &list, loader->error));
+    if (list->count < part->shortest)
+        return tw_fail_at(list, loader->error, "%s is empty; a scene needs one", part->key);
+    TW_TRY(tw_check_unique_names(list, part->key, loader->error));
+    for (size_t i = 0; i < list->count; i++)
+        TW_TRY(part->load_item(loader, &list->items[i]));
+    return TW_OK;
+}
+
+static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_node *root)
+{
+    tw_scene *scene = loader->scene;
+    tw_error *error = loader->error;
+    scene->name = tw_arena_strdup(&scene->arena, request->path);
+    loader->folder = tw_path_folder(&scene->arena, request->path);
+    if (!scene->name || !loader->folder || !loader->builder)
+        return tw_fail_memory(error);
+
+    TW_TRY(parse(loader, root));
+    TW_TRY(check_version(root, error));
+    for (size_t i = 0; i < request->override_count; i++)
+        TW_TRY(tw_yaml_override(&scene->arena, request->overrides[i], root, error));
+    TW_TRY(tw_expect_map(
+        root, "a scene",
+        TW_NAMES("thruwall", "sources", "listeners", "frame", "settings", "materials", "solids"), 3,
+        error));
+    int frame;
+    TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up"), &frame, error));
+    TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
+
+    TW_TRY(tw_library_create(&scene->library, error));
+    for (size_t i = 0; i < TW_COUNT(sections); i++)
+        TW_TRY(load_section(loader, &sections[i]));
+    return tw_geometry_build(loader->builder, &scene->geometry, error);
+}
+
+tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,
+                        tw_error *error)
+{
+    tw_node root = {0};
+    tw_loader loader = {.scene = calloc(1, sizeof(tw_scene)),
+                        .root = &root,
+                        .builder = tw_geometry_builder_create(),
+                        .run = run,
+                        .error = error};
+    tw_status status = loader.scene ? load(&loader, request, &root) : tw_fail_memory(error);
+    tw_geometry_builder_destroy(loader.builder);
+    if (status == TW_OK)
+        *scene = loader.scene;
+    else
+        tw_scene_free(loader.scene);
+    return status;
+}

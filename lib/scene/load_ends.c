@@ -1,0 +1,101 @@
+/* The two ends of every path: a scene's sources and its listeners. */
+#include "scene/loader.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "dsp/signal.h"
+#include "scene/names.h"
+
+#include <string.h>
+
+#define DEFAULT_MIN_DISTANCE_M 0.1
+#define LATEST_START_S 1e7
+
+static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *source)
+{
+    if (!node)
+        return TW_OK;
+    TW_TRY(tw_node_text(node, "signal", &source->signal, loader->error));
+    if (tw_signal_exists(source->signal))
+        return TW_OK;
+
+    tw_hint hint = {.typed = source->signal};
+    source->signal_is_file = true;
+    TW_TRY(tw_load_path(loader, node, "signal", &source->signal));
+    if (tw_file_exists(source->signal))
+        return tw_run_will_read(loader->run, source->signal, loader->error);
+    if (strpbrk(hint.typed, "./"))
+        return tw_fail_at(node, loader->error,
+                          "there is no audio file %s; paths are relative to the scene file",
+                          source->signal);
+    tw_hint_offer_all(&hint, tw_signal_kinds);
+    return tw_fail_at(node, loader->error, "'%s' is neither a file nor a kind of signal%s",
+                      hint.typed, tw_hint_text(&hint));
+}
+
+/* One solid's name, or a list of them. */
+static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored *ignored)
+{
+    if (!node)
+        return TW_OK;
+    bool is_list = node->kind == TW_NODE_LIST;
+    size_t count = is_list ? node->count : 1;
+    int *solids = tw_arena_alloc(&loader->scene->arena, count, sizeof *solids);
+    if (!solids)
+        return tw_fail_memory(loader->error);
+    for (size_t i = 0; i < count; i++) {
+        const tw_node *item = is_list ? &node->items[i] : node;
+        const char *name;
+        size_t index;
+        TW_TRY(tw_node_text(item, "a solid to ignore", &name, loader->error));
+        TW_TRY_AT(
+            item, loader->error,
+            tw_find_named(TW_NAMED(loader->scene->solids), "solid", name, &index, loader->error));
+        solids[i] = (int)index;
+    }
+    *ignored = (tw_ignored){solids, count};
+    return TW_OK;
+}
+
+tw_status tw_load_source(tw_loader *loader, const tw_node *node)
+{
+    tw_error *error = loader->error;
+    tw_arena *arena = &loader->scene->arena;
+    TW_TRY(
+        tw_expect_map(node, "a source",
+                      TW_NAMES("name", "position", "signal", "loop", "gain_db", "start_s", "owner",
+                               "ignore", "lift_m", "min_distance_m", "attenuation", "settings"),
+                      2, error));
+    tw_source source = {.signal = "pink", .loops = true, .min_distance_m = DEFAULT_MIN_DISTANCE_M};
+    TW_TRY(tw_field_text(node, "name", &source.name, error));
+    TW_TRY(tw_field_point_track(node, "position", arena, &source.position, error));
+    TW_TRY(read_signal(loader, tw_node_get(node, "signal"), &source));
+    TW_TRY(tw_field_flag(node, "loop", &source.loops, error));
+    TW_TRY(tw_field_number(node, "gain_db", -200, 200, &source.gain_db, error));
+    TW_TRY(tw_field_number(node, "start_s", 0, LATEST_START_S, &source.start_s, error));
+    TW_TRY(tw_field_text(node, "owner", &source.owner, error));
+    TW_TRY(read_ignored(loader, tw_node_get(node, "ignore"), &source.ignored));
+    TW_TRY(tw_field_number(node, "lift_m", 0, 100, &source.lift_m, error));
+    TW_TRY(tw_field_number(node, "min_distance_m", 1e-3, 1e6, &source.min_distance_m, error));
+    TW_TRY(tw_field_number_track(node, "attenuation", 0, 1000, arena, &source.attenuation, error));
+    TW_TRY(tw_settings_read(tw_node_get(loader->root, "settings"), tw_node_get(node, "settings"),
+                            &source.settings, error));
+    return TW_ARRAY_PUSH(&loader->scene->sources, source) ? TW_OK : tw_fail_memory(error);
+}
+
+tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
+{
+    tw_error *error = loader->error;
+    tw_arena *arena = &loader->scene->arena;
+    TW_TRY(tw_expect_map(node, "a listener", TW_NAMES("name", "position", "yaw_deg", "placard"), 2,
+                         error));
+    tw_listener listener = {0};
+    TW_TRY(tw_field_text(node, "name", &listener.name, error));
+    TW_TRY(tw_field_point_track(node, "position", arena, &listener.position, error));
+    TW_TRY(tw_field_number_track(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
+                                 arena, &listener.yaw_deg, error));
+    const tw_node *placard = tw_node_get(node, "placard");
+    if (placard)
+        TW_TRY(tw_load_placard(loader, placard, &listener.placard));
+    return TW_ARRAY_PUSH(&loader->scene->listeners, listener) ? TW_OK : tw_fail_memory(error);
+}

@@ -1,0 +1,112 @@
+/* A scene's own materials, and the placards of its listeners. */
+#include "scene/loader.h"
+
+#include "base/text.h"
+
+#include <float.h>
+#include <string.h>
+
+/* Here a number need only be one. Its range is the material's to judge. */
+#define ANY_NUMBER -DBL_MAX, DBL_MAX
+
+/* One number for all bands, or a map from bands to numbers. */
+static tw_status read_band_values(const tw_node *node, const char *name, tw_band_values *values,
+                                  tw_error *error)
+{
+    double value = 0;
+    if (!node)
+        return TW_OK;
+    if (node->kind == TW_NODE_LIST)
+        return tw_fail_at(node, error, "%s should name its bands, as in {125: 24, 250: 29}", name);
+    if (node->kind != TW_NODE_MAP) {
+        TW_TRY(tw_node_number(node, name, ANY_NUMBER, &value, error));
+        *values = tw_band_values_flat(value);
+        return TW_OK;
+    }
+    for (size_t i = 0; i < node->count; i++) {
+        const tw_node *label = tw_node_key(node, i);
+        if (tw_node_value(node, i)->kind == TW_NODE_NULL)
+            return tw_fail_at(label, error,
+                              "'%s' has no value; write each band as `125: 24.5`, with a space "
+                              "after the colon and a decimal point",
+                              label->text);
+        TW_TRY(tw_node_number(tw_node_value(node, i), name, ANY_NUMBER, &value, error));
+        TW_TRY_AT(label, error, tw_band_values_set(values, label->text, value, error));
+    }
+    return TW_OK;
+}
+
+static tw_status read_spec(const tw_node *node, tw_material_spec *spec, tw_error *error)
+{
+    TW_TRY(tw_expect_map(node, "a material",
+                         TW_NAMES("name", "loss_db", "thickness_m", "slope_db", "leak",
+                                  "absorption", "surface_mass_kg_m2", "description", "source"),
+                         2, error));
+    TW_TRY(tw_field_text(node, "name", &spec->name, error));
+    TW_TRY(tw_field_text(node, "description", &spec->description, error));
+    TW_TRY(tw_field_text(node, "source", &spec->source, error));
+    TW_TRY(read_band_values(tw_node_get(node, "loss_db"), "loss_db", &spec->loss_db, error));
+    TW_TRY(read_band_values(tw_node_get(node, "slope_db"), "slope_db", &spec->slope_db, error));
+    TW_TRY(
+        read_band_values(tw_node_get(node, "absorption"), "absorption", &spec->absorption, error));
+    TW_TRY(tw_field_number(node, "thickness_m", ANY_NUMBER, &spec->thickness_m, error));
+    TW_TRY(
+        tw_field_number(node, "surface_mass_kg_m2", ANY_NUMBER, &spec->surface_mass_kg_m2, error));
+    return tw_field_number(node, "leak", ANY_NUMBER, &spec->leak, error);
+}
+
+tw_status tw_load_material(tw_loader *loader, const tw_node *node)
+{
+    tw_library *library = loader->scene->library;
+    tw_error *error = loader->error;
+    if (node->kind == TW_NODE_SCALAR) {
+        const char *path;
+        TW_TRY(tw_load_path(loader, node, "a file of materials", &path));
+        TW_TRY_AT(node, error, tw_library_add_file(library, path, loader->run, error));
+        return TW_OK;
+    }
+    tw_material_spec spec = {0};
+    TW_TRY(read_spec(node, &spec, error));
+    TW_TRY_AT(node, error, tw_library_add(library, &spec, error));
+    return TW_OK;
+}
+
+tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *index)
+{
+    tw_scene *scene = loader->scene;
+    const char *name;
+    const tw_material *material;
+    TW_TRY(tw_node_text(node, "material", &name, loader->error));
+    TW_TRY_AT(node, loader->error, tw_library_find(scene->library, name, &material, loader->error));
+
+    size_t place = 0;
+    while (place < scene->materials.count && scene->materials.items[place] != material)
+        place++;
+    *index = (int)place;
+    if (place == scene->materials.count && !TW_ARRAY_PUSH(&scene->materials, material))
+        return tw_fail_memory(loader->error);
+    return TW_OK;
+}
+
+tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_material **placard)
+{
+    tw_library *library = loader->scene->library;
+    tw_error *error = loader->error;
+    double flat_db;
+    if (node->kind != TW_NODE_SCALAR || tw_parse_number(node->text, &flat_db)) {
+        tw_material_spec spec = {.name = "placard"};
+        TW_TRY(read_band_values(node, "placard", &spec.loss_db, error));
+        TW_TRY_AT(node, error, tw_library_make(library, &spec, placard, error));
+        return TW_OK;
+    }
+    if (tw_library_find(library, node->text, placard, error) == TW_OK)
+        return TW_OK;
+    if (!strchr(node->text, '.')) {
+        tw_node_blame(node, error);
+        return TW_BAD_INPUT;
+    }
+    const char *path;
+    TW_TRY(tw_load_path(loader, node, "placard", &path));
+    TW_TRY_AT(node, error, tw_library_placard(library, path, loader->run, placard, error));
+    return TW_OK;
+}

@@ -1,0 +1,38 @@
+/* What the readers of a scene's sections share. Private to this folder. */
+#ifndef TW_SCENE_LOADER_H
+#define TW_SCENE_LOADER_H
+
+#include "io/fields.h"
+#include "scene/scene.h"
+
+/* Angles may wind many times, as a turning head's do. */
+#define TW_LARGEST_ANGLE_DEG 1e9
+
+typedef struct tw_loader {
+    tw_scene *scene;
+    const tw_node *root;
+    const char *folder; /* that paths are relative to */
+    tw_geometry_builder *builder;
+    tw_run *run;
+    tw_error *error;
+} tw_loader;
+
+/* Each reads one item of its section's list. */
+tw_status tw_load_material(tw_loader *loader, const tw_node *node);
+tw_status tw_load_solid(tw_loader *loader, const tw_node *node);
+tw_status tw_load_source(tw_loader *loader, const tw_node *node);
+tw_status tw_load_listener(tw_loader *loader, const tw_node *node);
+
+/* A path as the scene file means it. */
+tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path);
+
+/* The place in the scene's `materials` of the one that `node` names. */
+tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *index);
+
+/* A material's name, FILE, FILE:NAME, one number, or a map from bands to dB. */
+tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_material **placard);
+
+/* {min: [x, y, z], max: [x, y, z]} */
+tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box);
+
+#endif

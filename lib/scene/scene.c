@@ -1,0 +1,67 @@
+#include "scene/scene.h"
+
+#include "base/units.h"
+#include "scene/names.h"
+
+#include <stdlib.h>
+
+/* A direction this near to the vertical has no azimuth. */
+#define LEAST_HORIZONTAL 1e-9
+
+void tw_scene_free(tw_scene *scene)
+{
+    if (!scene)
+        return;
+    tw_geometry_destroy(scene->geometry);
+    tw_library_destroy(scene->library);
+    free(scene->solids.items);
+    free(scene->materials.items);
+    free(scene->sources.items);
+    free(scene->listeners.items);
+    tw_arena_free(&scene->arena);
+    free(scene);
+}
+
+tw_status tw_scene_select(const tw_scene *scene, const char *source, const char *listener,
+                          tw_selection *selection, tw_error *error)
+{
+    size_t first_source = 0, first_listener = 0;
+    tw_status status = TW_OK;
+    if (source)
+        status = tw_find_named(TW_NAMED(scene->sources), "source", source, &first_source, error);
+    if (listener && status == TW_OK)
+        status =
+            tw_find_named(TW_NAMED(scene->listeners), "listener", listener, &first_listener, error);
+    if (status != TW_OK)
+        tw_error_prefix(error, "%s: ", scene->name);
+    *selection = (tw_selection){
+        scene, &scene->sources.items[first_source], source ? 1 : scene->sources.count,
+        &scene->listeners.items[first_listener], listener ? 1 : scene->listeners.count};
+    return status;
+}
+
+tw_pose tw_scene_pose(const tw_scene *scene, const tw_source *source, const tw_listener *listener,
+                      double time_s)
+{
+    return (tw_pose){.scene = scene,
+                     .source = source,
+                     .time_s = time_s,
+                     .source_at = tw_track_point(&source->position, time_s),
+                     .listener_at = tw_track_point(&listener->position, time_s),
+                     .yaw_deg = tw_track_number(&listener->yaw_deg, time_s)};
+}
+
+double tw_pose_azimuth_deg(const tw_pose *pose, tw_vec3 direction)
+{
+    if (hypot(direction.x, direction.y) < LEAST_HORIZONTAL)
+        return NAN;
+    double azimuth = remainder(tw_degrees(atan2(direction.y, direction.x)) - pose->yaw_deg, 360);
+    return azimuth < -180 + 1e-6 ? azimuth + 360 : azimuth; /* behind is always +180 */
+}
+
+double tw_source_distance_gain(const tw_source *source, double distance_m)
+{
+    distance_m = fmax(distance_m, source->min_distance_m);
+    return source->attenuation.count > 0 ? tw_track_number(&source->attenuation, distance_m)
+                                         : 1 / distance_m;
+}

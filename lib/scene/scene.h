@@ -1,0 +1,96 @@
+/* What a scene is. It never changes once loaded, so threads share it; a time yields a small pose.
+ */
+#ifndef TW_SCENE_SCENE_H
+#define TW_SCENE_SCENE_H
+
+#include "geometry/geometry.h"
+#include "material/library.h"
+#include "scene/settings.h"
+#include "scene/track.h"
+
+enum { TW_SCENE_FORMAT = 1, TW_MAX_SOURCES = 4096 };
+
+/* Every named thing in a scene begins with its name. */
+
+typedef struct tw_solid {
+    const char *name;
+    bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
+    double thickness_m; /* 0 for its material as tested */
+} tw_solid;
+
+typedef struct tw_source {
+    const char *name;
+    tw_track position;
+    const char *signal; /* a kind of signal, or the path of an audio file */
+    bool signal_is_file;
+    bool loops;
+    double gain_db;
+    double start_s;
+    const char *owner; /* or NULL */
+    tw_ignored ignored;
+    double lift_m;
+    double min_distance_m;
+    tw_track attenuation; /* amplitude by distance; without keys, 1/r */
+    tw_settings settings; /* the scene's, and then its own */
+} tw_source;
+
+typedef struct tw_listener {
+    const char *name;
+    tw_track position, yaw_deg;
+    const tw_material *placard; /* or NULL */
+} tw_listener;
+
+typedef struct tw_scene {
+    const char *name; /* its path, or the name of a bundled scene */
+    tw_settings settings;
+    tw_geometry *geometry; /* its tags are places in `solids` and `materials` */
+    TW_ARRAY(tw_solid) solids;
+    TW_ARRAY(const tw_material *) materials;
+    TW_ARRAY(tw_source) sources;
+    TW_ARRAY(tw_listener) listeners;
+    tw_library *library;
+    tw_arena arena;
+} tw_scene;
+
+typedef struct tw_scene_request {
+    const char *path;             /* a file, or else the name of a bundled scene */
+    const char *const *overrides; /* each KEY=VALUE, applied in order before anything is checked */
+    size_t override_count;
+} tw_scene_request;
+
+tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,
+                        tw_error *error);
+void tw_scene_free(tw_scene *scene);
+
+/* Some of a scene's sources and listeners. */
+typedef struct tw_selection {
+    const tw_scene *scene;
+    const tw_source *sources;
+    size_t source_count;
+    const tw_listener *listeners;
+    size_t listener_count;
+} tw_selection;
+
+/* A name picks one, and NULL picks all. */
+tw_status tw_scene_select(const tw_scene *scene, const char *source, const char *listener,
+                          tw_selection *selection, tw_error *error);
+
+/* One source and one listener at one moment. */
+typedef struct tw_pose {
+    const tw_scene *scene;
+    const tw_source *source;
+    double time_s;
+    tw_vec3 source_at, listener_at;
+    double yaw_deg;
+} tw_pose;
+
+tw_pose tw_scene_pose(const tw_scene *scene, const tw_source *source, const tw_listener *listener,
+                      double time_s);
+
+/* Of a direction in world axes, relative to the head: 0 ahead, +90 left. NaN if it is vertical. */
+double tw_pose_azimuth_deg(const tw_pose *pose, tw_vec3 direction);
+
+/* The factor on a source's amplitude at a distance, without its own gain. */
+double tw_source_distance_gain(const tw_source *source, double distance_m);
+
+#endif

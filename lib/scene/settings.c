@@ -1,0 +1,105 @@
+#include "scene/settings.h"
+
+#include "geometry/geometry.h"
+#include "io/fields.h"
+
+#include <string.h>
+
+const char *const tw_model_names[] = {"physical", "game", "stock", NULL};
+
+#define SETTING(field, type) #field, offsetof(tw_settings, field), TW_SETTING_##type
+
+const tw_setting tw_setting_table[] = {
+    {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
+    {SETTING(rays, INTEGER), 1, TW_MAX_RAYS, 13, 13,
+     .help = "rays to each source: its own, and the rest to points round it"},
+    {SETTING(source_radius_m, NUMBER), 0, 100, 0.3, 0.3,
+     .help = "radius of the sphere that holds those points"},
+    {SETTING(speed_of_sound_m_s, NUMBER), 10, 10000, 343, 343, .help = "speed of sound"},
+    {SETTING(ray_cap_db, CAP), 0, 1000, INFINITY, 60,
+     .help = "largest loss along one ray, which stands in for flanking"},
+    {SETTING(loss_scale, NUMBER), 0, 10, 1, 0.5, .help = "factor on the final loss in dB"},
+    {SETTING(loss_cap_db, CAP), 0, 1000, INFINITY, 30, .help = "largest loss after scaling"},
+    {SETTING(compensate, FLAG),
+     .help = "solve for the three gains of `game` that measure as the placard"},
+    {SETTING(louder_s, NUMBER), 0, 10, 0.06, 0.06, .help = "time constant of a falling loss"},
+    {SETTING(quieter_s, NUMBER), 0, 10, 0.15, 0.15, .help = "time constant of a rising loss"},
+    {SETTING(stock_gain, NUMBER), 0, 1, 0.2, 0.2, .help = "amplitude gain of `stock` when blocked"},
+    {SETTING(stock_cutoff_hz, NUMBER), 10, 100000, 1000, 1000,
+     .help = "cut-off of the low-pass of `stock` when blocked"},
+    {0}};
+
+static void set_default(const tw_setting *setting, bool in_games, tw_settings *settings)
+{
+    void *field = (char *)settings + setting->offset;
+    double value = in_games ? setting->in_games : setting->usual;
+    if (setting->type == TW_SETTING_NUMBER || setting->type == TW_SETTING_CAP)
+        *(double *)field = value;
+    else if (setting->type == TW_SETTING_FLAG)
+        *(bool *)field = value != 0;
+    else
+        *(int *)field = (int)value;
+}
+
+static tw_status read_setting(const tw_node *map, const tw_setting *setting, tw_settings *settings,
+                              tw_error *error)
+{
+    void *field = (char *)settings + setting->offset;
+    const tw_node *node = tw_node_get(map, setting->key);
+    switch (setting->type) {
+    case TW_SETTING_CHOICE:
+        return tw_field_choice(map, setting->key, setting->choices, field, error);
+    case TW_SETTING_FLAG:
+        return tw_field_flag(map, setting->key, field, error);
+    case TW_SETTING_INTEGER:
+        return tw_field_integer(map, setting->key, (int)setting->low, (int)setting->high, field,
+                                error);
+    default:
+        if (setting->type == TW_SETTING_CAP && node && node->kind == TW_NODE_SCALAR &&
+            strcmp(node->text, "none") == 0) {
+            *(double *)field = INFINITY;
+            return TW_OK;
+        }
+        return tw_field_number(map, setting->key, setting->low, setting->high, field, error);
+    }
+}
+
+static tw_status read_map(const tw_node *map, tw_settings *settings, tw_error *error)
+{
+    if (!map)
+        return TW_OK;
+    const char *keys[TW_COUNT(tw_setting_table)];
+    for (size_t i = 0; i < TW_COUNT(keys); i++)
+        keys[i] = tw_setting_table[i].key;
+    TW_TRY(tw_expect_map(map, "the settings", keys, 0, error));
+    for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
+        TW_TRY(read_setting(map, setting, settings, error));
+    return TW_OK;
+}
+
+tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
+                           tw_error *error)
+{
+    int model = TW_MODEL_PHYSICAL;
+    TW_TRY(tw_field_choice(of_scene, "model", tw_model_names, &model, error));
+    TW_TRY(tw_field_choice(of_source, "model", tw_model_names, &model, error));
+    for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
+        set_default(setting, model == TW_MODEL_GAME || model == TW_MODEL_STOCK, settings);
+    TW_TRY(read_map(of_scene, settings, error));
+    return read_map(of_source, settings, error);
+}
+
+tw_cell tw_setting_value(const tw_setting *setting, const tw_settings *settings)
+{
+    const void *field = (const char *)settings + setting->offset;
+    switch (setting->type) {
+    case TW_SETTING_CHOICE:
+        return tw_text(setting->choices[*(const int *)field]);
+    case TW_SETTING_FLAG:
+        return tw_text(*(const bool *)field ? "true" : "false");
+    case TW_SETTING_INTEGER:
+        return tw_number(*(const int *)field);
+    default:
+        return tw_number(*(const double *)field);
+    }
+}

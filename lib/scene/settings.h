@@ -1,0 +1,54 @@
+/* What a user would tune in a model. One table gives each setting's key, range, default and help,
+ * and drives the scene file, overrides, JSON output and the manual. */
+#ifndef TW_SCENE_SETTINGS_H
+#define TW_SCENE_SETTINGS_H
+
+#include "base/table.h"
+#include "io/yaml.h"
+
+typedef enum tw_model_id { TW_MODEL_PHYSICAL, TW_MODEL_GAME, TW_MODEL_STOCK } tw_model_id;
+
+/* In the order of tw_model_id, ending with NULL. */
+extern const char *const tw_model_names[];
+
+typedef struct tw_settings {
+    int model; /* a tw_model_id */
+    int rays;
+    double source_radius_m;
+    double speed_of_sound_m_s;
+    double ray_cap_db; /* INFINITY for none, as for every cap */
+    double loss_scale;
+    double loss_cap_db;
+    bool compensate;
+    double louder_s, quieter_s;
+    double stock_gain, stock_cutoff_hz;
+} tw_settings;
+
+typedef enum tw_setting_type {
+    TW_SETTING_NUMBER,
+    TW_SETTING_CAP, /* a number, or "none" */
+    TW_SETTING_INTEGER,
+    TW_SETTING_FLAG,
+    TW_SETTING_CHOICE
+} tw_setting_type;
+
+typedef struct tw_setting {
+    const char *key; /* with its unit */
+    size_t offset;   /* in tw_settings */
+    tw_setting_type type;
+    double low, high;
+    double usual, in_games; /* the default, and that of `game` and `stock` */
+    const char *help;
+    const char *const *choices;
+} tw_setting;
+
+/* A NULL key ends the table. */
+extern const tw_setting tw_setting_table[];
+
+/* The model's defaults, then the scene's `settings`, then a source's own. Either may be NULL. */
+tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
+                           tw_error *error);
+
+tw_cell tw_setting_value(const tw_setting *setting, const tw_settings *settings);
+
+#endif

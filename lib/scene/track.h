@@ -1,0 +1,32 @@
+/* A value that is linear between keys and holds beyond them: a position by time, a gain by
+ * distance. A constant has one key, and a number uses only x. */
+#ifndef TW_SCENE_TRACK_H
+#define TW_SCENE_TRACK_H
+
+#include "base/vec3.h"
+#include "io/yaml.h"
+
+typedef struct tw_key {
+    double at;
+    tw_vec3 value;
+} tw_key;
+
+typedef struct tw_track {
+    size_t count;
+    const tw_key *keys; /* in rising order */
+} tw_track;
+
+/* A track with no keys is zero everywhere. */
+tw_vec3 tw_track_point(const tw_track *track, double at);
+double tw_track_number(const tw_track *track, double at);
+
+/* Where its last key stands, or 0 for a constant. */
+double tw_track_end(const tw_track *track);
+
+/* These read one key of a map, as a value or as a map of values. An absent key gives no keys. */
+tw_status tw_field_point_track(const tw_node *map, const char *key, tw_arena *arena,
+                               tw_track *track, tw_error *error);
+tw_status tw_field_number_track(const tw_node *map, const char *key, double low, double high,
+                                tw_arena *arena, tw_track *track, tw_error *error);
+
+#endif

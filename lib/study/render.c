@@ -1,0 +1,134 @@
+#include "study/render.h"
+
+#include "io/audio.h"
+#include "propagation/model.h"
+#include "render/renderer.h"
+#include "study/survey.h"
+
+static const tw_column log_columns[] = {
+    {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3},
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 1),
+    TW_COUNT_COLUMN("rays", TW_VALUE),
+};
+static const tw_schema log_table = {"log", log_columns, TW_COUNT(log_columns), true};
+
+static const tw_column file_columns[] = {
+    TW_TEXT_COLUMN("render", TW_KEY),
+    TW_TEXT_COLUMN("file", TW_VOLATILE),
+    TW_VALUE_COLUMN("duration_s", "s", 3),
+    {"rate_hz", TW_VALUE, TW_CELL_NUMBER, "Hz", TW_AS_NEEDED},
+    TW_DB_COLUMN("level_db"),
+    TW_DB_COLUMN("peak_db"),
+};
+static const tw_schema file_table = {"files", file_columns, TW_COUNT(file_columns), false};
+
+typedef struct output {
+    const char *kind, *path;
+    tw_outfile *file;
+    tw_audio_writer *writer;
+    double frames, energy, peak;
+} output;
+
+enum { HEARD, OPEN, OUTPUTS };
+
+typedef struct rendering {
+    const tw_render_job *job;
+    tw_run *run;
+    tw_sink *sink;
+    tw_signals *signals;
+    tw_renderer *renderer;
+    output outputs[OUTPUTS];
+} rendering;
+
+static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
+{
+    const rendering *work = user;
+    tw_bands bands = tw_model_measured_bands(&pose->source->settings, work->job->bands);
+    tw_spectrum spectrum = tw_answer_spectrum(answer, bands);
+    double azimuth_deg = tw_pose_azimuth_deg(pose, answer->arrivals.items[0].direction);
+    for (int i = 0; i < bands.count; i++)
+        TW_ROW(work->sink, tw_number(pose->time_s), tw_text(pose->source->name),
+               tw_number(tw_band_nominal_hz(bands, i)),
+               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_number(answer->rays));
+}
+
+static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
+{
+    for (size_t i = 0; i < frames; i++) {
+        double square = (double)samples[i] * samples[i];
+        out->energy += square;
+        out->peak = square > out->peak ? square : out->peak;
+    }
+    out->frames += (double)frames;
+    return tw_audio_writer_add(out->writer, samples, frames, error);
+}
+
+static void report_file(const rendering *work, const output *out, int rate_hz)
+{
+    double peak_db = 10 * log10(out->peak);
+    TW_ROW(work->sink, tw_text(out->kind), tw_text(out->path), tw_number(out->frames / rate_hz),
+           tw_number(rate_hz), tw_number(10 * log10(out->energy / out->frames)),
+           tw_number(peak_db));
+    if (out->peak > 1)
+        tw_warn(work->run,
+                "%s peaks %.1f dB over full scale; the file holds that, but a player will clip it",
+                out->path, peak_db);
+}
+
+static tw_status render_files(rendering *work, size_t count, tw_error *error)
+{
+    const tw_render_job *job = work->job;
+    output *outputs = work->outputs;
+    TW_TRY(tw_warn_of_layers(&job->selection, 0, work->run, error));
+    TW_TRY(tw_signals_open(&job->selection, &job->signals, work->run, &work->signals, error));
+    int rate_hz = tw_signals_rate_hz(work->signals);
+    for (output *out = outputs; out < outputs + count; out++) {
+        TW_TRY(tw_outfile_open(out->path, work->run, &out->file, error));
+        TW_TRY(tw_audio_writer_open(out->file, rate_hz, 1, &out->writer, error));
+    }
+    tw_render_options options = {.duration_s = job->signals.duration_s,
+                                 .no_distance = job->no_distance,
+                                 .with_open = count > OPEN,
+                                 .on_answer = log_answer,
+                                 .user = work};
+    TW_TRY(tw_renderer_create(&job->selection, work->signals, &options, work->run, &work->renderer,
+                              error));
+
+    tw_report_settings(&job->selection, job->bands, work->sink);
+    tw_sink_table(work->sink, &log_table);
+    tw_block block;
+    do {
+        TW_TRY(tw_renderer_next(work->renderer, &block, error));
+        for (size_t i = 0; i < count; i++)
+            TW_TRY(write_block(&outputs[i], i == OPEN ? block.open : block.heard, block.frames,
+                               error));
+    } while (block.frames > 0);
+
+    for (size_t i = 0; i < count; i++)
+        TW_TRY(tw_audio_writer_finish(outputs[i].writer, error));
+    tw_sink_table(work->sink, &file_table);
+    for (size_t i = 0; i < count; i++) {
+        TW_TRY(tw_outfile_commit(outputs[i].file, error));
+        report_file(work, &outputs[i], rate_hz);
+    }
+    return TW_OK;
+}
+
+tw_status tw_study_render(const tw_render_job *job, tw_run *run, tw_sink *sink, tw_error *error)
+{
+    rendering work = {
+        job, run, sink,
+        .outputs = {[HEARD] = {"heard", job->path}, [OPEN] = {"open", job->open_path}}};
+    tw_status status = render_files(&work, job->open_path ? OUTPUTS : OPEN, error);
+    for (size_t i = 0; i < OUTPUTS; i++) {
+        tw_audio_writer_close(work.outputs[i].writer);
+        tw_outfile_close(work.outputs[i].file);
+    }
+    tw_renderer_destroy(work.renderer);
+    tw_signals_close(work.signals);
+    return status;
+}
