@@ -39,7 +39,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: all deps demo test sanitize lint format install uninstall clean
+.PHONY: all deps demo test sanitize lint format libs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/thruwall $(BUILD)/libthruwall.a
@@ -90,6 +90,9 @@ tidy/%: % | $(AFTER_DEPS)
 
 format:
 	@clang-format -i $(SOURCES) $(HEADERS)
+
+libs:
+	@echo $(LIBS)
 
 install: all
 	install -D -m 755 $(BUILD)/thruwall "$(DESTDIR)$(PREFIX)/bin/thruwall"

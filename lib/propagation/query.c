@@ -106,10 +106,13 @@ tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answ
     return tw_propagate(&recorded, answer, error);
 }
 
-tw_spectrum tw_answer_spectrum(const tw_answer *answer, tw_bands bands)
+tw_heard tw_answer_heard(const tw_pose *pose, const tw_answer *answer, tw_bands bands)
 {
     const tw_arrival *direct = &answer->arrivals.items[0];
-    if (answer->filter == TW_FILTER_LOWPASS)
-        return tw_one_pole_spectrum(direct->lowpass.gain, direct->lowpass.cutoff_hz, bands);
-    return tw_spectrum_fold(&direct->spectrum, bands);
+    bands = tw_model_measured_bands(&pose->source->settings, bands);
+    return (tw_heard){
+        answer->filter == TW_FILTER_LOWPASS
+            ? tw_one_pole_spectrum(direct->lowpass.gain, direct->lowpass.cutoff_hz, bands)
+            : tw_spectrum_fold(&direct->spectrum, bands),
+        tw_pose_azimuth_deg(pose, direct->direction)};
 }

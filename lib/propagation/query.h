@@ -6,15 +6,11 @@
 #include "propagation/layers.h"
 #include "scene/scene.h"
 
-/* One thread's scratch. With it a query allocates nothing. */
-typedef struct tw_workspace {
+struct tw_workspace {
     tw_caster *caster;
     tw_layer *layers;                   /* room for TW_MAX_CROSSINGS */
     tw_vec3 sample_points[TW_MAX_RAYS]; /* in a sphere of radius 1; the first is its centre */
-} tw_workspace;
-
-tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error);
-void tw_workspace_destroy(tw_workspace *workspace);
+};
 
 /* One ray, explained. It is good only during the recorder's call. */
 typedef struct tw_ray_record {
@@ -55,8 +51,13 @@ tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error
 tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,
                      tw_error *error);
 
-/* All that arrives, relative to free field. */
-tw_spectrum tw_answer_spectrum(const tw_answer *answer, tw_bands bands);
+/* An answer as it is reported. */
+typedef struct tw_heard {
+    tw_spectrum spectrum; /* of all that arrives, relative to free field */
+    double azimuth_deg;   /* NaN if it has none */
+} tw_heard;
+
+tw_heard tw_answer_heard(const tw_pose *pose, const tw_answer *answer, tw_bands bands);
 
 /* The direct arrival as it would be with nothing in the way. */
 tw_arrival tw_free_field(const tw_pose *pose);

@@ -187,11 +187,12 @@ static void write_captions(script *s, const tw_panel *panel, double left, double
     if (tw_panel_has_colour_bar(panel))
         write_caption(s, axes->value_label, left + width + BAR_LABEL_RIGHT, top - height / 2,
                       "center rotate");
+    fputs("set style textbox opaque noborder margins 0.3,0.1\n", s->stream);
     for (size_t i = 0; i < panel->labels.count; i++) {
         const tw_label *label = &panel->labels.items[i];
         fputs("set label ", s->stream);
         write_quoted(s, label->text);
-        fprintf(s->stream, " at %.12e,%.12e center front offset 0,0.8 font ',10'\n", label->x,
+        fprintf(s->stream, " at %.12e,%.12e center front boxed offset 0,0.9 font ',10'\n", label->x,
                 label->y);
     }
 }

@@ -94,7 +94,7 @@ tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_mater
     tw_error *error = loader->error;
     double flat_db;
     if (node->kind != TW_NODE_SCALAR || tw_parse_number(node->text, &flat_db)) {
-        tw_material_spec spec = {.name = "placard"};
+        tw_material_spec spec = {.name = "inline"};
         TW_TRY(read_band_values(node, "placard", &spec.loss_db, error));
         TW_TRY_AT(node, error, tw_library_make(library, &spec, placard, error));
         return TW_OK;

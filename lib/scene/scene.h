@@ -8,6 +8,8 @@
 #include "scene/settings.h"
 #include "scene/track.h"
 
+#include <thruwall/scene.h>
+
 enum { TW_SCENE_FORMAT = 1, TW_MAX_SOURCES = 4096 };
 
 /* Every named thing in a scene begins with its name. */
@@ -40,7 +42,7 @@ typedef struct tw_listener {
     const tw_material *placard; /* or NULL */
 } tw_listener;
 
-typedef struct tw_scene {
+struct tw_scene {
     const char *name; /* its path, or the name of a bundled scene */
     tw_settings settings;
     tw_geometry *geometry; /* its tags are places in `solids` and `materials` */
@@ -50,7 +52,7 @@ typedef struct tw_scene {
     TW_ARRAY(tw_listener) listeners;
     tw_library *library;
     tw_arena arena;
-} tw_scene;
+};
 
 typedef struct tw_scene_request {
     const char *path;             /* a file, or else the name of a bundled scene */
@@ -60,7 +62,6 @@ typedef struct tw_scene_request {
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,
                         tw_error *error);
-void tw_scene_free(tw_scene *scene);
 
 /* Some of a scene's sources and listeners. */
 typedef struct tw_selection {

@@ -1,7 +1,6 @@
 #include "study/render.h"
 
 #include "io/audio.h"
-#include "propagation/model.h"
 #include "render/renderer.h"
 #include "study/survey.h"
 
@@ -46,13 +45,12 @@ typedef struct rendering {
 static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
 {
     const rendering *work = user;
-    tw_bands bands = tw_model_measured_bands(&pose->source->settings, work->job->bands);
-    tw_spectrum spectrum = tw_answer_spectrum(answer, bands);
-    double azimuth_deg = tw_pose_azimuth_deg(pose, answer->arrivals.items[0].direction);
+    tw_bands bands = work->job->bands;
+    tw_heard heard = tw_answer_heard(pose, answer, bands);
     for (int i = 0; i < bands.count; i++)
         TW_ROW(work->sink, tw_number(pose->time_s), tw_text(pose->source->name),
                tw_number(tw_band_nominal_hz(bands, i)),
-               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_number(answer->rays));
 }
 

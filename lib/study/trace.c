@@ -1,6 +1,5 @@
 #include "study/trace.h"
 
-#include "propagation/model.h"
 #include "study/survey.h"
 
 static const tw_column loss_columns[] = {
@@ -37,16 +36,15 @@ static tw_status add_losses(void *user, const tw_listener *listener, const tw_qu
     const tw_pose *pose = &query->pose;
     tw_answer answer;
     TW_TRY(tw_propagate(query, &answer, error));
-    tw_bands bands = tw_model_measured_bands(&pose->source->settings, job->bands);
-    tw_spectrum spectrum = tw_answer_spectrum(&answer, bands);
-    double azimuth_deg = tw_pose_azimuth_deg(pose, answer.arrivals.items[0].direction);
+    tw_bands bands = job->bands;
+    tw_heard heard = tw_answer_heard(pose, &answer, bands);
     for (int i = 0; i < bands.count; i++)
         TW_ROW(job->sink, tw_text(pose->source->name), tw_text(listener->name),
                tw_number(tw_band_nominal_hz(bands, i)),
-               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_text(tw_condition_name(answer.condition)),
                tw_number(tw_distance(pose->source_at, pose->listener_at)),
-               tw_text(tw_spectrum_note(&spectrum, i)));
+               tw_text(tw_spectrum_note(&heard.spectrum, i)));
     return TW_OK;
 }
 

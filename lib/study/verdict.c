@@ -120,7 +120,7 @@ void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_
         snprintf(doubt, sizeof doubt, ", and %zu could not be measured", unknown);
     if (passed + failed > 0)
         snprintf(worst, sizeof worst, "; the largest error is %+.*f dB, %.100s%sat %g Hz",
-                 fabs(tally->worst_db) < 0.1 ? 3 : 2, tally->worst_db,
+                 fabs(tally->worst_db) < 0.1 ? 3 : 2, round(tally->worst_db * 1000) / 1000 + 0.0,
                  tally->worst_name ? tally->worst_name : "", tally->worst_name ? " " : "",
                  tally->worst_hz);
     tw_sink_remark(sink, tw_tally_verdict(tally) == TW_PASS ? TW_REMARK_PASSED : TW_REMARK_FAILED,

@@ -1,0 +1,22 @@
+/* Between the public interface's plain values and the library's own. */
+#ifndef TW_API_BOUNDARY_H
+#define TW_API_BOUNDARY_H
+
+#include "base/spectrum.h"
+#include "base/vec3.h"
+
+#include <thruwall/bands.h>
+
+/* Fails unless `set` is one, and has `count` bands. */
+tw_status tw_bands_of_set(tw_band_set set, size_t count, tw_bands *bands, tw_error *error);
+
+void tw_export_loss(const tw_spectrum *spectrum, double *loss_db);
+
+/* Copies a caller's struct, which begins with its size, over `ours`, which holds the defaults. An
+ * older caller's is shorter. NULL changes nothing. */
+tw_status tw_import_options(void *ours, const void *theirs, tw_error *error);
+
+/* Fails unless x, y and z are within the bounds of a scene. */
+tw_status tw_import_point(const double *xyz, tw_vec3 *point, tw_error *error);
+
+#endif
