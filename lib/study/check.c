@@ -103,8 +103,12 @@ static tw_status record_and_measure(const checking *work, hearing *part, recordi
                                     tw_error *error)
 {
     TW_TRY(record(work, part->listener, take, error));
-    TW_TRY(tw_measure_loss(take->streams[OPEN], take->streams[HEARD],
-                           &(tw_measure_options){.bands = work->bands}, &part->measured, error));
+    /* No one transfer function links the two mixes of several sources. */
+    bool is_mix = work->job->selection.source_count > 1;
+    tw_measure_options options = {work->bands,
+                                  .method = is_mix ? TW_METHOD_ENERGY : TW_METHOD_AUTO};
+    TW_TRY(tw_measure_loss(take->streams[OPEN], take->streams[HEARD], &options, &part->measured,
+                           error));
     for (int i = 0; i < RENDERS && part->paths[i]; i++) {
         TW_TRY(tw_stream_seek(take->streams[i], 0, error));
         TW_TRY(tw_outfile_open(part->paths[i], work->run, &take->files[i], error));

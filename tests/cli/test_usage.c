@@ -1,0 +1,37 @@
+#include "support/command.h"
+
+#include <string.h>
+
+static const char *const mistakes[][2] = {
+    {"chekc booth", "did you mean 'check'"},
+    {"check", "needs SCENE"},
+    {"check booth plywood", "unexpected argument 'plywood'"},
+    {"check booth --tolerence 1", "did you mean '--tolerance'"},
+    {"check booth --jobs 0", "from 1 to"},
+    {"check booth --jobs 1 --jobs 2", "given twice"},
+    {"check booth --model", "needs a value"},
+    {"check booth --at-least=yes", "takes no value"},
+    {"check booth --format xml", "unknown format"},
+    {"check booth --plot a.gif", "a.gif"},
+    {"trace booth --table layer", "did you mean 'layers'"},
+    {"render booth", "--output OUT.wav is required"},
+};
+
+TEST_LOOP(a_mistake_in_usage_names_its_mend_and_prints_no_results, i, TW_COUNT(mistakes))
+{
+    ck_assert_str_eq(assert_exit(thruwall("%s", mistakes[i][0]), 2, mistakes[i][1]), "");
+}
+
+TEST(every_listed_command_has_help_that_fits_a_terminal)
+{
+    const char *overview = thruwall_ok("--help");
+    size_t commands = 0;
+    for (const char *line = overview; (line = strstr(line, "\n  ")); line++, commands++) {
+        const char *name = test_format("%.*s", (int)strcspn(line + 3, " "), line + 3);
+        const char *help = thruwall_ok("%s --help", name);
+        assert_contains(help, test_format("Usage: thruwall %s", name));
+        for (const char *at = help; *at; at += strcspn(at, "\n") + 1)
+            ck_assert_msg(strcspn(at, "\n") <= 100, "%.200s", at);
+    }
+    ck_assert_uint_ge(commands, 6);
+}
