@@ -62,6 +62,7 @@ typedef struct recording {
     float *samples[RENDERS];
     tw_stream *streams[RENDERS];
     tw_outfile *files[RENDERS];
+    tw_arena arena;
 } recording;
 
 static tw_status record(const checking *work, const tw_listener *listener, recording *take,
@@ -82,7 +83,7 @@ static tw_status record(const checking *work, const tw_listener *listener, recor
     int rate_hz = tw_signals_rate_hz(work->signals);
     int64_t frames = llround(work->duration_s * rate_hz);
     for (int i = 0; i < RENDERS; i++) {
-        take->samples[i] = malloc((size_t)(frames + 1) * sizeof(float));
+        take->samples[i] = tw_arena_alloc(&take->arena, (size_t)frames, sizeof(float));
         if (!take->samples[i])
             return tw_fail_memory(error);
         TW_TRY(tw_stream_from_memory(listener->name, take->samples[i], frames, 1, rate_hz,
@@ -127,8 +128,8 @@ static tw_status hear(void *user, size_t index, tw_error *error)
     for (int i = 0; i < RENDERS; i++) {
         tw_outfile_close(take.files[i]);
         tw_stream_close(take.streams[i]);
-        free(take.samples[i]);
     }
+    tw_arena_free(&take.arena);
     return status;
 }
 
