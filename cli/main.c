@@ -1,6 +1,7 @@
 /* From a command line to an exit status: the one place that prints messages. */
 #include "command.h"
 
+#include "base/outfile.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "report/format.h"
@@ -49,8 +50,11 @@ static tw_status open_output(const cli_command *command, const cli_arguments *ar
 static tw_status run_command(const cli_command *command, const cli_arguments *args,
                              const cli_context *context, tw_sink *sink)
 {
-    if (has_option(args, "plot"))
-        TW_TRY(tw_plot_check(option_text(args, "plot", NULL), context->error));
+    const char *plot = option_text(args, "plot", NULL);
+    if (plot) {
+        TW_TRY(tw_plot_check(plot, context->error));
+        TW_TRY(tw_outfile_probe(plot, context->error));
+    }
     TW_TRY(command->run(args, context, sink));
     return tw_sink_finish(sink, context->error);
 }

@@ -6,7 +6,7 @@
 #include "study/measurement.h"
 
 static const cli_option measure_options[] = {
-    {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE or FILE:NAME"},
+    {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE, FILE:NAME or flat loss"},
     {"scale", VALUE_NUMBER, "X", "multiply the placard's loss, as a game would", .high = 10},
     {"cap", VALUE_NUMBER, "DB", "then hold it at this loss or less", .high = TW_MAX_LOSS_DB},
     {"method", VALUE_TEXT, "NAME", .help = "auto (default), transfer, energy or filters"},

@@ -70,6 +70,12 @@ static tw_status run_job(const cli_arguments *args, const cli_context *context,
     cli_scene scene = {.jobs = (int)option_number(args, "jobs", tw_usable_cpus())};
     TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
                            option_text(args, "listener", NULL), &scene.selection, context->error));
+    for (size_t i = 0; has_option(args, "model") && i < scene.selection.source_count; i++) {
+        const tw_source *source = &scene.selection.sources[i];
+        if (source->settings.model != loaded->settings.model)
+            tw_warn(context->run, "source '%s' keeps its own model, %s, whatever --model says",
+                    source->name, tw_model_names[source->settings.model]);
+    }
     const tw_model *model = tw_model_of(&scene.selection.sources->settings);
     TW_TRY(read_bands(args, model->usual_bands, &scene.bands, context->error));
     return job(args, context, &scene, sink);

@@ -125,7 +125,7 @@ tw_status tw_bands_parse(const char *name, const char *range, tw_bands *bands, t
         return tw_fail(error, "the three bands are fixed; a range needs --bands octave or third");
 
     double low_hz, high_hz;
-    if (!parse_range(range, &low_hz, &high_hz))
+    if (!parse_range(range, &low_hz, &high_hz) || low_hz > high_hz)
         return tw_fail(error, "the range '%s' should be LOW:HIGH in Hz, such as 50:10000", range);
 
     tw_bands all = tw_bands_all(bands->kind);

@@ -91,6 +91,17 @@ tw_status tw_outfile_open(const char *path, tw_run *run, tw_outfile **out, tw_er
     return TW_OK;
 }
 
+tw_status tw_outfile_probe(const char *path, tw_error *error)
+{
+    struct stat info;
+    if (stat(path, &info) == 0 && S_ISFIFO(info.st_mode))
+        return TW_OK; /* its reader would take the probe for the whole output */
+    tw_outfile *out = NULL;
+    tw_status status = tw_outfile_open(path, NULL, &out, error);
+    tw_outfile_close(out);
+    return status;
+}
+
 const char *tw_outfile_path(const tw_outfile *out)
 {
     return out->path;

@@ -12,6 +12,9 @@ typedef struct tw_outfile tw_outfile;
 /* Refuses a path that is one of the run's inputs. A device or a pipe is written directly. */
 tw_status tw_outfile_open(const char *path, tw_run *run, tw_outfile **out, tw_error *error);
 
+/* Fails as opening would, and changes nothing. For an output that comes after a long job. */
+tw_status tw_outfile_probe(const char *path, tw_error *error);
+
 const char *tw_outfile_path(const tw_outfile *out);
 
 /* Write to this stream, or to its descriptor. Errors on the stream are reported by the commit. */

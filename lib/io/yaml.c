@@ -7,6 +7,9 @@
 /* Aliases are found by a linear search. */
 enum { MAX_ANCHORS = 4096 };
 
+/* It comes with text that is pasted from a page, and cannot be seen. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct anchor {
     const char *name;
     tw_node node;
@@ -59,6 +62,11 @@ static tw_status fail_to_parse(const reader *in)
                        in->origin, line, parser->problem);
     }
     tw_node place = node_at(in, parser->problem_mark);
+    if (strstr(in->text, NO_BREAK_SPACE) || strncmp(in->text, "//", 2) == 0)
+        return tw_fail_at(
+            &place, in->error, "this is not valid YAML or JSON: %s; %s", parser->problem,
+            in->text[0] == '/' ? "comments start with #, not //"
+                               : "the file holds no-break spaces, which are not spaces");
     if (strstr(parser->problem, "cannot start any token") || strstr(parser->problem, "tab char"))
         return tw_fail_at(&place, in->error,
                           "this is not valid YAML: %s; indent with spaces, not tabs, and put "

@@ -24,7 +24,7 @@ typedef struct tw_node {
     };
 } tw_node;
 
-/* An empty text gives a null node. `origin` must outlive the tree. */
+/* An empty text gives a null node. It has a NUL after it, and `origin` must outlive the tree. */
 tw_status tw_yaml_parse(tw_arena *arena, const char *origin, const char *text, size_t length,
                         tw_node *root, tw_error *error);
 

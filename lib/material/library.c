@@ -210,6 +210,12 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
     if (tw_file_exists(argument))
         return read_file(library, argument, NULL, run, list, error);
 
+    double flat_db;
+    if (tw_parse_number(argument, &flat_db)) {
+        tw_material_spec flat = {.name = argument, .loss_db = tw_band_values_flat(flat_db)};
+        return tw_library_make(library, &flat, items, error);
+    }
+
     /* Both a path and a name may hold colons. */
     for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
         *colon = '\0';

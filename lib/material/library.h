@@ -37,8 +37,8 @@ tw_material_list tw_library_list(const tw_library *library);
 tw_status tw_library_find(const tw_library *library, const char *name, const tw_material **material,
                           tw_error *error);
 
-/* What an argument stands for: a listed material, every row of FILE, or the row FILE:NAME. Rows are
- * not listed. */
+/* What an argument stands for: a listed material, a flat loss in dB, every row of FILE, or the row
+ * FILE:NAME. Rows are not listed. */
 tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *run,
                              tw_material_list *list, tw_error *error);
 

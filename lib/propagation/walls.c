@@ -2,16 +2,31 @@
 
 #include "propagation/model.h"
 
-/* What a ray's layers let through. Solids that state a thickness give it to their layers. */
-static tw_spectrum price_layers(const tw_scene *scene, tw_layer *layers, size_t count,
-                                tw_bands bands)
+/* A solid may state the thickness that it counts as. Where such solids share a layer with others,
+ * the thickest reading wins, so that the ray's direction does not matter. */
+static double counted_thickness_m(const tw_scene *scene, const tw_ray *ray, const tw_layer *layer)
+{
+    const tw_material *material = scene->materials.items[layer->tag.material];
+    double thickest_m = 0;
+    for (const tw_crossing *part = ray->crossings;
+         part < ray->crossings + ray->count && part->entry_m <= layer->exit_m; part++) {
+        if (part->tag.material != layer->tag.material || part->entry_m < layer->entry_m)
+            continue;
+        const tw_solid *solid = &scene->solids.items[part->tag.solid];
+        double stated_m = solid->thickness_m > 0 ? solid->thickness_m : material->spec.thickness_m;
+        thickest_m = fmax(thickest_m, solid->has_thickness ? stated_m : layer->thickness_m);
+    }
+    return thickest_m;
+}
+
+/* What a ray's layers let through. */
+static tw_spectrum price_layers(const tw_scene *scene, const tw_ray *ray, tw_layer *layers,
+                                size_t count, tw_bands bands)
 {
     tw_spectrum transmission = tw_spectrum_flat(bands, 1), scratch;
     for (tw_layer *layer = layers; layer < layers + count; layer++) {
-        const tw_solid *solid = &scene->solids.items[layer->tag.solid];
         const tw_material *material = scene->materials.items[layer->tag.material];
-        if (solid->has_thickness)
-            layer->thickness_m = solid->thickness_m;
+        layer->thickness_m = counted_thickness_m(scene, ray, layer);
         tw_spectrum_multiply(&transmission,
                              tw_material_layer(material, bands, layer->thickness_m, &scratch));
     }
@@ -56,7 +71,7 @@ tw_status tw_trace_walls(const tw_query *query, size_t rays, tw_wall_rays *resul
     tw_spectrum sum = tw_spectrum_flat(bands, 0);
     for (size_t i = 0; i < count; i++) {
         size_t layer_count = tw_find_layers(&cast[i], layers);
-        tw_spectrum transmission = price_layers(pose->scene, layers, layer_count, bands);
+        tw_spectrum transmission = price_layers(pose->scene, &cast[i], layers, layer_count, bands);
         if (query->recorder)
             query->recorder->ray(query->recorder->user,
                                  &(tw_ray_record){indices[i], pose->listener_at, ends[i], layers,

@@ -45,6 +45,11 @@ static double farthest_m(const tw_track *a, const tw_track *b)
     return farthest;
 }
 
+static bool has_flight(const tw_renderer *renderer)
+{
+    return !renderer->options.no_distance && !renderer->options.frozen;
+}
+
 static tw_status create_voices(const tw_renderer *renderer, player *playing, tw_error *error)
 {
     const tw_source *source = playing->source;
@@ -55,7 +60,7 @@ static tw_status create_voices(const tw_renderer *renderer, player *playing, tw_
     options.louder_s = settings->louder_s;
     options.quieter_s = settings->quieter_s;
     double distance_m = farthest_m(&source->position, &renderer->selection.listeners->position);
-    if (!renderer->options.no_distance)
+    if (has_flight(renderer))
         options.longest_delay_s = distance_m / settings->speed_of_sound_m_s;
     if (options.longest_delay_s > LONGEST_FLIGHT_S)
         return tw_fail(error,
@@ -130,10 +135,10 @@ void tw_renderer_destroy(tw_renderer *renderer)
 static void aim(const tw_renderer *renderer, const tw_source *source, tw_voice *voice,
                 tw_arrival arrival)
 {
-    if (renderer->options.no_distance) {
+    if (!has_flight(renderer))
         arrival.delay_s = 0;
+    if (renderer->options.no_distance)
         arrival.distance_gain = 1;
-    }
     arrival.distance_gain *= tw_amplitude(source->gain_db);
     tw_voice_set_target(voice, &arrival);
 }

@@ -13,7 +13,7 @@ typedef struct tw_render_options {
     double duration_s; /* for which the signals loop; 0 plays them once */
     bool no_distance;  /* leaves out distance's gain and the time of flight */
     bool with_open;    /* also renders the same with nothing in the way */
-    bool frozen;       /* the scene stands as at `frozen_at_s`, and all its sources play at once */
+    bool frozen;       /* the scene stands as at `frozen_at_s`, and all is heard at once */
     double frozen_at_s;
     tw_answer_handler *on_answer; /* or NULL */
     void *user;

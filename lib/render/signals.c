@@ -28,6 +28,7 @@ typedef struct dry_signal {
 struct tw_signals {
     tw_signals_options options;
     tw_run *run;
+    size_t first_source; /* in the scene, so that a source alone plays its part of the mix */
     size_t count;        /* of distinct signals */
     dry_signal *dry;     /* room for one to each source */
     size_t *of_source;   /* places in `dry` */
@@ -134,10 +135,12 @@ tw_status tw_signals_open(const tw_selection *selection, const tw_signals_option
     tw_signals *opened = malloc(sizeof *opened);
     if (!opened)
         return tw_fail_memory(error);
-    *opened = (tw_signals){.options = *options,
-                           .run = run,
-                           .dry = calloc(selection->source_count, sizeof *opened->dry),
-                           .of_source = calloc(selection->source_count, sizeof *opened->of_source)};
+    *opened =
+        (tw_signals){.options = *options,
+                     .run = run,
+                     .first_source = (size_t)(selection->sources - selection->scene->sources.items),
+                     .dry = calloc(selection->source_count, sizeof *opened->dry),
+                     .of_source = calloc(selection->source_count, sizeof *opened->of_source)};
     tw_status status =
         opened->dry && opened->of_source ? gather(opened, selection, error) : tw_fail_memory(error);
     if (status == TW_OK)
@@ -177,6 +180,7 @@ static tw_status open_player(tw_signals *signals, size_t n, bool loops, tw_strea
                              tw_error *error)
 {
     dry_signal *dry = &signals->dry[signals->of_source[n]];
+    n += signals->first_source;
     if (dry->held) {
         TW_TRY(tw_stream_from_memory(dry->name, dry->held, dry->frames, 1, signals->options.rate_hz,
                                      stream, error));

@@ -106,9 +106,9 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
         return tw_fail_memory(error);
 
     TW_TRY(parse(loader, root));
-    TW_TRY(check_version(root, error));
-    for (size_t i = 0; i < request->override_count; i++)
+    for (size_t i = 0; root->kind == TW_NODE_MAP && i < request->override_count; i++)
         TW_TRY(tw_yaml_override(&scene->arena, request->overrides[i], root, error));
+    TW_TRY(check_version(root, error));
     TW_TRY(tw_expect_map(
         root, "a scene",
         TW_NAMES("thruwall", "sources", "listeners", "frame", "settings", "materials", "solids"), 3,

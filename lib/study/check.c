@@ -17,6 +17,9 @@
 #define SHORTEST_USUAL_S 4.0
 #define LONGEST_USUAL_S 30.0
 
+/* Fewer threads run if their recordings would together take more than this. */
+#define AUDIO_BUDGET_BYTES 128e6
+
 enum { LONGEST_FILE_STEM = 100 };
 
 static const tw_column band_columns[] = {
@@ -30,7 +33,7 @@ static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_column
 static const tw_column listener_columns[] = {
     TW_TEXT_COLUMN("listener", TW_KEY),   TW_TEXT_COLUMN("placard", TW_VALUE),
     TW_TEXT_COLUMN("kind", TW_VALUE),     TW_TEXT_COLUMN("method", TW_VALUE),
-    TW_DB_COLUMN("largest_error_db"),     TW_TEXT_COLUMN("verdict", TW_VALUE),
+    TW_DB_COLUMN("worst_error_db"),       TW_TEXT_COLUMN("verdict", TW_VALUE),
     TW_TEXT_COLUMN("audio", TW_VOLATILE),
 };
 static const tw_schema listener_table = {"listeners", listener_columns, TW_COUNT(listener_columns),
@@ -151,6 +154,12 @@ static tw_status name_files(checking *work, hearing *part, tw_error *error)
     return TW_OK;
 }
 
+static bool expect_same_placard(const tw_settings *a, const tw_settings *b)
+{
+    return a->model == b->model && a->ray_cap_db == b->ray_cap_db &&
+           a->loss_scale == b->loss_scale && a->loss_cap_db == b->loss_cap_db;
+}
+
 static tw_status list_hearings(checking *work, tw_error *error)
 {
     const tw_selection *selection = &work->job->selection;
@@ -169,12 +178,12 @@ static tw_status list_hearings(checking *work, tw_error *error)
                        "glass_6mm`, or use `trace` to predict without one",
                        selection->scene->name, selection->listeners->name);
     for (size_t i = 1; i < selection->source_count; i++)
-        if (selection->sources[i].settings.model != work->settings->model)
-            return tw_fail(error,
-                           "%s: sources '%s' and '%s' have different models, which expect "
-                           "different placards; check one at a time with --source",
-                           selection->scene->name, selection->sources[0].name,
-                           selection->sources[i].name);
+        if (!expect_same_placard(&selection->sources[i].settings, work->settings))
+            return tw_fail(
+                error,
+                "%s: sources '%s' and '%s' have different models, scales or caps, which expect "
+                "different placards; check one at a time with --source",
+                selection->scene->name, selection->sources[0].name, selection->sources[i].name);
     return TW_OK;
 }
 
@@ -218,7 +227,7 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
         const tw_material_spec *placard = &part->listener->placard->spec;
         TW_ROW(sink, tw_text(part->listener->name), tw_text(placard->name), tw_text(placard->kind),
                tw_text(tw_method_names[part->measured.method]),
-               tw_number(tw_tally_largest_db(&part->tally)),
+               tw_number(tw_tally_worst_db(&part->tally)),
                tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_text(part->paths[HEARD]));
     }
     if (work->settings->loss_scale != 1 || isfinite(work->settings->loss_cap_db))
@@ -243,7 +252,10 @@ static tw_status run_check(checking *work, tw_error *error)
             tw_clamp(tw_signals_longest_s(work->signals), SHORTEST_USUAL_S, LONGEST_USUAL_S);
     if (job->folder)
         TW_TRY(tw_make_folder(job->folder, error));
-    return tw_run_tasks(job->jobs, work->hearings.count, hear, work, error);
+    double bytes_each =
+        work->duration_s * tw_signals_rate_hz(work->signals) * RENDERS * sizeof(float);
+    int jobs = (int)tw_clamp(AUDIO_BUDGET_BYTES / bytes_each, 1, job->jobs);
+    return tw_run_tasks(jobs, work->hearings.count, hear, work, error);
 }
 
 tw_status tw_study_check(const tw_check_job *job, tw_run *run, tw_sink *sink, tw_figure *figure,

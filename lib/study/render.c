@@ -71,6 +71,11 @@ static void report_file(const rendering *work, const output *out, int rate_hz)
     TW_ROW(work->sink, tw_text(out->kind), tw_text(out->path), tw_number(out->frames / rate_hz),
            tw_number(rate_hz), tw_number(10 * log10(out->energy / out->frames)),
            tw_number(peak_db));
+    if (out->peak == 0)
+        tw_warn(work->run,
+                "%s is silent: the signals are, or `attenuation` is 0, or no sound has started and "
+                "arrived before the end",
+                out->path);
     if (out->peak > 1)
         tw_warn(work->run,
                 "%s peaks %.1f dB over full scale; the file holds that, but a player will clip it",

@@ -51,7 +51,7 @@ static void inspect_ray(void *user, const tw_ray_record *ray)
         if (!layer->starts_inside && !layer->ends_inside &&
             fabs(tw_material_doublings(material, layer->thickness_m)) > TW_TRUSTED_DOUBLINGS + 1e-9)
             tw_warn(of->run,
-                    "'%s' is %.3g mm of %s, which was tested at %.3g mm; its slope is a guess that "
+                    "'%s' is %.5g mm of %s, which was tested at %.5g mm; its slope is a guess that "
                     "far off, and `thickness: reference` uses it as tested",
                     solid, 1000 * layer->thickness_m, material->spec.name,
                     1000 * material->spec.thickness_m);

@@ -102,7 +102,7 @@ tw_verdict tw_tally_verdict(const tw_tally *tally)
                                                                              : TW_INCONCLUSIVE;
 }
 
-double tw_tally_largest_db(const tw_tally *tally)
+double tw_tally_worst_db(const tw_tally *tally)
 {
     return tally->counts[TW_PASS] + tally->counts[TW_FAIL] > 0 ? fabs(tally->worst_db) : NAN;
 }
@@ -119,7 +119,7 @@ void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_
     if (unknown > 0)
         snprintf(doubt, sizeof doubt, ", and %zu could not be measured", unknown);
     if (passed + failed > 0)
-        snprintf(worst, sizeof worst, "; the largest error is %+.*f dB, %.100s%sat %g Hz",
+        snprintf(worst, sizeof worst, "; the worst error is %+.*f dB, %.100s%sat %g Hz",
                  fabs(tally->worst_db) < 0.1 ? 3 : 2, round(tally->worst_db * 1000) / 1000 + 0.0,
                  tally->worst_name ? tally->worst_name : "", tally->worst_name ? " " : "",
                  tally->worst_hz);

@@ -52,7 +52,7 @@ void tw_tally_add(tw_tally *tally, tw_verdict verdict, const char *name, double 
 tw_verdict tw_tally_verdict(const tw_tally *tally);
 
 /* The size of the largest error among the failures, or else among the passes, or else NaN. */
-double tw_tally_largest_db(const tw_tally *tally);
+double tw_tally_worst_db(const tw_tally *tally);
 
 /* Remarks on the whole: passed only if there was something to judge and all of it passed. */
 void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_sink *sink);

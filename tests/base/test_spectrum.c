@@ -23,7 +23,7 @@ TEST(a_range_picks_the_bands_whose_centres_it_holds)
     assert_ok(tw_bands_parse("third", "50:10000", &bands, &test_error));
     ck_assert_int_eq(bands.count, 24);
 
-    assert_bad_input(tw_bands_parse("third", "5000:50", &bands, &test_error), "holds no band");
+    assert_bad_input(tw_bands_parse("third", "1:10", &bands, &test_error), "holds no band");
     assert_bad_input(tw_bands_parse("third", "50-100", &bands, &test_error), "LOW:HIGH");
     assert_bad_input(tw_bands_parse("three", "50:100", &bands, &test_error), "fixed");
     assert_bad_input(tw_bands_parse("fifth", NULL, &bands, &test_error), "unknown bands");

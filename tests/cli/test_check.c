@@ -184,3 +184,10 @@ TEST(a_scene_without_placards_is_not_a_pass)
     write_scene("[0, 0, 0]", "[4, 0, 0]", "");
     assert_exit(thruwall("check scene.yaml"), 2, "no placard");
 }
+
+TEST(a_plot_that_cannot_be_written_stops_a_check_before_any_output)
+{
+    assert_exit(thruwall("check plywood --out kept --plot no/plot.png"), 2,
+                "folder does not exist");
+    ck_assert(!tw_file_exists("kept/01-one_sheet.wav"));
+}

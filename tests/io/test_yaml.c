@@ -15,6 +15,7 @@ static const char *const refused[][2] = {
     {"a: 1\nb: 2\na: 3\n", "a.yaml:3:1: the key 'a' is repeated from line 1"},
     {"a: [1, 2\nb: 3\n", "a.yaml:2:2: this is not valid YAML"},
     {"a:\n\tb: 1\n", "indent with spaces"},
+    {"x: 1\na:\xc2\xa0[1]\ny: 2\n", "no-break spaces"},
     {"a: 1\n---\nb: 2\n", "a.yaml:2:1: a second document"},
     {"a: 1\nb: caf\xe9\n", "a.yaml:2: this is not UTF-8"},
     {"a: &x [*x]\n", "no finished anchor"},

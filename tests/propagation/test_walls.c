@@ -128,3 +128,11 @@ TEST(azimuth_is_relative_to_the_head_with_left_positive)
     ck_assert_str_eq(csv_text(trace_scene("--set sources.s.position=[0,0,0]"), 0, "azimuth_deg"),
                      "");
 }
+
+TEST_LOOP(a_layer_with_a_stated_part_is_the_same_from_either_side, reversed, 2)
+{
+    write_scene(
+        reversed ? "[4, 0, 0]" : "[0, 0, 0]", reversed ? "[0, 0, 0]" : "[4, 0, 0]",
+        test_format(SLOPED_20 "solids:%s%s", wall("a", 1, 0.1, -9, 9), wall("b", 1.1, 0.1, -9, 9)));
+    assert_column(trace_scene("--set solids.a.thickness=0.02"), "loss_db", 26, 1e-4);
+}
