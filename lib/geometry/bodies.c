@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* A patch that is shallower than this is flat. */
-#define FLAT_M 1e-3
-
 /* A patch's vector area is that of its holes. A cube without a face has a fifth of its area there,
  * and three walls of a booth have a third. */
 #define NEARLY_CLOSED 0.25
@@ -132,7 +129,7 @@ static bool wraps_matter(const patch *p)
 {
     double depth_m = p->farthest_m - p->nearest_m;
     if (tw_length(p->vector_area) >= NEARLY_CLOSED * p->area_m2)
-        return depth_m > FLAT_M && depth_m <= TW_ROOMY_M;
+        return depth_m > TW_FLAT_M && depth_m <= TW_ROOMY_M;
     bool faces_inward = p->agreeing_m2 * copysign(1, p->volume_m3) < -p->area_m2 / 2;
     double bulk_m = 2 * fabs(p->volume_m3) / p->area_m2;
     return bulk_m > TW_ON_SURFACE_M && bulk_m <= (faces_inward ? TW_ROOMY_M / 2 : TW_ROOMY_M);

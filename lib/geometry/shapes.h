@@ -8,6 +8,9 @@
  * measure is its thickness, and for a cube a third of its side. */
 #define TW_ROOMY_M 0.5
 
+/* A surface that is shallower than this is flat. */
+#define TW_FLAT_M 1e-3
+
 typedef enum tw_body_kind {
     TW_BODY_BOX,
     TW_BODY_CLOSED, /* facets that enclose matter */

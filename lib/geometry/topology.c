@@ -1,11 +1,11 @@
 #include "geometry/topology.h"
 
-#include "base/random.h"
+#include "geometry/slabs.h"
+
+#include "base/units.h"
 
 #include <stdlib.h>
-
-/* Corners in one cell of a grid this fine are one point. */
-#define WELD_M 1e-6
+#include <string.h>
 
 /* Faces round an edge that are nearer than this lie on one another. */
 #define COINCIDENT_RAD 1e-3
@@ -22,6 +22,7 @@ typedef struct tw_edge {
 typedef struct blade {
     const tw_edge *edge;
     uint32_t patch;
+    uint64_t kin; /* what it may share with the blade that it belongs to */
     double angle_rad;
 } blade;
 
@@ -30,35 +31,25 @@ typedef TW_ARRAY(blade) blade_array;
 typedef struct welder {
     uint32_t *slots; /* an open hash table of point + 1 */
     size_t mask;
-    uint32_t *objects; /* of each point */
+    uint32_t *groups; /* of each point */
     uint32_t count;
 } welder;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static tw_vec3 grid_cell(tw_vec3 point)
+static uint32_t weld(welder *w, tw_vec3 *points, tw_vec3 point, uint32_t group)
 {
-    return (tw_vec3){rint(point.x / WELD_M), rint(point.y / WELD_M), rint(point.z / WELD_M)};
-}
-
-static uint64_t mix(uint64_t hash, double whole)
-{
-    return tw_random_bits(&(tw_random){hash ^ (uint64_t)(int64_t)whole});
-}
-
-static uint32_t weld(welder *w, tw_vec3 *points, tw_vec3 point, uint32_t object)
-{
-    tw_vec3 cell = grid_cell(point);
-    size_t at = mix(mix(mix(mix(0, object), cell.x), cell.y), cell.z) & w->mask;
+    tw_vec3 cell = tw_weld_cell(point);
+    size_t at = tw_hash_cell(cell, group) & w->mask;
     for (; w->slots[at] != 0; at = (at + 1) & w->mask) {
         uint32_t found = w->slots[at] - 1;
-        tw_vec3 other = grid_cell(points[found]);
-        if (w->objects[found] == object && other.x == cell.x && other.y == cell.y &&
+        tw_vec3 other = tw_weld_cell(points[found]);
+        if (w->groups[found] == group && other.x == cell.x && other.y == cell.y &&
             other.z == cell.z)
             return found;
     }
     points[w->count] = point;
-    w->objects[w->count] = object;
+    w->groups[w->count] = group;
     w->slots[at] = ++w->count;
     return w->count - 1;
 }
@@ -68,17 +59,19 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
     size_t corners = 3 * mesh->triangle_count, slots = 1;
     while (slots <= corners + corners / 4)
         slots *= 2;
-    welder w = {calloc(slots, sizeof *w.slots), slots - 1, calloc(slots, sizeof *w.objects), 0};
-    bool enough = w.slots && w.objects;
+    welder w = {calloc(slots, sizeof *w.slots), slots - 1, calloc(slots, sizeof *w.groups), 0};
+    uint32_t *groups = calloc(slots, sizeof *groups);
+    bool enough = w.slots && w.groups && groups && tw_group_slabs(mesh, groups);
     for (size_t f = 0; enough && f < mesh->triangle_count; f++) {
         const tw_mesh_triangle *triangle = &mesh->triangles[f];
         topology->faces[f].tag = tags[triangle->material];
         for (int k = 0; k < 3; k++)
             topology->faces[f].points[k] =
-                weld(&w, topology->points, triangle->corners[k], triangle->object);
+                weld(&w, topology->points, triangle->corners[k], groups[f]);
     }
+    free(groups);
     free(w.slots);
-    free(w.objects);
+    free(w.groups);
     return enough;
 }
 
@@ -143,8 +136,9 @@ tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology
     topology->edges = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_edge));
     topology->shells = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->patches = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
-    if (!topology->points || !topology->faces || !topology->edges || !topology->shells ||
-        !topology->patches || !weld_faces(mesh, tags, topology))
+    topology->rims = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
+    if (!topology->rims || !topology->points || !topology->faces || !topology->edges ||
+        !topology->shells || !topology->patches || !weld_faces(mesh, tags, topology))
         return tw_fail_memory(error);
     list_edges(topology);
     drop_repeats(topology);
@@ -185,25 +179,7 @@ static int compare_blades(const void *left, const void *right)
     const blade *a = left, *b = right;
     if (a->angle_rad != b->angle_rad)
         return COMPARE(a->angle_rad, b->angle_rad);
-    return a->patch != b->patch ? COMPARE(a->patch, b->patch) : COMPARE(a->edge, b->edge);
-}
-
-/* Two faces of one patch belong together, whatever else stands round their edge: walls that overlap
- * at a corner share an edge, and are still two solids. Returns how many blades are left. */
-static size_t join_within_patches(tw_topology *topology, blade *blades, size_t count)
-{
-    qsort(blades, count, sizeof *blades, compare_blades);
-    size_t left = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && blades[end].patch == blades[first].patch)
-            end++;
-        if (end - first == 2)
-            join_round(topology, blades + first, 2);
-        else
-            while (first < end)
-                blades[left++] = blades[first++];
-    }
-    return left;
+    return a->kin != b->kin ? COMPARE(a->kin, b->kin) : COMPARE(a->edge, b->edge);
 }
 
 static void measure_angles(const tw_topology *topology, blade *blades, size_t count)
@@ -217,6 +193,30 @@ static void measure_angles(const tw_topology *topology, blade *blades, size_t co
         double angle_rad = atan2(tw_dot(out, quarter), tw_dot(out, zero));
         blades[i].angle_rad = angle_rad < -COINCIDENT_RAD ? angle_rad + 2 * TW_PI : angle_rad;
     }
+}
+
+static bool coincide(const tw_topology *topology, const blade *pair)
+{
+    blade measured[2] = {pair[0], pair[1]};
+    measure_angles(topology, measured, 2);
+    return measured[1].angle_rad < COINCIDENT_RAD;
+}
+
+/* Joins the blades that come in pairs of one kin, and returns how many are left. */
+static size_t join_kin(tw_topology *topology, blade *blades, size_t count)
+{
+    qsort(blades, count, sizeof *blades, compare_blades);
+    size_t left = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && blades[end].kin == blades[first].kin)
+            end++;
+        if (end - first == 2 && !coincide(topology, blades + first))
+            join_round(topology, blades + first, 2);
+        else
+            while (first < end)
+                blades[left++] = blades[first++];
+    }
+    return left;
 }
 
 /* Two faces that lie on one another must be stacked the same way at each of their edges. The later
@@ -234,9 +234,17 @@ static void stack_coincident(tw_topology *topology, blade *a, blade *b)
     }
 }
 
+/* Walls that overlap at a corner share an edge, and are still two solids. So two faces of one patch
+ * belong together, whatever else stands round their edge, and so do two patches with the same rim.
+ * An odd face may be one that two solids share, and must then stay in the round. */
 static void join_crowded(tw_topology *topology, blade *blades, size_t count)
 {
-    count = join_within_patches(topology, blades, count);
+    count = join_kin(topology, blades, count);
+    if (count % 2 == 0) {
+        for (size_t i = 0; i < count; i++)
+            blades[i].kin = topology->rims[blades[i].patch / 2];
+        count = join_kin(topology, blades, count);
+    }
     if (count > 2) {
         measure_angles(topology, blades, count);
         qsort(blades, count, sizeof *blades, compare_blades);
@@ -247,8 +255,17 @@ static void join_crowded(tw_topology *topology, blade *blades, size_t count)
     join_round(topology, blades, count);
 }
 
-/* Joins either the plain edges, which have two faces, or all the others. */
-static bool join_edges(tw_topology *topology, bool across_materials, bool plain,
+static void mark_rims(tw_topology *topology, const blade *blades, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        topology->rims[blades[i].patch / 2] ^=
+            tw_hash_cell((tw_vec3){blades[i].edge->low, blades[i].edge->high, 0}, 0);
+}
+
+/* A plain edge has two faces. */
+typedef enum edge_job { JOIN_PLAIN, MARK_RIMS, JOIN_OTHERS } edge_job;
+
+static bool walk_edges(tw_topology *topology, bool across_materials, edge_job job,
                        blade_array *blades)
 {
     const tw_edge *edge = topology->edges, *end = edge + topology->edge_count;
@@ -259,12 +276,15 @@ static bool join_edges(tw_topology *topology, bool across_materials, bool plain,
             if (topology->faces[edge->face].spent)
                 continue;
             const uint32_t *sides = &topology->patches[2 * (size_t)edge->face];
-            if (!TW_ARRAY_PUSH(blades, (blade){edge, sides[sides[1] < sides[0]], 0}))
+            uint32_t patch = sides[sides[1] < sides[0]];
+            if (!TW_ARRAY_PUSH(blades, (blade){edge, patch, patch, 0}))
                 return false;
         }
-        if (plain != (blades->count == 2))
+        if ((job == JOIN_PLAIN) != (blades->count == 2))
             continue;
-        if (blades->count <= 2)
+        if (job == MARK_RIMS)
+            mark_rims(topology, blades->items, blades->count);
+        else if (blades->count <= 2)
             join_round(topology, blades->items, blades->count);
         else
             join_crowded(topology, blades->items, blades->count);
@@ -277,11 +297,13 @@ tw_status tw_topology_join(tw_topology *topology, bool across_materials, tw_erro
     uint32_t sides = (uint32_t)(2 * topology->face_count);
     for (uint32_t side = 0; side < sides; side++)
         topology->shells[side] = side;
+    memset(topology->rims, 0, topology->face_count * sizeof *topology->rims);
     blade_array blades = {0};
-    bool enough = join_edges(topology, across_materials, true, &blades);
+    bool enough = walk_edges(topology, across_materials, JOIN_PLAIN, &blades);
     for (uint32_t side = 0; side < sides; side++)
         topology->patches[side] = find(topology->shells, side);
-    enough = enough && join_edges(topology, across_materials, false, &blades);
+    enough = enough && walk_edges(topology, across_materials, MARK_RIMS, &blades) &&
+             walk_edges(topology, across_materials, JOIN_OTHERS, &blades);
     for (uint32_t side = 0; side < sides; side++)
         topology->shells[side] = find(topology->shells, side);
     free(blades.items);

@@ -22,10 +22,11 @@ typedef struct tw_topology {
     struct tw_edge *edges; /* one for each face that uses it, sorted */
     uint32_t *shells;      /* for each side, the lowest side of its shell, as last joined */
     uint32_t *patches;     /* the same, had only edges of exactly two faces been joined */
+    uint64_t *rims; /* for each patch, by its lowest face, a hash of the edges at which it ends */
 } tw_topology;
 
-/* Welds corners within each object, and sets aside faces that repeat or have no area. The topology
- * starts as {0}, and its arena is the caller's to free. */
+/* Welds corners within each object or slab, and sets aside faces that repeat or have no area. The
+ * topology starts as {0}, and its arena is the caller's to free. */
 tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology *topology,
                             tw_error *error);
 

@@ -105,8 +105,11 @@ static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, s
 static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded, size_t count,
                        tw_tree *tree, tw_error *error)
 {
-    /* One thread gives the same tree every time, and leaves no pool behind to hang a fork. */
-    RTCDevice device = rtcNewDevice("threads=1");
+    /* One thread gives the same tree every time, and no pool to hang a fork. The device is kept:
+     * releasing it lifts that limit, and TBB then starts a worker. */
+    static RTCDevice device;
+    if (!device)
+        device = rtcNewDevice("threads=1");
     RTCBVH bvh = device ? rtcNewBVH(device) : NULL;
     const draft *root = bvh ? build_draft(bvh, rounded, count) : NULL;
     tw_status status = TW_OK;
@@ -117,8 +120,6 @@ static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded
         status = tw_fail_memory(error);
     if (bvh)
         rtcReleaseBVH(bvh);
-    if (device)
-        rtcReleaseDevice(device);
     return status;
 }
 
@@ -134,7 +135,6 @@ tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_
         return tw_fail_memory(error);
     round_to_float(items, count, rounded);
 
-    /* Embree's devices share one task scheduler, which each creation and release sets up anew. */
     static pthread_mutex_t one_device = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&one_device);
     tw_status status = build(items, rounded, count, tree, error);

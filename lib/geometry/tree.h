@@ -1,6 +1,6 @@
 /* A bounding volume hierarchy. Embree's surface-area builder chooses its shape, and it is copied
  * out with bounds in double, so that a whole bundle of rays can walk it at once, anywhere in the
- * world. Nothing of Embree's outlives the build. */
+ * world. */
 #ifndef TW_GEOMETRY_TREE_H
 #define TW_GEOMETRY_TREE_H
 
