@@ -1,7 +1,7 @@
 # make              the command and the library, in build/
 # make deps         install the Debian packages that are missing
 # make demo         check the bundled booth, and keep its audio and plots
-# make test         run the tests; SUITE=dsp picks those under tests/dsp
+# make test         run the goldens and the tests; SUITE=dsp picks those under tests/dsp
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint         clang-format, clang-tidy and shellcheck
 # make install      honours PREFIX and DESTDIR
@@ -74,6 +74,7 @@ demo: $(BUILD)/thruwall
 	$(BUILD)/thruwall check booth --out $(BUILD)/demo
 
 test: $(BUILD)/run-tests $(BUILD)/thruwall
+	$(if $(SUITE),,$(BUILD)/thruwall golden check golden)
 	$(BUILD)/run-tests $(SUITE)
 
 sanitize:

@@ -16,6 +16,7 @@ enum { EXIT_OUT_OF_TOLERANCE = 1 };
 typedef struct cli_context {
     tw_run *run;
     tw_error *error;
+    const char *folder; /* stands in for the working folder, or NULL */
 } cli_context;
 
 typedef struct cli_command {
@@ -38,9 +39,16 @@ typedef struct command_group {
 /* A NULL title ends the groups, and a NULL ends each group's commands. */
 extern const command_group command_groups[];
 
-tw_status command_find(const char *name, const cli_command **found, tw_error *error);
+/* A command's name is one word or two. `*used` is how many of `words` it took. */
+tw_status command_find(size_t count, const char *const *words, const cli_command **found,
+                       size_t *used, tw_error *error);
 
-void print_overview(FILE *stream);
+/* Whether `word` is the first of two in some command's name, as "golden" is. */
+bool is_family(const char *word);
+bool command_is_in(const cli_command *command, const char *family);
+
+/* Lists the commands of one family, or all if it is NULL. */
+void print_overview(FILE *stream, const char *family);
 void print_help(FILE *stream, const cli_command *command);
 
 #endif

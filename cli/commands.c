@@ -5,28 +5,54 @@
 
 #include <string.h>
 
-extern const cli_command check_command, materials_command, measure_command, render_command,
-    signal_command, trace_command;
+extern const cli_command check_command, golden_accept_command, golden_add_command,
+    golden_check_command, materials_command, measure_command, render_command, signal_command,
+    trace_command;
 
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
 const command_group command_groups[] = {
     {"Scenes", COMMANDS(&check_command, &trace_command, &render_command)},
     {"Audio and lab data", COMMANDS(&signal_command, &measure_command, &materials_command)},
+    {"Guarding numbers",
+     COMMANDS(&golden_add_command, &golden_check_command, &golden_accept_command)},
     {0},
 };
 
-tw_status command_find(const char *name, const cli_command **found, tw_error *error)
+bool command_is_in(const cli_command *command, const char *family)
 {
-    tw_hint hint = {.typed = name};
+    size_t length = strlen(family);
+    return strncmp(command->name, family, length) == 0 && command->name[length] == ' ';
+}
+
+bool is_family(const char *word)
+{
+    for (const command_group *group = command_groups; group->title; group++)
+        for (const cli_command *const *member = group->commands; *member; member++)
+            if (command_is_in(*member, word))
+                return true;
+    return false;
+}
+
+tw_status command_find(size_t count, const char *const *words, const cli_command **found,
+                       size_t *used, tw_error *error)
+{
+    bool has_two = is_family(words[0]);
+    tw_hint hint = {.typed = !has_two ? words[0] : count > 1 ? words[1] : ""};
     for (const command_group *group = command_groups; group->title; group++) {
         for (const cli_command *const *member = group->commands; *member; member++) {
-            if (strcmp(name, (*member)->name) == 0) {
+            if (has_two && !command_is_in(*member, words[0]))
+                continue;
+            const char *name = (*member)->name + (has_two ? strlen(words[0]) + 1 : 0);
+            if (strcmp(hint.typed, name) == 0 && !strchr(name, ' ')) {
                 *found = *member;
+                *used = 1 + has_two;
                 return TW_OK;
             }
-            tw_hint_offer(&hint, (*member)->name);
+            tw_hint_offer(&hint, name);
         }
     }
-    return tw_fail(error, "unknown command '%s'%s", name, tw_hint_text(&hint));
+    if (has_two)
+        return tw_fail(error, "`thruwall %s` needs a second word%s", words[0], tw_hint_text(&hint));
+    return tw_fail(error, "unknown command '%s'%s", words[0], tw_hint_text(&hint));
 }

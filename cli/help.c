@@ -5,15 +5,20 @@
 
 enum { HELP_COLUMN = 26 };
 
-void print_overview(FILE *stream)
+void print_overview(FILE *stream, const char *family)
 {
     fputs("thruwall tells you how a wall, door or doorway should sound, and proves it.\n\n"
           "Usage: thruwall COMMAND [OPTION...]\n",
           stream);
     for (const command_group *group = command_groups; group->title; group++) {
-        fprintf(stream, "\n%s\n", group->title);
-        for (const cli_command *const *member = group->commands; *member; member++)
+        size_t listed = 0;
+        for (const cli_command *const *member = group->commands; *member; member++) {
+            if (family && !command_is_in(*member, family))
+                continue;
+            if (listed++ == 0)
+                fprintf(stream, "\n%s\n", group->title);
             fprintf(stream, "  %-16s%s\n", (*member)->name, (*member)->summary);
+        }
     }
     fputs("\nStart with `thruwall check booth`. `thruwall COMMAND --help` lists its options.\n"
           "Exit status: 0 done or passed, 1 out of tolerance, 2 bad input, 3 environment.\n",

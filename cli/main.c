@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "report/format.h"
 #include "report/gnuplot.h"
+#include "report/junit.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -47,6 +48,25 @@ static tw_status open_output(const cli_command *command, const cli_arguments *ar
     return tw_format_sink_create(&options, sink, error);
 }
 
+/* The results are held, since JUnit begins with their counts. */
+static tw_status run_with_junit(const cli_command *command, const cli_arguments *args,
+                                const cli_context *context, tw_sink *sink)
+{
+    const char *path = option_text(args, "junit", NULL);
+    TW_TRY(tw_outfile_probe(path, context->error));
+    tw_store result;
+    tw_store_init(&result);
+    tw_status status = command->run(args, context, &result.sink);
+    if (status == TW_OK)
+        status = tw_sink_finish(&result.sink, context->error);
+    if (status == TW_OK)
+        status = tw_save_junit(&result, command->name, path, context->run, context->error);
+    if (status == TW_OK)
+        tw_store_replay(&result, sink);
+    tw_store_free(&result);
+    return status;
+}
+
 static tw_status run_command(const cli_command *command, const cli_arguments *args,
                              const cli_context *context, tw_sink *sink)
 {
@@ -55,7 +75,8 @@ static tw_status run_command(const cli_command *command, const cli_arguments *ar
         TW_TRY(tw_plot_check(plot, context->error));
         TW_TRY(tw_outfile_probe(plot, context->error));
     }
-    TW_TRY(command->run(args, context, sink));
+    TW_TRY(has_option(args, "junit") ? run_with_junit(command, args, context, sink)
+                                     : command->run(args, context, sink));
     return tw_sink_finish(sink, context->error);
 }
 
@@ -82,17 +103,21 @@ static int dispatch(size_t count, const char *const *words, tw_error *error)
         return TW_OK;
     }
     bool wants_help = tw_index_of(words[0], help_words) >= 0;
-    if (wants_help && count == 1) {
-        print_overview(stdout);
+    words += wants_help;
+    count -= wants_help;
+    if (count == 0 || (is_family(words[0]) &&
+                       (count == 1 ? wants_help : tw_index_of(words[1], help_words) >= 0))) {
+        print_overview(stdout, count > 0 ? words[0] : NULL);
         return TW_OK;
     }
 
     const cli_command *command = NULL;
-    TW_TRY(command_find(words[wants_help], &command, error));
+    size_t used = 0;
+    TW_TRY(command_find(count, words, &command, &used, error));
     cli_arguments args = {.wants_help = true};
     int status = TW_OK;
     if (!wants_help)
-        status = arguments_parse(&command->syntax, count - 1, words + 1, &args, error);
+        status = arguments_parse(&command->syntax, count - used, words + used, &args, error);
     if (status != TW_OK) {
         tw_error cause = *error;
         tw_error_set(error, "thruwall %s: %s; see `thruwall %s --help`", command->name,
@@ -109,7 +134,7 @@ static int dispatch(size_t count, const char *const *words, tw_error *error)
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        print_overview(stderr);
+        print_overview(stderr, NULL);
         return TW_BAD_INPUT;
     }
     /* A size limit on files should be an error like a full disk, not a silent death. */

@@ -48,7 +48,7 @@ static tw_status read_span(const cli_arguments *args, tw_measurement_request *re
 static tw_status read_placard(const cli_arguments *args, const cli_context *context,
                               tw_library **library, tw_measurement_request *request)
 {
-    static const char *const dependent[] = {"scale", "cap", "tolerance", "at-least"};
+    static const char *const dependent[] = {"scale", "cap", "tolerance", "at-least", "junit"};
     const char *placard = option_text(args, "placard", NULL);
     if (!placard) {
         for (size_t i = 0; i < TW_COUNT(dependent); i++)

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "base/random.h"
+#include "base/workers.h"
 #include "report/gnuplot.h"
 
 const cli_option output_options[] = {
@@ -33,9 +34,15 @@ tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *ba
     return tw_bands_parse(name, option_text(args, "range", NULL), bands, error);
 }
 
+int read_jobs(const cli_arguments *args)
+{
+    return (int)option_number(args, "jobs", tw_usable_cpus());
+}
+
 const cli_option judging_options[] = {
     {"tolerance", VALUE_TEXT, "DB", .help = "default 0.5; or by band, as 0.5,705=3.5"},
     {"at-least", VALUE_NONE, .help = "more loss than the placard passes"},
+    JUNIT_OPTION,
     {0}};
 
 tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_error *error)

@@ -24,7 +24,16 @@ extern const cli_option band_options[];
 tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
                      tw_error *error);
 
-/* --tolerance and --at-least. */
+/* The dispatcher reads it. */
+// clang-format off
+#define JUNIT_OPTION {"junit", VALUE_OUTPUT, "FILE", .help = "also write the verdicts as JUnit XML"}
+#define JOBS_OPTION \
+    {"jobs", VALUE_INTEGER, "N", "threads (default: the usable CPUs)", .low = 1, .high = 4096}
+// clang-format on
+
+int read_jobs(const cli_arguments *args);
+
+/* --tolerance, --at-least and --junit. */
 extern const cli_option judging_options[];
 tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_error *error);
 

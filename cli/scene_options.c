@@ -2,7 +2,6 @@
 
 #include "options.h"
 
-#include "base/workers.h"
 #include "propagation/model.h"
 
 #include <string.h>
@@ -13,7 +12,7 @@ const cli_option scene_options[] = {
      .repeats = true},
     {"source", VALUE_TEXT, "NAME", .help = "only this source"},
     {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
-    {"jobs", VALUE_INTEGER, "N", "threads (default: the usable CPUs)", .low = 1, .high = 4096},
+    JOBS_OPTION,
     {0}};
 
 const cli_option time_options[] = {
@@ -60,14 +59,14 @@ static tw_status load_scene(const cli_arguments *args, const cli_context *contex
         TW_TRY(override_of(&args->options.items[i], arena, &overrides[count], context->error));
         count += overrides[count] != NULL;
     }
-    tw_scene_request request = {args->operands.items[0], overrides, count};
+    tw_scene_request request = {args->operands.items[0], overrides, count, context->folder};
     return tw_scene_load(&request, context->run, scene, context->error);
 }
 
 static tw_status run_job(const cli_arguments *args, const cli_context *context,
                          const tw_scene *loaded, tw_sink *sink, scene_job *job)
 {
-    cli_scene scene = {.jobs = (int)option_number(args, "jobs", tw_usable_cpus())};
+    cli_scene scene = {.jobs = read_jobs(args)};
     TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
                            option_text(args, "listener", NULL), &scene.selection, context->error));
     for (size_t i = 0; has_option(args, "model") && i < scene.selection.source_count; i++) {

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,18 @@ tw_status tw_make_folder(const char *path, tw_error *error)
     return TW_OK;
 }
 
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
+{
+    (void)info, (void)kind, (void)where;
+    return remove(path);
+}
+
+void tw_remove_folder(const char *path)
+{
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 const char *tw_path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -119,4 +132,17 @@ char *tw_path_absolute(tw_arena *arena, const char *path)
     const char *folder = tw_path_folder(arena, path);
     folder = folder ? tw_path_absolute(arena, folder) : NULL;
     return folder ? tw_path_join(arena, folder, tw_path_name(path)) : NULL;
+}
+
+char *tw_path_relative(tw_arena *arena, const char *folder, const char *path)
+{
+    const char *up = "";
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    while (up && length > 0 && (strncmp(folder, path, length) != 0 || path[length] != '/')) {
+        up = tw_arena_printf(arena, "../%s", up);
+        do
+            length--;
+        while (length > 0 && folder[length] != '/');
+    }
+    return up ? tw_arena_printf(arena, "%s%s", *up ? up : "./", path + length + 1) : NULL;
 }

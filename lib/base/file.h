@@ -17,6 +17,9 @@ bool tw_file_exists(const char *path);
 /* Creates a folder and any that are missing above it. */
 tw_status tw_make_folder(const char *path, tw_error *error);
 
+/* Removes a folder of our own making, with all that is in it. */
+void tw_remove_folder(const char *path);
+
 /* The error for a write that failed with this errno: a path that cannot be is bad input, and all
  * else is the environment's fault. */
 void tw_error_writing(tw_error *error, const char *path, int number);
@@ -39,5 +42,8 @@ char *tw_path_join(tw_arena *arena, const char *folder, const char *path);
 
 /* With links and dots resolved, as far as the path exists. */
 char *tw_path_absolute(tw_arena *arena, const char *path);
+
+/* The way from one absolute path, a folder, to another. It starts with "./" or "../". */
+char *tw_path_relative(tw_arena *arena, const char *folder, const char *path);
 
 #endif

@@ -151,3 +151,14 @@ void tw_outfile_close(tw_outfile *out)
     tw_arena_free(&out->arena);
     free(out);
 }
+
+tw_status tw_save_bytes(const char *path, const void *bytes, size_t length, tw_run *run,
+                        tw_error *error)
+{
+    tw_outfile *out = NULL;
+    TW_TRY(tw_outfile_open(path, run, &out, error));
+    fwrite(bytes, 1, length, out->stream);
+    tw_status status = tw_outfile_commit(out, error);
+    tw_outfile_close(out);
+    return status;
+}

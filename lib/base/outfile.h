@@ -26,4 +26,8 @@ tw_status tw_outfile_commit(tw_outfile *out, tw_error *error);
 /* Frees `out`, and drops what was written if it was not committed. Accepts NULL. */
 void tw_outfile_close(tw_outfile *out);
 
+/* All of the above, for contents that are already in memory. */
+tw_status tw_save_bytes(const char *path, const void *bytes, size_t length, tw_run *run,
+                        tw_error *error);
+
 #endif

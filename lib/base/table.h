@@ -3,6 +3,7 @@
 #ifndef TW_BASE_TABLE_H
 #define TW_BASE_TABLE_H
 
+#include "base/digits.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -41,9 +42,6 @@ typedef enum tw_column_role {
     TW_KEY,     /* the keys together tell a row from every other */
     TW_VOLATILE /* differs from run to run or from place to place: timings and paths */
 } tw_column_role;
-
-/* In place of a count of decimals: as many digits as the number needs, as in 125 and 31.5. */
-enum { TW_AS_NEEDED = -1 };
 
 typedef struct tw_column {
     const char *name;

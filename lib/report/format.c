@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXTRA_DECIMALS = 2, FEWEST_FINE_DECIMALS = 4 };
-
 tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error)
 {
     static const char *const names[] = {"text", "csv", "json", "markdown", NULL};
@@ -18,27 +16,6 @@ tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error)
         return tw_fail(error, "unknown format '%s' (choose from text, csv, json, markdown)", name);
     *format = (tw_format)index;
     return TW_OK;
-}
-
-tw_digits tw_digits_rounded(double number, int decimals)
-{
-    tw_digits digits;
-    if (decimals == TW_AS_NEEDED)
-        snprintf(digits.text, sizeof digits.text, "%.14g", number);
-    else
-        snprintf(digits.text, sizeof digits.text, "%.*f", decimals, number);
-    if (digits.text[0] == '-' && !strpbrk(digits.text, "123456789"))
-        memmove(digits.text, digits.text + 1, strlen(digits.text));
-    return digits;
-}
-
-tw_digits tw_digits_fine(double number, int decimals_shown)
-{
-    if (decimals_shown == TW_AS_NEEDED)
-        return tw_digits_rounded(number, TW_AS_NEEDED);
-    int decimals = decimals_shown + EXTRA_DECIMALS;
-    return tw_digits_rounded(number,
-                             decimals > FEWEST_FINE_DECIMALS ? decimals : FEWEST_FINE_DECIMALS);
 }
 
 const char *tw_printer_require(tw_printer *printer, const char *text)

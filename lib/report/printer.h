@@ -33,15 +33,4 @@ const char *tw_printer_require(tw_printer *printer, const char *text);
 /* Notes and then the verdict, a line each, for a terminal. */
 void tw_print_remarks(tw_printer *printer, FILE *stream, bool colour);
 
-/* Room for any double in full. */
-typedef struct tw_digits {
-    char text[352];
-} tw_digits;
-
-/* A number that rounds to zero has no sign. */
-tw_digits tw_digits_rounded(double number, int decimals);
-
-/* For programs: finer than people are shown, and with at least four decimals. */
-tw_digits tw_digits_fine(double number, int decimals_shown);
-
 #endif

@@ -51,11 +51,13 @@ static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)
                    scene->name, tw_hint_text(&hint));
 }
 
-static tw_status parse(tw_loader *loader, tw_node *root)
+static tw_status parse(tw_loader *loader, const char *folder, tw_node *root)
 {
     tw_scene *scene = loader->scene;
-    if (!strchr(scene->name, '/') && !tw_file_exists(scene->name))
+    if (!strchr(scene->name, '/') && (folder || !tw_file_exists(scene->name))) {
+        loader->folder = folder;
         return parse_bundled(scene, root, loader->error);
+    }
 
     char *text;
     size_t length;
@@ -105,7 +107,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     if (!scene->name || !loader->folder || !loader->builder)
         return tw_fail_memory(error);
 
-    TW_TRY(parse(loader, root));
+    TW_TRY(parse(loader, request->folder, root));
     for (size_t i = 0; root->kind == TW_NODE_MAP && i < request->override_count; i++)
         TW_TRY(tw_yaml_override(&scene->arena, request->overrides[i], root, error));
     TW_TRY(check_version(root, error));

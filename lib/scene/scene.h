@@ -58,6 +58,9 @@ typedef struct tw_scene_request {
     const char *path;             /* a file, or else the name of a bundled scene */
     const char *const *overrides; /* each KEY=VALUE, applied in order before anything is checked */
     size_t override_count;
+    /* If not NULL, the working folder plays no part: a bare name is a bundled scene's, and paths
+     * that overrides put into it start here. */
+    const char *folder;
 } tw_scene_request;
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,

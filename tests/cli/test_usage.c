@@ -4,6 +4,7 @@
 
 static const char *const mistakes[][2] = {
     {"chekc booth", "did you mean 'check'"},
+    {"golden", "choose from add, check, accept"},
     {"check", "needs SCENE"},
     {"check booth plywood", "unexpected argument 'plywood'"},
     {"check booth --tolerence 1", "did you mean '--tolerance'"},
@@ -24,14 +25,10 @@ TEST_LOOP(a_mistake_in_usage_names_its_mend_and_prints_no_results, i, TW_COUNT(m
 
 TEST(every_listed_command_has_help_that_fits_a_terminal)
 {
-    const char *overview = thruwall_ok("--help");
-    size_t commands = 0;
-    for (const char *line = overview; (line = strstr(line, "\n  ")); line++, commands++) {
-        const char *name = test_format("%.*s", (int)strcspn(line + 3, " "), line + 3);
-        const char *help = thruwall_ok("%s --help", name);
-        assert_contains(help, test_format("Usage: thruwall %s", name));
+    for (const char *const *name = command_names(); *name; name++) {
+        const char *help = thruwall_ok("%s --help", *name);
+        assert_contains(help, test_format("Usage: thruwall %s", *name));
         for (const char *at = help; *at; at += strcspn(at, "\n") + 1)
             ck_assert_msg(strcspn(at, "\n") <= 100, "%.200s", at);
     }
-    ck_assert_uint_ge(commands, 6);
 }

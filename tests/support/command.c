@@ -56,6 +56,16 @@ cli_outcome thruwall(const char *format, ...)
     return run_program(words);
 }
 
+const char *const *command_names(void)
+{
+    const char **names = test_alloc(MAX_WORDS, sizeof *names);
+    size_t count = 0;
+    for (const char *line = thruwall_ok("--help"); (line = strstr(line, "\n  ")); line++)
+        names[count++] = test_format("%.*s", (int)(strstr(line + 3, "  ") - line - 3), line + 3);
+    ck_assert_uint_gt(count, 0);
+    return names;
+}
+
 const char *check_exit(cli_outcome outcome, int status, const char *words, const char *file,
                        int line)
 {

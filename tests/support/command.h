@@ -22,6 +22,9 @@ cli_outcome run_program(const char *const *words);
 /* Fails the test unless it exits with `status` and has `words` on stderr. Yields its stdout. */
 #define assert_exit(outcome, status, words) check_exit(outcome, status, words, __FILE__, __LINE__)
 
+/* The commands that `thruwall --help` lists, and then NULL. */
+const char *const *command_names(void);
+
 const char *check_exit(cli_outcome outcome, int status, const char *words, const char *file,
                        int line);
 

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 
-#include <ftw.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -114,17 +113,6 @@ const char *build_path(const char *path)
     return test_format("%s/%s", build_folder, path);
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
-{
-    (void)info, (void)kind, (void)where;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static const char *make_scratch_folder(const char *parent)
 {
     return must(mkdtemp(must(tw_path_join(&arena, parent, "thruwall-test-XXXXXX"))));
@@ -140,7 +128,7 @@ static void enter_test_folder(void)
 
 static void remove_test_folder(void)
 {
-    remove_tree(test_folder);
+    tw_remove_folder(test_folder);
 }
 
 static void add_suites(SRunner *runner, const char *word)
@@ -176,7 +164,7 @@ int main(int argc, char **argv)
     srunner_run_all(runner, CK_ENV);
     int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
-    remove_tree(scratch_folder);
+    tw_remove_folder(scratch_folder);
 
     printf("%d passed, %d failed\n", run - failed, failed);
     return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

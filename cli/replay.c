@@ -1,0 +1,225 @@
+#include "replay.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These shape only how results are shown, which a golden does not record. */
+static const char *const presentation[] = {"format", "table", "plot", "junit", "jobs", NULL};
+
+typedef struct step {
+    const cli_command *command;
+    cli_arguments args;
+    const char *table; /* the value of its --table */
+} step;
+
+/* Free the step's arguments whether or not this succeeds. */
+static tw_status parse_step(tw_words words, step *parsed, tw_error *error)
+{
+    size_t skipped = words.count > 1 && strcmp(tw_path_name(words.items[0]), "thruwall") == 0;
+    size_t used = 0;
+    if (words.count == 0)
+        return tw_fail(error, "a command is missing");
+    TW_TRY(
+        command_find(words.count - skipped, words.items + skipped, &parsed->command, &used, error));
+    used += skipped;
+    TW_TRY(arguments_parse(&parsed->command->syntax, words.count - used, words.items + used,
+                           &parsed->args, error));
+    if (command_is_in(parsed->command, "golden") || parsed->args.wants_help)
+        return tw_fail(error, "a golden cannot record `golden` itself, or --help");
+
+    size_t kept = 0;
+    for (size_t i = 0; i < parsed->args.options.count; i++) {
+        given_option given = parsed->args.options.items[i];
+        if (strcmp(given.option->name, "table") == 0)
+            parsed->table = given.text;
+        if (tw_index_of(given.option->name, presentation) < 0)
+            parsed->args.options.items[kept++] = given;
+    }
+    parsed->args.options.count = kept;
+    return TW_OK;
+}
+
+typedef struct places {
+    tw_arena *arena;
+    const char *folder;  /* the golden's */
+    const char *scratch; /* NULL while a command is being recorded */
+    made_files *made;
+} places;
+
+/* Whether an input is an earlier output, or lies in one that is a folder. */
+static bool was_made(const made_files *made, const char *path)
+{
+    for (size_t i = 0; i < made->count; i++) {
+        size_t length = strlen(made->items[i]);
+        if (strncmp(path, made->items[i], length) == 0 && (!path[length] || path[length] == '/'))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a word is a file, or FILE:NAME, as seen from a folder. */
+static bool names_file(tw_arena *arena, const char *folder, const char *word)
+{
+    char *path = tw_path_join(arena, folder, word);
+    for (char *end = path ? path + strlen(path) : NULL; end; end = strrchr(path, ':')) {
+        *end = '\0';
+        if (tw_file_exists(path))
+            return true;
+    }
+    return false;
+}
+
+static const char *recorded_input(const places *at, const char *word)
+{
+    if (was_made(at->made, word) || !names_file(at->arena, NULL, word))
+        return word;
+    /* A link keeps its own name, since what it leads to may not move with the checkout. */
+    const char *parent = tw_path_folder(at->arena, word);
+    parent = parent ? tw_path_absolute(at->arena, parent) : NULL;
+    const char *path = parent ? tw_path_join(at->arena, parent, tw_path_name(word)) : NULL;
+    return path ? tw_path_relative(at->arena, at->folder, path) : NULL;
+}
+
+static const char *replayed_input(const places *at, const char *word)
+{
+    double number;
+    if (was_made(at->made, word))
+        return tw_path_join(at->arena, at->scratch, word);
+    bool is_name = (!strpbrk(word, "./") || tw_parse_number(word, &number)) &&
+                   !names_file(at->arena, at->folder, word);
+    if (is_name || word[0] == '/')
+        return word;
+    return tw_arena_printf(at->arena, "%s/%s", at->folder, word + (strncmp(word, "./", 2) ? 0 : 2));
+}
+
+static tw_status relocate(const places *at, value_kind kind, const char **word, tw_error *error)
+{
+    if (kind == VALUE_INPUT && strcmp(*word, "-") == 0)
+        return tw_fail(error, "a golden cannot read standard input; give it a file");
+    if (kind == VALUE_INPUT)
+        *word = at->scratch ? replayed_input(at, *word) : recorded_input(at, *word);
+    if (kind == VALUE_OUTPUT) {
+        /* Only the last part of the name counts, so that no golden can write outside. */
+        const char *name = tw_path_name(*word);
+        if (!name[strspn(name, ".")])
+            return tw_fail(error, "in a golden, the output '%s' needs a plain name", *word);
+        if (!TW_ARRAY_PUSH(at->made, name))
+            return tw_fail_memory(error);
+        *word = tw_path_join(at->arena, at->scratch, name);
+    }
+    return *word ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status relocate_all(const places *at, step *parsed, tw_error *error)
+{
+    cli_arguments *args = &parsed->args;
+    for (size_t i = 0; i < args->operands.count; i++)
+        TW_TRY(relocate(at, parsed->command->syntax.operand_kind, &args->operands.items[i], error));
+    for (value_kind kind = VALUE_INPUT; kind <= VALUE_OUTPUT; kind++)
+        for (size_t i = 0; i < args->options.count; i++)
+            if (args->options.items[i].option->kind == kind)
+                TW_TRY(relocate(at, kind, &args->options.items[i].text, error));
+    return TW_OK;
+}
+
+static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words, tw_error *error)
+{
+    const cli_arguments *args = &parsed->args;
+    tw_words name;
+    const char *comment;
+    TW_TRY(tw_split_words(arena, parsed->command->name, ' ', &name, &comment, error));
+    size_t most = name.count + args->operands.count + 2 * args->options.count, count = 0;
+    const char **items = tw_arena_alloc(arena, most, sizeof *items);
+    if (!items)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < name.count; i++)
+        items[count++] = name.items[i];
+    for (size_t i = 0; i < args->operands.count; i++)
+        items[count++] = args->operands.items[i];
+    for (size_t i = 0; i < args->options.count; i++) {
+        const given_option *given = &args->options.items[i];
+        items[count] = tw_arena_printf(arena, "--%s", given->option->name);
+        if (!items[count++])
+            return tw_fail_memory(error);
+        if (given->text)
+            items[count++] = given->text;
+    }
+    *words = (tw_words){items, count};
+    return TW_OK;
+}
+
+tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, tw_words *words,
+                        const char **table, tw_error *error)
+{
+    places at = {arena, tw_path_absolute(arena, folder), NULL, made};
+    step parsed = {0};
+    tw_status status = at.folder ? parse_step(*words, &parsed, error) : tw_fail_memory(error);
+    if (status == TW_OK)
+        status = relocate_all(&at, &parsed, error);
+    if (status == TW_OK)
+        status = spell_out(arena, &parsed, words, error);
+    *table = parsed.table;
+    arguments_free(&parsed.args);
+    return status;
+}
+
+static tw_status run_step(const places *at, tw_words words, tw_run *run, tw_store *output,
+                          tw_error *error)
+{
+    step parsed = {0};
+    tw_status status = parse_step(words, &parsed, error);
+    if (status == TW_OK)
+        status = relocate_all(at, &parsed, error);
+    if (status == TW_OK)
+        status = parsed.command->run(&parsed.args, &(cli_context){run, error, at->folder},
+                                     &output->sink);
+    arguments_free(&parsed.args);
+    return status == TW_OK ? tw_sink_finish(&output->sink, error) : status;
+}
+
+static tw_status run_steps(const places *at, const tw_golden *golden, tw_run *run,
+                           tw_golden_result *result)
+{
+    for (size_t i = 0; i < golden->before.count; i++) {
+        tw_store unused;
+        tw_store_init(&unused);
+        /* With no run, which would refuse the next step's reading what this one writes. */
+        tw_status status = run_step(at, golden->before.items[i], NULL, &unused, &result->error);
+        tw_store_free(&unused);
+        TW_TRY(status);
+    }
+    return run_step(at, golden->command, run, &result->output, &result->error);
+}
+
+static tw_status make_scratch(places *at, tw_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = tw_path_join(at->arena, parent && *parent ? parent : "/tmp", "thruwall-XXXXXX");
+    if (!path || !at->folder)
+        return tw_fail_memory(error);
+    at->scratch = mkdtemp(path);
+    if (!at->scratch)
+        return tw_fail_environment(error, "%s: cannot make a temporary folder: %s; set TMPDIR",
+                                   path, strerror(errno));
+    return TW_OK;
+}
+
+void replay_golden(const tw_golden *golden, tw_run *run, tw_golden_result *result)
+{
+    tw_arena arena = {0};
+    made_files made = {0};
+    places at = {&arena, tw_path_folder(&arena, golden->path), NULL, &made};
+    tw_status status = make_scratch(&at, &result->error);
+    if (status == TW_OK) {
+        status = run_steps(&at, golden, run, result);
+        tw_remove_folder(at.scratch);
+    }
+    bool failed = status == TW_OK && result->output.sink.out_of_tolerance;
+    result->exit_status = failed ? EXIT_OUT_OF_TOLERANCE : (int)status;
+    free(made.items);
+    tw_arena_free(&arena);
+}

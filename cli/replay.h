@@ -1,0 +1,20 @@
+/* Running the commands that a golden records. They run inside this process, never through a shell.
+ * Their inputs are found from the golden's folder, and their outputs go to a temporary one. */
+#ifndef CLI_REPLAY_H
+#define CLI_REPLAY_H
+
+#include "command.h"
+
+#include "study/goldens.h"
+
+tw_golden_runner replay_golden;
+
+/* The names of the files that earlier commands of a golden have written. */
+typedef TW_ARRAY(const char *) made_files;
+
+/* Turns a command as it was typed into one as a golden in `folder` records it, and gives the value
+ * of its --table, if any. */
+tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, tw_words *words,
+                        const char **table, tw_error *error);
+
+#endif
