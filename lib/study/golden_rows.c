@@ -12,23 +12,35 @@ const char *tw_golden_cell(tw_arena *arena, const tw_column *column, tw_cell cel
     return cell.type == TW_CELL_TEXT ? cell.text : "";
 }
 
-/* Of the golden's line, or else of today's `cells`. A key that the golden lacks is left out. */
+/* A key that the golden lacks is left out. */
 static const char *key_of(tw_arena *arena, const tw_schema *schema, const tw_pairing *pairing,
-                          const tw_cell *cells, const tw_golden_line *line)
+                          const tw_cell *cells)
 {
     const char *key = "";
     for (size_t i = 0, count = 0; key && i < schema->column_count; i++) {
-        const tw_column *column = &schema->columns[i];
-        if (column->role != TW_KEY || pairing->column_in_golden[i] == TW_UNPAIRED)
+        if (schema->columns[i].role != TW_KEY || pairing->column_in_golden[i] == TW_UNPAIRED)
             continue;
-        tw_cell cell = line ? tw_text(line->cells.items[pairing->column_in_golden[i]]) : cells[i];
-        double number;
-        if (line && column->type == TW_CELL_NUMBER && tw_parse_number(cell.text, &number))
-            cell = tw_number(number);
-        const char *text = tw_golden_cell(arena, column, cell);
+        const char *text = tw_golden_cell(arena, &schema->columns[i], cells[i]);
         key = text ? tw_arena_printf(arena, "%s%s%s", key, count++ ? ", " : "", text) : NULL;
     }
     return key;
+}
+
+/* Numbers are read, so that 125.0 is the key 125. */
+static const char *key_of_line(tw_arena *arena, const tw_schema *schema, const tw_pairing *pairing,
+                               const tw_golden_line *line)
+{
+    tw_cell *cells = tw_arena_alloc(arena, schema->column_count, sizeof *cells);
+    for (size_t i = 0; cells && i < schema->column_count; i++) {
+        if (pairing->column_in_golden[i] == TW_UNPAIRED)
+            continue;
+        const char *text = line->cells.items[pairing->column_in_golden[i]];
+        double number;
+        bool is_number =
+            schema->columns[i].type == TW_CELL_NUMBER && tw_parse_number(text, &number);
+        cells[i] = is_number ? tw_number(number) : tw_text(text);
+    }
+    return cells ? key_of(arena, schema, pairing, cells) : NULL;
 }
 
 static int compare_keys(const void *a, const void *b)
@@ -82,9 +94,9 @@ tw_status tw_pair_rows(tw_golden *golden, const tw_golden_table *recorded,
 
     pair_columns(recorded, schema, pairing);
     for (size_t i = 0; i < actual_count; i++)
-        pairing->actual_keys[i] = key_of(arena, schema, pairing, actual->rows.items[i], NULL);
+        pairing->actual_keys[i] = key_of(arena, schema, pairing, actual->rows.items[i]);
     for (size_t i = 0; i < golden_count; i++)
-        pairing->golden_keys[i] = key_of(arena, schema, pairing, NULL, &recorded->rows.items[i]);
+        pairing->golden_keys[i] = key_of_line(arena, schema, pairing, &recorded->rows.items[i]);
     const char ***ours = sort_keys(arena, pairing->actual_keys, actual_count);
     const char ***theirs = sort_keys(arena, pairing->golden_keys, golden_count);
     if (!ours || !theirs)
