@@ -38,6 +38,37 @@ const char *option_nth(const cli_arguments *args, const char *name, size_t n)
     return given ? given->text : NULL;
 }
 
+tw_status refuse_together(const cli_arguments *args, const char *name, const char *const *others,
+                          tw_error *error)
+{
+    for (; *others; others++)
+        if (has_option(args, name) && has_option(args, *others))
+            return tw_fail(error, "--%s cannot go with --%s", *others, name);
+    return TW_OK;
+}
+
+tw_status require_with(const cli_arguments *args, const char *name, const char *const *others,
+                       tw_error *error)
+{
+    for (; *others; others++)
+        if (!has_option(args, name) && has_option(args, *others))
+            return tw_fail(error, "--%s needs --%s", *others, name);
+    return TW_OK;
+}
+
+tw_status read_choice(const cli_arguments *args, const char *name, const char *const *choices,
+                      int *index, tw_error *error)
+{
+    tw_hint hint = {.typed = option_text(args, name, NULL)};
+    if (!hint.typed)
+        return TW_OK;
+    *index = tw_index_of(hint.typed, choices);
+    if (*index >= 0)
+        return TW_OK;
+    tw_hint_offer_all(&hint, choices);
+    return tw_fail(error, "unknown %s '%s'%s", name, hint.typed, tw_hint_text(&hint));
+}
+
 static tw_status find_option(const cli_syntax *syntax, const char *word, const cli_option **found,
                              tw_error *error)
 {

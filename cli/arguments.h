@@ -61,4 +61,16 @@ double option_number(const cli_arguments *args, const char *name, double fallbac
 /* Each value of an option that repeats, and then NULL. */
 const char *option_nth(const cli_arguments *args, const char *name, size_t n);
 
+#define OPTION_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* These fail if any of `others` is given with the option, or without it. */
+tw_status refuse_together(const cli_arguments *args, const char *name, const char *const *others,
+                          tw_error *error);
+tw_status require_with(const cli_arguments *args, const char *name, const char *const *others,
+                       tw_error *error);
+
+/* The place of an option's value in a list that ends with NULL. Without it, `*index` stays. */
+tw_status read_choice(const cli_arguments *args, const char *name, const char *const *choices,
+                      int *index, tw_error *error);
+
 #endif

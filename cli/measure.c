@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include "base/text.h"
 #include "base/units.h"
 #include "material/library.h"
 #include "study/measurement.h"
@@ -18,17 +17,6 @@ static const cli_option measure_options[] = {
      .high = 300},
     {"span", VALUE_TEXT, "SPAN", .help = "of three bands: folded (two octaves) or centre (one)"},
     {0}};
-
-static tw_status read_choice(const cli_arguments *args, const char *option,
-                             const char *const *names, int *index, tw_error *error)
-{
-    tw_hint hint = {.typed = option_text(args, option, names[*index])};
-    *index = tw_index_of(hint.typed, names);
-    if (*index >= 0)
-        return TW_OK;
-    tw_hint_offer_all(&hint, names);
-    return tw_fail(error, "unknown %s '%s'%s", option, hint.typed, tw_hint_text(&hint));
-}
 
 /* A lab's placard holds for all of the folded octaves. A game meets its own only round each centre,
  * clear of its crossovers. */
@@ -48,14 +36,11 @@ static tw_status read_span(const cli_arguments *args, tw_measurement_request *re
 static tw_status read_placard(const cli_arguments *args, const cli_context *context,
                               tw_library **library, tw_measurement_request *request)
 {
-    static const char *const dependent[] = {"scale", "cap", "tolerance", "at-least", "junit"};
     const char *placard = option_text(args, "placard", NULL);
-    if (!placard) {
-        for (size_t i = 0; i < TW_COUNT(dependent); i++)
-            if (has_option(args, dependent[i]))
-                return tw_fail(context->error, "--%s needs --placard", dependent[i]);
-        return TW_OK;
-    }
+    if (!placard)
+        return require_with(args, "placard",
+                            OPTION_NAMES("scale", "cap", "tolerance", "at-least", "junit"),
+                            context->error);
     if (!request->wet_path)
         return tw_fail(context->error, "--placard judges a loss, which needs two files: DRY WET");
     TW_TRY(read_tolerance(args, &request->tolerance, context->error));

@@ -12,6 +12,10 @@ tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_er
 /* Writes all that is left of a stream. The caller commits `out`. */
 tw_status tw_audio_write(tw_outfile *out, tw_stream *stream, tw_error *error);
 
+/* Writes interleaved samples as a whole file. */
+tw_status tw_audio_save(const char *path, const float *samples, size_t frames, int channels,
+                        int rate_hz, tw_run *run, tw_error *error);
+
 /* Writes a block at a time. A file that passes 4 GB becomes RF64. */
 typedef struct tw_audio_writer tw_audio_writer;
 

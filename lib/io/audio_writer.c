@@ -162,3 +162,20 @@ tw_status tw_audio_write(tw_outfile *out, tw_stream *stream, tw_error *error)
     tw_audio_writer_close(writer);
     return status;
 }
+
+tw_status tw_audio_save(const char *path, const float *samples, size_t frames, int channels,
+                        int rate_hz, tw_run *run, tw_error *error)
+{
+    tw_stream *stream = NULL;
+    TW_TRY(
+        tw_stream_from_memory(path, samples, (int64_t)frames, channels, rate_hz, &stream, error));
+    tw_outfile *out = NULL;
+    tw_status status = tw_outfile_open(path, run, &out, error);
+    if (status == TW_OK)
+        status = tw_audio_write(out, stream, error);
+    if (status == TW_OK)
+        status = tw_outfile_commit(out, error);
+    tw_outfile_close(out);
+    tw_stream_close(stream);
+    return status;
+}

@@ -1,5 +1,6 @@
 #include "scene/settings.h"
 
+#include "base/units.h"
 #include "geometry/geometry.h"
 #include "io/fields.h"
 
@@ -15,7 +16,8 @@ const tw_setting tw_setting_table[] = {
      .help = "rays to each source: its own, and the rest to points round it"},
     {SETTING(source_radius_m, NUMBER), 0, 100, 0.3, 0.3,
      .help = "radius of the sphere that holds those points"},
-    {SETTING(speed_of_sound_m_s, NUMBER), 10, 10000, 343, 343, .help = "speed of sound"},
+    {SETTING(speed_of_sound_m_s, NUMBER), 10, 10000, TW_SPEED_OF_SOUND_M_S, TW_SPEED_OF_SOUND_M_S,
+     .help = "speed of sound"},
     {SETTING(ray_cap_db, CAP), 0, 1000, INFINITY, 60,
      .help = "largest loss along one ray, which stands in for flanking"},
     {SETTING(loss_scale, NUMBER), 0, 10, 1, 0.5, .help = "factor on the final loss in dB"},

@@ -64,7 +64,6 @@ typedef struct recording {
     tw_renderer *renderer;
     float *samples[RENDERS];
     tw_stream *streams[RENDERS];
-    tw_outfile *files[RENDERS];
     tw_arena arena;
 } recording;
 
@@ -113,12 +112,9 @@ static tw_status record_and_measure(const checking *work, hearing *part, recordi
                                   .method = is_mix ? TW_METHOD_ENERGY : TW_METHOD_AUTO};
     TW_TRY(tw_measure_loss(take->streams[OPEN], take->streams[HEARD], &options, &part->measured,
                            error));
-    for (int i = 0; i < RENDERS && part->paths[i]; i++) {
-        TW_TRY(tw_stream_seek(take->streams[i], 0, error));
-        TW_TRY(tw_outfile_open(part->paths[i], work->run, &take->files[i], error));
-        TW_TRY(tw_audio_write(take->files[i], take->streams[i], error));
-        TW_TRY(tw_outfile_commit(take->files[i], error));
-    }
+    for (int i = 0; i < RENDERS && part->paths[i]; i++)
+        TW_TRY(tw_audio_save(part->paths[i], take->samples[i], (size_t)take->streams[i]->frames, 1,
+                             take->streams[i]->rate_hz, work->run, error));
     return TW_OK;
 }
 
@@ -128,10 +124,8 @@ static tw_status hear(void *user, size_t index, tw_error *error)
     recording take = {0};
     tw_status status = record_and_measure(work, &work->hearings.items[index], &take, error);
     tw_renderer_destroy(take.renderer);
-    for (int i = 0; i < RENDERS; i++) {
-        tw_outfile_close(take.files[i]);
+    for (int i = 0; i < RENDERS; i++)
         tw_stream_close(take.streams[i]);
-    }
     tw_arena_free(&take.arena);
     return status;
 }

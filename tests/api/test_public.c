@@ -51,3 +51,16 @@ TEST(a_material_is_looked_up_at_any_thickness)
     assert_near(loss_db[3], 58 + 4, 1e-6);
     assert_bad_input(tw_material_loss("zinc", 0, TW_IN_OCTAVES, loss_db, 6, &test_error), "zinc");
 }
+
+TEST(a_doorway_is_priced_as_in_the_reference_table)
+{
+    tw_diffraction_options door = tw_diffraction_defaults();
+    double loss_db[3];
+    door.bands = TW_IN_THREE_BANDS;
+    assert_bad_input(tw_diffraction_loss(&door, loss_db, 3, &test_error), "plane of the edges");
+    door.source[1] = -2;
+    door.receiver[1] = 2;
+    door.source[2] = door.receiver[2] = 1.5;
+    assert_ok(tw_diffraction_loss(&door, loss_db, 3, &test_error));
+    assert_near(loss_db[1], -1.6713, 0.001); /* D01 of door_bands.csv */
+}

@@ -8,7 +8,7 @@
 static const char *const rows[] = {" base ",
                                    " io ",
                                    " dsp ",
-                                   " geometry material ",
+                                   " diffraction geometry material ",
                                    " scene ",
                                    " propagation ",
                                    " render measure ",

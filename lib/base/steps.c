@@ -1,0 +1,54 @@
+#include "base/steps.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MOST_STEPS 1e12
+
+size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most)
+{
+    for (size_t count = 0; count < most; count++) {
+        char item[64];
+        text += strspn(text, " ");
+        size_t length = (size_t)(strchrnul(text, separator) - text);
+        snprintf(item, sizeof item, "%.*s", (int)length, text);
+        if (strcmp(item + (*item == '-'), "inf") == 0)
+            numbers[count] = *item == '-' ? -INFINITY : INFINITY;
+        else if (length >= sizeof item || !tw_parse_number(item, &numbers[count]))
+            return 0;
+        if (!text[length])
+            return count + 1;
+        text += length + 1;
+    }
+    return 0;
+}
+
+tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error)
+{
+    double numbers[3] = {0};
+    size_t count = tw_parse_numbers(text, ':', numbers, 3);
+    if ((count != 1 && count != 3) || !isfinite(numbers[0] + numbers[1] + numbers[2]))
+        return tw_fail(error, "'%s' should be FIRST:LAST:STEP, such as 0:2:0.1", text);
+    *steps = (tw_steps){numbers[0], 0, 1};
+    if (count == 1)
+        return TW_OK;
+    double span = numbers[1] - numbers[0], intervals = fabs(span / numbers[2]);
+    if (numbers[2] == 0 || intervals > MOST_STEPS || (numbers[2] < 0 && span > 0))
+        return tw_fail(error, "in '%s' the steps would never get from the first to the last", text);
+    steps->step = copysign(numbers[2], span);
+    steps->count = (uint64_t)(intervals * (1 + 1e-14) + 1e-9) + 1;
+    return TW_OK;
+}
+
+double tw_step(const tw_steps *steps, uint64_t index)
+{
+    double value = steps->first + (double)index * steps->step;
+    if (index == 0)
+        return value;
+    /* To nine digits below the step's first, which is well above the noise of the sum. */
+    double scale = pow(10, fmax(0, 9 - floor(log10(fabs(steps->step)))));
+    return fabs(value) * scale < 1e15 ? round(value * scale) / scale + 0.0 : value;
+}

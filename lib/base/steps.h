@@ -1,0 +1,25 @@
+/* Evenly spaced numbers, as typed in A:B:STEP. */
+#ifndef TW_BASE_STEPS_H
+#define TW_BASE_STEPS_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tw_steps {
+    double first, step;
+    uint64_t count;
+} tw_steps;
+
+/* From A towards B, which is included if a step lands on it. One number alone is one step. */
+tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error);
+
+/* Rounded so that 0.1 three times is 0.3. */
+double tw_step(const tw_steps *steps, uint64_t index);
+
+/* Reads up to `most` numbers with a separator between them. Yields how many, or 0 for bad text.
+ * "inf" and "-inf" count as numbers. */
+size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most);
+
+#endif

@@ -1,0 +1,57 @@
+/* Kurze and Anderson's (1971) fit to Maekawa's barrier chart. With the Fresnel number N = 2 detour
+ * / wavelength at the band's centre, and x = sqrt(2 pi |N|), the loss is
+ *
+ *   5 + 20 log10(x / tanh x)   in the shadow
+ *   5 + 20 log10(x / tan x)    in sight of the source, until that reaches 0
+ *
+ * It knows only the detour: no wedge angle, no reflection and no end to an edge. Proved against
+ * reference/diffraction in tests/diffraction/test_tables.c. */
+#include "diffraction/energy.h"
+
+#include "base/units.h"
+
+#define GRAZING_DB 5.0
+#define CLEAR_BELOW (-0.191587) /* the N at which the lit branch reaches 0 dB */
+#define DOORWAY_CAP_DB 25.0
+
+static double edge_tau(double detour_m, const tw_frequencies *at, int band)
+{
+    double fresnel = 2 * detour_m * at->centre_hz[band] / at->speed_m_s;
+    if (fresnel <= CLEAR_BELOW)
+        return 1;
+    double x = sqrt(2 * TW_PI * fabs(fresnel));
+    double gain = x == 0 ? 1 : (fresnel > 0 ? tanh(x) : tan(x)) / x;
+    return fmin(tw_tau(GRAZING_DB) * gain * gain, 1);
+}
+
+static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *tau)
+{
+    for (int band = 0; band < at->count; band++)
+        tau[band] = edge_tau(tw_wedge_detour_m(wedge), at, band);
+}
+
+/* Ours: the sum in dB of the four sides, each an infinite line. An energy sum is 4 dB from BTM, and
+ * keeping the apex on the edge jumps by 10 dB at a corner. */
+static void aperture_tau(const tw_rectangle *opening, const tw_frequencies *at, double *tau)
+{
+    for (tw_side side = 0; side < TW_SIDES; side++) {
+        tw_wedge edge = tw_rectangle_edge(opening, side, false);
+        double detour_m = tw_wedge_detour_m(&edge);
+        for (int band = 0; band < at->count; band++)
+            tau[band] = (side == 0 ? 1 : tau[band]) * edge_tau(detour_m, at, band);
+    }
+}
+
+static double side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at, int band)
+{
+    tw_wedge edge = tw_rectangle_edge(screen, side, true);
+    return edge_tau(tw_wedge_detour_m(&edge), at, band);
+}
+
+static void screen_tau(const tw_rectangle *screen, const tw_frequencies *at, double *tau)
+{
+    tw_energy_screen(screen, side_tau, at, tau);
+}
+
+const tw_diffraction tw_diffraction_ka = {"Kurze-Anderson", wedge_tau,      aperture_tau,
+                                          screen_tau,       DOORWAY_CAP_DB, false};
