@@ -11,7 +11,7 @@ static const char *const rows[] = {" base ",
                                    " diffraction geometry material ",
                                    " scene ",
                                    " propagation ",
-                                   " render measure ",
+                                   " render measure detect ",
                                    " study ",
                                    " report ",
                                    " api "};
@@ -29,7 +29,7 @@ static bool may_include(const char *folder, const char *other)
     if (strcmp(folder, other) == 0)
         return true;
     /* What judges audio must not be able to peek at the answer. */
-    bool is_blind = strcmp(folder, "measure") == 0;
+    bool is_blind = strcmp(folder, "measure") == 0 || strcmp(folder, "detect") == 0;
     return row_of(other) < row_of(is_blind ? "scene" : folder);
 }
 

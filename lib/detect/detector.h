@@ -1,0 +1,58 @@
+/* Sudden sounds and their side, from two ears' audio and nothing else. */
+#ifndef TW_DETECT_DETECTOR_H
+#define TW_DETECT_DETECTOR_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define TW_USUAL_CALIBRATION_S 5.0
+#define TW_SHORTEST_CALIBRATION_S 0.5
+
+typedef struct tw_hrtf tw_hrtf;
+
+typedef enum tw_detect_method { TW_DETECT_WHITENED, TW_DETECT_CLASSIC } tw_detect_method;
+typedef enum tw_heard_side { TW_FROM_UNKNOWN, TW_FROM_LEFT, TW_FROM_RIGHT } tw_heard_side;
+
+/* In the order of their enums, ending with NULL. */
+extern const char *const tw_detect_method_names[], *const tw_heard_side_names[];
+
+typedef struct tw_event {
+    double time_s; /* the end of the window that fired */
+    tw_heard_side side;
+    double lag_us, ild_db; /* positive for the left; NaN if there is none */
+    double azimuth_deg;    /* the lateral angle, from -90 to +90 (left); NaN without an HRTF */
+    double confidence;     /* in the side, from 0 to 1 */
+} tw_event;
+
+typedef struct tw_detector_options {
+    int rate_hz;
+    tw_detect_method method;
+    double calibrate_s;
+    bool steady;         /* no onsets and no calibration: an event for each 100 ms that has sound */
+    const tw_hrtf *hrtf; /* at the same rate, or NULL; needed only while creating */
+} tw_detector_options;
+
+typedef struct tw_detector tw_detector;
+typedef void tw_event_handler(void *user, const tw_event *event);
+
+/* Only this allocates. A detector serves one thread at a time. */
+tw_status tw_detector_create(const tw_detector_options *options, tw_detector **detector,
+                             tw_error *error);
+void tw_detector_destroy(tw_detector *detector);
+
+/* Takes any number of finite frames, left and right interleaved. An event is handed over some 50 ms
+ * after its time, once its side is known. */
+void tw_detector_feed(tw_detector *detector, const float *samples, size_t frames,
+                      tw_event_handler *handler, void *user);
+
+/* At the end of the audio, for an event that is still pending. */
+void tw_detector_finish(tw_detector *detector, tw_event_handler *handler, void *user);
+
+bool tw_detector_is_calibrated(const tw_detector *detector);
+
+/* What seems wrong with the two channels so far, as a sentence, or NULL. */
+const char *tw_detector_fault(const tw_detector *detector);
+
+#endif

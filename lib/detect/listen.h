@@ -1,0 +1,33 @@
+/* A whole stream through a detector, with a clip cut round each event. */
+#ifndef TW_DETECT_LISTEN_H
+#define TW_DETECT_LISTEN_H
+
+#include "base/run.h"
+#include "base/stream.h"
+#include "detect/detector.h"
+
+#define TW_CLIP_BEFORE_S 0.25
+#define TW_CLIP_AFTER_S 0.75
+
+/* Interleaved stereo, with silence beyond the ends of the stream. Good only during the call. */
+typedef struct tw_clip {
+    const float *raw, *extracted;
+    int64_t first_frame;
+    size_t frames;
+} tw_clip;
+
+typedef struct tw_listener_hooks {
+    void *user;
+    bool wants_clips;
+    /* In order of time. `clip` is NULL unless clips are wanted. A failure ends the listening. */
+    tw_status (*event)(void *user, const tw_event *event, const tw_clip *clip, tw_error *error);
+    /* Sees all the audio as it passes, or is NULL. */
+    void (*audio)(void *user, const float *samples, size_t frames);
+} tw_listener_hooks;
+
+/* The rate is the stream's. Refuses one that is not stereo, or ends before its calibration does,
+ * and warns of a faulty channel. */
+tw_status tw_listen(tw_stream *stream, const tw_detector_options *options,
+                    const tw_listener_hooks *hooks, tw_run *run, tw_error *error);
+
+#endif
