@@ -1,0 +1,28 @@
+/* Moving short impulse responses in time and to another rate, through a windowed sinc that is flat
+ * within 0.01 dB up to 0.42 of the lower rate. soxr serves streams: it would take far longer to
+ * start afresh for each of a set's thousands of responses. Proved in tests/dsp/test_hrtf.c. */
+#ifndef TW_DSP_SINC_H
+#define TW_DSP_SINC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* How many frames of the lower rate the sinc reaches to either side. */
+enum { TW_SINC_REACH = 24 };
+
+/* Adds `gain` times the response, `shift_frames` later, to `sum`. What falls outside `sum` is lost.
+ * A whole number of frames is exact. It does not allocate. */
+void tw_sinc_add_shifted(const float *response, size_t taps, double shift_frames, double gain,
+                         float *sum, size_t sum_taps);
+
+typedef struct tw_sinc_resampling {
+    size_t count, from_taps, to_taps;
+    double ratio;       /* the new rate over the old */
+    size_t lead_frames; /* at the new rate: room at the start, into which the sinc may ring */
+} tw_sinc_resampling;
+
+/* Adds the responses that lie end to end in `from` to the zeros of `to`. Each keeps its frequency
+ * response. False when memory runs out. */
+bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *from, float *to);
+
+#endif

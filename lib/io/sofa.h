@@ -1,0 +1,25 @@
+/* Head-related impulse responses from a SOFA file (AES69), through libmysofa. They come as the file
+ * has them: libmysofa's own normalisation is not frontal, and its resampling changes the gain. */
+#ifndef TW_IO_SOFA_H
+#define TW_IO_SOFA_H
+
+#include "base/memory.h"
+#include "base/run.h"
+#include "base/vec3.h"
+
+enum { TW_LEFT_EAR, TW_RIGHT_EAR, TW_EARS };
+
+typedef struct tw_sofa {
+    const char *name; /* for messages */
+    double rate_hz;
+    size_t count, taps;
+    const tw_vec3 *positions;    /* of the sources: +x ahead, +y left, +z up */
+    const float *responses;      /* [count][TW_EARS][taps] */
+    const double *delays_frames; /* [count][TW_EARS], still to be applied */
+} tw_sofa;
+
+/* A NULL path means the MIT KEMAR set that libmysofa installs. The data lives in the arena. */
+tw_status tw_sofa_read(const char *path, tw_run *run, tw_arena *arena, tw_sofa *sofa,
+                       tw_error *error);
+
+#endif
