@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void require(tw_figure *figure, bool allocated)
 {
@@ -85,6 +86,24 @@ void tw_figure_point(tw_figure *figure, double x, double y)
 void tw_figure_gap(tw_figure *figure)
 {
     figure->in_gap = true;
+}
+
+void tw_figure_heat_map(tw_figure *figure, const tw_heat_map *map)
+{
+    size_t count = map->columns * map->rows;
+    if (count == 0 || !(map->x.low < map->x.high && map->y.low < map->y.high))
+        return;
+    float *values = tw_arena_alloc(&figure->arena, count, sizeof *values);
+    require(figure, values != NULL);
+    tw_figure_series(figure, TW_SERIES_HEAT_MAP, TW_BLACK, NULL);
+    tw_figure_point(figure, map->x.low, map->y.low);
+    tw_figure_point(figure, map->x.high, map->y.high);
+    tw_panel *panel = latest_panel(figure);
+    if (!panel || !values)
+        return;
+    tw_heat_map *kept = &panel->series.items[panel->series.count - 1].map;
+    *kept = *map;
+    kept->values = memcpy(values, map->values, count * sizeof *values);
 }
 
 void tw_figure_label(tw_figure *figure, double x, double y, const char *text)

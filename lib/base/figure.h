@@ -33,7 +33,8 @@ typedef enum tw_series_style {
     TW_SERIES_LINE_POINTS,
     TW_SERIES_BAND,     /* shaded between each point's y and its value */
     TW_SERIES_POLYGONS, /* filled and outlined; a gap starts the next */
-    TW_SERIES_SEGMENTS  /* lines coloured by their points' values; a gap starts the next */
+    TW_SERIES_SEGMENTS, /* lines coloured by their points' values; a gap starts the next */
+    TW_SERIES_HEAT_MAP  /* made by tw_figure_heat_map */
 } tw_series_style;
 
 /* Fitted to the data unless low < high. */
@@ -45,7 +46,7 @@ typedef struct tw_range {
 typedef struct tw_axes {
     const char *title;
     const char *x_label, *y_label;
-    const char *value_label; /* beside the colour bar of TW_SERIES_SEGMENTS */
+    const char *value_label; /* beside the colour bar of segments or a heat map */
     tw_range x, y, value;
     bool bands; /* x is in Hz: logarithmic, with tics at the octaves' labels */
     bool plan;  /* x and y have one scale */
@@ -56,11 +57,19 @@ typedef struct tw_point {
     bool after_gap;
 } tw_point;
 
+/* Equal cells, each coloured by its value, or left blank if that is not finite. */
+typedef struct tw_heat_map {
+    tw_range x, y; /* the outer edges */
+    size_t columns, rows;
+    const float *values; /* row by row, from the lowest x and y */
+} tw_heat_map;
+
 typedef struct tw_series {
     tw_series_style style;
     tw_colour colour;
-    const char *name; /* in the legend, unless NULL */
-    TW_ARRAY(tw_point) points;
+    const char *name;          /* in the legend, unless NULL */
+    TW_ARRAY(tw_point) points; /* of a heat map, two opposite corners */
+    tw_heat_map map;
 } tw_series;
 
 typedef struct tw_label {
@@ -93,6 +102,10 @@ void tw_figure_series(tw_figure *figure, tw_series_style style, tw_colour colour
 void tw_figure_point(tw_figure *figure, double x, double y);
 void tw_figure_point_with(tw_figure *figure, double x, double y, double value);
 void tw_figure_gap(tw_figure *figure);
+
+/* A whole series, for a panel that is not `.bands`. Copies the values. Each cell is a pixel of an
+ * embedded image, so an SVG or PDF stays small. */
+void tw_figure_heat_map(tw_figure *figure, const tw_heat_map *map);
 
 /* Text just above a place in the latest panel. */
 void tw_figure_label(tw_figure *figure, double x, double y, const char *text);

@@ -17,10 +17,12 @@ enum { LONE_PANEL_WIDTH = 680, PAIRED_PANEL_WIDTH = 430, SMALL_PANEL_WIDTH = 270
 
 bool tw_panel_has_colour_bar(const tw_panel *panel)
 {
-    for (size_t i = 0; i < panel->series.count; i++)
-        if (panel->series.items[i].style == TW_SERIES_SEGMENTS &&
-            panel->series.items[i].points.count > 0)
+    for (size_t i = 0; i < panel->series.count; i++) {
+        const tw_series *series = &panel->series.items[i];
+        if ((series->style == TW_SERIES_SEGMENTS || series->style == TW_SERIES_HEAT_MAP) &&
+            series->points.count > 0)
             return true;
+    }
     return false;
 }
 
@@ -82,6 +84,9 @@ static tw_axes data_ranges(const tw_panel *panel)
             if (series->style == TW_SERIES_SEGMENTS)
                 include(&data.value, point->value);
         }
+        for (size_t j = 0; j < series->map.columns * series->map.rows; j++)
+            if (isfinite(series->map.values[j]))
+                include(&data.value, series->map.values[j]);
     }
     return data;
 }

@@ -78,8 +78,39 @@ static void write_theme(script *s)
           s->stream);
 }
 
+/* gnuplot wants an image to be at least two pixels each way, so a lone row or column is split. */
+static size_t pixels_for(size_t cells)
+{
+    return cells < 2 ? 2 : cells;
+}
+
+static void write_heat_map_style(script *s, const tw_heat_map *map)
+{
+    fprintf(s->stream, "matrix using (%.15e+($1+0.5)*%.15e):(%.15e+($2+0.5)*%.15e):3 with image",
+            map->x.low, (map->x.high - map->x.low) / (double)pixels_for(map->columns), map->y.low,
+            (map->y.high - map->y.low) / (double)pixels_for(map->rows));
+}
+
+static void write_heat_map(script *s, const tw_heat_map *map)
+{
+    for (size_t row = 0; row < pixels_for(map->rows); row++) {
+        for (size_t column = 0; column < pixels_for(map->columns); column++) {
+            float value = map->values[row % map->rows * map->columns + column % map->columns];
+            if (isfinite(value))
+                fprintf(s->stream, "%.5g ", value);
+            else
+                fputs("NaN ", s->stream);
+        }
+        fputc('\n', s->stream);
+    }
+}
+
 static void write_style(script *s, const tw_series *series)
 {
+    if (series->style == TW_SERIES_HEAT_MAP) {
+        write_heat_map_style(s, &series->map);
+        return;
+    }
     static const char *const styles[] = {
         [TW_SERIES_LINE] = "with lines linewidth 2",
         [TW_SERIES_DASHED] = "with lines linewidth 1.5 dashtype (4,5)",
@@ -102,10 +133,9 @@ static void write_point(script *s, const tw_point *point)
     fprintf(s->stream, "%.12g %.12g %.12g\n", point->x, point->y, point->value);
 }
 
-static void write_data(script *s, size_t index, const tw_series *series)
+static void write_points(script *s, const tw_series *series)
 {
     const tw_point *points = series->points.items;
-    fprintf(s->stream, "$series%zu << END\n", index);
     for (size_t i = 0, start = 0; i < series->points.count; i++) {
         write_point(s, &points[i]);
         if (i + 1 < series->points.count && !points[i + 1].after_gap)
@@ -116,6 +146,15 @@ static void write_data(script *s, size_t index, const tw_series *series)
         fputc('\n', s->stream);
         start = i + 1;
     }
+}
+
+static void write_data(script *s, size_t index, const tw_series *series)
+{
+    fprintf(s->stream, "$series%zu << END\n", index);
+    if (series->style == TW_SERIES_HEAT_MAP)
+        write_heat_map(s, &series->map);
+    else
+        write_points(s, series);
     fputs("END\n", s->stream);
 }
 

@@ -85,3 +85,52 @@ TEST(a_plan_has_one_scale_and_shows_all_its_points)
     ck_assert(axes.x.low < 0 && axes.x.high > 2 && axes.y.low < -10 && axes.y.high > 30);
     tw_figure_free(&figure);
 }
+
+static void plot_heat_map(const tw_heat_map *map, const char *path)
+{
+    tw_figure figure;
+    tw_figure_init(&figure, NULL);
+    tw_figure_panel(&figure, &(tw_axes){.value_label = "Loss (dB)", .plan = true});
+    tw_figure_heat_map(&figure, map);
+    tw_figure_series(&figure, TW_SERIES_LINE, TW_GREEN, NULL);
+    tw_figure_point(&figure, map->x.low, map->y.high);
+    tw_figure_point(&figure, map->x.high, map->y.low);
+    assert_ok(tw_plot(&figure, path, NULL, &test_error));
+    tw_figure_free(&figure);
+}
+
+TEST(a_heat_map_is_a_small_image_under_its_lines_with_a_labelled_bar)
+{
+    const size_t side = 300;
+    float *values = test_alloc(side * side, sizeof *values);
+    for (size_t i = 0; i < side * side; i++)
+        values[i] = i % side < 50 && i < side * 100 ? NAN : (float)(i % side);
+    plot_heat_map(&(tw_heat_map){{-3, 3}, {10, 14}, side, side, values}, "a.svg");
+    size_t length;
+    const char *svg = read_file("a.svg", &length);
+    ck_assert_uint_lt(length, side * side);
+    assert_contains(svg, "Loss (dB)");
+    assert_contains(svg, "<image");
+    assert_contains(strstr(svg, "<image"), "rgb(  0, 158, 115)");
+}
+
+TEST_LOOP(a_heat_map_may_be_one_cell_or_all_blank, i, TW_COUNT(kinds))
+{
+    plot_heat_map(&(tw_heat_map){{0, 1}, {0, 1}, 1, 1, (float[]){5}}, kinds[i][0]);
+    plot_heat_map(&(tw_heat_map){{0, 1}, {0, 1}, 2, 1, (float[]){NAN, INFINITY}}, kinds[i][0]);
+    ck_assert_mem_eq(read_file(kinds[i][0], NULL), kinds[i][1], strlen(kinds[i][1]));
+}
+
+TEST(a_colour_bar_spans_the_finite_values)
+{
+    tw_figure figure;
+    tw_figure_init(&figure, NULL);
+    tw_figure_panel(&figure, &(tw_axes){0});
+    tw_figure_heat_map(&figure,
+                       &(tw_heat_map){{0, 1}, {0, 1}, 2, 2, (float[]){NAN, 7, 12, INFINITY}});
+    tw_page page = tw_lay_out_page(&figure);
+    tw_axes axes = tw_fit_axes(&figure.panels.items[0], &page);
+    assert_near(axes.value.low, 7, 1e-12);
+    assert_near(axes.value.high, 12, 1e-12);
+    tw_figure_free(&figure);
+}
