@@ -9,21 +9,30 @@
 #include <strings.h>
 
 /* A header is looked for among this many first rows. */
-enum { MOST_TITLE_ROWS = 20, FEWEST_COLUMNS = 3 };
+enum { MOST_TITLE_ROWS = 20 };
 
 /* Decimal commas never stand in a header, so a split is right if it gives one of several words. */
-static bool has_header(const tw_grid *grid)
+static bool has_header(const tw_grid *grid, size_t columns)
 {
     for (size_t i = 0; i + 1 < grid->rows.count && i < MOST_TITLE_ROWS; i++) {
         const tw_grid_row *row = &grid->rows.items[i];
         size_t words = 0;
         for (size_t j = 0; j < row->count; j++)
             words += !strpbrk(row->cells[j], ",;\t") && strcspn(row->cells[j], "0123456789") > 0;
-        if (words >= FEWEST_COLUMNS &&
-            grid->rows.items[grid->rows.count - 1].count >= FEWEST_COLUMNS)
+        if (words >= columns && grid->rows.items[grid->rows.count - 1].count >= columns)
             return true;
     }
     return false;
+}
+
+static bool has_two_headings(const tw_grid *grid)
+{
+    return has_header(grid, 2);
+}
+
+static bool has_three_headings(const tw_grid *grid)
+{
+    return has_header(grid, 3);
 }
 
 int tw_cases_column(const tw_cases *cases, const char *key)
@@ -113,7 +122,9 @@ tw_status tw_cases_read(const char *path, const char *const *required, tw_run *r
     size_t length;
     cases->path = path;
     TW_TRY(tw_read_file(path, run, &text, &length, error));
-    tw_status status = tw_grid_parse(path, text, length, has_header, &cases->grid, error);
+    /* A title is less easily taken for three headings than for two. */
+    tw_grid_test *test = required[1] && required[2] ? has_three_headings : has_two_headings;
+    tw_status status = tw_grid_parse(path, text, length, test, &cases->grid, error);
     free(text);
     return status == TW_OK ? find_header(cases, required, error) : status;
 }
