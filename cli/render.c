@@ -7,6 +7,9 @@ static const cli_option own_options[] = {
     {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
     {"open", VALUE_OUTPUT, "FILE", .help = "also write the same with nothing in the way"},
     {"no-distance", VALUE_NONE, .help = "leave out 1/r and the time of flight"},
+    {"binaural", VALUE_NONE, .help = "write both ears, for headphones"},
+    {"hrtf", VALUE_INPUT, "FILE",
+     .help = "the head, as a SOFA file (default: KEMAR); implies --binaural"},
     {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: play once)",
      .low = 0.001, .high = 1e7},
     {0}};
@@ -17,6 +20,8 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
     tw_render_job job = {.selection = scene->selection,
                          .signals = read_dry_options(args),
                          .no_distance = has_option(args, "no-distance"),
+                         .binaural = has_option(args, "binaural") || has_option(args, "hrtf"),
+                         .hrtf_path = option_text(args, "hrtf", NULL),
                          .path = option_text(args, "output", NULL),
                          .open_path = option_text(args, "open", NULL),
                          .bands = scene->bands};
@@ -38,9 +43,10 @@ const cli_command render_command = {
     .summary = "write what a listener hears to a WAV file",
     .description =
         "Plays every source's dry signal through the model's filters, for one listener,\n"
-        "and writes 32-bit float WAV at the signal's rate.",
+        "and writes 32-bit float WAV at the signal's rate: mono, or stereo with --binaural.",
     .examples = "render booth --listener stud_wall -o wall.wav --open open.wav\n"
-                "render drawer --model game --duration 3 -o drawer.wav",
+                "render drawer --model game --duration 3 -o drawer.wav\n"
+                "render drawer --binaural -o ears.wav",
     .syntax = {"SCENE",
                1,
                1,

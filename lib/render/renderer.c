@@ -1,6 +1,7 @@
 #include "render/renderer.h"
 
 #include "base/units.h"
+#include "dsp/binaural.h"
 #include "propagation/model.h"
 #include "render/voice.h"
 
@@ -13,11 +14,17 @@
 /* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
 #define LONGEST_FLIGHT_S 60.0
 
+/* What one arrival passes through. */
+typedef struct chain {
+    tw_voice *voice;
+    tw_binaural *binaural; /* NULL for mono */
+} chain;
+
 typedef struct player {
     const tw_source *source;
     tw_stream *signal;
     int64_t start; /* the frame at which it begins */
-    tw_voice *voice, *open_voice;
+    chain heard, open;
     tw_pose pose; /* as last traced; its scene is NULL before that */
 } player;
 
@@ -30,7 +37,8 @@ struct tw_renderer {
     int64_t position, end;
     tw_workspace *workspace;
     player *players;
-    float *dry, *wet, *heard, *open; /* a block each */
+    float *dry, *wet[TW_EARS]; /* a block each */
+    float *heard, *open;       /* a block of each channel, interleaved */
     tw_arena arena;
 };
 
@@ -50,7 +58,21 @@ static bool has_flight(const tw_renderer *renderer)
     return !renderer->options.no_distance && !renderer->options.frozen;
 }
 
-static tw_status create_voices(const tw_renderer *renderer, player *playing, tw_error *error)
+static tw_status create_chain(const tw_renderer *renderer, const tw_voice_options *options,
+                              chain *path, tw_error *error)
+{
+    const tw_hrtf *hrtf = renderer->options.hrtf;
+    TW_TRY(tw_voice_create(options, &path->voice, error));
+    return hrtf ? tw_binaural_create(hrtf, options->block_frames, &path->binaural, error) : TW_OK;
+}
+
+static void destroy_chain(const chain *path)
+{
+    tw_voice_destroy(path->voice);
+    tw_binaural_destroy(path->binaural);
+}
+
+static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_error *error)
 {
     const tw_source *source = playing->source;
     const tw_settings *settings = &source->settings;
@@ -68,9 +90,9 @@ static tw_status create_voices(const tw_renderer *renderer, player *playing, tw_
                        "flight; positions are in metres",
                        source->name, distance_m, LONGEST_FLIGHT_S);
 
-    TW_TRY(tw_voice_create(&options, &playing->voice, error));
+    TW_TRY(create_chain(renderer, &options, &playing->heard, error));
     options.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
-    return renderer->options.with_open ? tw_voice_create(&options, &playing->open_voice, error)
+    return renderer->options.with_open ? create_chain(renderer, &options, &playing->open, error)
                                        : TW_OK;
 }
 
@@ -81,14 +103,15 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     renderer->block_frames = frames;
     renderer->end =
         options->duration_s > 0 ? llround(options->duration_s * renderer->rate_hz) : INT64_MAX;
-    renderer->dry = tw_arena_alloc(&renderer->arena, 4 * frames, sizeof(float));
+    renderer->dry = tw_arena_alloc(&renderer->arena, (1 + 3 * TW_EARS) * frames, sizeof(float));
     renderer->players =
         tw_arena_alloc(&renderer->arena, renderer->selection.source_count, sizeof(player));
     if (!renderer->dry || !renderer->players)
         return tw_fail_memory(error);
-    renderer->wet = renderer->dry + frames;
-    renderer->heard = renderer->wet + frames;
-    renderer->open = renderer->heard + frames;
+    renderer->wet[TW_LEFT_EAR] = renderer->dry + frames;
+    renderer->wet[TW_RIGHT_EAR] = renderer->wet[TW_LEFT_EAR] + frames;
+    renderer->heard = renderer->wet[TW_RIGHT_EAR] + frames;
+    renderer->open = renderer->heard + TW_EARS * frames;
     TW_TRY(tw_workspace_create(&renderer->workspace, error));
 
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
@@ -97,7 +120,7 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
         playing->start = options->frozen ? 0 : llround(source->start_s * renderer->rate_hz);
         TW_TRY(tw_signals_play(signals, n, source->loops && options->duration_s > 0,
                                &playing->signal, error));
-        TW_TRY(create_voices(renderer, playing, error));
+        TW_TRY(create_chains(renderer, playing, error));
     }
     return TW_OK;
 }
@@ -124,23 +147,26 @@ void tw_renderer_destroy(tw_renderer *renderer)
         return;
     for (size_t n = 0; renderer->players && n < renderer->selection.source_count; n++) {
         tw_stream_close(renderer->players[n].signal);
-        tw_voice_destroy(renderer->players[n].voice);
-        tw_voice_destroy(renderer->players[n].open_voice);
+        destroy_chain(&renderer->players[n].heard);
+        destroy_chain(&renderer->players[n].open);
     }
     tw_workspace_destroy(renderer->workspace);
     tw_arena_free(&renderer->arena);
     free(renderer);
 }
 
-static void aim(const tw_renderer *renderer, const tw_source *source, tw_voice *voice,
+static void aim(const tw_renderer *renderer, const tw_pose *pose, const chain *path,
                 tw_arrival arrival)
 {
     if (!has_flight(renderer))
         arrival.delay_s = 0;
     if (renderer->options.no_distance)
         arrival.distance_gain = 1;
-    arrival.distance_gain *= tw_amplitude(source->gain_db);
-    tw_voice_set_target(voice, &arrival);
+    arrival.distance_gain *= tw_amplitude(pose->source->gain_db);
+    tw_voice_set_target(path->voice, &arrival);
+    if (path->binaural)
+        tw_binaural_set_direction(path->binaural,
+                                  tw_turn(arrival.direction, -tw_radians(pose->yaw_deg)));
 }
 
 static bool same_pose(const tw_pose *a, const tw_pose *b)
@@ -163,9 +189,9 @@ static tw_status follow_scene(tw_renderer *renderer, player *playing, tw_error *
 
     tw_answer answer;
     TW_TRY(tw_propagate(&query, &answer, error));
-    aim(renderer, playing->source, playing->voice, answer.arrivals.items[0]);
-    if (playing->open_voice)
-        aim(renderer, playing->source, playing->open_voice, tw_free_field(&query.pose));
+    aim(renderer, &query.pose, &playing->heard, answer.arrivals.items[0]);
+    if (playing->open.voice)
+        aim(renderer, &query.pose, &playing->open, tw_free_field(&query.pose));
     if (options->on_answer)
         options->on_answer(options->user, &query.pose, &answer);
     return TW_OK;
@@ -186,17 +212,22 @@ static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t w
 }
 
 /* The first voice is written, not added, so that a lone one keeps even the sign of a zero. */
-static void mix_voice(tw_renderer *renderer, tw_voice *voice, bool is_first, float *mix)
+static void mix_chain(tw_renderer *renderer, const chain *path, bool is_first, float *mix)
 {
-    tw_voice_process(voice, renderer->dry, is_first ? mix : renderer->wet);
-    for (size_t i = 0; !is_first && i < renderer->block_frames; i++)
-        mix[i] += renderer->wet[i];
+    float *const *wet = renderer->wet;
+    size_t channels = path->binaural ? TW_EARS : 1;
+    tw_voice_process(path->voice, renderer->dry, wet[0]);
+    if (path->binaural)
+        tw_binaural_process(path->binaural, wet[0], wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR]);
+    for (size_t i = 0; i < renderer->block_frames; i++)
+        for (size_t channel = 0; channel < channels; channel++, mix++)
+            *mix = is_first ? wet[channel][i] : *mix + wet[channel][i];
 }
 
 static void warn_of_misses(const tw_renderer *renderer)
 {
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
-        tw_voice_miss miss = tw_voice_worst_miss(renderer->players[n].voice);
+        tw_voice_miss miss = tw_voice_worst_miss(renderer->players[n].heard.voice);
         if (fabs(miss.error_db) > NOTABLE_MISS_DB)
             tw_warn(renderer->run,
                     "the filter cannot carry the loss from '%s' to '%s', and is %+.1f dB off at "
@@ -218,9 +249,9 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
         TW_TRY(read_dry(renderer, playing, wanted, &frames, error));
         longest = frames > longest ? frames : longest;
         TW_TRY(follow_scene(renderer, playing, error));
-        mix_voice(renderer, playing->voice, n == 0, renderer->heard);
-        if (playing->open_voice)
-            mix_voice(renderer, playing->open_voice, n == 0, renderer->open);
+        mix_chain(renderer, &playing->heard, n == 0, renderer->heard);
+        if (playing->open.voice)
+            mix_chain(renderer, &playing->open, n == 0, renderer->open);
     }
 
     *block = (tw_block){renderer->heard, renderer->open,

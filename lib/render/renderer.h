@@ -3,6 +3,7 @@
 #ifndef TW_RENDER_RENDERER_H
 #define TW_RENDER_RENDERER_H
 
+#include "dsp/hrtf.h"
 #include "propagation/query.h"
 #include "render/signals.h"
 
@@ -15,6 +16,7 @@ typedef struct tw_render_options {
     bool with_open;    /* also renders the same with nothing in the way */
     bool frozen;       /* the scene stands as at `frozen_at_s`, and all is heard at once */
     double frozen_at_s;
+    const tw_hrtf *hrtf;          /* at the signals' rate, for two ears; NULL for mono */
     tw_answer_handler *on_answer; /* or NULL */
     void *user;
 } tw_render_options;
@@ -27,7 +29,7 @@ tw_status tw_renderer_create(const tw_selection *selection, tw_signals *signals,
                              tw_error *error);
 void tw_renderer_destroy(tw_renderer *renderer);
 
-/* The samples are good until the next block. */
+/* The samples are good until the next block. With an HRTF they are interleaved, left first. */
 typedef struct tw_block {
     const float *heard, *open;
     size_t frames; /* 0 at the end */

@@ -28,6 +28,7 @@ typedef struct output {
     const char *kind, *path;
     tw_outfile *file;
     tw_audio_writer *writer;
+    int channels;
     double frames, energy, peak;
 } output;
 
@@ -38,6 +39,7 @@ typedef struct rendering {
     tw_run *run;
     tw_sink *sink;
     tw_signals *signals;
+    tw_hrtf *hrtf;
     tw_renderer *renderer;
     output outputs[OUTPUTS];
 } rendering;
@@ -56,7 +58,7 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
 
 static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
 {
-    for (size_t i = 0; i < frames; i++) {
+    for (size_t i = 0; i < frames * out->channels; i++) {
         double square = (double)samples[i] * samples[i];
         out->energy += square;
         out->peak = square > out->peak ? square : out->peak;
@@ -69,7 +71,7 @@ static void report_file(const rendering *work, const output *out, int rate_hz)
 {
     double peak_db = 10 * log10(out->peak);
     TW_ROW(work->sink, tw_text(out->kind), tw_text(out->path), tw_number(out->frames / rate_hz),
-           tw_number(rate_hz), tw_number(10 * log10(out->energy / out->frames)),
+           tw_number(rate_hz), tw_number(10 * log10(out->energy / out->frames / out->channels)),
            tw_number(peak_db));
     if (out->peak == 0)
         tw_warn(work->run,
@@ -89,13 +91,17 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
     TW_TRY(tw_warn_of_layers(&job->selection, 0, work->run, error));
     TW_TRY(tw_signals_open(&job->selection, &job->signals, work->run, &work->signals, error));
     int rate_hz = tw_signals_rate_hz(work->signals);
+    if (job->binaural)
+        TW_TRY(tw_hrtf_open(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
     for (output *out = outputs; out < outputs + count; out++) {
+        out->channels = job->binaural ? TW_EARS : 1;
         TW_TRY(tw_outfile_open(out->path, work->run, &out->file, error));
-        TW_TRY(tw_audio_writer_open(out->file, rate_hz, 1, &out->writer, error));
+        TW_TRY(tw_audio_writer_open(out->file, rate_hz, out->channels, &out->writer, error));
     }
     tw_render_options options = {.duration_s = job->signals.duration_s,
                                  .no_distance = job->no_distance,
                                  .with_open = count > OPEN,
+                                 .hrtf = work->hrtf,
                                  .on_answer = log_answer,
                                  .user = work};
     TW_TRY(tw_renderer_create(&job->selection, work->signals, &options, work->run, &work->renderer,
@@ -132,6 +138,7 @@ tw_status tw_study_render(const tw_render_job *job, tw_run *run, tw_sink *sink, 
         tw_outfile_close(work.outputs[i].file);
     }
     tw_renderer_destroy(work.renderer);
+    tw_hrtf_close(work.hrtf);
     tw_signals_close(work.signals);
     return status;
 }

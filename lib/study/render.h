@@ -9,6 +9,8 @@ typedef struct tw_render_job {
     tw_selection selection; /* with one listener */
     tw_signals_options signals;
     bool no_distance;
+    bool binaural;
+    const char *hrtf_path; /* a SOFA file, or NULL for the default */
     const char *path;
     const char *open_path; /* for the same with nothing in the way, or NULL */
     tw_bands bands;        /* of the log */
