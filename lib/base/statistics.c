@@ -1,0 +1,33 @@
+#include "base/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define Z_95 1.959964
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double tw_median(double *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+tw_interval tw_share_interval(size_t successes, size_t trials)
+{
+    double k = (double)successes, n = (double)trials, z2 = Z_95 * Z_95;
+    double middle = (k + z2 / 2) / (n + z2),
+           half = Z_95 * sqrt(k * (n - k) / n + z2 / 4) / (n + z2);
+    return (tw_interval){middle - half, middle + half};
+}
+
+double tw_count_high(size_t count)
+{
+    double n = (double)count + 1;
+    return n * pow(1 - 1 / (9 * n) + Z_95 / (3 * sqrt(n)), 3);
+}

@@ -1,0 +1,20 @@
+/* Medians, and 95% confidence intervals. */
+#ifndef TW_BASE_STATISTICS_H
+#define TW_BASE_STATISTICS_H
+
+#include <stddef.h>
+
+/* Sorts the values. NaN if there are none. */
+double tw_median(double *values, size_t count);
+
+typedef struct tw_interval {
+    double low, high;
+} tw_interval;
+
+/* Of a share, by Wilson's (1927) method. NaN without trials. */
+tw_interval tw_share_interval(size_t successes, size_t trials);
+
+/* The upper end for the mean of a Poisson count, by Byar's approximation. */
+double tw_count_high(size_t count);
+
+#endif

@@ -1,0 +1,138 @@
+/* `classic`: the detector of kiarina's "unreal-mixed-audio-attention" lab, as its article describes
+ * it. A sound is a rise of 30 ms against 1 s in any octave or in the whole. Its side is a vote of
+ * GCC-PHAT below 1.5 kHz and the level difference above, on the bins that rose. It is kept as a
+ * baseline, faults and all. The limits of a weak vote and of a bin's rise are ours. */
+#include "detect/method.h"
+
+#include "base/statistics.h"
+#include "base/units.h"
+#include "detect/listen.h"
+
+#include <stdlib.h>
+
+enum { OCTAVES = 6, LEVELS = OCTAVES + 1, REFRACTORY_FRAMES = 15 };
+#define LOWEST_HZ 125.0
+#define FAST_S 0.03
+#define SLOW_S 1.0
+#define LEAST_THRESHOLD_DB 2.0
+#define THRESHOLD_MADS 6.0
+
+#define RISEN_RATIO 4.0
+#define WEAK_US 60.0
+#define WEAK_DB 1.0
+
+typedef struct classic {
+    tw_frame_layout layout;
+    double fast_db[LEVELS], slow_db[LEVELS], threshold_db;
+    double usual[TW_MAX_BINS]; /* each bin's power over the last second */
+    size_t frames, calibration, since_fired;
+    double scores[]; /* of the calibration */
+} classic;
+
+static void *create(const tw_frame_layout *layout, size_t calibration)
+{
+    classic *state = calloc(1, sizeof *state + calibration * sizeof *state->scores);
+    if (state)
+        *state = (classic){*layout, .calibration = calibration, .since_fired = REFRACTORY_FRAMES};
+    return state;
+}
+
+static double threshold_of(double *scores, size_t count)
+{
+    double median = tw_median(scores, count);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = fabs(scores[i] - median);
+    return fmax(LEAST_THRESHOLD_DB, median + THRESHOLD_MADS * tw_median(scores, count));
+}
+
+/* A one-pole average, which is a plain mean until it has had its time. */
+static void average(double *mean, double value, double time_s, size_t frames)
+{
+    *mean += (value - *mean) * fmax(-expm1(-TW_HOP_S / time_s), 1 / (double)frames);
+}
+
+static double score_of(classic *state, const tw_frame *frame)
+{
+    double power[LEVELS] = {0}, score_db = -INFINITY;
+    for (int k = 1; k < state->layout.bins; k++) {
+        double both = tw_power(frame->left[k]) + tw_power(frame->right[k]) + 2 * TW_NOISE_FLOOR;
+        int octave = ilogb(k * state->layout.bin_hz / LOWEST_HZ);
+        if (octave >= 0 && octave < OCTAVES)
+            power[octave] += both;
+        power[OCTAVES] += both;
+        average(&state->usual[k], both, SLOW_S, state->frames);
+    }
+    for (int i = 0; i < LEVELS; i++) {
+        double level_db = -tw_loss_db(power[i]);
+        average(&state->fast_db[i], level_db, FAST_S, state->frames);
+        average(&state->slow_db[i], level_db, SLOW_S, state->frames);
+        score_db = fmax(score_db, state->fast_db[i] - state->slow_db[i]);
+    }
+    return score_db;
+}
+
+static bool hear(void *opaque, const tw_frame *frame)
+{
+    classic *state = opaque;
+    state->frames++;
+    double score_db = score_of(state, frame);
+    if (state->frames <= state->calibration) {
+        state->scores[state->frames - 1] = score_db;
+        if (state->frames == state->calibration)
+            state->threshold_db = threshold_of(state->scores, state->calibration);
+        return false;
+    }
+    if (++state->since_fired < REFRACTORY_FRAMES || score_db <= state->threshold_db)
+        return false;
+    state->since_fired = 0;
+    return true;
+}
+
+static bool judge(void *opaque, tw_cues *cues, const tw_frame *const *frames, size_t count,
+                  tw_event *event)
+{
+    const classic *state = opaque;
+    tw_cues_clear(cues);
+    for (size_t t = 0; t < count; t++) {
+        for (int k = 1; k < state->layout.bins; k++) {
+            tw_covariance sound = tw_covariance_of(frames[t], k);
+            if (sound.left + sound.right < RISEN_RATIO * state->usual[k])
+                continue;
+            cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, sound, 1);
+            cues->weight[k] = 1;
+        }
+    }
+    event->lag_us = tw_cues_lag(cues, 200, 1500, WEAK_US).us;
+    event->ild_db = tw_cues_ild_db(cues, 1500, 8000);
+    tw_heard_side by_lag = tw_side_of(event->lag_us, WEAK_US),
+                  by_level = tw_side_of(event->ild_db, WEAK_DB);
+    int votes = (by_lag != TW_FROM_UNKNOWN) + (by_level != TW_FROM_UNKNOWN);
+    bool disagree = votes == 2 && by_lag != by_level;
+    event->side = disagree ? TW_FROM_UNKNOWN : by_lag != TW_FROM_UNKNOWN ? by_lag : by_level;
+    event->confidence = disagree ? 0 : votes / 2.0;
+    return false;
+}
+
+/* Each bin's rise over the time before the event, lessened where its ears disagree with the side.
+ */
+static void mask(const void *opaque, const tw_event *event, tw_extractor *extractor)
+{
+    (void)opaque;
+    size_t before = (size_t)(0.8 * TW_CLIP_BEFORE_S / (TW_CLIP_BEFORE_S + TW_CLIP_AFTER_S) *
+                             (double)extractor->steps);
+    double sign = event->side == TW_FROM_LEFT ? 1 : event->side == TW_FROM_RIGHT ? -1 : 0;
+    for (size_t k = 0; k < extractor->bins; k++) {
+        double baseline = 2 * TW_NOISE_FLOOR;
+        for (size_t t = 0; t < before; t++)
+            baseline += tw_extractor_power(extractor, t, k) / (double)before;
+        for (size_t t = 0; t < extractor->steps; t++) {
+            size_t at = t * extractor->bins + k;
+            double power = tw_extractor_power(extractor, t, k) + 2 * TW_NOISE_FLOOR;
+            double balance = (extractor->left[at] - extractor->right[at]) / power;
+            extractor->mask[at] =
+                (float)(fmax(1 - RISEN_RATIO * baseline / power, 0) * fmin(1 + sign * balance, 1));
+        }
+    }
+}
+
+const tw_detection_method tw_classic_method = {create, hear, 2, judge, mask};

@@ -1,0 +1,97 @@
+#include "detect/side.h"
+
+#include "base/units.h"
+
+/* A source 15 degrees off centre has about 130 us and 4 dB, and real heads are not quite even. */
+#define CENTRE_US 60.0
+#define CENTRE_DB 2.0
+#define STRONG_DB 3.0
+
+#define LOWEST_HZ 150.0
+#define LOWEST_ILD_HZ 1000.0
+
+/* A peak that is this much higher than those of the other sides needs no help from the level. */
+#define CLEAR_LEAD 0.15
+
+/* Bins each side of one whose mean says how far it stands out, and by how much noise alone may. */
+enum { NEIGHBOURS = 3 };
+#define CHANCE_RATIO 1.8
+
+/* In a steady sound: bins this far under the mean are leakage, and a mean this low is silence. */
+#define LEAKAGE 1e-4
+#define SILENCE 1e-14
+
+void tw_gather_above_noise(tw_cues *cues, const tw_frame *const *frames, size_t count,
+                           const tw_covariance *noise)
+{
+    int bins = cues->layout.bins;
+    tw_cues_clear(cues);
+    for (size_t t = 0; t < count; t++) {
+        double energy[TW_MAX_BINS], usual[TW_MAX_BINS];
+        for (int k = 0; k < bins; k++) {
+            tw_covariance whitener = tw_whitener(noise[k]);
+            energy[k] = tw_whitened(whitener, tw_covariance_of(frames[t], k));
+            usual[k] = tw_whitened(whitener, noise[k]);
+        }
+        for (int k = 0; k < bins; k++) {
+            double heard = 0, expected = 0;
+            for (int j = k > NEIGHBOURS ? k - NEIGHBOURS : 0; j <= k + NEIGHBOURS && j < bins;
+                 j++) {
+                heard += energy[j];
+                expected += usual[j];
+            }
+            double share = fmax(1 - CHANCE_RATIO * expected / heard, 0); /* as a Wiener gain */
+            tw_covariance above =
+                tw_covariance_mix(tw_covariance_of(frames[t], k), 1, noise[k], -1);
+            cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, above, share);
+            cues->weight[k] = fmax(cues->weight[k], share * share);
+        }
+    }
+}
+
+bool tw_gather_steady(tw_cues *cues, const tw_frame *const *frames, size_t count)
+{
+    int first = tw_bin_at(&cues->layout, LOWEST_HZ), bins = cues->layout.bins;
+    double mean = 0;
+    tw_cues_clear(cues);
+    for (int k = first; k < bins; k++) {
+        for (size_t t = 0; t < count; t++)
+            cues->sound[k] =
+                tw_covariance_mix(cues->sound[k], 1, tw_covariance_of(frames[t], k), 1);
+        mean += (cues->sound[k].left + cues->sound[k].right) / (bins - first);
+    }
+    for (int k = first; k < bins && mean > SILENCE; k++) {
+        double power = cues->sound[k].left + cues->sound[k].right;
+        cues->weight[k] = pow(power / (power + LEAKAGE * mean), 2);
+    }
+    return mean > SILENCE;
+}
+
+bool tw_judge_side(tw_cues *cues, tw_event *event)
+{
+    tw_lag lag = tw_cues_lag(cues, LOWEST_HZ, 16000, CENTRE_US);
+    event->lag_us = lag.us;
+    event->ild_db = tw_cues_ild_db(cues, LOWEST_ILD_HZ, INFINITY);
+
+    /* A narrow sound has peaks a period apart, and an inverted one has its best as a trough. */
+    bool lag_is_clear = lag.height > lag.rival + CLEAR_LEAD && lag.height > lag.inverted;
+    tw_heard_side by_lag = tw_side_of(lag.us, CENTRE_US);
+    tw_heard_side by_level = tw_side_of(event->ild_db, CENTRE_DB);
+    tw_heard_side leaning = tw_side_of(event->ild_db, CENTRE_DB / 2);
+    if (fabs(event->ild_db) > STRONG_DB)
+        event->side = by_level;
+    else if (lag_is_clear)
+        event->side = by_level == TW_FROM_UNKNOWN || by_level == by_lag ? by_lag : TW_FROM_UNKNOWN;
+    else
+        event->side = by_lag == leaning                                        ? by_lag
+                      : lag.height > lag.inverted && by_lag == TW_FROM_UNKNOWN ? by_lag
+                                                                               : by_level;
+
+    double sign = event->side == TW_FROM_LEFT ? 1 : event->side == TW_FROM_RIGHT ? -1 : 0;
+    double of_lag = isnan(lag.us) ? 0 : tanh(sign * lag.us / (2 * CENTRE_US)) * lag.height;
+    double of_level = isnan(event->ild_db) ? 0 : tanh(sign * event->ild_db / (2 * CENTRE_DB));
+    event->confidence = tw_clamp(1 - (1 - fmax(of_lag, 0)) * (1 - fmax(of_level, 0)) +
+                                     fmin(of_lag, 0) + fmin(of_level, 0),
+                                 0, 1);
+    return lag.inverted > 0.93 && lag.inverted > lag.height + 0.04;
+}

@@ -1,0 +1,218 @@
+/* `whitened`, ours. Both ears are whitened by each bin's noise covariance, which also quietens
+ * noise that comes from one direction. The energy is summed over bands, runs of bands and up to
+ * three frames. Each sum is near to chi-squared, so its cube root is near to normal (Wilson and
+ * Hilferty, 1931), and one threshold in standard deviations serves them all. Proved by `thruwall
+ * trial`, and in tests/detect. */
+#include "detect/method.h"
+
+#include "base/error.h"
+#include "base/units.h"
+#include "detect/side.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRING_Z 5.7
+
+static const double edges_hz[] = {90,   280,  520,  800,  1150, 1550,  2000,
+                                  2550, 3200, 4100, 5400, 7500, 11000, 16000};
+static const int run_lengths[] = {1, 2, 3, 5, 8, 13};
+enum { BANDS = TW_COUNT(edges_hz) - 1, SPANS = 3, MAX_RUNS = BANDS * TW_COUNT(run_lengths) };
+
+/* Under a Hann window neighbouring bins are alike, which about doubles the variance of their sum.
+ */
+#define BIN_OVERLAP 2.0
+
+/* In frames: the longest memory of the noise's shape, and of how widely each sum scatters. */
+#define SHAPE_MEMORY 500.0
+#define SCATTER_MEMORY 3000.0
+
+/* Each band's level is followed much faster, with a trend so that a swell leaves no lag. A fall
+ * needs no trend, since lagging behind it fires nothing. */
+#define LEVEL_RATE 0.04
+#define TREND_RATE (LEVEL_RATE * LEVEL_RATE / 4)
+
+/* In frames. A covariance from fewer than SETTLING cannot whiten. After a sound the detector holds:
+ * for SHORTEST_HOLD, and then until the sums that fired are quiet. What lasts for LONGEST_HOLD has
+ * become the noise, and is learnt. */
+enum { SETTLING = 25, RELEARNING = 50, SHORTEST_HOLD = 15, LONGEST_HOLD = 200, HISTORY = 12 };
+#define QUIET_Z 0.7
+
+/* During a hold, a sound is new if it is this many times as strong as the one before was of late.
+ */
+#define NEW_SOUND_RATIO 6.0
+
+typedef struct band_sum {
+    double heard, usual;
+} band_sum;
+
+typedef struct run {
+    int first, end;         /* bands */
+    double variance[SPANS]; /* of its z: 1 for steady noise, and more for a restless ambience */
+} run;
+
+typedef struct whitened {
+    int first_bin[BANDS + 1], bands, run_count;
+    run runs[MAX_RUNS];
+    tw_covariance noise[TW_MAX_BINS];
+    double trend[BANDS];
+    band_sum history[HISTORY][BANDS + 1]; /* the newest first; summed over the bands below each */
+    double learnt, scatter_learnt;        /* frames in the noise, and in the variances */
+    size_t deaf;                          /* frames until it may fire */
+    size_t held;                          /* frames since it fired, or 0 once that is over */
+    const run *fired;
+} whitened;
+
+static void *create(const tw_frame_layout *layout, size_t calibration)
+{
+    whitened *state = calloc(1, sizeof *state);
+    if (!state)
+        return NULL;
+    state->deaf = calibration;
+    for (int band = 0; band <= BANDS; band++) {
+        state->first_bin[band] = tw_bin_at(layout, edges_hz[band]);
+        if (band > 0 && state->first_bin[band] > state->first_bin[band - 1])
+            state->bands = band;
+    }
+    for (size_t i = 0; i < TW_COUNT(run_lengths); i++) {
+        int length = run_lengths[i] < state->bands ? run_lengths[i] : state->bands;
+        for (int first = 0; first + length <= state->bands; first++)
+            state->runs[state->run_count++] = (run){first, first + length, {1, 1, 1}};
+    }
+    return state;
+}
+
+static void whiten(whitened *state, const tw_frame *frame)
+{
+    memmove(state->history[1], state->history[0], (HISTORY - 1) * sizeof *state->history);
+    /* A covariance from n frames makes new ones look n / (n - 2) times as strong. */
+    double bias = state->learnt >= SETTLING ? state->learnt / (state->learnt - 2) : 1;
+    band_sum sum = {0};
+    for (int band = 0; band < state->bands; band++) {
+        for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++) {
+            tw_covariance whitener = tw_whitener(state->noise[k]);
+            double usual = tw_whitened(whitener, state->noise[k]);
+            sum.heard += state->learnt >= SETTLING
+                             ? tw_whitened(whitener, tw_covariance_of(frame, k)) / bias
+                             : usual;
+            sum.usual += usual;
+        }
+        state->history[0][band + 1] = sum;
+    }
+}
+
+/* Over `frames` frames, of which the newest is `age` frames old. */
+static band_sum sum_of(const whitened *state, const run *bands, int age, int frames)
+{
+    band_sum sum = {0};
+    for (int t = age; t < age + frames; t++) {
+        sum.heard += state->history[t][bands->end].heard - state->history[t][bands->first].heard;
+        sum.usual += state->history[t][bands->end].usual - state->history[t][bands->first].usual;
+    }
+    return sum;
+}
+
+static double z_of(band_sum sum)
+{
+    double variance = BIN_OVERLAP / (9 * sum.usual);
+    return (cbrt(sum.heard / sum.usual) - (1 - variance)) / sqrt(variance);
+}
+
+/* The run that stands out most, if any does by enough. */
+static const run *find_onset(whitened *state, bool learns)
+{
+    /* The variances start as if from a second of steady noise. */
+    state->scatter_learnt = fmin(state->scatter_learnt + learns, SCATTER_MEMORY);
+    double rate = learns ? 1 / (state->scatter_learnt + 1 / TW_HOP_S) : 0, highest = FIRING_Z;
+    const run *found = NULL;
+    for (run *bands = state->runs; bands < state->runs + state->run_count; bands++) {
+        for (int span = 0; span < SPANS; span++) {
+            double z = z_of(sum_of(state, bands, 0, span + 1)), *variance = &bands->variance[span];
+            double scaled = z > FIRING_Z ? z / sqrt(fmax(*variance, 1)) : 0;
+            *variance += rate * (fmin(z * z, 16 * *variance) - *variance);
+            if (scaled > highest) {
+                highest = scaled;
+                found = bands;
+            }
+        }
+    }
+    return found;
+}
+
+static void learn(whitened *state, const tw_frame *frame)
+{
+    state->learnt = fmin(state->learnt + 1, SHAPE_MEMORY);
+    for (int band = 0; band < state->bands; band++) {
+        band_sum sum = sum_of(state, &(run){.first = band, .end = band + 1}, 0, 1);
+        double error = fmin(sum.heard / sum.usual - 1, 3), rate = 1 / state->learnt;
+        state->trend[band] = fmax(state->trend[band] + TREND_RATE * error, 0);
+        double gain = exp(LEVEL_RATE * error + state->trend[band]);
+        for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++) {
+            tw_covariance *noise = &state->noise[k];
+            *noise = tw_covariance_mix(*noise, gain * (1 - rate), tw_covariance_of(frame, k), rate);
+            if (noise->left + noise->right < 1e-6 * TW_NOISE_FLOOR)
+                *noise = (tw_covariance){0}; /* before silence makes it denormal */
+        }
+    }
+}
+
+static bool is_new_sound(const whitened *state, const run *bands)
+{
+    double before = 0;
+    for (int age = SPANS; age + 2 <= HISTORY; age++)
+        before = fmax(before, sum_of(state, bands, age, 2).heard);
+    return sum_of(state, bands, 0, 2).heard > NEW_SOUND_RATIO * before;
+}
+
+static bool has_died_away(const whitened *state)
+{
+    const run everything = {.end = state->bands};
+    double limit = QUIET_Z * sqrt(HISTORY * fmax(state->fired->variance[0], 1));
+    return z_of(sum_of(state, state->fired, 0, HISTORY)) < limit &&
+           z_of(sum_of(state, &everything, 0, HISTORY)) < 2 * limit;
+}
+
+static bool hear(void *opaque, const tw_frame *frame)
+{
+    whitened *state = opaque;
+    whiten(state, frame);
+    const run *onset = find_onset(state, state->held == 0 && state->learnt > SETTLING + SPANS);
+    if (state->deaf > 0) {
+        state->deaf--;
+        learn(state, frame);
+        return false;
+    }
+    if (onset &&
+        (state->held == 0 || (state->held >= SHORTEST_HOLD && is_new_sound(state, onset)))) {
+        state->held = 1;
+        state->fired = onset;
+        return true;
+    }
+    if (state->held == 0) {
+        learn(state, frame);
+    } else if (++state->held > SHORTEST_HOLD && !onset && has_died_away(state)) {
+        state->held = 0;
+    } else if (state->held == LONGEST_HOLD) {
+        state->held = 0;
+        state->learnt = 0;
+        state->deaf = RELEARNING;
+        memset(state->trend, 0, sizeof state->trend);
+    }
+    return false;
+}
+
+static bool judge(void *opaque, tw_cues *cues, const tw_frame *const *frames, size_t count,
+                  tw_event *event)
+{
+    const whitened *state = opaque;
+    tw_gather_above_noise(cues, frames, count, state->noise);
+    return tw_judge_side(cues, event);
+}
+
+static void mask(const void *opaque, const tw_event *event, tw_extractor *extractor)
+{
+    (void)event;
+    tw_wiener_mask(extractor, ((const whitened *)opaque)->noise);
+}
+
+const tw_detection_method tw_whitened_method = {create, hear, 4, judge, mask};
