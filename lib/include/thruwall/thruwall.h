@@ -7,6 +7,7 @@
 
 #include <thruwall/bands.h>
 #include <thruwall/common.h>
+#include <thruwall/detector.h>
 #include <thruwall/diffraction.h>
 #include <thruwall/material.h>
 #include <thruwall/scene.h>
