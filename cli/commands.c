@@ -6,9 +6,9 @@
 #include <string.h>
 
 extern const cli_command check_command, compare_door_command, compare_screen_command,
-    compare_wedge_command, golden_accept_command, golden_add_command, golden_check_command,
-    materials_command, measure_command, render_command, signal_command, trace_command,
-    trial_command;
+    compare_wedge_command, detect_command, golden_accept_command, golden_add_command,
+    golden_check_command, materials_command, measure_command, render_command, signal_command,
+    trace_command, trial_command;
 
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
@@ -17,7 +17,7 @@ const command_group command_groups[] = {
     {"Audio and lab data", COMMANDS(&signal_command, &measure_command, &materials_command)},
     {"Diffraction",
      COMMANDS(&compare_wedge_command, &compare_door_command, &compare_screen_command)},
-    {"Direction", COMMANDS(&trial_command)},
+    {"Direction", COMMANDS(&detect_command, &trial_command)},
     {"Guarding numbers",
      COMMANDS(&golden_add_command, &golden_check_command, &golden_accept_command)},
     {0},

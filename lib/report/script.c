@@ -94,8 +94,9 @@ static void write_heat_map_style(script *s, const tw_heat_map *map)
 static void write_heat_map(script *s, const tw_heat_map *map)
 {
     for (size_t row = 0; row < pixels_for(map->rows); row++) {
+        const float *cells = map->values + (map->rows > 1 ? row : 0) * map->columns;
         for (size_t column = 0; column < pixels_for(map->columns); column++) {
-            float value = map->values[row % map->rows * map->columns + column % map->columns];
+            float value = cells[map->columns > 1 ? column : 0];
             if (isfinite(value))
                 fprintf(s->stream, "%.5g ", value);
             else
@@ -151,7 +152,7 @@ static void write_points(script *s, const tw_series *series)
 static void write_data(script *s, size_t index, const tw_series *series)
 {
     fprintf(s->stream, "$series%zu << END\n", index);
-    if (series->style == TW_SERIES_HEAT_MAP)
+    if (series->map.values)
         write_heat_map(s, &series->map);
     else
         write_points(s, series);
