@@ -13,6 +13,10 @@
 /* A peak that is this much higher than those of the other sides needs no help from the level. */
 #define CLEAR_LEAD 0.15
 
+/* A trough this deep, and this much deeper than any peak is high, is no head's doing. */
+#define INVERTED_DEPTH 0.93
+#define INVERTED_LEAD 0.04
+
 /* Bins each side of one whose mean says how far it stands out, and by how much noise alone may. */
 enum { NEIGHBOURS = 3 };
 #define CHANCE_RATIO 1.8
@@ -67,31 +71,33 @@ bool tw_gather_steady(tw_cues *cues, const tw_frame *const *frames, size_t count
     return mean > SILENCE;
 }
 
+static tw_heard_side vote(tw_lag lag, double ild_db)
+{
+    tw_heard_side by_lag = tw_side_of(lag.us, CENTRE_US), by_level = tw_side_of(ild_db, CENTRE_DB);
+    if (fabs(ild_db) > STRONG_DB)
+        return by_level;
+    /* A narrow sound has peaks a period apart, and an inverted one has its best as a trough. */
+    bool is_upright = lag.height > lag.inverted;
+    if (is_upright && lag.height > lag.rival + CLEAR_LEAD)
+        return by_level == TW_FROM_UNKNOWN || by_level == by_lag ? by_lag : TW_FROM_UNKNOWN;
+    if (by_lag == tw_side_of(ild_db, CENTRE_DB / 2) || (is_upright && by_lag == TW_FROM_UNKNOWN))
+        return by_lag;
+    return by_level;
+}
+
 bool tw_judge_side(tw_cues *cues, tw_event *event)
 {
-    tw_lag lag = tw_cues_lag(cues, LOWEST_HZ, 16000, CENTRE_US);
+    tw_lag lag = tw_cues_lag(cues, LOWEST_HZ, INFINITY, CENTRE_US);
     event->lag_us = lag.us;
     event->ild_db = tw_cues_ild_db(cues, LOWEST_ILD_HZ, INFINITY);
+    event->side = vote(lag, event->ild_db);
 
-    /* A narrow sound has peaks a period apart, and an inverted one has its best as a trough. */
-    bool lag_is_clear = lag.height > lag.rival + CLEAR_LEAD && lag.height > lag.inverted;
-    tw_heard_side by_lag = tw_side_of(lag.us, CENTRE_US);
-    tw_heard_side by_level = tw_side_of(event->ild_db, CENTRE_DB);
-    tw_heard_side leaning = tw_side_of(event->ild_db, CENTRE_DB / 2);
-    if (fabs(event->ild_db) > STRONG_DB)
-        event->side = by_level;
-    else if (lag_is_clear)
-        event->side = by_level == TW_FROM_UNKNOWN || by_level == by_lag ? by_lag : TW_FROM_UNKNOWN;
-    else
-        event->side = by_lag == leaning                                        ? by_lag
-                      : lag.height > lag.inverted && by_lag == TW_FROM_UNKNOWN ? by_lag
-                                                                               : by_level;
-
+    /* Either cue can make sure of the side, and one that points the other way takes from that. */
     double sign = event->side == TW_FROM_LEFT ? 1 : event->side == TW_FROM_RIGHT ? -1 : 0;
     double of_lag = isnan(lag.us) ? 0 : tanh(sign * lag.us / (2 * CENTRE_US)) * lag.height;
     double of_level = isnan(event->ild_db) ? 0 : tanh(sign * event->ild_db / (2 * CENTRE_DB));
     event->confidence = tw_clamp(1 - (1 - fmax(of_lag, 0)) * (1 - fmax(of_level, 0)) +
                                      fmin(of_lag, 0) + fmin(of_level, 0),
                                  0, 1);
-    return lag.inverted > 0.93 && lag.inverted > lag.height + 0.04;
+    return lag.inverted > fmax(INVERTED_DEPTH, lag.height + INVERTED_LEAD);
 }

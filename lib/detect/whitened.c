@@ -1,8 +1,9 @@
 /* `whitened`, ours. Both ears are whitened by each bin's noise covariance, which also quietens
- * noise that comes from one direction. The energy is summed over bands, runs of bands and up to
- * three frames. Each sum is near to chi-squared, so its cube root is near to normal (Wilson and
- * Hilferty, 1931), and one threshold in standard deviations serves them all. Proved by `thruwall
- * trial`, and in tests/detect. */
+ * noise that comes from one direction. A sound from the side is mostly in one ear, so each is also
+ * whitened alone. The energy is summed over bands, runs of bands and up to three frames. Each sum
+ * is near to chi-squared, so its cube root is near to normal (Wilson and Hilferty, 1931), and one
+ * threshold in standard deviations serves them all. Proved by `thruwall trial`, and in
+ * tests/detect. */
 #include "detect/method.h"
 
 #include "base/error.h"
@@ -12,12 +13,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRING_Z 5.7
+/* At 5.3 a few more faint sounds are found, but false alarms come near to one in five minutes. */
+#define FIRING_Z 5.5
 
 static const double edges_hz[] = {90,   280,  520,  800,  1150, 1550,  2000,
                                   2550, 3200, 4100, 5400, 7500, 11000, 16000};
 static const int run_lengths[] = {1, 2, 3, 5, 8, 13};
-enum { BANDS = TW_COUNT(edges_hz) - 1, SPANS = 3, MAX_RUNS = BANDS * TW_COUNT(run_lengths) };
+enum { BOTH_EARS, LEFT_EAR, RIGHT_EAR, VIEWS };
+enum {
+    BANDS = TW_COUNT(edges_hz) - 1,
+    SPANS = 3,
+    MAX_RUNS = TW_COUNT(run_lengths) * BANDS * VIEWS
+};
 
 /* Under a Hann window neighbouring bins are alike, which about doubles the variance of their sum.
  */
@@ -47,6 +54,7 @@ typedef struct band_sum {
 } band_sum;
 
 typedef struct run {
+    int view;
     int first, end;         /* bands */
     double variance[SPANS]; /* of its z: 1 for steady noise, and more for a restless ambience */
 } run;
@@ -56,10 +64,11 @@ typedef struct whitened {
     run runs[MAX_RUNS];
     tw_covariance noise[TW_MAX_BINS];
     double trend[BANDS];
-    band_sum history[HISTORY][BANDS + 1]; /* the newest first; summed over the bands below each */
-    double learnt, scatter_learnt;        /* frames in the noise, and in the variances */
-    size_t deaf;                          /* frames until it may fire */
-    size_t held;                          /* frames since it fired, or 0 once that is over */
+    /* The newest first, and summed over the bands below each. */
+    band_sum history[HISTORY][VIEWS][BANDS + 1];
+    double learnt, scatter_learnt; /* frames in the noise, and in the variances */
+    size_t deaf;                   /* frames until it may fire */
+    size_t held;                   /* frames since it fired, or 0 once that is over */
     const run *fired;
 } whitened;
 
@@ -77,27 +86,37 @@ static void *create(const tw_frame_layout *layout, size_t calibration)
     for (size_t i = 0; i < TW_COUNT(run_lengths); i++) {
         int length = run_lengths[i] < state->bands ? run_lengths[i] : state->bands;
         for (int first = 0; first + length <= state->bands; first++)
-            state->runs[state->run_count++] = (run){first, first + length, {1, 1, 1}};
+            for (int view = 0; view < VIEWS; view++)
+                state->runs[state->run_count++] = (run){view, first, first + length, {1, 1, 1}};
     }
     return state;
+}
+
+static void add_bin(tw_covariance noise, tw_covariance heard, band_sum *sums)
+{
+    tw_covariance whitener = tw_whitener(noise);
+    sums[BOTH_EARS].heard += tw_whitened(whitener, heard);
+    sums[BOTH_EARS].usual += tw_whitened(whitener, noise);
+    sums[LEFT_EAR].heard += (heard.left + TW_NOISE_FLOOR) / (noise.left + TW_NOISE_FLOOR);
+    sums[RIGHT_EAR].heard += (heard.right + TW_NOISE_FLOOR) / (noise.right + TW_NOISE_FLOOR);
+    sums[LEFT_EAR].usual++;
+    sums[RIGHT_EAR].usual++;
 }
 
 static void whiten(whitened *state, const tw_frame *frame)
 {
     memmove(state->history[1], state->history[0], (HISTORY - 1) * sizeof *state->history);
     /* A covariance from n frames makes new ones look n / (n - 2) times as strong. */
-    double bias = state->learnt >= SETTLING ? state->learnt / (state->learnt - 2) : 1;
-    band_sum sum = {0};
+    bool is_settled = state->learnt >= SETTLING;
+    double unbias = is_settled ? 1 - 2 / state->learnt : 1;
+    band_sum sums[VIEWS] = {0};
     for (int band = 0; band < state->bands; band++) {
-        for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++) {
-            tw_covariance whitener = tw_whitener(state->noise[k]);
-            double usual = tw_whitened(whitener, state->noise[k]);
-            sum.heard += state->learnt >= SETTLING
-                             ? tw_whitened(whitener, tw_covariance_of(frame, k)) / bias
-                             : usual;
-            sum.usual += usual;
-        }
-        state->history[0][band + 1] = sum;
+        for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++)
+            add_bin(state->noise[k], is_settled ? tw_covariance_of(frame, k) : state->noise[k],
+                    sums);
+        for (int view = 0; view < VIEWS; view++)
+            state->history[0][view][band + 1] =
+                (band_sum){sums[view].heard * unbias, sums[view].usual};
     }
 }
 
@@ -106,16 +125,19 @@ static band_sum sum_of(const whitened *state, const run *bands, int age, int fra
 {
     band_sum sum = {0};
     for (int t = age; t < age + frames; t++) {
-        sum.heard += state->history[t][bands->end].heard - state->history[t][bands->first].heard;
-        sum.usual += state->history[t][bands->end].usual - state->history[t][bands->first].usual;
+        const band_sum *below = state->history[t][bands->view];
+        sum.heard += below[bands->end].heard - below[bands->first].heard;
+        sum.usual += below[bands->end].usual - below[bands->first].usual;
     }
     return sum;
 }
 
 static double z_of(band_sum sum)
 {
-    double variance = BIN_OVERLAP / (9 * sum.usual);
-    return (cbrt(sum.heard / sum.usual) - (1 - variance)) / sqrt(variance);
+    double variance = BIN_OVERLAP / (9 * sum.usual), ratio = sum.heard / sum.usual;
+    /* Near 1, where nearly all ratios are, Pade's approximant of the root is as good. */
+    double root = ratio < 1.5 ? (2 * ratio + 1) / (ratio + 2) : cbrt(ratio);
+    return (root - (1 - variance)) / sqrt(variance);
 }
 
 /* The run that stands out most, if any does by enough. */

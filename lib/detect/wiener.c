@@ -15,9 +15,14 @@ enum { PATCHES = sizeof patches / sizeof *patches };
  * the noise by both ears. */
 #define CELLS_A_LOOK 2.6
 
-/* A patch is believed half at this many standard deviations, and is sure a little beyond. */
-#define HALF_SURE_Z 4.3
-#define SURENESS 3.0
+/* In standard deviations, at which a patch is half believed: when it claims more than the noise,
+ * and when it claims less than the broader patch round it. */
+#define ABOVE_NOISE_Z 4.3
+#define BELOW_BROADER_Z 2.0
+#define STEEPNESS 3.0
+
+/* Where a broad patch has found sound, a finer one counts for this share of its gain at least. */
+#define DETAIL 0.5
 
 /* The detector's bins are half as wide. Above its last, the noise is taken to stay level. */
 static double noise_power(const tw_extractor *extractor, const tw_covariance *noise, size_t bin)
@@ -45,33 +50,41 @@ static void sum_ratios(tw_extractor *extractor, const tw_covariance *noise)
     }
 }
 
+typedef struct patch_mean {
+    double ratio, looks;
+} patch_mean;
+
+static patch_mean mean_round(const tw_extractor *extractor, size_t t, size_t k, size_t patch)
+{
+    size_t steps = patches[patch].steps, bins = patches[patch].bins, width = extractor->bins + 1;
+    size_t t0 = t > steps ? t - steps : 0,
+           t1 = t + steps < extractor->steps ? t + steps + 1 : extractor->steps;
+    size_t k0 = k > bins ? k - bins : 0,
+           k1 = k + bins < extractor->bins ? k + bins + 1 : extractor->bins;
+    const double *early = extractor->sums + t0 * width, *late = extractor->sums + t1 * width;
+    double cells = (double)((t1 - t0) * (k1 - k0));
+    return (patch_mean){fmax((late[k1] - early[k1] - late[k0] + early[k0]) / cells, 1e-9),
+                        cells / CELLS_A_LOOK + 1};
+}
+
+/* From 0 to 1, that a ratio of powers is above 1 by more than chance. */
+static double belief(double ratio, double looks, double half_z)
+{
+    return 1 / (1 + exp(STEEPNESS * (half_z - (cbrt(ratio) - 1) * 3 * sqrt(looks))));
+}
+
 static double gain_at(const tw_extractor *extractor, size_t t, size_t k)
 {
-    const double *sums = extractor->sums;
-    size_t width = extractor->bins + 1;
-    double gain = 0, own_gain = 0;
-    for (size_t i = PATCHES; i-- > 0;) {
-        size_t t0 = t > patches[i].steps ? t - patches[i].steps : 0, t1 = t + patches[i].steps + 1;
-        size_t k0 = k > patches[i].bins ? k - patches[i].bins : 0, k1 = k + patches[i].bins + 1;
-        t1 = t1 < extractor->steps ? t1 : extractor->steps;
-        k1 = k1 < extractor->bins ? k1 : extractor->bins;
-        double cells = (double)((t1 - t0) * (k1 - k0));
-        double ratio = (sums[t1 * width + k1] - sums[t0 * width + k1] - sums[t1 * width + k0] +
-                        sums[t0 * width + k0]) /
-                       cells;
-        own_gain = ratio > 1 ? 1 - 1 / ratio : 0;
-        if (ratio <= 1 && gain < 1e-3)
+    double gain = 0;
+    for (size_t patch = PATCHES; patch-- > 0;) {
+        patch_mean mean = mean_round(extractor, t, k, patch);
+        if (mean.ratio <= 1 && gain < 1e-3)
             continue;
-        double looks = cells / CELLS_A_LOOK + 1, z = (cbrt(fmax(ratio, 0)) - 1) * 3 * sqrt(looks);
-        double belief = 1 / (1 + exp(SURENESS * (HALF_SURE_Z - z)));
-        /* A finer patch may also show that the broad one's sound is elsewhere. */
-        double doubt =
-            gain > own_gain
-                ? 1 / (1 +
-                       exp(SURENESS * (2 - (cbrt(1 / (1 - gain + 1e-9) / fmax(ratio, 1e-9)) - 1) *
-                                               3 * sqrt(looks))))
-                : 0;
-        gain += fmax(fmax(belief, doubt), 0.5 * gain) * (own_gain - gain);
+        double own = fmax(1 - 1 / mean.ratio, 0),
+               trust = belief(mean.ratio, mean.looks, ABOVE_NOISE_Z);
+        if (own < gain)
+            trust = fmax(trust, belief(1 / ((1 - gain) * mean.ratio), mean.looks, BELOW_BROADER_Z));
+        gain += fmax(trust, DETAIL * gain) * (own - gain);
     }
     return gain;
 }

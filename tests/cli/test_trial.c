@@ -1,0 +1,67 @@
+#include "support/scenes.h"
+
+#include "base/statistics.h"
+
+#include <math.h>
+
+static csv trial(const char *options)
+{
+    return csv_of(thruwall_ok("trial --format csv %s", options));
+}
+
+TEST(the_default_method_meets_its_marks)
+{
+    static const double least_si_sdr_db[] = {14, 9, 3};
+    csv scores = trial("--method whitened --seeds 6");
+    for (size_t row = 0; row < 3; row++) {
+        assert_near(csv_number(scores, row, "side_correct"), 48, 0);
+        ck_assert_double_le(csv_number(scores, row, "latency_ms"), 25);
+        ck_assert_double_ge(csv_number(scores, row, "si_sdr_db"), least_si_sdr_db[row]);
+        /* A clip has 25 times as much ambience as the 40 ms that set the SNR. */
+        assert_near(csv_number(scores, row, "raw_si_sdr_db"),
+                    csv_number(scores, row, "snr_db") - 10 * log10(25), 0.3);
+    }
+    ck_assert_double_ge(csv_number(scores, 3, "detected"), 0.55 * 48);
+}
+
+TEST(fifteen_degrees_is_a_side_and_straight_ahead_is_none)
+{
+    csv scores = trial("--method whitened --seeds 4 --azimuths 15,-15,0 --table azimuths");
+    for (size_t row = 0; row < 3; row++)
+        ck_assert_double_ge(csv_number(scores, row, "side_correct") /
+                                csv_number(scores, row, "detected"),
+                            row < 2 ? 0.98 : 0.9);
+}
+
+TEST(classic_is_scored_beside_it_on_the_same_audio)
+{
+    csv alarms = trial("--snrs 12 --azimuths 60 --table false_alarms");
+    assert_near(csv_number(alarms, csv_find(alarms, "method", "whitened"), "false_alarms"), 0, 0);
+    ck_assert_double_gt(csv_number(alarms, csv_find(alarms, "method", "classic"), "false_alarms"),
+                        0);
+    ck_assert_str_eq(
+        thruwall_ok("trial --snrs 12 --azimuths 60 --table classic --format csv --jobs 2"),
+        thruwall_ok("trial --snrs 12 --azimuths 60 --method classic --format csv --jobs 1"));
+}
+
+TEST(options_choose_the_sounds_a_wall_and_a_turning_head)
+{
+    thruwall_ok("signal white --duration 9 --rate 16000 -o hiss.wav");
+    thruwall_ok("signal burst --duration 0.04 -o tick.wav");
+    csv scores =
+        trial("--method whitened --rate 16000 --snrs 12 --ambience hiss.wav --event tick.wav "
+              "--material door_hollow --turn 20");
+    assert_column(scores, "side_correct", 4, 0);
+    assert_exit(thruwall("trial --event hiss.wav"), 2, "at most 1.5 s");
+    assert_exit(thruwall("trial --snrs 1,x"), 2, "--snrs needs");
+}
+
+/* Newcombe (1998) gives Wilson's interval for 81 of 263, and Garwood's exact limit for 10 is 18.39.
+ */
+TEST(intervals_match_published_ones)
+{
+    tw_interval share = tw_share_interval(81, 263);
+    assert_near(share.low, 0.2553, 0.00005);
+    assert_near(share.high, 0.3662, 0.00005);
+    assert_near(tw_count_high(10), 18.39, 0.01);
+}
