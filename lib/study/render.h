@@ -14,6 +14,7 @@ typedef struct tw_render_job {
     const char *path;
     const char *open_path; /* for the same with nothing in the way, or NULL */
     tw_bands bands;        /* of the log */
+    bool logs_every_frame; /* even in a scene where nothing moves */
 } tw_render_job;
 
 /* Yields the tables `log` and `files`. */
