@@ -8,6 +8,7 @@
 
 const cli_option scene_options[] = {
     {"model", VALUE_TEXT, "NAME", .help = "physical (default), game or stock"},
+    {"diffraction", VALUE_TEXT, "NAME", .help = "at doorways: ka (default), utd, btm or steam"},
     {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
      .repeats = true},
     {"source", VALUE_TEXT, "NAME", .help = "only this source"},

@@ -6,7 +6,7 @@
 
 #include "render/signals.h"
 
-/* --model, --set, --source, --listener and --jobs. */
+/* --model, --diffraction, --set, --source, --listener and --jobs. */
 extern const cli_option scene_options[];
 
 /* --time. */

@@ -27,7 +27,8 @@ const cli_command trace_command = {
     .name = "trace",
     .summary = "predict each loss without audio, and explain it",
     .description = "Predicts the loss from every source to every listener. The table `layers`\n"
-                   "lists what each ray passes, and --plot draws the rays on the scene's plan.",
+                   "lists what each ray passes, and `paths` the ways through doorways. --plot\n"
+                   "draws both on the scene's plan.",
     .examples = "trace booth --listener glass\n"
                 "trace plywood --table layers\n"
                 "trace booth --plot plan.png",
@@ -36,6 +37,6 @@ const cli_command trace_command = {
                1,
                VALUE_INPUT,
                {time_options, scene_options, band_options, output_options, plot_options}},
-    .tables = (const char *const[]){"loss", "layers", NULL},
+    .tables = (const char *const[]){"loss", "layers", "paths", NULL},
     .run = run,
 };

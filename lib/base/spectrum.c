@@ -33,6 +33,12 @@ double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band)
     return tw_loss_db(spectrum->tau[band]);
 }
 
+double tw_middle_tau(const tw_spectrum *spectrum)
+{
+    tw_bands middle = {TW_BANDS_THREE, tw_band_first_third(tw_bands_usual(TW_BANDS_THREE), 1), 1};
+    return tw_spectrum_fold(spectrum, middle).tau[0];
+}
+
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)
 {
     for (int i = 0; i < product->bands.count; i++) {

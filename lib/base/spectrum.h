@@ -27,6 +27,9 @@ tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands);
 
 double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band);
 
+/* The energy mean over the octaves at 500 and 1000 Hz: one number for how loud a path is. */
+double tw_middle_tau(const tw_spectrum *spectrum);
+
 /* One obstacle after another. Both have the same bands. */
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor);
 

@@ -22,3 +22,9 @@ tw_bands tw_model_measured_bands(const tw_settings *settings, tw_bands bands)
         bands.kind = TW_BANDS_THREE_CENTRES;
     return bands;
 }
+
+void tw_fit_into_mix(tw_spectrum *spectrum, const tw_settings *settings)
+{
+    tw_spectrum_scale_loss(spectrum, settings->loss_scale);
+    tw_spectrum_cap(spectrum, settings->loss_cap_db);
+}

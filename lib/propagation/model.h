@@ -27,4 +27,7 @@ tw_bands tw_model_bands(const tw_settings *settings);
  * FIR, and otherwise one octave round each centre. */
 tw_bands tw_model_measured_bands(const tw_settings *settings, tw_bands bands);
 
+/* The very last step of a loss: its scale and its cap. */
+void tw_fit_into_mix(tw_spectrum *spectrum, const tw_settings *settings);
+
 #endif

@@ -1,26 +1,21 @@
-/* The two models that price walls by their materials.
+/* The two models that price walls by their materials, and doorways by diffraction.
  *
  * `physical` keeps the lab's losses, in thirds. `game` folds each material to three bands first,
  * caps each ray for flanking, and at the very end halves the loss and caps it. Those caps and that
  * scale are settings, so only the bands and the filter tell the two apart here. */
 #include "propagation/model.h"
-#include "propagation/walls.h"
-
-static void fit_into_mix(tw_spectrum *spectrum, const tw_settings *settings)
-{
-    tw_spectrum_scale_loss(spectrum, settings->loss_scale);
-    tw_spectrum_cap(spectrum, settings->loss_cap_db);
-}
+#include "propagation/transmission.h"
 
 static tw_status query_transmission(const tw_query *query, tw_answer *answer, tw_error *error)
 {
-    const tw_settings *settings = &query->pose.source->settings;
-    tw_wall_rays walls;
-    TW_TRY(tw_trace_walls(query, settings->rays, &walls, error));
-    fit_into_mix(&walls.transmission, settings);
-    answer->arrivals.items[0].spectrum = walls.transmission;
-    answer->condition = walls.line_is_blocked ? TW_OBSTRUCTED : TW_CLEAR;
-    answer->rays = walls.count;
+    int count = query->pose.source->settings.rays;
+    tw_wall_ray *rays = query->workspace->rays;
+    tw_routes routes;
+    TW_TRY(tw_cast_wall_rays(query, NULL, count, rays, error));
+    TW_TRY(tw_find_routes(query, &routes, error));
+    tw_combine(&query->pose, rays, &routes, answer);
+    for (int i = 0; i < count; i++)
+        answer->rays += rays[i].is_seen;
     return TW_OK;
 }
 
@@ -29,7 +24,7 @@ static tw_spectrum treated_placard(const tw_material *material, const tw_setting
 {
     tw_spectrum placard = tw_material_spectrum(material, tw_model_bands(settings));
     tw_spectrum_cap(&placard, settings->ray_cap_db);
-    fit_into_mix(&placard, settings);
+    tw_fit_into_mix(&placard, settings);
     return tw_spectrum_fold(&placard, bands);
 }
 

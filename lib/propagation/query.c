@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "dsp/one_pole.h"
 #include "propagation/model.h"
+#include "propagation/walls.h"
 
 #include <stdlib.h>
 
@@ -31,8 +32,12 @@ tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
     if (!created)
         return tw_fail_memory(error);
     created->caster = tw_caster_create();
+    created->second_caster = tw_caster_create();
+    created->crossings = calloc(TW_MAX_CROSSINGS, sizeof *created->crossings);
     created->layers = calloc(TW_MAX_CROSSINGS, sizeof *created->layers);
-    if (!created->caster || !created->layers) {
+    created->rays = calloc(TW_MAX_RAYS, sizeof *created->rays);
+    if (!created->caster || !created->second_caster || !created->crossings || !created->layers ||
+        !created->rays) {
         tw_workspace_destroy(created);
         return tw_fail_memory(error);
     }
@@ -47,13 +52,23 @@ void tw_workspace_destroy(tw_workspace *workspace)
     if (!workspace)
         return;
     tw_caster_destroy(workspace->caster);
+    tw_caster_destroy(workspace->second_caster);
+    free(workspace->crossings);
     free(workspace->layers);
+    free(workspace->rays);
     free(workspace);
+}
+
+tw_condition tw_condition_of(bool is_blocked, bool same_room)
+{
+    if (same_room)
+        return is_blocked ? TW_OBSTRUCTED : TW_CLEAR;
+    return is_blocked ? TW_OCCLUDED : TW_EXCLUDED;
 }
 
 const char *tw_condition_name(tw_condition condition)
 {
-    static const char *const names[] = {[TW_CLEAR] = "clear", [TW_OBSTRUCTED] = "obstructed"};
+    static const char *const names[] = {"clear", "obstructed", "excluded", "occluded"};
     return names[condition];
 }
 
@@ -86,16 +101,20 @@ static tw_status lift_source(tw_query *query, tw_error *error)
     return TW_OK;
 }
 
-tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error)
+tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error)
 {
-    const tw_model *model = tw_model_of(&query->pose.source->settings);
-    answer->filter = model->filter;
+    answer->filter = tw_model_of(&query->pose.source->settings)->filter;
+    answer->rays = 0;
     answer->arrivals.count = 1;
     answer->arrivals.items[0] = tw_free_field(&query->pose);
+    return lift_source(query, error);
+}
 
+tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error)
+{
     tw_query lifted = *query;
-    TW_TRY(lift_source(&lifted, error));
-    return model->query(&lifted, answer, error);
+    TW_TRY(tw_query_begin(&lifted, answer, error));
+    return tw_model_of(&query->pose.source->settings)->query(&lifted, answer, error);
 }
 
 tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,

@@ -6,9 +6,15 @@
 #include "propagation/layers.h"
 #include "scene/scene.h"
 
+typedef struct tw_wall_ray tw_wall_ray;
+typedef struct tw_route tw_route;
+
 struct tw_workspace {
     tw_caster *caster;
-    tw_layer *layers;                   /* room for TW_MAX_CROSSINGS */
+    tw_caster *second_caster;           /* for rooms and doorways, beside the solids' rays */
+    tw_crossing *crossings;             /* room for TW_MAX_CROSSINGS */
+    tw_layer *layers;                   /* and as many */
+    tw_wall_ray *rays;                  /* room for TW_MAX_RAYS */
     tw_vec3 sample_points[TW_MAX_RAYS]; /* in a sphere of radius 1; the first is its centre */
 };
 
@@ -21,10 +27,11 @@ typedef struct tw_ray_record {
     const tw_spectrum *transmission; /* of its layers, before any cap or scale */
 } tw_ray_record;
 
-/* Hears how an answer came about. */
+/* Hears how an answer came about. Either function may be NULL. */
 typedef struct tw_recorder {
     void *user;
     void (*ray)(void *user, const tw_ray_record *ray);
+    void (*route)(void *user, const tw_route *route);
 } tw_recorder;
 
 typedef struct tw_query {
@@ -33,8 +40,10 @@ typedef struct tw_query {
     const tw_recorder *recorder; /* or NULL */
 } tw_query;
 
-typedef enum tw_condition { TW_CLEAR, TW_OBSTRUCTED } tw_condition;
+/* By whether the straight line is blocked, and whether both ends are in one room. */
+typedef enum tw_condition { TW_CLEAR, TW_OBSTRUCTED, TW_EXCLUDED, TW_OCCLUDED } tw_condition;
 
+tw_condition tw_condition_of(bool is_blocked, bool same_room);
 const char *tw_condition_name(tw_condition condition);
 
 typedef struct tw_answer {
@@ -44,7 +53,11 @@ typedef struct tw_answer {
     tw_arrivals arrivals; /* the first is the direct one */
 } tw_answer;
 
-/* Asks the source's model. */
+/* What comes before any model: the answer starts as free field, and the query's source is lifted.
+ */
+tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error);
+
+/* Asks the source's model for its settled answer. */
 tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error);
 
 /* The same, while a recorder listens. */

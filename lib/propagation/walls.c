@@ -1,87 +1,53 @@
-#include "propagation/walls.h"
+#include "propagation/bundle.h"
 
-#include "propagation/model.h"
-
-/* A solid may state the thickness that it counts as. Where such solids share a layer with others,
- * the thickest reading wins, so that the ray's direction does not matter. */
-static double counted_thickness_m(const tw_scene *scene, const tw_ray *ray, const tw_layer *layer)
-{
-    const tw_material *material = scene->materials.items[layer->tag.material];
-    double thickest_m = 0;
-    for (const tw_crossing *part = ray->crossings;
-         part < ray->crossings + ray->count && part->entry_m <= layer->exit_m; part++) {
-        if (part->tag.material != layer->tag.material || part->entry_m < layer->entry_m)
-            continue;
-        const tw_solid *solid = &scene->solids.items[part->tag.solid];
-        double stated_m = solid->thickness_m > 0 ? solid->thickness_m : material->spec.thickness_m;
-        thickest_m = fmax(thickest_m, solid->has_thickness ? stated_m : layer->thickness_m);
-    }
-    return thickest_m;
-}
-
-/* What a ray's layers let through. */
-static tw_spectrum price_layers(const tw_scene *scene, const tw_ray *ray, tw_layer *layers,
-                                size_t count, tw_bands bands)
-{
-    tw_spectrum transmission = tw_spectrum_flat(bands, 1), scratch;
-    for (tw_layer *layer = layers; layer < layers + count; layer++) {
-        const tw_material *material = scene->materials.items[layer->tag.material];
-        layer->thickness_m = counted_thickness_m(scene, ray, layer);
-        tw_spectrum_multiply(&transmission,
-                             tw_material_layer(material, bands, layer->thickness_m, &scratch));
-    }
-    return transmission;
-}
-
-/* The sample points that the source can see, with their indices. Its own place is the first. */
-static tw_status find_ends(const tw_query *query, size_t rays, tw_vec3 *ends, size_t *indices,
-                           size_t *count, tw_error *error)
+/* A point beyond a doorway is in another room, and a source's sound does not start there. */
+static tw_status find_seen(const tw_query *query, const tw_vec3 *ends, size_t count, bool *seen,
+                           tw_error *error)
 {
     const tw_pose *pose = &query->pose;
-    for (size_t i = 0; i < rays; i++)
-        ends[i] = tw_along(pose->source_at, query->workspace->sample_points[i],
-                           pose->source->settings.source_radius_m);
-    bool seen[TW_MAX_RAYS];
-    seen[0] = true;
-    if (rays > 1)
-        TW_TRY(tw_geometry_sees(pose->scene->geometry, query->workspace->caster, pose->source_at,
-                                ends + 1, rays - 1, &pose->source->ignored, seen + 1, error));
-    *count = 0;
-    for (size_t i = 0; i < rays; i++) {
-        ends[*count] = ends[i];
-        indices[*count] = i;
-        *count += seen[i];
-    }
+    TW_TRY(tw_geometry_sees(pose->scene->geometry, query->workspace->caster, pose->source_at, ends,
+                            count, &pose->source->ignored, seen, error));
+    if (pose->scene->doorways.count == 0)
+        return TW_OK;
+    tw_bundle bundle;
+    TW_TRY(tw_bundle_cast(query, pose->source_at, ends, count, &bundle, error));
+    for (size_t i = 0; i < count; i++)
+        seen[i] = seen[i] && !tw_bundle_meets_doorway(&bundle, i);
     return TW_OK;
 }
 
-tw_status tw_trace_walls(const tw_query *query, size_t rays, tw_wall_rays *result, tw_error *error)
+tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t count,
+                            tw_wall_ray *rays, tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     const tw_settings *settings = &pose->source->settings;
-    tw_layer *layers = query->workspace->layers;
     tw_vec3 ends[TW_MAX_RAYS];
-    size_t indices[TW_MAX_RAYS], count = 0;
-    tw_ray *cast;
-    TW_TRY(find_ends(query, rays, ends, indices, &count, error));
-    TW_TRY(tw_geometry_cast(pose->scene->geometry, query->workspace->caster, pose->listener_at,
-                            ends, count, &pose->source->ignored, &cast, error));
-
-    tw_bands bands = tw_model_bands(settings);
-    tw_spectrum sum = tw_spectrum_flat(bands, 0);
+    size_t points[TW_MAX_RAYS], cast = 0;
+    bool seen[TW_MAX_RAYS];
     for (size_t i = 0; i < count; i++) {
-        size_t layer_count = tw_find_layers(&cast[i], layers);
-        tw_spectrum transmission = price_layers(pose->scene, &cast[i], layers, layer_count, bands);
-        if (query->recorder)
-            query->recorder->ray(query->recorder->user,
-                                 &(tw_ray_record){indices[i], pose->listener_at, ends[i], layers,
-                                                  layer_count, &transmission});
-        tw_spectrum_cap(&transmission, settings->ray_cap_db);
-        tw_spectrum_add(&sum, &transmission, 1);
+        points[i] = indices ? indices[i] : i;
+        ends[i] = tw_along(pose->source_at, query->workspace->sample_points[points[i]],
+                           settings->source_radius_m);
     }
-    /* Divided last, so that rays which are all clear give exactly 1. */
-    for (int band = 0; band < bands.count; band++)
-        sum.tau[band] /= (double)count;
-    *result = (tw_wall_rays){sum, (int)count, cast[0].count > 0};
+    TW_TRY(find_seen(query, ends, count, seen, error));
+    for (size_t i = 0; i < count; i++) {
+        bool is_seen = rays[points[i]].is_seen = seen[i] || points[i] == 0;
+        ends[cast] = ends[i];
+        points[cast] = points[i];
+        cast += is_seen;
+    }
+
+    tw_bundle bundle;
+    TW_TRY(tw_bundle_cast(query, pose->listener_at, ends, cast, &bundle, error));
+    for (size_t i = 0; i < cast; i++) {
+        tw_wall_ray *ray = &rays[points[i]];
+        size_t layers = tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1}, ray);
+        if (query->recorder && query->recorder->ray)
+            query->recorder->ray(query->recorder->user,
+                                 &(tw_ray_record){points[i], pose->listener_at, ends[i],
+                                                  query->workspace->layers, layers,
+                                                  &ray->transmission});
+        tw_spectrum_cap(&ray->transmission, settings->ray_cap_db);
+    }
     return TW_OK;
 }

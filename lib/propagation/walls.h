@@ -1,19 +1,25 @@
 /* Sound through walls, by rays from the listener to points in a sphere round the source.
  *
- * Layers multiply along a ray, and rays average as energy, so a gap wins as real gaps do: one clear
- * ray and twelve at 46 dB give 11.14 dB. Lab losses are for diffuse sound, so the angle of a ray
- * changes nothing. Proved in tests/propagation/test_walls.c. */
+ * Layers multiply along a ray. Lab losses are for diffuse sound, so the angle of a ray changes
+ * nothing. Proved in tests/propagation/test_walls.c. */
 #ifndef TW_PROPAGATION_WALLS_H
 #define TW_PROPAGATION_WALLS_H
 
 #include "propagation/query.h"
 
-typedef struct tw_wall_rays {
-    tw_spectrum transmission; /* the mean of the rays, each capped, in the model's bands */
-    int count;                /* of the rays whose points the source can see */
-    bool line_is_blocked;     /* the source's own ray meets something */
-} tw_wall_rays;
+enum { TW_MOST_OPENINGS = 8 };
 
-tw_status tw_trace_walls(const tw_query *query, size_t rays, tw_wall_rays *result, tw_error *error);
+struct tw_wall_ray {
+    bool is_seen;             /* by the source; a ray that is not has nothing else */
+    bool is_blocked;          /* it meets something */
+    tw_spectrum transmission; /* in the model's bands, capped for flanking */
+    size_t opening_count;     /* the first doorways whose mid-plane it crosses inside the opening */
+    int openings[TW_MOST_OPENINGS];
+};
+
+/* Casts to the sample points with these indices, or with NULL to the first `count`, and puts each
+ * result at its index in `rays`. Point 0 is the source's own, and is always seen. */
+tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t count,
+                            tw_wall_ray *rays, tw_error *error);
 
 #endif

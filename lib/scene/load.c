@@ -11,19 +11,33 @@
 #include <string.h>
 
 #define BUNDLED_FOLDER "scenes/"
+enum { MOST_DOORWAYS = 20 * TW_MAX_ROOMS };
 
 typedef struct section {
     const char *key;
     size_t shortest, longest;
     tw_status (*load_item)(tw_loader *loader, const tw_node *node);
+    tw_status (*finish)(tw_loader *loader); /* or NULL */
 } section;
+
+static tw_status build_geometry(tw_loader *loader)
+{
+    return tw_geometry_build(loader->builder, &loader->scene->geometry, loader->error);
+}
+
+static tw_status index_building(tw_loader *loader)
+{
+    return tw_index_building(loader->scene, loader->error);
+}
 
 /* Each may refer to those above it. */
 static const section sections[] = {
-    {"materials", 0, SIZE_MAX, tw_load_material},
-    {"solids", 0, SIZE_MAX, tw_load_solid},
-    {"sources", 1, TW_MAX_SOURCES, tw_load_source},
-    {"listeners", 1, SIZE_MAX, tw_load_listener},
+    {"materials", 0, SIZE_MAX, tw_load_material, NULL},
+    {"solids", 0, SIZE_MAX, tw_load_solid, build_geometry},
+    {"rooms", 0, TW_MAX_ROOMS, tw_load_room, NULL},
+    {"doorways", 0, MOST_DOORWAYS, tw_load_doorway, index_building},
+    {"sources", 1, TW_MAX_SOURCES, tw_load_source, NULL},
+    {"listeners", 1, SIZE_MAX, tw_load_listener, NULL},
 };
 
 tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path)
@@ -95,7 +109,7 @@ static tw_status load_section(tw_loader *loader, const section *part)
     TW_TRY(tw_check_unique_names(list, part->key, loader->error));
     for (size_t i = 0; i < list->count; i++)
         TW_TRY(part->load_item(loader, &list->items[i]));
-    return TW_OK;
+    return part->finish ? part->finish(loader) : TW_OK;
 }
 
 static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_node *root)
@@ -104,17 +118,17 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     tw_error *error = loader->error;
     scene->name = tw_arena_strdup(&scene->arena, request->path);
     loader->folder = tw_path_folder(&scene->arena, request->path);
-    if (!scene->name || !loader->folder || !loader->builder)
+    if (!scene->name || !loader->folder || !loader->builder || !loader->caster)
         return tw_fail_memory(error);
 
     TW_TRY(parse(loader, request->folder, root));
     for (size_t i = 0; root->kind == TW_NODE_MAP && i < request->override_count; i++)
         TW_TRY(tw_yaml_override(&scene->arena, request->overrides[i], root, error));
     TW_TRY(check_version(root, error));
-    TW_TRY(tw_expect_map(
-        root, "a scene",
-        TW_NAMES("thruwall", "sources", "listeners", "frame", "settings", "materials", "solids"), 3,
-        error));
+    TW_TRY(tw_expect_map(root, "a scene",
+                         TW_NAMES("thruwall", "sources", "listeners", "frame", "settings",
+                                  "materials", "solids", "rooms", "doorways"),
+                         3, error));
     int frame;
     TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up"), &frame, error));
     TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
@@ -122,7 +136,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     TW_TRY(tw_library_create(&scene->library, error));
     for (size_t i = 0; i < TW_COUNT(sections); i++)
         TW_TRY(load_section(loader, &sections[i]));
-    return tw_geometry_build(loader->builder, &scene->geometry, error);
+    return TW_OK;
 }
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,
@@ -132,10 +146,12 @@ tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene *
     tw_loader loader = {.scene = calloc(1, sizeof(tw_scene)),
                         .root = &root,
                         .builder = tw_geometry_builder_create(),
+                        .caster = tw_caster_create(),
                         .run = run,
                         .error = error};
     tw_status status = loader.scene ? load(&loader, request, &root) : tw_fail_memory(error);
     tw_geometry_builder_destroy(loader.builder);
+    tw_caster_destroy(loader.caster);
     if (status == TW_OK)
         *scene = loader.scene;
     else

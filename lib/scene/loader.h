@@ -13,6 +13,7 @@ typedef struct tw_loader {
     const tw_node *root;
     const char *folder; /* that paths are relative to */
     tw_geometry_builder *builder;
+    tw_caster *caster;
     tw_run *run;
     tw_error *error;
 } tw_loader;
@@ -20,6 +21,8 @@ typedef struct tw_loader {
 /* Each reads one item of its section's list. */
 tw_status tw_load_material(tw_loader *loader, const tw_node *node);
 tw_status tw_load_solid(tw_loader *loader, const tw_node *node);
+tw_status tw_load_room(tw_loader *loader, const tw_node *node);
+tw_status tw_load_doorway(tw_loader *loader, const tw_node *node);
 tw_status tw_load_source(tw_loader *loader, const tw_node *node);
 tw_status tw_load_listener(tw_loader *loader, const tw_node *node);
 
@@ -34,5 +37,11 @@ tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_mater
 
 /* {min: [x, y, z], max: [x, y, z]} */
 tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box);
+
+/* Puts a doorway's rooms on their sides, and finds its wall. An error has no place. */
+tw_status tw_fit_doorway(const tw_scene *scene, tw_caster *caster, tw_doorway *doorway,
+                         tw_error *error);
+
+tw_status tw_index_building(tw_scene *scene, tw_error *error);
 
 #endif

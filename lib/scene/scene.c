@@ -13,6 +13,11 @@ void tw_scene_free(tw_scene *scene)
     if (!scene)
         return;
     tw_geometry_destroy(scene->geometry);
+    tw_geometry_destroy(scene->index.rooms);
+    tw_geometry_destroy(scene->index.doorways);
+    free(scene->rooms.items);
+    free(scene->doorways.items);
+    free(scene->moving_doors.items);
     tw_library_destroy(scene->library);
     free(scene->solids.items);
     free(scene->materials.items);
@@ -49,6 +54,23 @@ tw_pose tw_scene_pose(const tw_scene *scene, const tw_source *source, const tw_l
                      .source_at = tw_track_point(&source->position, time_s),
                      .listener_at = tw_track_point(&listener->position, time_s),
                      .yaw_deg = tw_track_number(&listener->yaw_deg, time_s)};
+}
+
+double tw_pose_door_deg(const tw_pose *pose, size_t doorway)
+{
+    if (pose->door_deg && !isnan(pose->door_deg[doorway]))
+        return pose->door_deg[doorway];
+    return tw_track_number(&pose->scene->doorways.items[doorway].angle_deg, pose->time_s);
+}
+
+bool tw_scene_doors_differ(const tw_scene *scene, double from_s, double to_s)
+{
+    for (size_t i = 0; i < scene->moving_doors.count; i++) {
+        const tw_track *angle = &scene->doorways.items[scene->moving_doors.items[i]].angle_deg;
+        if (tw_track_number(angle, from_s) != tw_track_number(angle, to_s))
+            return true;
+    }
+    return false;
 }
 
 double tw_pose_azimuth_deg(const tw_pose *pose, tw_vec3 direction)

@@ -5,6 +5,7 @@
 
 #include "geometry/geometry.h"
 #include "material/library.h"
+#include "scene/building.h"
 #include "scene/settings.h"
 #include "scene/track.h"
 
@@ -50,6 +51,10 @@ struct tw_scene {
     TW_ARRAY(const tw_material *) materials;
     TW_ARRAY(tw_source) sources;
     TW_ARRAY(tw_listener) listeners;
+    TW_ARRAY(tw_room) rooms;
+    TW_ARRAY(tw_doorway) doorways;
+    TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keys */
+    tw_building_index index;
     tw_library *library;
     tw_arena arena;
 };
@@ -86,10 +91,17 @@ typedef struct tw_pose {
     double time_s;
     tw_vec3 source_at, listener_at;
     double yaw_deg;
+    const double *door_deg; /* for each doorway in place of its keys, unless that is NaN; or NULL */
 } tw_pose;
 
 tw_pose tw_scene_pose(const tw_scene *scene, const tw_source *source, const tw_listener *listener,
                       double time_s);
+
+/* How far a doorway's door stands open. */
+double tw_pose_door_deg(const tw_pose *pose, size_t doorway);
+
+/* Whether the keys of any door give it another angle at one time than at the other. */
+bool tw_scene_doors_differ(const tw_scene *scene, double from_s, double to_s);
 
 /* Of a direction in world axes, relative to the head: 0 ahead, +90 left. NaN if it is vertical. */
 double tw_pose_azimuth_deg(const tw_pose *pose, tw_vec3 direction);

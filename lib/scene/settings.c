@@ -1,6 +1,7 @@
 #include "scene/settings.h"
 
 #include "base/units.h"
+#include "diffraction/diffraction.h"
 #include "geometry/geometry.h"
 #include "io/fields.h"
 
@@ -12,6 +13,12 @@ const char *const tw_model_names[] = {"physical", "game", "stock", NULL};
 
 const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
+    {SETTING(diffraction, CHOICE), .help = "the model that prices doorways",
+     .choices = tw_diffraction_names},
+    {SETTING(max_doorways, INTEGER), 0, TW_LONGEST_ROUTE, 3, 3,
+     .help = "most doorways on one path"},
+    {SETTING(doorway_cap_db, CAP), 0, 1000, 25, 25,
+     .help = "largest loss of one opening; unless set, none for all but `ka`"},
     {SETTING(rays, INTEGER), 1, TW_MAX_RAYS, 13, 13,
      .help = "rays to each source: its own, and the rest to points round it"},
     {SETTING(source_radius_m, NUMBER), 0, 100, 0.3, 0.3,
@@ -88,7 +95,10 @@ tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw
     for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
         set_default(setting, model == TW_MODEL_GAME || model == TW_MODEL_STOCK, settings);
     TW_TRY(read_map(of_scene, settings, error));
-    return read_map(of_source, settings, error);
+    TW_TRY(read_map(of_source, settings, error));
+    if (!tw_node_get(of_scene, "doorway_cap_db") && !tw_node_get(of_source, "doorway_cap_db"))
+        settings->doorway_cap_db = tw_diffractions[settings->diffraction]->aperture_cap_db;
+    return TW_OK;
 }
 
 tw_cell tw_setting_value(const tw_setting *setting, const tw_settings *settings)

@@ -11,8 +11,13 @@ typedef enum tw_model_id { TW_MODEL_PHYSICAL, TW_MODEL_GAME, TW_MODEL_STOCK } tw
 /* In the order of tw_model_id, ending with NULL. */
 extern const char *const tw_model_names[];
 
+enum { TW_LONGEST_ROUTE = 6 }; /* in doorways */
+
 typedef struct tw_settings {
-    int model; /* a tw_model_id */
+    int model;       /* a tw_model_id */
+    int diffraction; /* a tw_diffraction_id */
+    int max_doorways;
+    double doorway_cap_db;
     int rays;
     double source_radius_m;
     double speed_of_sound_m_s;

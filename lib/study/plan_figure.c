@@ -1,33 +1,107 @@
 #include "study/plan_figure.h"
 
+#include "base/units.h"
+#include "propagation/routes.h"
 #include "study/survey.h"
 
 /* With more ends than this their names would hide the plan. */
-enum { MOST_LABELS = 40, MIDDLE_BAND = 1 };
+enum { MOST_LABELS = 40 };
 
-static void add_outline(void *figure, tw_vec3 from, tw_vec3 to, tw_tag tag)
+typedef struct drawing {
+    tw_figure *figure;
+    const tw_pose *pose;
+    tw_recorder recorder;
+} drawing;
+
+static void add_line(tw_figure *figure, tw_vec3 from, tw_vec3 to, double value)
+{
+    tw_figure_point_with(figure, from.x, from.y, value);
+    tw_figure_point_with(figure, to.x, to.y, value);
+    tw_figure_gap(figure);
+}
+
+/* What is left of a line by the openings of the doorways from `first` on. */
+static void add_uncut(const drawing *plan, tw_vec3 from, tw_vec3 to, size_t first)
+{
+    const tw_scene *scene = plan->pose->scene;
+    for (size_t i = first; i < scene->doorways.count; i++) {
+        const tw_doorway *doorway = &scene->doorways.items[i];
+        tw_vec3 start = tw_doorway_local(doorway, from);
+        tw_span cut =
+            tw_clip_to_box((tw_span){0, 1}, start, tw_sub(tw_doorway_local(doorway, to), start),
+                           tw_doorway_opening(doorway));
+        if (cut.from >= cut.to)
+            continue;
+        if (cut.from > 0)
+            add_uncut(plan, from, tw_lerp(from, to, cut.from), i + 1);
+        if (cut.to == 1)
+            return;
+        from = tw_lerp(from, to, cut.to);
+    }
+    add_line(plan->figure, from, to, 0);
+}
+
+static void add_outline(void *plan, tw_vec3 from, tw_vec3 to, tw_tag tag)
 {
     (void)tag;
-    tw_figure_point(figure, from.x, from.y);
-    tw_figure_point(figure, to.x, to.y);
-    tw_figure_gap(figure);
+    add_uncut(plan, from, to, 0);
 }
 
-static void add_ray(void *figure, const tw_ray_record *ray)
+static void add_doorways(tw_figure *figure, const tw_pose *pose)
 {
-    tw_spectrum three = tw_spectrum_fold(ray->transmission, tw_bands_usual(TW_BANDS_THREE));
-    double loss_db = tw_spectrum_loss_db(&three, MIDDLE_BAND);
-    tw_figure_point_with(figure, ray->from.x, ray->from.y, loss_db);
-    tw_figure_point_with(figure, ray->to.x, ray->to.y, loss_db);
-    tw_figure_gap(figure);
+    const tw_doorway *first = pose->scene->doorways.items;
+    size_t count = pose->scene->doorways.count;
+    for (size_t i = 0; i < 2 * count; i++) {
+        tw_bounds opening = tw_doorway_opening(&first[i / 2]);
+        double jamb_x = i % 2 ? opening.max.x : opening.min.x;
+        add_line(figure, tw_doorway_world(&first[i / 2], (tw_vec3){jamb_x, opening.min.y, 0}),
+                 tw_doorway_world(&first[i / 2], (tw_vec3){jamb_x, opening.max.y, 0}), 0);
+    }
+    for (size_t i = 0, doors = 0; i < count; i++) {
+        if (!first[i].has_door)
+            continue;
+        if (doors++ == 0)
+            tw_figure_series(figure, TW_SERIES_LINE, TW_GREEN, "doors");
+        tw_vec3 hinge = tw_leaf_hinge(&first[i]),
+                along = tw_leaf_direction(&first[i], tw_pose_door_deg(pose, i));
+        add_line(figure, tw_doorway_world(&first[i], hinge),
+                 tw_doorway_world(&first[i], tw_along(hinge, along, first[i].width_m)), 0);
+    }
 }
 
-static tw_status add_rays(void *figure, const tw_listener *listener, const tw_query *query,
+void tw_plan_outline(tw_figure *figure, const tw_pose *pose)
+{
+    drawing plan = {figure, .pose = pose};
+    tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, "solids");
+    tw_geometry_section(pose->scene->geometry, pose->listener_at.z, add_outline, &plan);
+    if (pose->source_at.z != pose->listener_at.z)
+        tw_geometry_section(pose->scene->geometry, pose->source_at.z, add_outline, &plan);
+    add_doorways(figure, pose);
+}
+
+static void add_ray(void *user, const tw_ray_record *ray)
+{
+    const drawing *plan = user;
+    add_line(plan->figure, ray->from, ray->to, tw_loss_db(tw_middle_tau(ray->transmission)));
+}
+
+static void add_route(void *user, const tw_route *route)
+{
+    const drawing *plan = user;
+    double loss_db = tw_loss_db(tw_middle_tau(&route->transmission));
+    for (size_t i = 0; i <= route->count; i++)
+        add_line(plan->figure, i > 0 ? route->bends[i - 1] : plan->pose->source_at,
+                 i < route->count ? route->bends[i] : plan->pose->listener_at, loss_db);
+}
+
+static tw_status add_pair(void *user, const tw_listener *listener, const tw_query *query,
                           tw_error *error)
 {
     (void)listener;
+    drawing *plan = user;
     tw_answer answer;
-    return tw_explain(query, &(tw_recorder){figure, add_ray}, &answer, error);
+    plan->pose = &query->pose;
+    return tw_explain(query, &plan->recorder, &answer, error);
 }
 
 static void add_end(tw_figure *figure, const tw_track *position, double time_s, const char *label)
@@ -43,17 +117,15 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
 {
     tw_figure_panel(figure, &(tw_axes){.x_label = "x (m)",
                                        .y_label = "y (m)",
-                                       .value_label = "Loss of the ray's layers, 500-1000 Hz (dB)",
+                                       .value_label = "Loss of a ray or path, 500-1000 Hz (dB)",
                                        .plan = true});
     tw_figure_series(figure, TW_SERIES_SEGMENTS, TW_BLACK, NULL);
-    TW_TRY(tw_visit_pairs(selection, time_s, add_rays, figure, error));
-
+    drawing plan = {.figure = figure};
+    plan.recorder = (tw_recorder){&plan, add_ray, add_route};
+    TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
-    tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, "solids");
-    tw_geometry_section(selection->scene->geometry, first.listener_at.z, add_outline, figure);
-    if (first.source_at.z != first.listener_at.z)
-        tw_geometry_section(selection->scene->geometry, first.source_at.z, add_outline, figure);
+    tw_plan_outline(figure, &first);
 
     bool labelled = selection->source_count + selection->listener_count <= MOST_LABELS;
     tw_figure_series(figure, TW_SERIES_POINTS, TW_VERMILION, "source");

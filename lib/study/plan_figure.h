@@ -5,9 +5,12 @@
 #include "base/figure.h"
 #include "scene/scene.h"
 
-/* Adds a panel: the solids, cut at the heights of the first source and the first listener, and each
- * pair's rays, coloured by their layers' loss in the middle band. */
+/* Adds a panel: the solids at the heights of the first source and the first listener, and each
+ * pair's rays and doorway paths, coloured by their loss in the middle band. */
 tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double time_s,
                         tw_error *error);
+
+/* Adds the solids, openings and doors to the latest panel, at the heights of a pose's two ends. */
+void tw_plan_outline(tw_figure *figure, const tw_pose *pose);
 
 #endif

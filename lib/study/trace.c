@@ -1,6 +1,10 @@
 #include "study/trace.h"
 
+#include "propagation/routes.h"
 #include "study/survey.h"
+
+#include <stdio.h>
+#include <string.h>
 
 static const tw_column loss_columns[] = {
     TW_TEXT_COLUMN("source", TW_KEY),
@@ -22,11 +26,24 @@ static const tw_column layer_columns[] = {
 };
 static const tw_schema layer_table = {"layers", layer_columns, TW_COUNT(layer_columns), true};
 
+static const tw_column path_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_TEXT_COLUMN("via", TW_KEY),
+    TW_VALUE_COLUMN("length_m", "m", 2),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 1),
+    TW_TEXT_COLUMN("note", TW_VALUE),
+};
+static const tw_schema path_table = {"paths", path_columns, TW_COUNT(path_columns), true};
+
 typedef struct tracing {
     tw_bands bands;
     tw_sink *sink;
     const tw_listener *listener;
     const tw_pose *pose;
+    tw_recorder recorder;
 } tracing;
 
 static tw_status add_losses(void *user, const tw_listener *listener, const tw_query *query,
@@ -72,14 +89,34 @@ static void add_ray(void *user, const tw_ray_record *ray)
     }
 }
 
-static tw_status add_layers(void *user, const tw_listener *listener, const tw_query *query,
-                            tw_error *error)
+static void add_route(void *user, const tw_route *route)
+{
+    const tracing *job = user;
+    const tw_pose *pose = job->pose;
+    char via[1024] = "";
+    for (size_t i = 0; i < route->count; i++) {
+        size_t used = strlen(via);
+        snprintf(via + used, sizeof via - used, "%s%s", i > 0 ? ">" : "",
+                 pose->scene->doorways.items[route->doorways[i]].name);
+    }
+    tw_spectrum spectrum = tw_spectrum_fold(&route->transmission, job->bands);
+    double azimuth_deg =
+        tw_pose_azimuth_deg(pose, tw_sub(route->bends[route->count - 1], pose->listener_at));
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
+               tw_number(route->length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
+               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_text(tw_spectrum_note(&spectrum, i)));
+}
+
+static tw_status explain(void *user, const tw_listener *listener, const tw_query *query,
+                         tw_error *error)
 {
     tracing *job = user;
     job->listener = listener;
     job->pose = &query->pose;
     tw_answer answer;
-    return tw_explain(query, &(tw_recorder){job, add_ray}, &answer, error);
+    return tw_explain(query, &job->recorder, &answer, error);
 }
 
 tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands bands, tw_run *run,
@@ -90,7 +127,11 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     tw_report_settings(selection, bands, sink);
     if (tw_sink_table(sink, &loss_table))
         TW_TRY(tw_visit_pairs(selection, time_s, add_losses, &job, error));
+    job.recorder = (tw_recorder){&job, .ray = add_ray};
     if (tw_sink_table(sink, &layer_table))
-        TW_TRY(tw_visit_pairs(selection, time_s, add_layers, &job, error));
+        TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
+    job.recorder = (tw_recorder){&job, .route = add_route};
+    if (tw_sink_table(sink, &path_table))
+        TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
     return TW_OK;
 }

@@ -1,0 +1,32 @@
+/* Rays from one point through a scene as it stands: its solids, less the doorways' openings, and
+ * with the doors' leaves. */
+#ifndef TW_PROPAGATION_BUNDLE_H
+#define TW_PROPAGATION_BUNDLE_H
+
+#include "propagation/walls.h"
+
+/* Good until the workspace's next cast. */
+typedef struct tw_bundle {
+    const tw_query *query;
+    tw_vec3 origin;
+    tw_ray *solids;
+    tw_ray *doorways; /* those that each ray passes near, or NULL if the scene has none */
+} tw_bundle;
+
+tw_status tw_bundle_cast(const tw_query *query, tw_vec3 origin, const tw_vec3 *ends, size_t count,
+                         tw_bundle *bundle, tw_error *error);
+
+/* The doorways in which a leg of a path starts and ends, or -1. */
+typedef struct tw_leg_ends {
+    int start, end;
+} tw_leg_ends;
+
+/* Fills all of a ray but `is_seen`, with no cap, and yields how many layers it leaves in the
+ * workspace. A leg passes freely through the leaves of its own doorways, and through their walls
+ * until it has left them: a bend in the mid-plane lies inside the jamb. */
+size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, tw_wall_ray *ray);
+
+/* Whether a ray passes the mid-plane of any opening, or any leaf. */
+bool tw_bundle_meets_doorway(const tw_bundle *bundle, size_t index);
+
+#endif

@@ -1,0 +1,62 @@
+#include "propagation/rooms.h"
+
+/* An index is searched by a ray this short, which starts inside all the boxes round its origin. */
+#define FEELER_M 0.002
+
+static bool holds(tw_bounds box, tw_vec3 point)
+{
+    tw_span span = tw_clip_to_box((tw_span){0, 0}, point, (tw_vec3){0}, box);
+    return span.from <= span.to;
+}
+
+static tw_status boxes_round(const tw_query *query, const tw_geometry *index, tw_vec3 point,
+                             tw_ray *found, tw_error *error)
+{
+    tw_vec3 end = {point.x, point.y, point.z + FEELER_M};
+    tw_ray *ray = NULL;
+    if (index)
+        TW_TRY(tw_geometry_cast(index, query->workspace->second_caster, point, &end, 1, NULL, &ray,
+                                error));
+    *found = ray ? *ray : (tw_ray){0};
+    return TW_OK;
+}
+
+tw_status tw_room_at(const tw_query *query, tw_vec3 point, int *room, tw_error *error)
+{
+    const tw_scene *scene = query->pose.scene;
+    tw_ray near;
+    TW_TRY(boxes_round(query, scene->index.doorways, point, &near, error));
+    for (size_t i = 0; i < near.count; i++) {
+        const tw_doorway *doorway = &scene->doorways.items[near.crossings[i].tag.solid];
+        tw_bounds passage = tw_doorway_opening(doorway);
+        tw_vec3 local = tw_doorway_local(doorway, point);
+        passage.min.y = doorway->reach_m[TW_BEHIND];
+        passage.max.y = doorway->reach_m[TW_AHEAD];
+        if (holds(passage, local)) {
+            *room = doorway->rooms[local.y > 0 ? TW_AHEAD : TW_BEHIND];
+            return TW_OK;
+        }
+    }
+
+    TW_TRY(boxes_round(query, scene->index.rooms, point, &near, error));
+    double smallest_m3 = INFINITY;
+    *room = (int)scene->rooms.count;
+    for (size_t i = 0; i < near.count; i++) {
+        int index = near.crossings[i].tag.solid;
+        tw_bounds box = scene->rooms.items[index].box;
+        tw_vec3 size = tw_sub(box.max, box.min);
+        double volume_m3 = size.x * size.y * size.z;
+        if (holds(box, point) &&
+            (volume_m3 < smallest_m3 || (volume_m3 == smallest_m3 && index < *room))) {
+            smallest_m3 = volume_m3;
+            *room = index;
+        }
+    }
+    return TW_OK;
+}
+
+tw_status tw_rooms_of_ends(const tw_query *query, int rooms[2], tw_error *error)
+{
+    TW_TRY(tw_room_at(query, query->pose.source_at, &rooms[0], error));
+    return tw_room_at(query, query->pose.listener_at, &rooms[1], error);
+}

@@ -1,0 +1,14 @@
+/* From wall rays and doorway paths to one answer, for `physical` and `game`. */
+#ifndef TW_PROPAGATION_TRANSMISSION_H
+#define TW_PROPAGATION_TRANSMISSION_H
+
+#include "propagation/routes.h"
+#include "propagation/walls.h"
+
+/* Sets the direct arrival's spectrum and direction, and the condition, in an answer that
+ * tw_query_begin has started. `rays` holds all of the source's, which may be from earlier moments.
+ */
+void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *routes,
+                tw_answer *answer);
+
+#endif

@@ -1,0 +1,75 @@
+/* Rooms, and the doorways between them. */
+#ifndef TW_SCENE_BUILDING_H
+#define TW_SCENE_BUILDING_H
+
+#include "geometry/geometry.h"
+#include "scene/track.h"
+
+enum { TW_MAX_ROOMS = 1000 };
+
+/* A point is never nearer than this to a doorway's mid-plane when it is priced. */
+#define TW_NEAR_PLANE_M 1e-4
+
+typedef struct tw_room {
+    const char *name;
+    tw_bounds box;
+} tw_room;
+
+/* The two sides of a doorway, against its normal and along it. */
+enum { TW_BEHIND, TW_AHEAD };
+
+typedef struct tw_doorway {
+    const char *name;
+    int rooms[2];         /* by side; the count of rooms stands for `outside` */
+    tw_vec3 centre;       /* of its mid-plane */
+    tw_vec3 normal, left; /* level unit vectors */
+    double width_m, height_m;
+    double faces_m[2]; /* by side: where the wall that it stands in ends, along the normal */
+    double reach_m[2]; /* the same, or further if that side's room starts further off */
+    bool has_door;
+    double hinge; /* 1 on the left and -1 on the right */
+    tw_track angle_deg;
+    tw_tag leaf;
+} tw_doorway;
+
+/* In a doorway's own axes: x to the left, y along the normal and z up, from its centre. */
+tw_vec3 tw_doorway_local(const tw_doorway *doorway, tw_vec3 point);
+tw_vec3 tw_doorway_world(const tw_doorway *doorway, tw_vec3 local);
+
+/* Where its leaf hangs, and the unit vector along the leaf, in those axes. */
+tw_vec3 tw_leaf_hinge(const tw_doorway *doorway);
+tw_vec3 tw_leaf_direction(const tw_doorway *doorway, double angle_deg);
+
+typedef struct tw_span {
+    double from, to; /* empty unless from <= to */
+} tw_span;
+
+/* The part of `span` for which origin + t * direction lies in a box. */
+tw_span tw_clip_to_box(tw_span span, tw_vec3 origin, tw_vec3 direction, tw_bounds box);
+
+/* What a doorway cuts out of its wall, in its own axes. */
+tw_bounds tw_doorway_opening(const tw_doorway *doorway);
+
+/* From one room to another. */
+typedef struct tw_link {
+    int from, to, doorway;
+} tw_link;
+
+typedef struct tw_links {
+    const tw_link *items;
+    size_t count;
+} tw_links;
+
+/* What makes a query's cost independent of the building's size. */
+typedef struct tw_building_index {
+    tw_geometry *rooms; /* their boxes, a little enlarged; NULL without rooms */
+    tw_geometry
+        *doorways;  /* boxes round each opening and its leaf's swing; NULL without doorways */
+    tw_links links; /* both ways, in order of `from` and then `to` */
+} tw_building_index;
+
+/* Those that leave a room, and of them those that enter another. */
+tw_links tw_links_from(const tw_building_index *index, int room);
+tw_links tw_links_between(const tw_building_index *index, int from, int to);
+
+#endif
