@@ -3,6 +3,7 @@
 # make demo         check the bundled booth, and keep its audio and plots
 # make test         run the goldens and the tests; SUITE=dsp picks those under tests/dsp
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make bench        the benchmarks
 # make lint         clang-format, clang-tidy and shellcheck
 # make install      honours PREFIX and DESTDIR
 
@@ -29,7 +30,8 @@ TW_CFLAGS   = -std=c11 -ffp-contract=off -fvisibility=hidden -fPIC -pthread \
 LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
 TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
-SOURCES      := $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES)
+BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
+SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES)
 HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
 SCRIPTS      := $(wildcard .ci/run tools/*.sh)
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
@@ -39,7 +41,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: all deps demo test sanitize lint format libs install uninstall clean
+.PHONY: bench all deps demo test sanitize lint format libs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/thruwall $(BUILD)/libthruwall.a
@@ -69,6 +71,12 @@ $(BUILD)/thruwall: $(call objects,$(CLI_SOURCES)) $(BUILD)/libthruwall.a
 $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
+
+$(BUILD)/bench-%: $(BUILD)/objects/tests/bench/%.o $(BUILD)/libthruwall.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+bench: $(patsubst tests/bench/%.c,$(BUILD)/bench-%,$(BENCH_SOURCES))
+	@for program in $^; do $$program || exit; done
 
 demo: $(BUILD)/thruwall
 	$(BUILD)/thruwall check booth --out $(BUILD)/demo

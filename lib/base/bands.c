@@ -17,9 +17,33 @@ static const double third_labels_hz[TW_THIRDS] = {
 static const double three_centres_hz[] = {177, 705, 2800};
 static const char *const kind_names[] = {"octave", "third", "three", NULL};
 
+/* `third` is whole or a half. Doorways ask for every band's edges in every query, hence the table.
+ */
 static double ladder_hz(double third)
 {
-    return 1000 * pow(10, (third - THIRD_AT_1_KHZ) / 10);
+    static const double decades_hz[] = {10, 100, 1000, 10000};
+    static const double within_decade[] = {1.0,
+                                           1.1220184543019633,
+                                           1.2589254117941673,
+                                           1.4125375446227544,
+                                           1.5848931924611136,
+                                           1.7782794100389228,
+                                           1.9952623149688795,
+                                           2.2387211385683394,
+                                           2.51188643150958,
+                                           2.8183829312644537,
+                                           3.1622776601683795,
+                                           3.548133892335755,
+                                           3.9810717055349722,
+                                           4.466835921509632,
+                                           5.011872336272722,
+                                           5.623413251903491,
+                                           6.309573444801933,
+                                           7.079457843841379,
+                                           7.943282347242816,
+                                           8.912509381337454}; /* 10^(k/20) */
+    size_t step = (size_t)(2 * (third - THIRD_AT_1_KHZ) + 2 * 20);
+    return decades_hz[step / 20] * within_decade[step % 20];
 }
 
 bool tw_bands_are_three(tw_bands bands)

@@ -10,8 +10,8 @@
 
 #include "base/units.h"
 
-#define GRAZING_DB 5.0
-#define CLEAR_BELOW (-0.191587) /* the N at which the lit branch reaches 0 dB */
+#define GRAZING_TAU 0.31622776601683794 /* 5 dB */
+#define CLEAR_BELOW (-0.191587)         /* the N at which the lit branch reaches 0 dB */
 #define DOORWAY_CAP_DB 25.0
 
 static double edge_tau(double detour_m, const tw_frequencies *at, int band)
@@ -21,7 +21,7 @@ static double edge_tau(double detour_m, const tw_frequencies *at, int band)
         return 1;
     double x = sqrt(2 * TW_PI * fabs(fresnel));
     double gain = x == 0 ? 1 : (fresnel > 0 ? tanh(x) : tan(x)) / x;
-    return fmin(tw_tau(GRAZING_DB) * gain * gain, 1);
+    return fmin(GRAZING_TAU * gain * gain, 1);
 }
 
 static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *tau)

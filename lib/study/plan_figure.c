@@ -7,10 +7,17 @@
 /* With more ends than this their names would hide the plan. */
 enum { MOST_LABELS = 40 };
 
+/* Above a room's floor, where beds and tables show. */
+#define KNEE_M 0.45
+
+/* What loses more is drawn as this, so that the colours tell the audible apart. */
+#define DARKEST_DB 80.0
+
 typedef struct drawing {
     tw_figure *figure;
     const tw_pose *pose;
     tw_recorder recorder;
+    size_t routes;
 } drawing;
 
 static void add_line(tw_figure *figure, tw_vec3 from, tw_vec3 to, double value)
@@ -76,22 +83,39 @@ void tw_plan_outline(tw_figure *figure, const tw_pose *pose)
     tw_geometry_section(pose->scene->geometry, pose->listener_at.z, add_outline, &plan);
     if (pose->source_at.z != pose->listener_at.z)
         tw_geometry_section(pose->scene->geometry, pose->source_at.z, add_outline, &plan);
+    if (pose->scene->rooms.count > 0)
+        tw_geometry_section(pose->scene->geometry, pose->scene->rooms.items->box.min.z + KNEE_M,
+                            add_outline, &plan);
     add_doorways(figure, pose);
+}
+
+static double colour_of(const tw_spectrum *transmission)
+{
+    return fmin(tw_loss_db(tw_middle_tau(transmission)), DARKEST_DB);
 }
 
 static void add_ray(void *user, const tw_ray_record *ray)
 {
     const drawing *plan = user;
-    add_line(plan->figure, ray->from, ray->to, tw_loss_db(tw_middle_tau(ray->transmission)));
+    add_line(plan->figure, ray->from, ray->to, colour_of(ray->transmission));
 }
 
 static void add_route(void *user, const tw_route *route)
 {
     const drawing *plan = user;
-    double loss_db = tw_loss_db(tw_middle_tau(&route->transmission));
+    double loss_db = colour_of(&route->transmission);
     for (size_t i = 0; i <= route->count; i++)
         add_line(plan->figure, i > 0 ? route->bends[i - 1] : plan->pose->source_at,
                  i < route->count ? route->bends[i] : plan->pose->listener_at, loss_db);
+}
+
+static void add_bends(void *user, const tw_route *route)
+{
+    drawing *plan = user;
+    if (plan->routes++ == 0)
+        tw_figure_series(plan->figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
+    for (size_t i = 0; i < route->count; i++)
+        tw_figure_point(plan->figure, route->bends[i].x, route->bends[i].y);
 }
 
 static tw_status add_pair(void *user, const tw_listener *listener, const tw_query *query,
@@ -126,6 +150,8 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
+    plan.recorder = (tw_recorder){&plan, NULL, add_bends};
+    TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 
     bool labelled = selection->source_count + selection->listener_count <= MOST_LABELS;
     tw_figure_series(figure, TW_SERIES_POINTS, TW_VERMILION, "source");

@@ -115,7 +115,7 @@ TEST(silence_steady_noise_and_the_last_bit_are_no_event)
 {
     sound quiet = silent_sound((size_t)8 * RATE_HZ, 2, RATE_HZ);
     ck_assert_uint_eq(detect(quiet)->count, 0);
-    quiet.samples[8 * RATE_HZ] = 0x1p-15F;
+    quiet.samples[(size_t)8 * RATE_HZ] = 0x1p-15F;
     tw_random random = {1};
     for (size_t i = (size_t)10 * RATE_HZ; i < 2 * quiet.frames; i++)
         quiet.samples[i] =
