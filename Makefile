@@ -4,6 +4,7 @@
 # make test         run the goldens and the tests; SUITE=dsp picks those under tests/dsp
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make bench        the benchmarks
+# make tsan         the suites that start threads, under ThreadSanitizer
 # make lint         clang-format, clang-tidy and shellcheck
 # make install      honours PREFIX and DESTDIR
 
@@ -31,7 +32,8 @@ LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
 TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
 BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
-SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES)
+SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) examples/engine.c
+THREADED     := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c
 HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
 SCRIPTS      := $(wildcard .ci/run tools/*.sh)
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
@@ -41,10 +43,10 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: bench all deps demo test sanitize lint format libs install uninstall clean
+.PHONY: bench all deps demo test sanitize tsan lint format libs install uninstall clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/thruwall $(BUILD)/libthruwall.a
+all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/engine
 
 deps:
 	@tools/install-packages.sh $(if $(LINT),--lint)
@@ -68,7 +70,11 @@ $(BUILD)/thruwall: $(call objects,$(CLI_SOURCES)) $(BUILD)/libthruwall.a
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a
+$(BUILD)/engine: $(call objects,examples/engine.c) $(BUILD)/libthruwall.a
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a | $(BUILD)/engine
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
 
@@ -88,6 +94,13 @@ test: $(BUILD)/run-tests $(BUILD)/thruwall
 sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize \
 	    CFLAGS="-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+
+# Older ThreadSanitizers cannot map their memory where the kernel randomises addresses widely.
+tsan:
+	@$(MAKE) $(BUILD)/tsan/run-tests BUILD=$(BUILD)/tsan CFLAGS="-O1 -g -fsanitize=thread" \
+	    TEST_SOURCES="$(wildcard tests/support/*.c) $(THREADED)"
+	TSAN_OPTIONS=halt_on_error=1 $(shell setarch -R true 2>/dev/null && echo setarch -R) \
+	    $(BUILD)/tsan/run-tests
 
 lint: $(addprefix tidy/,$(SOURCES))
 	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)

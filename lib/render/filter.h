@@ -22,7 +22,8 @@ typedef struct tw_filter {
 typedef struct tw_filter_type {
     int loss_count; /* at most TW_MAX_BANDS */
     void (*losses_of)(const tw_arrival *arrival, double *loss_db);
-    tw_filter *(*create)(const tw_voice_options *options); /* NULL when memory runs out */
+    void (*describe)(const double *loss_db, tw_arrival *arrival); /* the reverse */
+    tw_filter *(*create)(const tw_voice_options *options);        /* NULL when memory runs out */
     void (*destroy)(tw_filter *filter);
     void (*set)(tw_filter *filter, const double *loss_db, tw_filter_change change);
     void (*process)(tw_filter *filter, float *samples); /* one block, in place */
@@ -30,8 +31,9 @@ typedef struct tw_filter_type {
 
 extern const tw_filter_type tw_fir_filter, tw_three_band_filter, tw_lowpass_filter;
 
-/* An arrival's losses in a filter's own bands. */
+/* An arrival's losses in a filter's own bands, and the reverse. */
 void tw_filter_band_losses(const tw_arrival *arrival, tw_bands bands, double *loss_db);
+tw_spectrum tw_filter_spectrum(tw_bands bands, const double *loss_db);
 
 /* Keeps a miss if it is the worst so far. */
 void tw_filter_note_miss(tw_filter *filter, double error_db, double band_hz);

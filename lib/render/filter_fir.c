@@ -32,6 +32,11 @@ static void losses_of(const tw_arrival *arrival, double *loss_db)
     tw_filter_band_losses(arrival, tw_bands_all(TW_BANDS_THIRD), loss_db);
 }
 
+static void describe(const double *loss_db, tw_arrival *arrival)
+{
+    arrival->spectrum = tw_filter_spectrum(tw_bands_all(TW_BANDS_THIRD), loss_db);
+}
+
 static void destroy(tw_filter *base)
 {
     fir_filter *filter = (fir_filter *)base;
@@ -108,4 +113,5 @@ static void process(tw_filter *base, float *samples)
     filter->heard = filter->newest;
 }
 
-const tw_filter_type tw_fir_filter = {TW_THIRDS, losses_of, create, destroy, set, process};
+const tw_filter_type tw_fir_filter = {TW_THIRDS, losses_of, describe, create,
+                                      destroy,   set,       process};

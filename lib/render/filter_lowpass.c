@@ -36,6 +36,18 @@ static void losses_of(const tw_arrival *arrival, double *loss_db)
     loss_db[POLE_LOSS] = tw_loss_db(1 / (1 + ratio * ratio));
 }
 
+static tw_lowpass lowpass_of(const double *loss_db)
+{
+    double ratio = sqrt(tw_tau(-loss_db[POLE_LOSS]) - 1);
+    return (tw_lowpass){tw_amplitude(-loss_db[GAIN_LOSS]),
+                        ratio > 0 ? TOP_OF_HEARING_HZ / ratio : INFINITY};
+}
+
+static void describe(const double *loss_db, tw_arrival *arrival)
+{
+    arrival->lowpass = lowpass_of(loss_db);
+}
+
 static tw_filter *create(const tw_voice_options *options)
 {
     lowpass_filter *filter = calloc(1, sizeof *filter);
@@ -55,11 +67,10 @@ static void destroy(tw_filter *base)
 static void set(tw_filter *base, const double *loss_db, tw_filter_change change)
 {
     lowpass_filter *filter = (lowpass_filter *)base;
-    double ratio = sqrt(tw_tau(-loss_db[POLE_LOSS]) - 1);
-    double cutoff_hz = ratio > 0 ? TOP_OF_HEARING_HZ / ratio : INFINITY;
-    filter->newest = (setting){.gain = tw_amplitude(-loss_db[GAIN_LOSS]),
-                               .has_pole = ratio > 0,
-                               .pole = tw_one_pole_at(cutoff_hz, filter->rate_hz)};
+    tw_lowpass lowpass = lowpass_of(loss_db);
+    filter->newest = (setting){.gain = lowpass.gain,
+                               .has_pole = isfinite(lowpass.cutoff_hz),
+                               .pole = tw_one_pole_at(lowpass.cutoff_hz, filter->rate_hz)};
     if (change == TW_CHANGE_AT_ONCE)
         filter->heard = filter->newest;
 }
@@ -77,4 +88,5 @@ static void process(tw_filter *base, float *samples)
     filter->heard = filter->newest;
 }
 
-const tw_filter_type tw_lowpass_filter = {LOSS_COUNT, losses_of, create, destroy, set, process};
+const tw_filter_type tw_lowpass_filter = {LOSS_COUNT, losses_of, describe, create,
+                                          destroy,    set,       process};

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "dsp/binaural.h"
 #include "propagation/model.h"
+#include "render/follower.h"
 #include "render/voice.h"
 
 #include <stdlib.h>
@@ -25,7 +26,8 @@ typedef struct player {
     tw_stream *signal;
     int64_t start; /* the frame at which it begins */
     chain heard, open;
-    tw_pose pose; /* as last traced; its scene is NULL before that */
+    bool is_aimed; /* its chains have targets, and are silent before that */
+    double yaw_deg;
 } player;
 
 struct tw_renderer {
@@ -35,7 +37,8 @@ struct tw_renderer {
     int rate_hz;
     size_t block_frames;
     int64_t position, end;
-    tw_workspace *workspace;
+    bool is_settled; /* every source is followed once, in the first block */
+    tw_follower *follower;
     player *players;
     float *dry, *wet[TW_EARS]; /* a block each */
     float *heard, *open;       /* a block of each channel, interleaved */
@@ -96,6 +99,18 @@ static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_
                                        : TW_OK;
 }
 
+static tw_status create_follower(tw_renderer *renderer, tw_error *error)
+{
+    const tw_render_options *options = &renderer->options;
+    bool moves = !options->frozen && tw_selection_moves(&renderer->selection);
+    renderer->is_settled = !moves && !options->tells_every_block;
+    /* A still scene borrows nothing, so that it sounds exactly as it is traced. */
+    tw_follower_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
+                                     .ignores_range = options->no_distance || renderer->is_settled,
+                                     .borrows = moves};
+    return tw_follower_create(&renderer->selection, &following, &renderer->follower, error);
+}
+
 static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *error)
 {
     const tw_render_options *options = &renderer->options;
@@ -112,7 +127,7 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     renderer->wet[TW_RIGHT_EAR] = renderer->wet[TW_LEFT_EAR] + frames;
     renderer->heard = renderer->wet[TW_RIGHT_EAR] + frames;
     renderer->open = renderer->heard + TW_EARS * frames;
-    TW_TRY(tw_workspace_create(&renderer->workspace, error));
+    TW_TRY(create_follower(renderer, error));
 
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
         player *playing = &renderer->players[n];
@@ -150,7 +165,7 @@ void tw_renderer_destroy(tw_renderer *renderer)
         destroy_chain(&renderer->players[n].heard);
         destroy_chain(&renderer->players[n].open);
     }
-    tw_workspace_destroy(renderer->workspace);
+    tw_follower_destroy(renderer->follower);
     tw_arena_free(&renderer->arena);
     free(renderer);
 }
@@ -164,36 +179,44 @@ static void aim(const tw_renderer *renderer, const tw_pose *pose, const chain *p
         arrival.distance_gain = 1;
     arrival.distance_gain *= tw_amplitude(pose->source->gain_db);
     tw_voice_set_target(path->voice, &arrival);
-    if (path->binaural)
-        tw_binaural_set_direction(path->binaural,
-                                  tw_turn(arrival.direction, -tw_radians(pose->yaw_deg)));
 }
 
-static bool same_pose(const tw_pose *a, const tw_pose *b)
+static void tell(const tw_render_options *options, const player *playing,
+                 const tw_followed *followed)
 {
-    return a->scene == b->scene && tw_distance(a->source_at, b->source_at) == 0 &&
-           tw_distance(a->listener_at, b->listener_at) == 0 && a->yaw_deg == b->yaw_deg;
+    tw_answer answer = {.filter = tw_model_of(&playing->source->settings)->filter,
+                        .rays = followed->rays,
+                        .arrivals = {1, {tw_voice_reached(playing->heard.voice)}}};
+    options->on_answer(options->user, &followed->pose, &answer);
 }
 
-static tw_status follow_scene(tw_renderer *renderer, player *playing, tw_error *error)
+static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
 {
-    const tw_render_options *options = &renderer->options;
-    double time_s =
-        options->frozen ? options->frozen_at_s : (double)renderer->position / renderer->rate_hz;
-    tw_query query = {tw_scene_pose(renderer->selection.scene, playing->source,
-                                    renderer->selection.listeners, time_s),
-                      renderer->workspace, NULL};
-    if (same_pose(&query.pose, &playing->pose))
+    player *playing = &renderer->players[source];
+    tw_followed followed;
+    TW_TRY(tw_follower_ask(renderer->follower, source, &followed, error));
+    if (!followed.has_arrival)
         return TW_OK;
-    playing->pose = query.pose;
-
-    tw_answer answer;
-    TW_TRY(tw_propagate(&query, &answer, error));
-    aim(renderer, &query.pose, &playing->heard, answer.arrivals.items[0]);
+    playing->is_aimed = true;
+    playing->yaw_deg = followed.pose.yaw_deg;
+    aim(renderer, &followed.pose, &playing->heard, followed.arrival);
     if (playing->open.voice)
-        aim(renderer, &query.pose, &playing->open, tw_free_field(&query.pose));
-    if (options->on_answer)
-        options->on_answer(options->user, &query.pose, &answer);
+        aim(renderer, &followed.pose, &playing->open, tw_free_field(&followed.pose));
+    if (renderer->options.on_answer)
+        tell(&renderer->options, playing, &followed);
+    return TW_OK;
+}
+
+/* `frames` of the block pass before the source's signal has ended. */
+static tw_status follow_if_sounding(tw_renderer *renderer, size_t source, size_t frames,
+                                    tw_error *error)
+{
+    if (renderer->is_settled)
+        return renderer->position == 0 ? follow(renderer, source, error) : TW_OK;
+    if (frames == 0)
+        tw_follower_end(renderer->follower, source);
+    else if (renderer->position + (int64_t)frames > renderer->players[source].start)
+        return follow(renderer, source, error);
     return TW_OK;
 }
 
@@ -212,13 +235,22 @@ static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t w
 }
 
 /* The first voice is written, not added, so that a lone one keeps even the sign of a zero. */
-static void mix_chain(tw_renderer *renderer, const chain *path, bool is_first, float *mix)
+static void mix_chain(tw_renderer *renderer, const player *playing, const chain *path, float *mix)
 {
     float *const *wet = renderer->wet;
     size_t channels = path->binaural ? TW_EARS : 1;
+    bool is_first = playing == renderer->players;
+    if (!playing->is_aimed) {
+        if (is_first)
+            memset(mix, 0, renderer->block_frames * channels * sizeof *mix);
+        return;
+    }
     tw_voice_process(path->voice, renderer->dry, wet[0]);
-    if (path->binaural)
+    if (path->binaural) {
+        tw_binaural_set_direction(path->binaural, tw_turn(tw_voice_direction(path->voice),
+                                                          -tw_radians(playing->yaw_deg)));
         tw_binaural_process(path->binaural, wet[0], wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR]);
+    }
     for (size_t i = 0; i < renderer->block_frames; i++)
         for (size_t channel = 0; channel < channels; channel++, mix++)
             *mix = is_first ? wet[channel][i] : *mix + wet[channel][i];
@@ -243,19 +275,23 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
     if ((int64_t)wanted > renderer->end - renderer->position)
         wanted = (size_t)(renderer->end - renderer->position);
 
+    const tw_render_options *options = &renderer->options;
+    double time_s =
+        options->frozen ? options->frozen_at_s : (double)renderer->position / renderer->rate_hz;
+    TW_TRY(tw_follower_advance(renderer->follower, time_s, error));
     for (size_t n = 0; wanted > 0 && n < renderer->selection.source_count; n++) {
         player *playing = &renderer->players[n];
         size_t frames = 0;
         TW_TRY(read_dry(renderer, playing, wanted, &frames, error));
         longest = frames > longest ? frames : longest;
-        TW_TRY(follow_scene(renderer, playing, error));
-        mix_chain(renderer, &playing->heard, n == 0, renderer->heard);
+        TW_TRY(follow_if_sounding(renderer, n, frames, error));
+        mix_chain(renderer, playing, &playing->heard, renderer->heard);
         if (playing->open.voice)
-            mix_chain(renderer, &playing->open, n == 0, renderer->open);
+            mix_chain(renderer, playing, &playing->open, renderer->open);
     }
 
-    *block = (tw_block){renderer->heard, renderer->open,
-                        renderer->options.duration_s > 0 ? wanted : longest};
+    *block =
+        (tw_block){renderer->heard, renderer->open, options->duration_s > 0 ? wanted : longest};
     renderer->position += (int64_t)block->frames;
     if (block->frames == 0)
         warn_of_misses(renderer);

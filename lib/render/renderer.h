@@ -1,5 +1,4 @@
-/* What one listener hears: a block loop over the sources' voices. A source is traced again only
- * when something has moved, so a still scene sets each target once. */
+/* What one listener hears: a block loop over the sources' voices. */
 #ifndef TW_RENDER_RENDERER_H
 #define TW_RENDER_RENDERER_H
 
@@ -7,7 +6,9 @@
 #include "propagation/query.h"
 #include "render/signals.h"
 
-/* Told of every answer that a source's model gives. */
+/* Told what a sounding source is rendered with as a block starts: its losses and direction as far
+ * as they have glided, and the wall rays cast for it since the last call. Where nothing moves, it
+ * is told of every source once, at time 0. */
 typedef void tw_answer_handler(void *user, const tw_pose *pose, const tw_answer *answer);
 
 typedef struct tw_render_options {
@@ -18,6 +19,7 @@ typedef struct tw_render_options {
     double frozen_at_s;
     const tw_hrtf *hrtf;          /* at the signals' rate, for two ears; NULL for mono */
     tw_answer_handler *on_answer; /* or NULL */
+    bool tells_every_block;       /* even where nothing moves */
     void *user;
 } tw_render_options;
 

@@ -5,6 +5,7 @@
 #include "dsp/fft.h"
 #include "dsp/samples.h"
 #include "render/filter.h"
+#include "render/glide.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,9 +22,9 @@ enum { MIN_BLOCK_FRAMES = 32, MAX_BLOCK_FRAMES = 16384 };
 #define MAX_DELAY_SPEED 0.5
 
 /* A glide ends when it is this near its target. */
-#define NEAR_DB 0.01
 #define NEAR_FRAMES 1e-3
 #define NEAR_GAIN 1e-6
+#define NEAR_DIRECTION 1e-4
 
 static const tw_filter_type *const filter_types[] = {[TW_FILTER_FIR] = &tw_fir_filter,
                                                      [TW_FILTER_THREE_BAND] = &tw_three_band_filter,
@@ -32,13 +33,14 @@ static const tw_filter_type *const filter_types[] = {[TW_FILTER_FIR] = &tw_fir_f
 typedef struct controls {
     double loss_db[TW_MAX_BANDS];
     double delay_frames;
-    double gain; /* distance and polarity */
+    double gain;       /* distance and polarity */
+    tw_vec3 direction; /* shorter than 1 while it glides */
 } controls;
 
 struct tw_voice {
     double rate_hz;
     size_t block_frames;
-    double louder_keep, quieter_keep; /* the share of a glide that is left after a block */
+    tw_glides glides;
     const tw_filter_type *type;
     tw_filter *filter;
     tw_delay *delay; /* NULL if there is never any */
@@ -77,11 +79,6 @@ static tw_status check_options(const tw_voice_options *options, tw_error *error)
     return TW_OK;
 }
 
-static double kept_per_block(const tw_voice_options *options, double glide_s)
-{
-    return glide_s > 0 ? exp(-(double)options->block_frames / (options->rate_hz * glide_s)) : 0;
-}
-
 tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_error *error)
 {
     *voice = NULL;
@@ -91,8 +88,8 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
         return tw_fail_memory(error);
     made->rate_hz = options->rate_hz;
     made->block_frames = options->block_frames;
-    made->louder_keep = kept_per_block(options, options->louder_s);
-    made->quieter_keep = kept_per_block(options, options->quieter_s);
+    made->glides = tw_glides_of(options->louder_s, options->quieter_s,
+                                (double)options->block_frames / options->rate_hz);
     made->type = filter_types[options->filter];
     made->filter = made->type->create(options);
 
@@ -127,6 +124,7 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     if (voice->delay)
         target->delay_frames = tw_delay_nearest(voice->delay, arrival->delay_s * voice->rate_hz);
     target->gain = arrival->polarity < 0 ? -arrival->distance_gain : arrival->distance_gain;
+    target->direction = arrival->direction;
 
     voice->has_target = true;
     if (!voice->was_heard) {
@@ -135,33 +133,41 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     }
 }
 
-/* One block of a one-pole glide. */
-static double glide(double value, double target, double keep, double near)
+tw_vec3 tw_voice_direction(const tw_voice *voice)
 {
-    double left = (value - target) * keep;
-    return fabs(left) < near ? target : target + left;
+    return tw_unit(voice->current.direction);
+}
+
+tw_arrival tw_voice_reached(const tw_voice *voice)
+{
+    tw_arrival arrival = {.direction = tw_voice_direction(voice)};
+    voice->type->describe(voice->current.loss_db, &arrival);
+    return arrival;
 }
 
 static void glide_losses(tw_voice *voice)
 {
-    bool moved = false, arrived = true;
-    for (int i = 0; i < voice->type->loss_count; i++) {
-        double *loss_db = &voice->current.loss_db[i], target_db = voice->target.loss_db[i];
-        double keep = target_db < *loss_db ? voice->louder_keep : voice->quieter_keep;
-        moved = moved || *loss_db != target_db;
-        *loss_db = glide(*loss_db, target_db, keep, NEAR_DB);
-        arrived = arrived && *loss_db == target_db;
-    }
-    if (moved)
-        voice->type->set(voice->filter, voice->current.loss_db,
-                         arrived ? TW_CHANGE_ARRIVING : TW_CHANGE_GLIDING);
+    double *loss_db = voice->current.loss_db;
+    if (!tw_glide_losses(&voice->glides, voice->target.loss_db, loss_db, voice->type->loss_count))
+        return;
+    bool arrived = true;
+    for (int i = 0; i < voice->type->loss_count; i++)
+        arrived = arrived && loss_db[i] == voice->target.loss_db[i];
+    voice->type->set(voice->filter, loss_db, arrived ? TW_CHANGE_ARRIVING : TW_CHANGE_GLIDING);
 }
 
-/* Ours: delay and distance glide at the louder rate both ways, so that motion lags evenly. */
+/* Ours: direction, delay and distance glide at the louder rate, so that motion lags evenly. */
+static void glide_direction(tw_voice *voice)
+{
+    tw_vec3 target = voice->target.direction;
+    tw_vec3 next = tw_lerp(target, voice->current.direction, voice->glides.louder_keep);
+    voice->current.direction = tw_distance(next, target) < NEAR_DIRECTION ? target : next;
+}
+
 static void apply_delay(tw_voice *voice, float *samples)
 {
     double from = voice->current.delay_frames;
-    double to = glide(from, voice->target.delay_frames, voice->louder_keep, NEAR_FRAMES);
+    double to = tw_glide(from, voice->target.delay_frames, voice->glides.louder_keep, NEAR_FRAMES);
     double furthest = MAX_DELAY_SPEED * (double)voice->block_frames;
     voice->current.delay_frames = tw_clamp(to, from - furthest, from + furthest);
     tw_delay_process(voice->delay, from, voice->current.delay_frames, samples);
@@ -170,7 +176,7 @@ static void apply_delay(tw_voice *voice, float *samples)
 static void apply_gain(tw_voice *voice, float *samples)
 {
     double from = voice->current.gain;
-    voice->current.gain = glide(from, voice->target.gain, voice->louder_keep, NEAR_GAIN);
+    voice->current.gain = tw_glide(from, voice->target.gain, voice->glides.louder_keep, NEAR_GAIN);
     tw_apply_gain(samples, voice->block_frames, from, voice->current.gain);
 }
 
@@ -184,6 +190,7 @@ void tw_voice_process(tw_voice *voice, const float *input, float *output)
     memmove(output, input, voice->block_frames * sizeof *output);
     if (voice->delay)
         apply_delay(voice, output);
+    glide_direction(voice);
     glide_losses(voice);
     voice->type->process(voice->filter, output);
     apply_gain(voice, output);

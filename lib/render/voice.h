@@ -35,6 +35,13 @@ void tw_voice_destroy(tw_voice *voice);
  * silent until it has one. The spectrum may be in any bands: it is folded to the filter's. */
 void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival);
 
+/* The losses and the direction that the glides have reached, as an arrival with nothing else. The
+ * voice only glides the direction, for whatever places it. */
+tw_arrival tw_voice_reached(const tw_voice *voice);
+
+/* The direction alone. */
+tw_vec3 tw_voice_direction(const tw_voice *voice);
+
 /* Reads and writes one block; pad a signal's last block with zeros. `output` may be `input`. */
 void tw_voice_process(tw_voice *voice, const float *input, float *output);
 

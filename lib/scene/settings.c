@@ -36,6 +36,20 @@ const tw_setting tw_setting_table[] = {
     {SETTING(stock_gain, NUMBER), 0, 1, 0.2, 0.2, .help = "amplitude gain of `stock` when blocked"},
     {SETTING(stock_cutoff_hz, NUMBER), 10, 100000, 1000, 1000,
      .help = "cut-off of the low-pass of `stock` when blocked"},
+    {SETTING(updates_per_s, NUMBER), 0.1, 1000, 15, 15,
+     .help = "updates of each `game` voice in a second"},
+    {SETTING(rays_per_update, INTEGER), 2, TW_MAX_RAYS, 4, 4,
+     .help = "rays in an update: the source's own, and others in turn"},
+    {SETTING(recast_db, CAP), 0, 1000, 3, 3,
+     .help = "change in the source's own ray beyond which all are recast"},
+    {SETTING(jump_m, CAP), 0, 1000, 0.5, 0.5,
+     .help = "move of either end between updates beyond which all are recast"},
+    {SETTING(borrow_m, NUMBER), 0, 1000, 1, 1,
+     .help = "how far from its owner's last sound a voice may borrow its rays"},
+    {SETTING(rays_per_frame, INTEGER), 1, 1000000, 32, 32,
+     .help = "wall rays that all voices share in a frame"},
+    {SETTING(frames_per_s, NUMBER), 1, 1000, 60, 60,
+     .help = "frames in a second of the game that `render` simulates"},
     {0}};
 
 static void set_default(const tw_setting *setting, bool in_games, tw_settings *settings)
@@ -86,9 +100,19 @@ static tw_status read_map(const tw_node *map, tw_settings *settings, tw_error *e
     return TW_OK;
 }
 
+static tw_status refuse_shared(const tw_node *of_source, const char *key, tw_error *error)
+{
+    const tw_node *node = tw_node_get(of_source, key);
+    return node ? tw_fail_at(node, error, "all sources share `%s`; move it to the scene's settings",
+                             key)
+                : TW_OK;
+}
+
 tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
                            tw_error *error)
 {
+    TW_TRY(refuse_shared(of_source, "rays_per_frame", error));
+    TW_TRY(refuse_shared(of_source, "frames_per_s", error));
     int model = TW_MODEL_PHYSICAL;
     TW_TRY(tw_field_choice(of_scene, "model", tw_model_names, &model, error));
     TW_TRY(tw_field_choice(of_source, "model", tw_model_names, &model, error));

@@ -27,6 +27,11 @@ typedef struct tw_settings {
     bool compensate;
     double louder_s, quieter_s;
     double stock_gain, stock_cutoff_hz;
+    double updates_per_s;
+    int rays_per_update;
+    double recast_db, jump_m, borrow_m;
+    int rays_per_frame; /* these two are the whole scene's */
+    double frames_per_s;
 } tw_settings;
 
 typedef enum tw_setting_type {

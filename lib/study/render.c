@@ -103,6 +103,7 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
                                  .with_open = count > OPEN,
                                  .hrtf = work->hrtf,
                                  .on_answer = log_answer,
+                                 .tells_every_block = job->logs_every_frame,
                                  .user = work};
     TW_TRY(tw_renderer_create(&job->selection, work->signals, &options, work->run, &work->renderer,
                               error));

@@ -11,5 +11,6 @@
 #include <thruwall/diffraction.h>
 #include <thruwall/material.h>
 #include <thruwall/scene.h>
+#include <thruwall/voices.h>
 
 #endif

@@ -1,0 +1,42 @@
+/* Follows a scene's sources through time, as their models would.
+ *
+ * Those of `game` go through the scheduler, on a clock of `frames_per_s`. Any other is traced whole
+ * whenever an end, the head or a door has moved. */
+#ifndef TW_RENDER_FOLLOWER_H
+#define TW_RENDER_FOLLOWER_H
+
+#include "propagation/query.h"
+
+typedef struct tw_follower tw_follower;
+
+/* Whether a source, the first listener or any door has keys that differ. */
+bool tw_selection_moves(const tw_selection *selection);
+
+typedef struct tw_follower_options {
+    double from_s;      /* the time of the first frame */
+    bool ignores_range; /* `attenuation` will not be heard */
+    bool borrows;       /* a source may start from the rays of another with its owner */
+} tw_follower_options;
+
+/* For the selection's sources and its first listener. */
+tw_status tw_follower_create(const tw_selection *selection, const tw_follower_options *options,
+                             tw_follower **follower, tw_error *error);
+void tw_follower_destroy(tw_follower *follower);
+
+/* Runs the frames up to this time. */
+tw_status tw_follower_advance(tw_follower *follower, double time_s, tw_error *error);
+
+typedef struct tw_followed {
+    tw_pose pose;
+    bool has_arrival; /* false for a `game` source that has been out of range from its start */
+    tw_arrival arrival;
+    int rays; /* wall rays that were cast since the source was last asked for */
+} tw_followed;
+
+/* A source, by its place in the selection, at that time. It costs nothing until it is first asked
+ * for, nor after it has ended. */
+tw_status tw_follower_ask(tw_follower *follower, size_t source, tw_followed *followed,
+                          tw_error *error);
+void tw_follower_end(tw_follower *follower, size_t source);
+
+#endif
