@@ -1,8 +1,10 @@
 #include "options.h"
 
+#include "base/file.h"
 #include "base/units.h"
 #include "material/library.h"
-#include "study/measurement.h"
+#include "measure/windows.h"
+#include "study/timeline.h"
 
 static const cli_option measure_options[] = {
     {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE, FILE:NAME or flat loss"},
@@ -16,18 +18,23 @@ static const cli_option measure_options[] = {
     {"gain", VALUE_NUMBER, "DB", "a gain known to be in WET, to take out", .low = -300,
      .high = 300},
     {"span", VALUE_TEXT, "SPAN", .help = "of three bands: folded (two octaves) or centre (one)"},
+    {"window", VALUE_NUMBER, "S", "give loss against time, in windows this long",
+     .low = TW_MIN_WINDOW_S, .high = TW_MAX_WINDOW_S},
+    {"against", VALUE_INPUT, "LOG.csv", .help = "judge each window by a render's --log"},
+    {"source", VALUE_TEXT, "NAME", .help = "the source to take from a log that has several"},
     {0}};
 
 /* A lab's placard holds for all of the folded octaves. A game meets its own only round each centre,
  * clear of its crossovers. */
-static tw_status read_span(const cli_arguments *args, tw_measurement_request *request,
-                           tw_error *error)
+static tw_status read_span(const cli_arguments *args, const tw_loss_log *log,
+                           tw_measurement_request *request, tw_error *error)
 {
     static const char *const names[] = {"folded", "centre", NULL};
     enum { FOLDED, CENTRE };
     if (!tw_bands_are_three(request->options.bands))
         return has_option(args, "span") ? tw_fail(error, "--span needs --bands three") : TW_OK;
-    int span = request->placard && request->scale == 1 && isinf(request->cap_db) ? FOLDED : CENTRE;
+    bool is_from_lab = request->placard && request->scale == 1 && isinf(request->cap_db);
+    int span = is_from_lab || (log && !tw_bands_are_three(log->bands)) ? FOLDED : CENTRE;
     TW_TRY(read_choice(args, "span", names, &span, error));
     request->options.bands.kind = span == FOLDED ? TW_BANDS_THREE : TW_BANDS_THREE_CENTRES;
     return TW_OK;
@@ -37,19 +44,59 @@ static tw_status read_placard(const cli_arguments *args, const cli_context *cont
                               tw_library **library, tw_measurement_request *request)
 {
     const char *placard = option_text(args, "placard", NULL);
+    if (!placard && !has_option(args, "against"))
+        TW_TRY(require_with(args, "placard", OPTION_NAMES("tolerance", "at-least", "junit"),
+                            context->error));
     if (!placard)
-        return require_with(args, "placard",
-                            OPTION_NAMES("scale", "cap", "tolerance", "at-least", "junit"),
-                            context->error);
+        return require_with(args, "placard", OPTION_NAMES("scale", "cap"), context->error);
     if (!request->wet_path)
         return tw_fail(context->error, "--placard judges a loss, which needs two files: DRY WET");
-    TW_TRY(read_tolerance(args, &request->tolerance, context->error));
     TW_TRY(tw_library_create(library, context->error));
     return tw_library_placard(*library, placard, context->run, &request->placard, context->error);
 }
 
+/* The log gives the bands too, unless they were asked for. */
+static tw_status read_log(const cli_arguments *args, const cli_context *context, tw_loss_log *log,
+                          tw_measurement_request *request)
+{
+    TW_TRY(refuse_together(args, "against", OPTION_NAMES("placard"), context->error));
+    TW_TRY(tw_loss_log_read(option_text(args, "against", NULL), option_text(args, "source", NULL),
+                            context->run, log, context->error));
+    if (has_option(args, "bands") || has_option(args, "range"))
+        return read_bands(args, log->bands.kind, &request->options.bands, context->error);
+    request->options.bands = log->bands;
+    return TW_OK;
+}
+
+static tw_status measure_whole(const cli_arguments *args, const cli_context *context,
+                               const tw_measurement_request *request, tw_sink *sink)
+{
+    tw_measurement measurement;
+    TW_TRY(tw_measurement_run(request, context->run, &measurement, context->error));
+    tw_figure figure;
+    tw_measurement_figure(&measurement, &figure);
+    TW_TRY(finish_plot(args, context, &figure, TW_OK));
+    tw_measurement_report(&measurement, sink);
+    return TW_OK;
+}
+
+static tw_status measure_in_windows(const cli_arguments *args, const cli_context *context,
+                                    const tw_measurement_request *request, const tw_loss_log *log,
+                                    tw_sink *sink)
+{
+    if (!request->wet_path)
+        return tw_fail(context->error, "--%s follows a loss, which needs two files: DRY WET",
+                       log ? "against" : "window");
+    tw_timeline_request timeline = {request, option_number(args, "window", 0), log};
+    tw_figure figure;
+    tw_figure_init(&figure, tw_path_name(request->wet_path));
+    tw_status status = tw_study_timeline(&timeline, context->run, sink, &figure, context->error);
+    return finish_plot(args, context, &figure, status);
+}
+
+/* `log` is where to keep that of --against, and NULL without it. */
 static tw_status measure(const cli_arguments *args, const cli_context *context,
-                         tw_library **library, tw_sink *sink)
+                         tw_library **library, tw_loss_log *log, tw_sink *sink)
 {
     int method = TW_METHOD_AUTO;
     TW_TRY(read_choice(args, "method", tw_method_names, &method, context->error));
@@ -63,23 +110,24 @@ static tw_status measure(const cli_arguments *args, const cli_context *context,
         .gain_db = option_number(args, "gain", 0),
         .scale = option_number(args, "scale", 1),
         .cap_db = option_number(args, "cap", INFINITY)};
-    TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &request.options.bands, context->error));
+    TW_TRY(require_with(args, "against", OPTION_NAMES("source"), context->error));
+    TW_TRY(log ? read_log(args, context, log, &request)
+               : read_bands(args, TW_BANDS_OCTAVE, &request.options.bands, context->error));
     TW_TRY(read_placard(args, context, library, &request));
-    TW_TRY(read_span(args, &request, context->error));
-
-    tw_measurement measurement;
-    TW_TRY(tw_measurement_run(&request, context->run, &measurement, context->error));
-    tw_figure figure;
-    tw_measurement_figure(&measurement, &figure);
-    TW_TRY(finish_plot(args, context, &figure, TW_OK));
-    tw_measurement_report(&measurement, sink);
-    return TW_OK;
+    TW_TRY(read_tolerance(args, &request.tolerance, context->error));
+    TW_TRY(read_span(args, log, &request, context->error));
+    return log || has_option(args, "window")
+               ? measure_in_windows(args, context, &request, log, sink)
+               : measure_whole(args, context, &request, sink);
 }
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     tw_library *library = NULL;
-    tw_status status = measure(args, context, &library, sink);
+    tw_loss_log log = {0};
+    tw_status status =
+        measure(args, context, &library, has_option(args, "against") ? &log : NULL, sink);
+    tw_loss_log_free(&log);
     tw_library_destroy(library);
     return status;
 }
@@ -92,15 +140,16 @@ const cli_command measure_command = {
         "They may differ in latency, length, rate and channels, and one may be - for\n"
         "standard input. For a game engine, DRY is its own unoccluded capture. A band that\n"
         "cannot be trusted is flagged and never passes. With one file, gives band levels\n"
-        "in dB re a mean square of 1.",
+        "in dB re a mean square of 1. With --window or --against, gives loss against time.",
     .examples = "measure dry.wav wet.wav --placard glass_6mm --plot glass.svg\n"
                 "measure open.wav shut.wav --placard lab.csv --bands three --scale 0.5 --cap 30\n"
+                "measure open.wav walk.wav --against walk.csv --plot walk.svg\n"
                 "measure room.flac --bands third --range 50:10000",
     .syntax = {"DRY [WET]",
                1,
                2,
                VALUE_INPUT,
                {measure_options, band_options, judging_options, plot_options, output_options}},
-    .tables = (const char *const[]){"bands", NULL},
+    .tables = (const char *const[]){"bands", "windows", NULL},
     .run = run,
 };

@@ -1,6 +1,11 @@
 #include "options.h"
 #include "scene_options.h"
 
+#include "base/file.h"
+#include "base/outfile.h"
+#include "base/tee.h"
+#include "report/format.h"
+#include "study/log_figure.h"
 #include "study/render.h"
 
 static const cli_option own_options[] = {
@@ -12,7 +17,54 @@ static const cli_option own_options[] = {
      .help = "the head, as a SOFA file (default: KEMAR); implies --binaural"},
     {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: play once)",
      .low = 0.001, .high = 1e7},
+    {"log", VALUE_OUTPUT, "F.csv", .help = "also write the loss against time, as rendered"},
     {0}};
+
+/* Where the table `log` goes besides the normal output. Each is NULL unless it was asked for. */
+typedef struct log_copies {
+    tw_outfile *file;
+    tw_sink *csv, *watcher;
+} log_copies;
+
+static tw_status open_csv(const char *path, const cli_context *context, log_copies *copies)
+{
+    TW_TRY(tw_outfile_open(path, context->run, &copies->file, context->error));
+    tw_format_options options = {.format = TW_FORMAT_CSV,
+                                 .stream = tw_outfile_stream(copies->file)};
+    return tw_format_sink_create(&options, &copies->csv, context->error);
+}
+
+static tw_status finish_csv(const log_copies *copies, tw_error *error)
+{
+    tw_status status = tw_sink_finish(copies->csv, error);
+    if (status != TW_OK)
+        tw_error_prefix(error, "%s: ", tw_outfile_path(copies->file));
+    return status;
+}
+
+static tw_status render_with_copies(const cli_arguments *args, const cli_context *context,
+                                    const tw_render_job *job, log_copies *copies, tw_sink *sink)
+{
+    if (has_option(args, "log"))
+        TW_TRY(open_csv(option_text(args, "log", NULL), context, copies));
+    if (has_option(args, "plot"))
+        TW_TRY(tw_log_watcher_create(job->bands, &copies->watcher, context->error));
+    tw_tee tee = tw_tee_of(sink, "log", copies->csv, copies->watcher);
+    tw_status status = tw_study_render(job, context->run, &tee.sink, context->error);
+
+    /* A write that failed is told first, with the name of its file. */
+    if (copies->csv)
+        TW_TRY(finish_csv(copies, context->error));
+    TW_TRY(status);
+    TW_TRY(tw_sink_finish(&tee.sink, context->error));
+    if (copies->file)
+        TW_TRY(tw_outfile_commit(copies->file, context->error));
+    if (!copies->watcher)
+        return TW_OK;
+    tw_figure figure;
+    tw_log_figure(copies->watcher, tw_path_name(job->path), &figure);
+    return finish_plot(args, context, &figure, TW_OK);
+}
 
 static tw_status render_scene(const cli_arguments *args, const cli_context *context,
                               const cli_scene *scene, tw_sink *sink)
@@ -30,7 +82,13 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
                 "rendering '%s', the first of %zu listeners; --listener picks another",
                 job.selection.listeners->name, job.selection.listener_count);
     job.selection.listener_count = 1;
-    return tw_study_render(&job, context->run, sink, context->error);
+
+    log_copies copies = {0};
+    tw_status status = render_with_copies(args, context, &job, &copies, sink);
+    tw_sink_destroy(copies.watcher);
+    tw_sink_destroy(copies.csv);
+    tw_outfile_close(copies.file);
+    return status;
 }
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
@@ -51,7 +109,7 @@ const cli_command render_command = {
                1,
                1,
                VALUE_INPUT,
-               {own_options, dry_options, seed_options, scene_options, band_options,
+               {own_options, dry_options, seed_options, scene_options, band_options, plot_options,
                 output_options}},
     .tables = (const char *const[]){"log", "files", NULL},
     .run = run,

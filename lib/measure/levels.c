@@ -16,30 +16,32 @@
 #define FAINT_UNDER_ALL_DB 70.0
 #define FAINT_UNDER_NEIGHBOURS_DB 40.0
 
-/* Bandwidth times duration. With less, a band cannot be told from its neighbours. */
-#define MIN_RESOLUTION 4.0
-
 static double mean_square(const tw_excerpt_reader *reader)
 {
     const tw_excerpt *excerpt = reader->excerpt;
     return reader->energy / ((double)excerpt->frames * excerpt->recording->stream->channels);
 }
 
-static unsigned band_flags(const tw_excerpt_reader *reader, double power, double low_hz,
-                           double high_hz)
+unsigned tw_band_flags(const tw_recording *recording, double all, double duration_s, double power,
+                       double low_hz, double high_hz)
 {
-    const tw_recording *recording = reader->excerpt->recording;
     if (high_hz >= recording->top_hz)
         return TW_MEASURED_ABOVE_NYQUIST;
     if (power == 0)
         return TW_MEASURED_SILENT;
 
-    double float_per_hz = mean_square(reader) * tw_tau(-FLOAT_NOISE_DB) / recording->top_hz;
+    double float_per_hz = all * tw_tau(-FLOAT_NOISE_DB) / recording->top_hz;
     double rounding = (recording->rounding_per_hz + float_per_hz) * (high_hz - low_hz);
     unsigned flags = power * tw_tau(ROUNDING_MARGIN_DB) < rounding ? TW_MEASURED_QUANTISED : 0;
-    if ((high_hz - low_hz) * tw_excerpt_duration_s(reader->excerpt) < MIN_RESOLUTION)
+    if ((high_hz - low_hz) * duration_s < TW_MIN_RESOLUTION)
         flags |= TW_MEASURED_TOO_SHORT;
     return flags;
+}
+
+bool tw_band_is_faint(double power, double around, double all)
+{
+    return power <= all * tw_tau(FAINT_UNDER_ALL_DB) ||
+           power <= around * tw_tau(FAINT_UNDER_NEIGHBOURS_DB);
 }
 
 tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *spectra,
@@ -51,9 +53,10 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
         double inside = tw_power_between(spectra, power, low_hz, high_hz);
         double around = tw_power_between(spectra, power, low_hz / sqrt(2), high_hz * sqrt(2));
         powers->power[band] = inside;
-        powers->flags[band] = band_flags(reader, inside, low_hz, high_hz);
-        powers->faint[band] = inside <= mean_square(reader) * tw_tau(FAINT_UNDER_ALL_DB) ||
-                              inside <= around * tw_tau(FAINT_UNDER_NEIGHBOURS_DB);
+        powers->flags[band] =
+            tw_band_flags(reader->excerpt->recording, mean_square(reader),
+                          tw_excerpt_duration_s(reader->excerpt), inside, low_hz, high_hz);
+        powers->faint[band] = tw_band_is_faint(inside, around, mean_square(reader));
     }
     if (method != TW_METHOD_FILTERS)
         return TW_OK;

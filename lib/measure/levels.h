@@ -5,6 +5,9 @@
 #include "measure/measure.h"
 #include "measure/welch.h"
 
+/* Bandwidth times duration. With less, a band cannot be told from its neighbours. */
+#define TW_MIN_RESOLUTION 4.0
+
 typedef struct tw_band_powers {
     double power[TW_MAX_BANDS];   /* a mean square, as the energy mean of the channels */
     unsigned flags[TW_MAX_BANDS]; /* of tw_measured: above Nyquist, silent, too short, quantised */
@@ -12,6 +15,13 @@ typedef struct tw_band_powers {
      * signal to measure with. */
     bool faint[TW_MAX_BANDS];
 } tw_band_powers;
+
+/* The flags of a band that holds `power`, in a stretch with the mean square `all`. */
+unsigned tw_band_flags(const tw_recording *recording, double all, double duration_s, double power,
+                       double low_hz, double high_hz);
+
+/* `around` is the power with the half octave on each side. */
+bool tw_band_is_faint(double power, double around, double all);
 
 /* From `power`, which is one of `spectra`, and the reader that it came through. The method of
  * filters reads the excerpt once more. */

@@ -3,15 +3,12 @@
 #include "base/units.h"
 #include "measure/align.h"
 #include "measure/levels.h"
+#include "measure/span.h"
 #include "measure/transfer.h"
 
 /* The wet sound lags under a fade, by a filter's group delay. A long fade spreads that error thin.
  */
 #define FADE_S 0.5
-#define MIN_DURATION_S 0.01
-
-/* A filter's phase can put the peak of the correlation this far ahead of the sound. */
-#define PEAK_SLACK_S 0.002
 
 /* Losses are rounded to this many steps a dB, so that the order of a sum cannot spoil a 0. */
 #define STEPS_PER_DB 1e9
@@ -25,8 +22,6 @@
 
 /* An octave with less of the dry energy does not tell whether two recordings are coherent. */
 #define MIN_TELLING_SHARE 1e-3
-
-enum { NO_VALUE = TW_MEASURED_ABOVE_NYQUIST | TW_MEASURED_NO_SIGNAL | TW_MEASURED_SILENT };
 
 const char *const tw_method_names[] = {"auto", "transfer", "energy", "filters", NULL};
 
@@ -53,60 +48,16 @@ const char *tw_measured_flags_text(unsigned flags)
 
 /* ---- What to measure ---- */
 
-static tw_status check_channel(const tw_stream *stream, int channel, tw_error *error)
-{
-    if (channel < 0 || channel > stream->channels)
-        return tw_fail(error, "%s: there is no channel %d; it has %d, counted from 1", stream->name,
-                       channel, stream->channels);
-    return TW_OK;
-}
-
-/* A mono recording serves for any channel of the other. */
-static tw_status check_channels(const tw_stream *dry, const tw_stream *wet, int channel,
-                                tw_error *error)
-{
-    if (dry->channels > 1)
-        TW_TRY(check_channel(dry, channel, error));
-    return wet->channels > 1 || dry->channels == 1 ? check_channel(wet, channel, error) : TW_OK;
-}
-
-static tw_status check_length(const tw_excerpt *excerpt, tw_error *error)
-{
-    if (tw_excerpt_duration_s(excerpt) < MIN_DURATION_S)
-        return tw_fail(error, "%s: only %.4f s is there to measure; it takes %g s or more",
-                       excerpt->recording->stream->name, fmax(tw_excerpt_duration_s(excerpt), 0),
-                       MIN_DURATION_S);
-    return TW_OK;
-}
-
-static tw_status choose_span(tw_recording *recording, const tw_measure_options *options,
-                             tw_excerpt *span, tw_error *error)
-{
-    const tw_stream *stream = recording->stream;
-    double length_s = (double)stream->frames / stream->rate_hz;
-    double from_s = options->from_s, to_s = options->to_s == 0 ? length_s : options->to_s;
-    if (!(from_s >= 0 && from_s < length_s))
-        return tw_fail(error, "%s: the span cannot start at %g s; the recording lasts %g s",
-                       stream->name, from_s, length_s);
-    if (!(to_s > from_s))
-        return tw_fail(error, "the span from %g s to %g s is empty; end it after its start", from_s,
-                       to_s);
-    int64_t first = llround(from_s * stream->rate_hz);
-    *span = (tw_excerpt){recording, first, llround(fmin(to_s, length_s) * stream->rate_hz) - first,
-                         0, 0};
-    return check_length(span, error);
-}
-
 /* The parts of the two recordings that hold the same sound, with the same fades. */
 static tw_status find_overlap(tw_recording *dry_recording, const tw_excerpt *span, int64_t lag,
                               tw_excerpt *dry, tw_excerpt *wet, tw_error *error)
 {
-    if (lag < 0 && (double)-lag < PEAK_SLACK_S * dry_recording->stream->rate_hz)
+    if (lag < 0 && (double)-lag < TW_PEAK_SLACK_S * dry_recording->stream->rate_hz)
         lag = 0;
     int64_t first = span->first > lag ? span->first : lag;
     int64_t end = span->first + span->frames, dry_end = dry_recording->stream->frames + lag;
     *dry = (tw_excerpt){dry_recording, first - lag, (end < dry_end ? end : dry_end) - first, 0, 0};
-    TW_TRY(check_length(dry, error));
+    TW_TRY(tw_span_check(dry, error));
     TW_TRY(tw_excerpt_fade(dry, FADE_S, error));
 
     /* The lag is that of the response's peak. After an unfaded start, its rise counts too. */
@@ -123,7 +74,7 @@ static tw_status find_overlap(tw_recording *dry_recording, const tw_excerpt *spa
 
 /* ---- Loss ---- */
 
-static tw_measured nothing_measured(const tw_measure_options *options)
+tw_measured tw_nothing_measured(const tw_measure_options *options)
 {
     tw_measured measured = {.bands = options->bands, .method = options->method, .latency_s = NAN};
     for (int band = 0; band < TW_MAX_BANDS; band++)
@@ -144,8 +95,9 @@ static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet,
         if (dry->faint[band] || dry->flags[band] & TW_MEASURED_QUANTISED)
             flags |= TW_MEASURED_NO_SIGNAL;
         loss->flags[band] = flags;
-        loss->db[band] =
-            flags & NO_VALUE ? NAN : rounded_loss_db(wet->power[band] / dry->power[band]);
+        loss->db[band] = flags & TW_MEASURED_NO_VALUE
+                             ? NAN
+                             : rounded_loss_db(wet->power[band] / dry->power[band]);
     }
 }
 
@@ -174,7 +126,7 @@ static unsigned choose_doubt(const tw_spectra *spectra, tw_method asked, bool co
 static void apply_transfer(const tw_spectra *spectra, unsigned doubt, tw_measured *loss)
 {
     for (int band = 0; band < loss->bands.count; band++) {
-        if (loss->flags[band] & NO_VALUE)
+        if (loss->flags[band] & TW_MEASURED_NO_VALUE)
             continue;
         tw_transfer transfer = tw_transfer_between(spectra, tw_band_low_hz(loss->bands, band),
                                                    tw_band_high_hz(loss->bands, band));
@@ -194,7 +146,7 @@ static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span, tw
     if (span->frames < span->recording->stream->frames &&
         span->first + span->frames <= dry_span.frames)
         dry_span = (tw_excerpt){dry, span->first, span->frames, 0, 0};
-    TW_TRY(check_length(&dry_span, error));
+    TW_TRY(tw_span_check(&dry_span, error));
 
     tw_band_powers dry_powers, wet_powers;
     TW_TRY(tw_band_powers_alone(dry_span, loss->bands, loss->method, &dry_powers, error));
@@ -250,19 +202,15 @@ static tw_status compare(comparison *work, const tw_excerpt *span, tw_measured *
 static tw_status measure_loss(comparison *work, tw_stream *dry, tw_stream *wet,
                               const tw_measure_options *options, tw_measured *loss, tw_error *error)
 {
-    int rate_hz = dry->rate_hz < wet->rate_hz ? dry->rate_hz : wet->rate_hz;
-    TW_TRY(check_channels(dry, wet, options->channel, error));
-    TW_TRY(tw_recording_open(&work->dry, dry, options->channel, rate_hz, error));
-    TW_TRY(tw_recording_open(&work->wet, wet, options->channel, rate_hz, error));
     tw_excerpt span;
-    TW_TRY(choose_span(&work->wet, options, &span, error));
+    TW_TRY(tw_span_of_pair(dry, wet, options, &work->dry, &work->wet, &span, error));
     return compare(work, &span, loss, error);
 }
 
 tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
                           tw_measured *loss, tw_error *error)
 {
-    *loss = nothing_measured(options);
+    *loss = tw_nothing_measured(options);
     comparison work = {0};
     tw_status status = measure_loss(&work, dry, wet, options, loss, error);
     tw_spectra_free(&work.spectra);
@@ -273,17 +221,18 @@ tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_optio
 
 /* ---- Levels ---- */
 
-static tw_status measure_levels(tw_recording *recording, const tw_measure_options *options,
-                                tw_measured *levels, tw_error *error)
+static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
+                                const tw_measure_options *options, tw_measured *levels,
+                                tw_error *error)
 {
     tw_excerpt span;
     tw_band_powers powers;
-    TW_TRY(choose_span(recording, options, &span, error));
+    TW_TRY(tw_span_of_one(stream, options, recording, &span, error));
     TW_TRY(tw_band_powers_alone(span, levels->bands, levels->method, &powers, error));
     for (int band = 0; band < levels->bands.count; band++) {
         unsigned flags = powers.flags[band] | (powers.faint[band] ? TW_MEASURED_FAINT : 0);
         levels->flags[band] = flags & TW_MEASURED_SILENT ? TW_MEASURED_NO_SIGNAL : flags;
-        levels->db[band] = flags & NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
+        levels->db[band] = flags & TW_MEASURED_NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
     }
     levels->duration_s = tw_excerpt_duration_s(&span);
     return TW_OK;
@@ -295,16 +244,12 @@ tw_status tw_measure_levels(tw_stream *stream, const tw_measure_options *options
     if (options->method == TW_METHOD_TRANSFER)
         return tw_fail(error, "the method 'transfer' needs a dry and a wet recording; for the "
                               "levels of one, choose energy or filters");
-    TW_TRY(check_channel(stream, options->channel, error));
-    *levels = nothing_measured(options);
+    *levels = tw_nothing_measured(options);
     if (levels->method == TW_METHOD_AUTO)
         levels->method = TW_METHOD_ENERGY;
 
     tw_recording recording = {0};
-    tw_status status =
-        tw_recording_open(&recording, stream, options->channel, stream->rate_hz, error);
-    if (status == TW_OK)
-        status = measure_levels(&recording, options, levels, error);
+    tw_status status = measure_levels(stream, &recording, options, levels, error);
     tw_recording_close(&recording);
     return status;
 }

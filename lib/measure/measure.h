@@ -35,6 +35,10 @@ enum {
     TW_MEASURED_FAINT = 1 << 7          /* a level that may be only leakage from louder bands */
 };
 
+enum {
+    TW_MEASURED_NO_VALUE = TW_MEASURED_ABOVE_NYQUIST | TW_MEASURED_NO_SIGNAL | TW_MEASURED_SILENT
+};
+
 typedef struct tw_measured {
     tw_bands bands;
     tw_method method;        /* the one that was used, never auto */
@@ -44,6 +48,9 @@ typedef struct tw_measured {
     double latency_s;               /* how much later the wet recording is; NaN if unknown */
     double duration_s;              /* of what was measured */
 } tw_measured;
+
+/* With the bands and the method of the options, and no values. */
+tw_measured tw_nothing_measured(const tw_measure_options *options);
 
 /* The weightiest of the flags in a few words, or NULL if there are none. */
 const char *tw_measured_flags_text(unsigned flags);

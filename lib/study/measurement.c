@@ -20,26 +20,37 @@ static const tw_schema level_schema = {"bands", level_columns, TW_COUNT(level_co
 
 /* ---- Measuring and judging ---- */
 
-static tw_status measure_files(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
-                               tw_stream **wet, tw_measured *measured, tw_error *error)
+tw_status tw_measurement_open(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
+                              tw_stream **wet, tw_error *error)
 {
     if (request->wet_path && strcmp(request->dry_path, "-") == 0 &&
         strcmp(request->wet_path, "-") == 0)
         return tw_fail(error, "standard input can be only one of the two recordings");
     TW_TRY(tw_audio_open(request->dry_path, run, dry, error));
-    if (!request->wet_path)
-        return tw_measure_levels(*dry, &request->options, measured, error);
-    TW_TRY(tw_audio_open(request->wet_path, run, wet, error));
-    return tw_measure_loss(*dry, *wet, &request->options, measured, error);
+    return request->wet_path ? tw_audio_open(request->wet_path, run, wet, error) : TW_OK;
+}
+
+static tw_status measure_files(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
+                               tw_stream **wet, tw_measured *measured, tw_error *error)
+{
+    TW_TRY(tw_measurement_open(request, run, dry, wet, error));
+    return request->wet_path ? tw_measure_loss(*dry, *wet, &request->options, measured, error)
+                             : tw_measure_levels(*dry, &request->options, measured, error);
+}
+
+tw_spectrum tw_measurement_placard(const tw_measurement_request *request)
+{
+    tw_spectrum placard = tw_material_spectrum(request->placard, request->options.bands);
+    tw_spectrum_scale_loss(&placard, request->scale);
+    tw_spectrum_cap(&placard, request->cap_db);
+    return placard;
 }
 
 static void judge(tw_measurement *measurement)
 {
     const tw_measurement_request *request = measurement->request;
     const tw_measured *measured = &measurement->measured;
-    measurement->placard = tw_material_spectrum(request->placard, measured->bands);
-    tw_spectrum_scale_loss(&measurement->placard, request->scale);
-    tw_spectrum_cap(&measurement->placard, request->cap_db);
+    measurement->placard = tw_measurement_placard(request);
 
     tw_judged_bands *judged = &measurement->judged;
     judged->bands = measured->bands;
@@ -75,10 +86,9 @@ tw_status tw_measurement_run(const tw_measurement_request *request, tw_run *run,
 
 /* ---- Tables ---- */
 
-static void report_settings(const tw_measurement *measurement, tw_sink *sink)
+void tw_measurement_settings(const tw_measurement_request *request, const tw_measured *measured,
+                             const char *duration_key, tw_sink *sink)
 {
-    const tw_measurement_request *request = measurement->request;
-    const tw_measured *measured = &measurement->measured;
     tw_sink_setting(sink, "method", tw_text(tw_method_names[measured->method]));
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(measured->bands)));
     if (tw_bands_are_three(measured->bands))
@@ -87,7 +97,7 @@ static void report_settings(const tw_measurement *measurement, tw_sink *sink)
     tw_sink_setting(sink, "channel",
                     request->options.channel ? tw_number(request->options.channel) : tw_empty());
     tw_sink_setting(sink, "from_s", tw_number(request->options.from_s));
-    tw_sink_setting(sink, "duration_s", tw_number(measured->duration_s));
+    tw_sink_setting(sink, duration_key, tw_number(measured->duration_s));
     tw_sink_setting(sink, "gain_db", tw_number(request->gain_db));
     if (request->wet_path)
         tw_sink_setting(sink, "latency_s", tw_number(measured->latency_s));
@@ -141,6 +151,22 @@ static void report_method(const tw_measurement *measurement, tw_sink *sink)
                    tw_method_names[measured->method], why, latency);
 }
 
+void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink *sink)
+{
+    if (tw_bands_are_three(bands))
+        tw_sink_remark(sink, TW_REMARK_NOTE, "Each band spans %s.",
+                       bands.kind == TW_BANDS_THREE
+                           ? "its two folded octaves (--span folded)"
+                           : "one octave round its centre (--span centre)");
+    if (flags & TW_MEASURED_INCOHERENT)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "If coherence is low from reverberation or motion, and not from noise, use "
+                       "--method energy.");
+    if (is_loss && flags & TW_MEASURED_QUANTISED)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Record louder, or as 32-bit float, to clear quantisation.");
+}
+
 static void report_doubts(const tw_measurement *measurement, tw_sink *sink)
 {
     const tw_measured *measured = &measurement->measured;
@@ -153,31 +179,20 @@ static void report_doubts(const tw_measurement *measurement, tw_sink *sink)
     if (measurement->request->wet_path && unchecked)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The recordings share no sound, so any background noise counts as signal.");
-    if (flags & TW_MEASURED_INCOHERENT)
-        tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "If coherence is low from reverberation or motion, and not from noise, use "
-                       "--method energy.");
-    if (measurement->request->wet_path && flags & TW_MEASURED_QUANTISED)
-        tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "Record louder, or as 32-bit float, to clear quantisation.");
+    tw_measurement_notes(measured->bands, flags, measurement->request->wet_path, sink);
 }
 
 void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)
 {
     const tw_measurement_request *request = measurement->request;
     tw_bands bands = measurement->measured.bands;
-    report_settings(measurement, sink);
+    tw_measurement_settings(request, &measurement->measured, "duration_s", sink);
     tw_sink_table(sink, request->wet_path ? &loss_schema : &level_schema);
     tw_tally tally = {0};
     for (int band = 0; band < bands.count; band++)
         report_band(measurement, band, &tally, sink);
 
     report_method(measurement, sink);
-    if (tw_bands_are_three(bands))
-        tw_sink_remark(sink, TW_REMARK_NOTE, "Each band spans %s.",
-                       bands.kind == TW_BANDS_THREE
-                           ? "its two folded octaves (--span folded)"
-                           : "one octave round its centre (--span centre)");
     report_doubts(measurement, sink);
     if (request->placard)
         tw_tally_conclude(&tally, &request->tolerance, sink);

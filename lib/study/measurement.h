@@ -35,4 +35,20 @@ void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink);
 /* Starts the figure. */
 void tw_measurement_figure(const tw_measurement *measurement, tw_figure *figure);
 
+/* ---- Shared with study/timeline.h ---- */
+
+/* The caller closes the streams either way. Without a wet path, `*wet` is left alone. */
+tw_status tw_measurement_open(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
+                              tw_stream **wet, tw_error *error);
+
+/* In the bands that are measured, as scaled and capped. */
+tw_spectrum tw_measurement_placard(const tw_measurement_request *request);
+
+/* `duration_key` is the name that the measured duration goes by. */
+void tw_measurement_settings(const tw_measurement_request *request, const tw_measured *measured,
+                             const char *duration_key, tw_sink *sink);
+
+/* What three bands span, and how to clear the flags that were raised. */
+void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink *sink);
+
 #endif

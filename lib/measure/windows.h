@@ -1,0 +1,35 @@
+/* Band loss against time: one figure for each band in each of a row of half-overlapping windows.
+ *
+ * Ours. A window's figure is the mean, under a bell-shaped taper, of the share of energy that gets
+ * through in each of its 13 frames (measure/frames.h). It holds for any path that changes little
+ * within a frame, which is a quarter of the window. Proved in tests/cli/test_measure_window.c. */
+#ifndef TW_MEASURE_WINDOWS_H
+#define TW_MEASURE_WINDOWS_H
+
+#include "measure/measure.h"
+
+#define TW_MIN_WINDOW_S 0.02
+#define TW_MAX_WINDOW_S 60.0
+
+typedef struct tw_window {
+    double time_s;        /* of its centre, on the wet recording's clock */
+    tw_measured measured; /* `duration_s` is the window's length, in whole samples */
+} tw_window;
+
+typedef struct tw_windows tw_windows;
+
+/* The streams are as for tw_measure_loss, and must outlive the windows. There is at least one. */
+tw_status tw_windows_open(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
+                          double window_s, tw_windows **windows, tw_error *error);
+void tw_windows_close(tw_windows *windows);
+
+bool tw_windows_remain(const tw_windows *windows);
+tw_status tw_windows_next(tw_windows *windows, tw_window *window, tw_error *error);
+
+/* The weight on energy, `share` of the way through a window, to no particular scale. */
+double tw_window_taper(double share);
+
+/* The shortest window that tells each of these bands from the next, where the loss is level. */
+double tw_shortest_window_s(tw_bands bands);
+
+#endif
