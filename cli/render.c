@@ -76,7 +76,8 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
                          .hrtf_path = option_text(args, "hrtf", NULL),
                          .path = option_text(args, "output", NULL),
                          .open_path = option_text(args, "open", NULL),
-                         .bands = scene->bands};
+                         .bands = scene->bands,
+                         .logs_every_frame = has_option(args, "log") || has_option(args, "plot")};
     if (job.selection.listener_count > 1)
         tw_warn(context->run,
                 "rendering '%s', the first of %zu listeners; --listener picks another",
