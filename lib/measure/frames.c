@@ -13,7 +13,7 @@
 #define HANN_SPREAD (1.0 / 3)
 
 /* Noise has bins with next to nothing in them. Each bin's neighbours count this much beside it. */
-#define SIDE_WEIGHT 0.25
+#define SIDE_WEIGHT 0.1
 #define SPREAD (HANN_SPREAD + 2 * SIDE_WEIGHT / (1 + 2 * SIDE_WEIGHT))
 
 /* A bin 35 dB under its band's mean is a gap in the signal, and says nothing about the loss. */

@@ -23,6 +23,7 @@ enum {
 /* Smear is taken out, but more than this share is too much to take out truly. */
 #define MAX_SMEAR_SHARE 0.2
 
+/* Of three neighbouring bins in one frame. Unrelated sounds reach about 0.5. */
 #define MIN_COHERENCE 0.9
 
 struct tw_windows {

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Unless the lowest band needs longer. Then it is the next multiple of this. */
-#define USUAL_WINDOW_S 0.5
+/* Long enough for a stud wall's bass, and short enough for a door that slams. If the lowest band
+ * needs longer, the window is the next multiple of this. */
+#define USUAL_WINDOW_S 1.0
 
 /* The axis starts from no loss and spans this at least, so that a hundredth of a dB looks small. */
 #define LEAST_SPAN_DB 10.0
@@ -67,7 +68,7 @@ static void count_verdict(timeline *work, tw_verdict verdict, double time_s, dou
                           double error_db)
 {
     char place[sizeof work->worst_place];
-    snprintf(place, sizeof place, "round %.3f s", time_s);
+    snprintf(place, sizeof place, "in the window round %.3f s", time_s);
     tw_tally_add(&work->tally, verdict, place, band_hz, error_db);
     if (work->tally.worst_name == place)
         work->tally.worst_name = memcpy(work->worst_place, place, sizeof place);
