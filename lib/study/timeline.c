@@ -136,6 +136,10 @@ static void report_notes(const timeline *work, const tw_measured *measured)
                        "steep slope of loss takes more.",
                        tw_band_nominal_hz(measured->bands, 0),
                        ceil(100 * tw_shortest_window_s(measured->bands)) / 100);
+    if (work->log && work->wet->channels > 1 && work->tally.counts[TW_FAIL] > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "A log leaves out the head. If these are binaural and the sound comes round "
+                       "a corner, judge a mono pair.");
     if (work->uncovered > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The log runs from %g to %g s, and misses %zu of the windows. Write it with "
