@@ -50,7 +50,7 @@ static tw_status override_of(const given_option *given, tw_arena *arena, const c
 }
 
 static tw_status load_scene(const cli_arguments *args, const cli_context *context, tw_arena *arena,
-                            tw_scene **scene)
+                            tw_scene_request *request, tw_scene **scene)
 {
     const char **overrides = tw_arena_alloc(arena, args->options.count + 1, sizeof *overrides);
     if (!overrides)
@@ -60,14 +60,15 @@ static tw_status load_scene(const cli_arguments *args, const cli_context *contex
         TW_TRY(override_of(&args->options.items[i], arena, &overrides[count], context->error));
         count += overrides[count] != NULL;
     }
-    tw_scene_request request = {args->operands.items[0], overrides, count, context->folder};
-    return tw_scene_load(&request, context->run, scene, context->error);
+    *request = (tw_scene_request){args->operands.items[0], overrides, count, context->folder};
+    return tw_scene_load(request, context->run, scene, context->error);
 }
 
 static tw_status run_job(const cli_arguments *args, const cli_context *context,
-                         const tw_scene *loaded, tw_sink *sink, scene_job *job)
+                         const tw_scene_request *request, const tw_scene *loaded, tw_sink *sink,
+                         scene_job *job)
 {
-    cli_scene scene = {.jobs = read_jobs(args)};
+    cli_scene scene = {*request, .jobs = read_jobs(args)};
     TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
                            option_text(args, "listener", NULL), &scene.selection, context->error));
     for (size_t i = 0; has_option(args, "model") && i < scene.selection.source_count; i++) {
@@ -86,9 +87,10 @@ tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_s
 {
     tw_arena arena = {0};
     tw_scene *scene = NULL;
-    tw_status status = load_scene(args, context, &arena, &scene);
+    tw_scene_request request;
+    tw_status status = load_scene(args, context, &arena, &request, &scene);
     if (status == TW_OK)
-        status = run_job(args, context, scene, sink, job);
+        status = run_job(args, context, &request, scene, sink, job);
     tw_scene_free(scene);
     tw_arena_free(&arena);
     return status;

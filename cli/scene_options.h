@@ -16,6 +16,7 @@ extern const cli_option time_options[];
 extern const cli_option dry_options[];
 
 typedef struct cli_scene {
+    tw_scene_request request; /* that loaded it */
     tw_selection selection;
     tw_bands bands; /* from --bands and --range, or else the model's usual ones */
     int jobs;

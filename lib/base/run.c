@@ -16,8 +16,7 @@ enum { MAX_WARNINGS = 40 };
 typedef struct known_file {
     const char *path; /* absolute, with links resolved */
     bool exists, is_output;
-    dev_t device;
-    ino_t inode;
+    struct stat info;
 } known_file;
 
 struct tw_run {
@@ -78,9 +77,16 @@ void tw_warn(tw_run *run, const char *format, ...)
 
 static bool same_file(const known_file *a, const known_file *b)
 {
-    if (a->exists && b->exists && a->device == b->device && a->inode == b->inode)
+    if (a->exists && b->exists && a->info.st_dev == b->info.st_dev &&
+        a->info.st_ino == b->info.st_ino)
         return true;
     return strcmp(a->path, b->path) == 0;
+}
+
+static bool has_changed(const struct stat *before, const struct stat *now)
+{
+    return before->st_size != now->st_size || before->st_mtim.tv_sec != now->st_mtim.tv_sec ||
+           before->st_mtim.tv_nsec != now->st_mtim.tv_nsec;
 }
 
 static tw_status add_file(tw_run *run, const char *path, bool is_output, tw_error *error)
@@ -90,8 +96,7 @@ static tw_status add_file(tw_run *run, const char *path, bool is_output, tw_erro
     if (exists && !S_ISREG(info.st_mode))
         return TW_OK; /* a pipe or a device has no contents to lose */
 
-    known_file file = {tw_path_absolute(&run->arena, path), exists, is_output, info.st_dev,
-                       info.st_ino};
+    known_file file = {tw_path_absolute(&run->arena, path), exists, is_output, info};
     if (!file.path)
         return tw_fail_memory(error);
     for (size_t i = 0; i < run->files.count; i++) {
@@ -99,7 +104,9 @@ static tw_status add_file(tw_run *run, const char *path, bool is_output, tw_erro
         if (!same_file(&file, other))
             continue;
         if (!is_output && !other->is_output)
-            return TW_OK;
+            return has_changed(&other->info, &info)
+                       ? tw_fail(error, "%s: it changed while this job was using it", path)
+                       : TW_OK;
         return tw_fail(error, "%s: %s; choose another name for the output", path,
                        is_output && other->is_output ? "two outputs have this name"
                                                      : "an output would overwrite this input");
@@ -125,4 +132,17 @@ tw_status tw_run_will_read(tw_run *run, const char *path, tw_error *error)
 tw_status tw_run_will_write(tw_run *run, const char *path, tw_error *error)
 {
     return announce(run, path, true, error);
+}
+
+const char *tw_run_input(tw_run *run, size_t index)
+{
+    if (!run)
+        return NULL;
+    const char *path = NULL;
+    pthread_mutex_lock(&run->lock);
+    for (size_t i = 0; i < run->files.count && !path; i++)
+        if (!run->files.items[i].is_output && run->files.items[i].exists && index-- == 0)
+            path = run->files.items[i].path;
+    pthread_mutex_unlock(&run->lock);
+    return path;
 }

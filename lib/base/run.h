@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#include <stddef.h>
+
 typedef struct tw_run tw_run;
 typedef void tw_warning_handler(void *user, const char *message);
 
@@ -15,8 +17,12 @@ void tw_run_destroy(tw_run *run);
 void tw_warn(tw_run *run, const char *format, ...) TW_PRINTF(2);
 
 /* Readers and writers announce each file. Whichever comes second fails if an output is also an
- * input, under any name, or if two outputs are one file. */
+ * input, under any name, if two outputs are one file, or if an input has changed since it was first
+ * read. */
 tw_status tw_run_will_read(tw_run *run, const char *path, tw_error *error);
 tw_status tw_run_will_write(tw_run *run, const char *path, tw_error *error);
+
+/* The absolute path of each file that has been read, in order, and then NULL. */
+const char *tw_run_input(tw_run *run, size_t index);
 
 #endif

@@ -50,6 +50,7 @@ typedef struct tw_answer {
     tw_filter_kind filter;
     tw_condition condition;
     int rays;             /* that were cast */
+    double path_share;    /* of the energy at 500-1000 Hz that comes through doorways */
     tw_arrivals arrivals; /* the first is the direct one */
 } tw_answer;
 

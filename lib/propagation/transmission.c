@@ -64,6 +64,8 @@ void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *r
         tw_spectrum_add(total, &path, 1);
         heard = tw_along(heard, direction_of(pose, &routes->items[i]), tw_middle_tau(&path));
     }
+    if (routes->count > 0 && tw_middle_tau(total) > 0)
+        answer->path_share = 1 - tw_middle_tau(&shares[routes->count]) / tw_middle_tau(total);
     if (tw_length(heard) > 0)
         direct->direction = tw_unit(heard);
     for (int band = 0;

@@ -23,32 +23,40 @@ static void print_text(FILE *stream, const char *text)
     fputs(quote, stream);
 }
 
-static void print_header(tw_printer *printer)
+void tw_csv_header(FILE *stream, const tw_schema *schema)
 {
-    FILE *stream = printer->options.stream;
-    for (size_t i = 0; i < printer->schema->column_count; i++) {
+    for (size_t i = 0; i < schema->column_count; i++) {
         if (i > 0)
             fputc(',', stream);
-        print_text(stream, printer->schema->columns[i].name);
+        print_text(stream, schema->columns[i].name);
     }
     fputc('\n', stream);
 }
 
+void tw_csv_row(FILE *stream, const tw_schema *schema, const tw_cell *cells)
+{
+    flockfile(stream);
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (i > 0)
+            fputc_unlocked(',', stream);
+        if (cells[i].type == TW_CELL_TEXT)
+            print_text(stream, cells[i].text);
+        else if (cells[i].type == TW_CELL_NUMBER)
+            fputs_unlocked(tw_digits_fine(cells[i].number, schema->columns[i].decimals).text,
+                           stream);
+    }
+    fputc_unlocked('\n', stream);
+    funlockfile(stream);
+}
+
+static void print_header(tw_printer *printer)
+{
+    tw_csv_header(printer->options.stream, printer->schema);
+}
+
 static void print_row(tw_printer *printer, const tw_cell *cells)
 {
-    FILE *stream = printer->options.stream;
-    for (size_t i = 0; i < printer->schema->column_count; i++) {
-        if (i > 0)
-            fputc(',', stream);
-        if (cells[i].type == TW_CELL_TEXT) {
-            print_text(stream, cells[i].text);
-        } else if (cells[i].type == TW_CELL_NUMBER) {
-            tw_digits digits =
-                tw_digits_fine(cells[i].number, printer->schema->columns[i].decimals);
-            fputs(digits.text, stream);
-        }
-    }
-    fputc('\n', stream);
+    tw_csv_row(printer->options.stream, printer->schema, cells);
 }
 
 static void print_end(tw_printer *printer)

@@ -31,6 +31,10 @@ typedef struct tw_format_options {
  * flushes the stream. A failed write is TW_BAD_ENVIRONMENT. End with tw_sink_destroy. */
 tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error);
 
+/* One line each, for a writer that has no sink. */
+void tw_csv_header(FILE *stream, const tw_schema *schema);
+void tw_csv_row(FILE *stream, const tw_schema *schema, const tw_cell *cells);
+
 /* Writes a result's main table to a file. */
 tw_status tw_save_csv(const tw_store *result, const char *path, tw_run *run, tw_error *error);
 

@@ -1,0 +1,24 @@
+#include "options.h"
+
+#include "report/scan_file.h"
+
+static const cli_option own_options[] = {
+    {"output", VALUE_OUTPUT, "F.csv", "the file to write", .letter = 'o', .required = true}, {0}};
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    return tw_scan_merge((tw_words){args->operands.items, args->operands.count},
+                         option_text(args, "output", NULL), context->run, sink, context->error);
+}
+
+const cli_command merge_command = {
+    .name = "merge",
+    .summary = "join a scan's shards",
+    .description =
+        "Joins the shards of one scan, in any order, into exactly the file that one run\n"
+        "would write. It refuses a missing, repeated, unfinished, changed or foreign one.",
+    .examples = "merge shards/*.csv -o all.csv",
+    .syntax = {"SHARD...", 1, ANY_NUMBER, VALUE_INPUT, {own_options, output_options}},
+    .tables = (const char *const[]){"file", NULL},
+    .run = run,
+};

@@ -1,0 +1,38 @@
+#include "progress.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define EVERY_S 0.5
+#define CLEAR_LINE "\r\033[K"
+enum { BAR_WIDTH = 24 };
+
+progress_line progress_start(void)
+{
+    double now_s = tw_clock_s();
+    return (progress_line){now_s, now_s, false};
+}
+
+void progress_show(void *user, uint64_t done, uint64_t total)
+{
+    progress_line *line = user;
+    double now_s = tw_clock_s(), share = (double)done / (double)total;
+    if (done == total)
+        progress_clear(line);
+    if (done == total || now_s - line->shown_s < EVERY_S)
+        return;
+    long left_s = (long)((now_s - line->started_s) * (1 - share) / share + 1);
+    fprintf(stderr, CLEAR_LINE "[%-*.*s] %" PRIu64 " of %" PRIu64 " cases, %ld:%02ld:%02ld left",
+            BAR_WIDTH, (int)(share * BAR_WIDTH), "########################", done, total,
+            left_s / 3600, left_s / 60 % 60, left_s % 60);
+    *line = (progress_line){line->started_s, now_s, true};
+}
+
+void progress_clear(progress_line *line)
+{
+    if (line->is_shown)
+        fputs(CLEAR_LINE, stderr);
+    line->is_shown = false;
+}

@@ -1,0 +1,17 @@
+/* A line on the terminal that says how far a long job has come. */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct progress_line {
+    double started_s, shown_s;
+    bool is_shown;
+} progress_line;
+
+progress_line progress_start(void);
+void progress_show(void *user, uint64_t done, uint64_t total);
+void progress_clear(progress_line *line);
+
+#endif

@@ -1,0 +1,148 @@
+#include "options.h"
+#include "progress.h"
+#include "scene_options.h"
+
+#include "base/text.h"
+#include "report/scan_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const cli_option own_options[] = {
+    {"grid", VALUE_TEXT, "AXES", .help = "move the listener, as x=0:4:0.1,y=0:5:0.1,z=1.6"},
+    {"pairs", VALUE_INPUT, "F.csv",
+     .help = "or move both ends, by the columns sx, sy, sz, rx, ry, rz"},
+    {"vary", VALUE_TEXT, "KEY=VALUES", "a key of the scene or time_s, as A:B:STEP or V1,V2",
+     .repeats = true},
+    {"long", VALUE_NONE, .help = "a row for each band, in place of a column"},
+    {"output", VALUE_OUTPUT, "F.csv", "save the cases, with F.csv.json beside them", .letter = 'o'},
+    {"shard", VALUE_TEXT, "K/N", .help = "only the Kth of N parts, for `merge` to join"},
+    {"resume", VALUE_NONE, .help = "go on from F.csv.part, if it is there"},
+    {"dry-run", VALUE_NONE, .help = "check the arguments and count the cases"},
+    {0}};
+
+static const tw_column plan_columns[] = {TW_TEXT_COLUMN("factor", TW_KEY),
+                                         TW_COUNT_COLUMN("count", TW_VALUE)};
+static const tw_schema plan_table = {"plan", plan_columns, TW_COUNT(plan_columns), false};
+
+static tw_status read_shard(const cli_arguments *args, tw_shard *shard, tw_error *error)
+{
+    const char *text = option_text(args, "shard", "1/1");
+    double parts[2];
+    if (tw_parse_numbers(text, '/', parts, 2) != 2 || parts[0] < 1 || parts[0] > parts[1] ||
+        parts[1] > TW_MAX_SCAN_CASES || parts[0] != floor(parts[0]) || parts[1] != floor(parts[1]))
+        return tw_fail(error, "--shard needs K/N with K from 1 to N, not '%s'", text);
+    *shard = (tw_shard){(uint64_t)parts[0], (uint64_t)parts[1]};
+    return TW_OK;
+}
+
+/* The varied keys, and all the options that shape the rows. A file of pairs goes by its hash. */
+static tw_status read_words(const cli_arguments *args, tw_scan *scan, tw_words *shaping,
+                            tw_error *error)
+{
+    static const char *const others[] = {"output", "shard", "resume", "jobs", "format",
+                                         "table",  "plot",  "pairs",  NULL};
+    tw_words *varied = &scan->request.varied;
+    varied->items = tw_arena_alloc(&scan->arena, args->options.count, sizeof *varied->items);
+    shaping->items = tw_arena_alloc(&scan->arena, args->options.count, sizeof *shaping->items);
+    if (!varied->items || !shaping->items)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < args->options.count; i++) {
+        const given_option *given = &args->options.items[i];
+        if (strcmp(given->option->name, "vary") == 0)
+            varied->items[varied->count++] = given->text;
+        if (tw_index_of(given->option->name, others) >= 0)
+            continue;
+        shaping->items[shaping->count] =
+            tw_arena_printf(&scan->arena, "--%s%s%s", given->option->name, given->text ? "=" : "",
+                            given->text ? given->text : "");
+        if (!shaping->items[shaping->count++])
+            return tw_fail_memory(error);
+    }
+    return TW_OK;
+}
+
+static void report_plan(const tw_scan *scan, const tw_scan_stretch *stretch, tw_sink *sink)
+{
+    tw_sink_table(sink, &plan_table);
+    for (size_t i = 0; i < scan->request.varied.count; i++)
+        TW_ROW(sink, tw_text(scan->varied[i].key), tw_number((double)scan->varied[i].steps.count));
+    TW_ROW(sink, tw_text("sources"), tw_number((double)scan->sources));
+    TW_ROW(sink, tw_text("places"), tw_number((double)scan->places));
+    TW_ROW(sink, tw_text("cases"), tw_number((double)scan->cases));
+    if (stretch->end - stretch->first < scan->cases)
+        TW_ROW(sink, tw_text("cases in this shard"),
+               tw_number((double)(stretch->end - stretch->first)));
+}
+
+static tw_status run_scan(const cli_arguments *args, const cli_context *context, tw_scan *scan,
+                          int jobs, tw_sink *sink)
+{
+    tw_error *error = context->error;
+    tw_scan_file file = {option_text(args, "output", NULL), .resume = has_option(args, "resume")};
+    TW_TRY(refuse_together(args, "grid", OPTION_NAMES("pairs"), error));
+    TW_TRY(require_with(args, "output", OPTION_NAMES("resume"), error));
+    TW_TRY(read_shard(args, &file.shard, error));
+    TW_TRY(read_words(args, scan, &file.arguments, error));
+    TW_TRY(tw_scan_plan(scan, error));
+
+    progress_line line = progress_start();
+    bool shows_progress =
+        isatty(STDERR_FILENO) && !context->folder && (file.path || !isatty(STDOUT_FILENO));
+    tw_scan_stretch stretch = {tw_shard_first(scan->cases, file.shard.number, file.shard.count),
+                               tw_shard_first(scan->cases, file.shard.number + 1, file.shard.count),
+                               jobs, shows_progress ? progress_show : NULL, &line};
+    if (has_option(args, "dry-run")) {
+        report_plan(scan, &stretch, sink);
+        return TW_OK;
+    }
+    tw_status status = file.path ? tw_scan_save(scan, stretch, &file, sink, error)
+                                 : tw_scan_to_sink(scan, &stretch, sink, error);
+    progress_clear(&line);
+
+    tw_figure figure;
+    tw_figure_init(&figure, scan->base.scene->name);
+    if (status == TW_OK && has_option(args, "plot"))
+        status = tw_scan_figure(scan, jobs, &figure, error);
+    return finish_plot(args, context, &figure, status);
+}
+
+static tw_status scan_scene(const cli_arguments *args, const cli_context *context,
+                            const cli_scene *scene, tw_sink *sink)
+{
+    tw_scan scan = {.request = {.scene = scene->request,
+                                .grid = option_text(args, "grid", NULL),
+                                .pairs = option_text(args, "pairs", NULL),
+                                .time_s = option_number(args, "time", 0),
+                                .bands = scene->bands,
+                                .is_long = has_option(args, "long")},
+                    .base = scene->selection,
+                    .run = context->run};
+    tw_status status = run_scan(args, context, &scan, scene->jobs, sink);
+    tw_arena_free(&scan.arena);
+    return status;
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    return with_scene(args, context, sink, scan_scene);
+}
+
+const cli_command scan_command = {
+    .name = "scan",
+    .summary = "trace many cases into one CSV",
+    .description =
+        "Traces the product of the varied keys, the sources, and the places: a grid, a file\n"
+        "of pairs, or the scene's listeners. x changes fastest and the first key slowest.",
+    .examples =
+        "scan house --source radio --grid x=0:13:0.1,y=0:9:0.1 -o map.csv --plot map.png\n"
+        "scan two_rooms --vary doorways.front.door.angle_deg=0:90:1 --vary model=physical,game",
+    .syntax = {"SCENE",
+               1,
+               1,
+               VALUE_INPUT,
+               {own_options, time_options, scene_options, band_options, output_options,
+                plot_options}},
+    .tables = (const char *const[]){"cases", "file", "plan", NULL},
+    .run = run,
+};
