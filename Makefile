@@ -5,6 +5,7 @@
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make bench        the benchmarks
 # make tsan         the suites that start threads, under ThreadSanitizer
+# make test-slurm   a scan under GNU parallel and a one-node Slurm; needs root
 # make lint         clang-format, clang-tidy and shellcheck
 # make install      honours PREFIX and DESTDIR
 
@@ -35,7 +36,7 @@ BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
 SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) examples/engine.c
 THREADED     := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c
 HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
-SCRIPTS      := $(wildcard .ci/run tools/*.sh)
+SCRIPTS      := $(wildcard .ci/run tools/*.sh tests/slurm/*.sh examples/*.sbatch)
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -43,7 +44,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: bench all deps demo test sanitize tsan lint format libs install uninstall clean
+.PHONY: bench all deps demo test test-slurm sanitize tsan lint format libs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/engine
@@ -91,6 +92,9 @@ test: $(BUILD)/run-tests $(BUILD)/thruwall
 	$(if $(SUITE),,$(BUILD)/thruwall golden check golden)
 	$(BUILD)/run-tests $(SUITE)
 
+test-slurm: $(BUILD)/thruwall
+	tests/slurm/run.sh $(BUILD)/thruwall
+
 sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize \
 	    CFLAGS="-O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
@@ -121,6 +125,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(BUILD)/libthruwall.a
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/thruwall" lib/include/thruwall/*.h
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/thruwall/scenes" scenes/*.yaml
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/thruwall" examples/scan.sbatch
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/thruwall" "$(DESTDIR)$(PREFIX)/lib/libthruwall.a"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that building and testing need, if any are missing.
-# With --lint, also those of `make lint`.
+# With --lint, also those of `make lint`; with --slurm, those of `make test-slurm`.
 set -eu
 
 packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcerf-dev
@@ -8,6 +8,8 @@ packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp
     libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev"
 if [ "${1:-}" = --lint ]; then
     packages="$packages clang-format clang-tidy shellcheck"
+elif [ "${1:-}" = --slurm ]; then
+    packages="$packages iproute2 munge parallel slurm-client slurmctld slurmd"
 fi
 
 if ! command -v dpkg-query >/dev/null; then
