@@ -4,11 +4,12 @@
 #include "base/file.h"
 #include "report/format.h"
 #include "report/gnuplot.h"
+#include "report/html.h"
 #include "study/check.h"
 #include "study/plan_figure.h"
 
 static const cli_option own_options[] = {
-    {"out", VALUE_OUTPUT, "DIR", .help = "keep the audio, the plots and the CSV in this folder"},
+    {"out", VALUE_OUTPUT, "DIR", .help = "keep the audio, the plots, the CSV and a report here"},
     {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: their length)",
      .low = 0.5, .high = TW_LONGEST_CHECK_S},
     {0}};
@@ -29,12 +30,11 @@ static tw_status keep_results(const tw_check_job *job, const cli_context *contex
         return tw_fail_memory(context->error);
     TW_TRY(tw_save_csv(&made->tables, csv, context->run, context->error));
     TW_TRY(tw_plot(&made->placards, placards, context->run, context->error));
-    TW_TRY(tw_plan_panel(&made->plan, &job->selection, job->time_s, context->error));
     TW_TRY(tw_plot(&made->plan, plan, context->run, context->error));
-    tw_sink_remark(
-        &made->tables.sink, TW_REMARK_NOTE,
-        "The WAV files are in %s, with check.csv and the plots placards.png and plan.png.",
-        job->folder);
+    tw_sink_remark(&made->tables.sink, TW_REMARK_NOTE,
+                   "The WAV files are in %s, with the report index.html, check.csv, placards.png "
+                   "and plan.png.",
+                   job->folder);
     return TW_OK;
 }
 
@@ -51,6 +51,8 @@ static tw_status make_results(const cli_arguments *args, const cli_context *cont
     if (job.folder)
         TW_TRY(tw_plot_check("placards.png", context->error));
     TW_TRY(tw_study_check(&job, context->run, &made->tables.sink, &made->placards, context->error));
+    if (job.folder || context->page)
+        TW_TRY(tw_plan_panel(&made->plan, &job.selection, job.time_s, context->error));
     if (job.folder)
         TW_TRY(keep_results(&job, context, made));
     return tw_sink_finish(&made->tables.sink, context->error);
@@ -65,6 +67,8 @@ static tw_status check_scene(const cli_arguments *args, const cli_context *conte
     tw_figure_init(&made.plan, scene->selection.scene->name);
     tw_status status = make_results(args, context, scene, &made);
     status = finish_plot(args, context, &made.placards, status);
+    if (status == TW_OK && context->page)
+        status = tw_page_add_figure(context->page, &made.plan, context->error);
     if (status == TW_OK)
         tw_store_replay(&made.tables, sink);
     tw_figure_free(&made.plan);
@@ -88,12 +92,22 @@ const cli_command check_command = {
     .examples = "check booth\n"
                 "check booth --listener stud_wall --bands third --tolerance 0.1\n"
                 "check booth --model game --set settings.compensate=true --out results",
+    .report_title = "Walls against their placards",
+    .method = "Rays were traced from each listener to the sources, and the dry signal was rendered "
+              "twice: "
+              "through the filter for what they passed, and with nothing in the way. The loss was "
+              "measured "
+              "from those two recordings alone, in the base-10 bands of IEC 61260-1. It is from "
+              "point to point "
+              "and relative to free field, with no flanking, and is not a room-to-room rating. An "
+              "error is the "
+              "measured loss less the placard's.",
     .syntax = {"SCENE",
                1,
                1,
                VALUE_INPUT,
                {own_options, judging_options, time_options, dry_options, seed_options,
-                scene_options, band_options, output_options, plot_options}},
-    .tables = (const char *const[]){"bands", "listeners", NULL},
+                scene_options, band_options, output_options, plot_options, report_options}},
+    .tables = (const char *const[]){"bands", "listeners", "audio", "sources", NULL},
     .run = run,
 };

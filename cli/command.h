@@ -16,14 +16,16 @@ enum { EXIT_OUT_OF_TOLERANCE = 1 };
 typedef struct cli_context {
     tw_run *run;
     tw_error *error;
-    const char *folder; /* stands in for the working folder, or NULL */
+    const char *folder;   /* stands in for the working folder, or NULL */
+    struct tw_page *page; /* the report that takes the figures, or NULL */
 } cli_context;
 
 typedef struct cli_command {
     const char *name;
-    const char *summary;     /* one line, for the list of commands */
-    const char *description; /* lines of at most 80 columns */
-    const char *examples;    /* one to a line, each without "thruwall " */
+    const char *summary;               /* one line, for the list of commands */
+    const char *description;           /* lines of at most 80 columns */
+    const char *examples;              /* one to a line, each without "thruwall " */
+    const char *report_title, *method; /* for the page of a command that has --html */
     cli_syntax syntax;
     const char *const *tables; /* their names, the main one first, and NULL after the last */
 

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/workers.h"
 #include "report/gnuplot.h"
+#include "report/html.h"
 
 const cli_option output_options[] = {
     {"format", VALUE_TEXT, "FORM", .help = "text (default), csv, json or markdown"},
@@ -12,12 +13,17 @@ const cli_option output_options[] = {
 const cli_option plot_options[] = {
     {"plot", VALUE_OUTPUT, "FILE", .help = "draw the result, as .svg, .png or .pdf"}, {0}};
 
+const cli_option report_options[] = {
+    {"html", VALUE_OUTPUT, "FILE", .help = "write a report as one page, to send or to print"}, {0}};
+
 tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure,
                       tw_status so_far)
 {
     const char *path = option_text(args, "plot", NULL);
     tw_status status =
         path && so_far == TW_OK ? tw_plot(figure, path, context->run, context->error) : so_far;
+    if (status == TW_OK && context->page)
+        status = tw_page_add_figure(context->page, figure, context->error);
     tw_figure_free(figure);
     return status;
 }

@@ -15,7 +15,10 @@ extern const cli_option output_options[];
 /* --plot. The dispatcher makes sure that it can be drawn before the command runs. */
 extern const cli_option plot_options[];
 
-/* Draws the figure if --plot was given and `so_far` is TW_OK, and frees it either way. */
+/* --html. The dispatcher reads it. */
+extern const cli_option report_options[];
+
+/* Draws the figure for --plot and for the report if `so_far` is TW_OK, and frees it either way. */
 tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_figure *figure,
                       tw_status so_far);
 

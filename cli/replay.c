@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* These shape only how results are shown, which a golden does not record. */
-static const char *const presentation[] = {"format", "table", "plot", "junit", "jobs", NULL};
+static const char *const presentation[] = {"format", "table", "plot", "junit",
+                                           "html",   "jobs",  NULL};
 
 typedef struct step {
     const cli_command *command;
@@ -175,7 +176,7 @@ static tw_status run_step(const places *at, tw_words words, tw_run *run, tw_stor
     if (status == TW_OK)
         status = relocate_all(at, &parsed, error);
     if (status == TW_OK)
-        status = parsed.command->run(&parsed.args, &(cli_context){run, error, at->folder},
+        status = parsed.command->run(&parsed.args, &(cli_context){run, error, at->folder, NULL},
                                      &output->sink);
     arguments_free(&parsed.args);
     return status == TW_OK ? tw_sink_finish(&output->sink, error) : status;

@@ -23,7 +23,8 @@ typedef struct drawing {
     tw_picture_kind kind;
     char program[PATH_MAX];
     FILE *streams[STREAMS];
-    tw_outfile *out;
+    const char *name; /* for messages */
+    FILE *picture;
 } drawing;
 
 static tw_status find_kind(const char *path, tw_picture_kind *kind, tw_error *error)
@@ -104,7 +105,7 @@ static tw_status fail_as_gnuplot_says(drawing *d, int wait_status, tw_error *err
         if (*text)
             snprintf(last, sizeof last, "%.*s", (int)strcspn(text, "\n"), text);
     }
-    return tw_fail_environment(error, "%s: gnuplot could not draw it: %s", tw_outfile_path(d->out),
+    return tw_fail_environment(error, "%s: gnuplot could not draw it: %s", d->name,
                                WIFSIGNALED(wait_status) ? strsignal(WTERMSIG(wait_status)) : last);
 }
 
@@ -114,20 +115,17 @@ static size_t copy_picture(drawing *d)
     size_t total = 0;
     fseek(d->streams[PICTURE], 0, SEEK_SET);
     for (size_t got; (got = fread(block, 1, sizeof block, d->streams[PICTURE])) > 0; total += got)
-        fwrite(block, 1, got, tw_outfile_stream(d->out));
+        fwrite(block, 1, got, d->picture);
     return total;
 }
 
-static tw_status draw(drawing *d, const tw_figure *figure, const char *path, tw_run *run,
-                      tw_error *error)
+static tw_status draw(drawing *d, const tw_figure *figure, tw_error *error)
 {
-    TW_TRY(find_kind(path, &d->kind, error));
     TW_TRY(find_gnuplot(d->program, error));
     if (figure->out_of_memory)
         return tw_fail_memory(error);
     if (figure->panels.count == 0)
-        return tw_fail(error, "%s: there is nothing to plot", path);
-    TW_TRY(tw_outfile_open(path, run, &d->out, error));
+        return tw_fail(error, "%s: there is nothing to plot", d->name);
     TW_TRY(open_streams(d, error));
 
     FILE *script = d->streams[SCRIPT];
@@ -140,16 +138,34 @@ static tw_status draw(drawing *d, const tw_figure *figure, const char *path, tw_
         return tw_fail_environment(error, "cannot run %s: %s", d->program, strerror(number));
     if (wait_status != 0 || copy_picture(d) == 0)
         return fail_as_gnuplot_says(d, wait_status, error);
-    return tw_outfile_commit(d->out, error);
+    return TW_OK;
+}
+
+static tw_status draw_and_close(drawing *d, const tw_figure *figure, tw_error *error)
+{
+    tw_status status = draw(d, figure, error);
+    for (int i = 0; i < STREAMS; i++)
+        if (d->streams[i])
+            fclose(d->streams[i]);
+    return status;
+}
+
+tw_status tw_plot_svg(const tw_figure *figure, FILE *stream, tw_error *error)
+{
+    return draw_and_close(&(drawing){TW_PICTURE_SVG, .name = "a plot", .picture = stream}, figure,
+                          error);
 }
 
 tw_status tw_plot(const tw_figure *figure, const char *path, tw_run *run, tw_error *error)
 {
-    drawing d = {0};
-    tw_status status = draw(&d, figure, path, run, error);
-    for (int i = 0; i < STREAMS; i++)
-        if (d.streams[i])
-            fclose(d.streams[i]);
-    tw_outfile_close(d.out);
+    drawing d = {.name = path};
+    tw_outfile *out = NULL;
+    TW_TRY(find_kind(path, &d.kind, error));
+    TW_TRY(tw_outfile_open(path, run, &out, error));
+    d.picture = tw_outfile_stream(out);
+    tw_status status = draw_and_close(&d, figure, error);
+    if (status == TW_OK)
+        status = tw_outfile_commit(out, error);
+    tw_outfile_close(out);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "measure/measure.h"
 #include "propagation/model.h"
 #include "render/renderer.h"
+#include "study/materials.h"
 #include "study/survey.h"
 
 #include <ctype.h>
@@ -39,6 +40,11 @@ static const tw_column listener_columns[] = {
 static const tw_schema listener_table = {"listeners", listener_columns, TW_COUNT(listener_columns),
                                          false};
 
+static const tw_column audio_columns[] = {TW_TEXT_COLUMN("listener", TW_KEY),
+                                          TW_TEXT_COLUMN("open", TW_VOLATILE),
+                                          TW_TEXT_COLUMN("heard", TW_VOLATILE)};
+static const tw_schema audio_table = {"audio", audio_columns, TW_COUNT(audio_columns), true};
+
 enum { OPEN, HEARD, RENDERS };
 
 /* One listener's part of the check. */
@@ -57,6 +63,7 @@ typedef struct checking {
     tw_run *run;
     tw_signals *signals;
     TW_ARRAY(hearing) hearings;
+    TW_ARRAY(const tw_material *) placards; /* of each hearing */
     tw_arena arena;
 } checking;
 
@@ -163,7 +170,8 @@ static tw_status list_hearings(checking *work, tw_error *error)
             continue;
         if (work->job->folder)
             TW_TRY(name_files(work, &part, error));
-        if (!TW_ARRAY_PUSH(&work->hearings, part))
+        if (!TW_ARRAY_PUSH(&work->hearings, part) ||
+            !TW_ARRAY_PUSH(&work->placards, part.listener->placard))
             return tw_fail_memory(error);
     }
     if (work->hearings.count == 0)
@@ -224,6 +232,13 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
                tw_number(tw_tally_worst_db(&part->tally)),
                tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_text(part->paths[HEARD]));
     }
+    tw_sink_table(sink, &audio_table);
+    for (size_t i = 0; work->job->folder && i < work->hearings.count; i++) {
+        const hearing *part = &work->hearings.items[i];
+        TW_ROW(sink, tw_text(part->listener->name), tw_text(part->paths[OPEN]),
+               tw_text(part->paths[HEARD]));
+    }
+    tw_placard_sources((tw_material_list){work->placards.items, work->placards.count}, sink);
     if (work->settings->loss_scale != 1 || isfinite(work->settings->loss_cap_db))
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The placards are scaled by %g and capped at %g dB, as the model's own "
@@ -262,6 +277,7 @@ tw_status tw_study_check(const tw_check_job *job, tw_run *run, tw_sink *sink, tw
         report(&work, sink, figure);
     tw_signals_close(work.signals);
     free(work.hearings.items);
+    free(work.placards.items);
     tw_arena_free(&work.arena);
     return status;
 }

@@ -19,7 +19,8 @@ typedef struct tw_check_job {
     int jobs;
 } tw_check_job;
 
-/* Yields the tables `bands` and `listeners`, and adds a panel for each listener to the figure. */
+/* Yields the tables `bands`, `listeners`, `audio` and `sources`, and adds a panel for each listener
+ * to the figure. */
 tw_status tw_study_check(const tw_check_job *job, tw_run *run, tw_sink *sink, tw_figure *figure,
                          tw_error *error);
 

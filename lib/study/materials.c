@@ -54,7 +54,7 @@ static void push_losses(tw_material_list list, tw_bands bands, bool detail, tw_s
 }
 
 /* A row for each text, as they are too long to stand side by side. */
-static void push_sources(tw_material_list list, bool detail, tw_sink *sink)
+static void push_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("item", TW_KEY),
@@ -66,8 +66,11 @@ static void push_sources(tw_material_list list, bool detail, tw_sink *sink)
         const char *items[][2] = {{"original", spec->original},
                                   {"source", spec->source},
                                   {"note", spec->note},
-                                  {"absorption", spec->absorption_source}};
-        for (size_t j = 0; j < TW_COUNT(items); j++)
+                                  {"absorption", with_absorption ? spec->absorption_source : NULL}};
+        size_t first = 0;
+        while (list.items[first] != list.items[i])
+            first++;
+        for (size_t j = 0; j < TW_COUNT(items) && first == i; j++)
             if (items[j][1])
                 TW_ROW(sink, tw_text(spec->name), tw_text(items[j][0]), tw_text(items[j][1]));
     }
@@ -96,7 +99,7 @@ void tw_materials_catalogue(tw_material_list list, tw_bands bands, tw_sink *sink
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_materials(list, sink);
     push_losses(list, bands, true, sink);
-    push_sources(list, true, sink);
+    push_sources(list, true, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -105,7 +108,7 @@ void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink)
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_losses(list, bands, false, sink);
     push_materials(list, sink);
-    push_sources(list, false, sink);
+    push_sources(list, false, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -146,4 +149,9 @@ void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figur
         tw_spectrum spectrum = tw_material_spectrum(list.items[i], bands);
         add_curve(figure, &spectrum, shared ? (tw_colour)i : TW_BLUE, shared ? name : NULL);
     }
+}
+
+void tw_placard_sources(tw_material_list placards, tw_sink *sink)
+{
+    push_sources(placards, true, false, sink);
 }

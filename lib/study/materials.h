@@ -14,4 +14,7 @@ void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink);
 /* Starts the figure. A few materials share a panel, and more get one each. */
 void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figure);
 
+/* The table `sources` alone, for a job that judges by these. */
+void tw_placard_sources(tw_material_list placards, tw_sink *sink);
+
 #endif
