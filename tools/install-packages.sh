@@ -5,7 +5,7 @@ set -eu
 
 packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcerf-dev
     libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev
-    libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev"
+    libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev xlsx2csv"
 if [ "${1:-}" = --lint ]; then
     packages="$packages clang-format clang-tidy shellcheck"
 elif [ "${1:-}" = --slurm ]; then

@@ -1,5 +1,6 @@
 #include "io/band_reader.h"
 
+#include "base/text.h"
 #include "io/cell.h"
 
 #include <ctype.h>
@@ -31,7 +32,10 @@ static tw_status read_band(tw_band_reader *r, const tw_band_entry *cell, tw_band
             "'%s' in the band '%s' is not a number; leave the cell empty if the band "
             "was not measured",
             cell->text, cell->heading);
-    if (tw_band_values_set(&row->values, cell->heading, value, r->error) != TW_OK) {
+    if (r->zero_is_gap && value == 0)
+        return TW_OK;
+    if (tw_band_values_set(&row->values, cell->heading, r->as_gains ? 0 - value : value,
+                           r->error) != TW_OK) {
         tw_reader_place(r, cell->heading_line);
         return TW_BAD_INPUT;
     }
@@ -56,7 +60,7 @@ static bool is_band(const tw_band_entry *entries, size_t index, size_t first_ban
         return true;
     if (!tw_cell_is_level(entries[index].text) || strchr(heading, '_'))
         return false;
-    if (isdigit((unsigned char)*heading))
+    if (isdigit((unsigned char)*heading) || tw_cell_is_error(heading))
         return true;
     if (index > first_band && index < last_band)
         return !*heading || has_digit(heading);
@@ -64,6 +68,34 @@ static bool is_band(const tw_band_entry *entries, size_t index, size_t first_ban
         return false;
     size_t neighbour = index < first_band ? first_band : last_band;
     return !*heading || continues_from(heading, entries[neighbour].heading);
+}
+
+/* Whether a heading starts with a word that labs put beside their bands. */
+static bool is_usual_property(const char *heading)
+{
+    static const char *const words[] = {
+        "absorption", "area", "average",   "band",   "c",     "ctr",      "date",
+        "density",    "dn",   "dnt",       "dntw",   "dw",    "f",        "freq",
+        "frequency",  "hz",   "id",        "index",  "leak",  "mass",     "material",
+        "mean",       "n",    "name",      "no",     "nr",    "nrc",      "oitc",
+        "r",          "ra",   "rating",    "rw",     "slope", "specimen", "stc",
+        "surface",    "test", "thickness", "weight", "year",  NULL};
+    char word[16] = "";
+    for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)heading[i]); i++)
+        word[i] = (char)tolower((unsigned char)heading[i]);
+    return tw_index_of(word, words) >= 0;
+}
+
+void tw_reader_doubt(const tw_band_reader *r, const tw_band_entry *cell)
+{
+    const char *heading = cell->heading;
+    if (!tw_cell_is_level(cell->text) || !*heading || strcmp(heading, "#") == 0 ||
+        strchr(heading, '_') || is_usual_property(heading))
+        return;
+    tw_warn(r->run,
+            "%s:%zu: '%s' has a number and stands next to the bands, but is not read as one; if "
+            "it is a band, write its centre in Hz",
+            r->table->path, cell->heading_line, heading);
 }
 
 static tw_status read_entries(tw_band_reader *r, tw_band_row *row)
@@ -88,6 +120,8 @@ static tw_status read_entries(tw_band_reader *r, tw_band_row *row)
             TW_TRY(read_band(r, cell, row));
             continue;
         }
+        if (i + 1 >= first_band && i <= last_band + 1)
+            tw_reader_doubt(r, cell);
         tw_band_property *property = &properties[row->property_count++];
         property->key = tw_cell_key(arena, cell->heading);
         property->text = tw_arena_strdup(arena, cell->text);

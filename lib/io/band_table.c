@@ -26,7 +26,8 @@ static bool is_specimen_row(const tw_grid_row *row, const tw_grid_row *header)
     for (size_t column = 0; column < header->count; column++) {
         if (tw_cell_third(header->cells[column]) < 0)
             continue;
-        has_value |= starts_like_number(tw_grid_cell(row, column));
+        has_value |= starts_like_number(tw_grid_cell(row, column)) ||
+                     tw_cell_is_error(tw_grid_cell(row, column));
         repeats_header &= strcmp(tw_grid_cell(row, column), header->cells[column]) == 0;
     }
     return has_value && !repeats_header;
@@ -54,6 +55,9 @@ static tw_status read_wide(tw_band_reader *r, size_t header_index)
         TW_TRY(tw_reader_check_width(r, row, header));
         if (r->table->rows.count == 0)
             name_column = find_name_column(r, header, row);
+        if (name_column == 0 && tw_cell_third(tw_grid_cell(header, 1)) >= 0)
+            tw_reader_doubt(
+                r, &(tw_band_entry){header->cells[0], row->cells[0], header->line, row->line});
         r->entries.count = 0;
         for (size_t column = 0; column < header->count; column++)
             if (column != name_column)
@@ -140,7 +144,8 @@ static tw_status find_value_columns(tw_band_reader *r, long_table *t)
         if (t->header)
             TW_TRY(tw_reader_check_width(r, row, t->header));
         for (size_t column = 0; column < row->count; column++)
-            has_values[column] |= tw_cell_is_level(row->cells[column]);
+            has_values[column] |=
+                tw_cell_is_level(row->cells[column]) || tw_cell_is_error(row->cells[column]);
     }
     for (size_t column = 0; column < MAX_COLUMNS; column++)
         if (has_values[column] && column != t->labels && column != t->names &&
@@ -205,6 +210,10 @@ static tw_status read_long(tw_band_reader *r, size_t labels)
     t.names = t.header ? tw_reader_name_column(r, t.header) : TW_NO_COLUMN;
     t.names = t.names == labels ? TW_NO_COLUMN : t.names;
     TW_TRY(find_value_columns(r, &t));
+    if (t.header && t.column_count > 0)
+        tw_reader_doubt(r, &(tw_band_entry){tw_grid_cell(t.header, labels),
+                                            tw_grid_cell(t.header, t.columns[0]), t.header->line,
+                                            t.header->line});
     for (const tw_grid_row *first = t.first, *end = first; first < t.end; first = end) {
         const char *group = tw_grid_cell(first, t.names);
         /* A name may stand only on the first of its rows, as merged cells are saved. */
@@ -248,33 +257,41 @@ static tw_status read_grid(tw_band_reader *r)
     return TW_OK;
 }
 
-tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
-                              tw_band_table *table, tw_error *error)
+tw_status tw_reader_start(tw_band_reader *r, const char *path)
 {
+    tw_arena *arena = &r->table->arena;
     const char *name = tw_path_name(path), *dot = strrchr(name, '.');
+    r->table->path = tw_arena_strdup(arena, path);
+    r->file_name =
+        tw_arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    return r->table->path && r->file_name ? TW_OK : tw_fail_memory(r->error);
+}
+
+tw_status tw_reader_read_grid(tw_band_reader *r, const tw_grid *grid)
+{
+    tw_band_reader own = *r;
+    own.grid = grid;
+    tw_status status = read_grid(&own);
+    free(own.entries.items);
+    return status;
+}
+
+tw_status tw_reader_read_text(tw_band_reader *r, const char *text, size_t length)
+{
     tw_grid grid = {0};
-    tw_band_reader r = {.table = table, .grid = &grid, .error = error};
-    table->path = tw_arena_strdup(&table->arena, path);
-    r.file_name = tw_arena_strndup(&table->arena, name,
-                                   dot && dot > name ? (size_t)(dot - name) : strlen(name));
-    if (!table->path || !r.file_name)
-        return tw_fail_memory(error);
-    tw_status status = tw_grid_parse(path, text, length, has_labels, &grid, error);
+    tw_status status = tw_grid_parse(r->table->path, text, length, has_labels, &grid, r->error);
     if (status == TW_OK)
-        status = read_grid(&r);
-    free(r.entries.items);
+        status = tw_reader_read_grid(r, &grid);
     tw_grid_free(&grid);
     return status;
 }
 
-tw_status tw_band_table_read(const char *path, tw_run *run, tw_band_table *table, tw_error *error)
+tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
+                              tw_band_table *table, tw_error *error)
 {
-    char *text;
-    size_t length;
-    TW_TRY(tw_read_file(path, run, &text, &length, error));
-    tw_status status = tw_band_table_parse(path, text, length, table, error);
-    free(text);
-    return status;
+    tw_band_reader r = {.table = table, .error = error};
+    TW_TRY(tw_reader_start(&r, path));
+    return tw_reader_read_text(&r, text, length);
 }
 
 void tw_band_table_free(tw_band_table *table)

@@ -29,9 +29,18 @@ typedef struct tw_band_table {
     tw_arena arena;
 } tw_band_table;
 
-/* The table starts as {0}, and must be freed whether or not these succeed. For a text in memory,
- * `path` is only its name in messages. */
-tw_status tw_band_table_read(const char *path, tw_run *run, tw_band_table *table, tw_error *error);
+/* Suffixes that settle what a table's numbers mean: their signs are turned, or a 0 is no value. */
+#define TW_AS_GAINS "as-gains"
+#define TW_ZERO_IS_GAP "zero-is-gap"
+
+/* Whether an argument of the form below starts with the name of a file. */
+bool tw_band_table_exists(const char *argument);
+
+/* `argument` is FILE[:SHEET][:NAME][:as-gains][:zero-is-gap], where FILE is text or xlsx and NAME
+ * keeps one specimen. The table starts as {0}, and must be freed whether or not these succeed. For
+ * a text in memory, `path` is only its name in messages. */
+tw_status tw_band_table_read(const char *argument, tw_run *run, tw_band_table *table,
+                             tw_error *error);
 tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
                               tw_band_table *table, tw_error *error);
 void tw_band_table_free(tw_band_table *table);

@@ -133,6 +133,11 @@ bool tw_cell_is_blank(const char *text)
     return tw_index_of(cell.text, blanks) >= 0;
 }
 
+bool tw_cell_is_error(const char *text)
+{
+    return *text == '#' && strchr("!?", text[strlen(text) - 1]);
+}
+
 bool tw_cell_is_unit(const char *text)
 {
     static const char *const units[] = {"hz", "db", "mm", "m", NULL};

@@ -17,6 +17,9 @@ bool tw_cell_is_level(const char *text);
 /* Empty, a dash, "n/a" and the like. */
 bool tw_cell_is_blank(const char *text);
 
+/* What a formula leaves when it fails: "#DIV/0!", "#NAME?". "#N/A" counts as blank. */
+bool tw_cell_is_error(const char *text);
+
 /* "Hz", "dB" or the like alone, perhaps in brackets. */
 bool tw_cell_is_unit(const char *text);
 

@@ -67,7 +67,7 @@ tw_status tw_node_point(const tw_node *node, const char *name, double farthest, 
                         tw_error *error)
 {
     if (node->kind != TW_NODE_LIST || node->count != 3)
-        return tw_fail_at(node, error, "%s should be [x, y, z] in metres%s, not %s", name,
+        return tw_fail_at(node, error, "%s should be [x, y, z]%s, not %s", name,
                           node->count > 3 ? ", with decimal points" : "", describe(node).text);
     double *axes[] = {&point->x, &point->y, &point->z};
     for (size_t i = 0; i < 3; i++)

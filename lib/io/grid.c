@@ -110,12 +110,18 @@ static void end_row(int terminator, void *user)
         s->out_of_memory = true;
 }
 
+static bool is_comment(const char *line, size_t length, char separator)
+{
+    size_t marks = strspn(line, "#");
+    return marks > 0 && (line[marks] == ' ' || !memchr(line, separator, length));
+}
+
 /* libcsv counts no lines, so it is fed one at a time. */
 static void feed_lines(splitter *s, struct csv_parser *parser, const char *text)
 {
     for (size_t line = 1; *text && !s->out_of_memory; line++) {
         size_t length = strcspn(text, "\r\n");
-        if (s->row_line != 0 || *text != '#') {
+        if (s->row_line != 0 || !is_comment(text, length, s->grid->separator)) {
             s->row_line = s->row_line ? s->row_line : line;
             if (csv_parse(parser, text, length, end_cell, end_row, s) != length ||
                 csv_parse(parser, "\n", 1, end_cell, end_row, s) != 1)
@@ -151,7 +157,7 @@ static tw_status split(const char *path, const char *text, char separator, tw_gr
 static tw_status split_as_fits(const char *path, const char *text, tw_grid_test *test,
                                tw_grid *grid, tw_error *error)
 {
-    for (const char *separator = "\t;,| "; *separator; separator++) {
+    for (const char *separator = "\t;,| "; test && *separator; separator++) {
         if (!strchr(text, *separator))
             continue;
         tw_status status = split(path, text, *separator, grid, error);

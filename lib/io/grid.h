@@ -12,7 +12,8 @@ typedef struct tw_grid_row {
     size_t count;       /* up to the last that is not empty */
 } tw_grid_row;
 
-/* Empty rows are left out, and so are lines that start with '#'. */
+/* Empty rows are left out, and so are comments: lines that start with "# ", or with '#' and hold
+ * no separator. "#1" and "#DIV/0!" can start a row. */
 typedef struct tw_grid {
     TW_ARRAY(tw_grid_row) rows;
     char separator; /* with ' ', a run of spaces is one separator, so no cell is empty */
@@ -22,8 +23,8 @@ typedef struct tw_grid {
 /* Only the reader knows a decimal comma from a separator: it says whether a split makes sense. */
 typedef bool tw_grid_test(const tw_grid *grid);
 
-/* Splits by the first separator that passes the test, or else by commas. The grid starts as {0}
- * and must be freed either way. `path` is for messages. */
+/* Splits by the first separator that passes the test, or else by commas; with no test, by commas.
+ * The grid starts as {0} and must be freed either way. `path` is for messages. */
 tw_status tw_grid_parse(const char *path, const char *bytes, size_t length, tw_grid_test *test,
                         tw_grid *grid, tw_error *error);
 void tw_grid_free(tw_grid *grid);

@@ -1,7 +1,6 @@
 #include "material/library.h"
 
 #include "base/bundle.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "material/row.h"
 
@@ -96,35 +95,24 @@ static tw_status make_row(tw_library *library, const tw_band_table *table, const
     return status;
 }
 
-/* Every row, or only the one with this name: then the others need not be materials. */
-static tw_status make_rows(tw_library *library, const tw_band_table *table, const char *name,
-                           tw_run *run, tw_material_list *list, tw_error *error)
+static tw_status make_rows(tw_library *library, const tw_band_table *table, tw_run *run,
+                           tw_material_list *list, tw_error *error)
 {
     const tw_material **items = new_list(library, table->rows.count, list);
     if (!items)
         return tw_fail_memory(error);
-    tw_hint hint = {.typed = name};
-    list->count = 0;
-    for (size_t i = 0; i < table->rows.count; i++) {
-        const tw_band_row *row = &table->rows.items[i];
-        if (!name || strcmp(row->name, name) == 0)
-            TW_TRY(make_row(library, table, row, run, &items[list->count++], error));
-        else
-            tw_hint_offer(&hint, row->name);
-    }
-    if (name && list->count == 0)
-        return tw_fail(error, "%s: it holds no specimen '%s'%s", table->path, name,
-                       tw_hint_text(&hint));
+    for (size_t i = 0; i < table->rows.count; i++)
+        TW_TRY(make_row(library, table, &table->rows.items[i], run, &items[i], error));
     return TW_OK;
 }
 
-static tw_status read_file(tw_library *library, const char *path, const char *name, tw_run *run,
+static tw_status read_file(tw_library *library, const char *argument, tw_run *run,
                            tw_material_list *list, tw_error *error)
 {
     tw_band_table table = {0};
-    tw_status status = tw_band_table_read(path, run, &table, error);
+    tw_status status = tw_band_table_read(argument, run, &table, error);
     if (status == TW_OK)
-        status = make_rows(library, &table, name, run, list, error);
+        status = make_rows(library, &table, run, list, error);
     tw_band_table_free(&table);
     return status;
 }
@@ -135,7 +123,7 @@ static tw_status add_bundled(tw_library *library, const tw_bundled_file *file, t
     tw_material_list list = {0};
     tw_status status = tw_band_table_parse(file->path, file->text, file->length, &table, error);
     if (status == TW_OK)
-        status = make_rows(library, &table, NULL, NULL, &list, error);
+        status = make_rows(library, &table, NULL, &list, error);
     tw_band_table_free(&table);
     return status == TW_OK ? enlist_all(library, list, error) : status;
 }
@@ -176,7 +164,7 @@ tw_status tw_library_add(tw_library *library, const tw_material_spec *spec, tw_e
 tw_status tw_library_add_file(tw_library *library, const char *path, tw_run *run, tw_error *error)
 {
     tw_material_list list;
-    TW_TRY(read_file(library, path, NULL, run, &list, error));
+    TW_TRY(read_file(library, path, run, &list, error));
     return enlist_all(library, list, error);
 }
 
@@ -202,13 +190,12 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
                              tw_material_list *list, tw_error *error)
 {
     const tw_material **items = new_list(library, 1, list);
-    char *path = tw_arena_strdup(&library->arena, argument);
-    if (!items || !path)
+    if (!items)
         return tw_fail_memory(error);
     if (tw_library_find(library, argument, items, error) == TW_OK)
         return TW_OK;
-    if (tw_file_exists(argument))
-        return read_file(library, argument, NULL, run, list, error);
+    if (tw_band_table_exists(argument))
+        return read_file(library, argument, run, list, error);
 
     double flat_db;
     if (tw_parse_number(argument, &flat_db)) {
@@ -216,12 +203,6 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
         return tw_library_make(library, &flat, items, error);
     }
 
-    /* Both a path and a name may hold colons. */
-    for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
-        *colon = '\0';
-        if (tw_file_exists(path))
-            return read_file(library, path, colon + 1, run, list, error);
-    }
     if (strpbrk(argument, "./"))
         return tw_fail(error, "%s: there is no such file or material", argument);
     return TW_BAD_INPUT; /* with the error from the search by name */

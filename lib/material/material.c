@@ -51,7 +51,7 @@ static tw_status check_spec(const tw_material_spec *spec, tw_error *error)
         return tw_fail(error, "it has no loss_db; give one number, or one for each band");
     if (is_written_as_gain(&spec->loss_db))
         return tw_fail(error, "its losses are negative, as gains would be; a loss is positive dB, "
-                              "so drop the minus signs");
+                              "so drop the minus signs, or put ':as-gains' after a table's name");
     TW_TRY(check_range(&spec->loss_db, "loss_db", MAX_PLACARD_DB, error));
     TW_TRY(check_range(&spec->slope_db, "slope_db", MAX_SLOPE_DB, error));
     TW_TRY(check_range(&spec->absorption, "absorption", MAX_ABSORPTION, error));

@@ -107,7 +107,8 @@ static tw_status refuse_zero_for_gap(const tw_band_values *loss_db, tw_error *er
             if (loss_db->value[lower] == 0 && higher_db >= PLAINLY_A_WALL_DB)
                 return tw_fail(error,
                                "the loss is 0 at %g Hz but %g dB in the next band; leave the cell "
-                               "empty if it was not measured, or write 0.01 if it was",
+                               "empty if it was not measured, or put ':" TW_ZERO_IS_GAP
+                               "' after the table's name; write 0.01 if it was",
                                label_hz(lower), higher_db);
         }
         before = third;

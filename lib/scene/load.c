@@ -129,8 +129,9 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
                          TW_NAMES("thruwall", "sources", "listeners", "frame", "settings",
                                   "materials", "solids", "rooms", "doorways"),
                          3, error));
-    int frame;
-    TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up"), &frame, error));
+    int frame = TW_FRAME_Z_UP;
+    TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up", "unreal", "unity"), &frame, error));
+    loader->frame = (tw_scene_frame)frame;
     TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
 
     TW_TRY(tw_library_create(&scene->library, error));

@@ -57,6 +57,25 @@ static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored
     return TW_OK;
 }
 
+static tw_vec3 yaw_key_from_frame(tw_scene_frame frame, tw_vec3 value)
+{
+    return (tw_vec3){tw_yaw_from_frame(frame, value.x), 0, 0};
+}
+
+static tw_status convert_track(tw_loader *loader, tw_vec3 (*convert)(tw_scene_frame, tw_vec3),
+                               tw_track *track)
+{
+    if (loader->frame == TW_FRAME_Z_UP || track->count == 0)
+        return TW_OK;
+    tw_key *keys = tw_arena_alloc(&loader->scene->arena, track->count, sizeof *keys);
+    if (!keys)
+        return tw_fail_memory(loader->error);
+    for (size_t i = 0; i < track->count; i++)
+        keys[i] = (tw_key){track->keys[i].at, convert(loader->frame, track->keys[i].value)};
+    track->keys = keys;
+    return TW_OK;
+}
+
 tw_status tw_load_source(tw_loader *loader, const tw_node *node)
 {
     tw_error *error = loader->error;
@@ -69,6 +88,7 @@ tw_status tw_load_source(tw_loader *loader, const tw_node *node)
     tw_source source = {.signal = "pink", .loops = true, .min_distance_m = DEFAULT_MIN_DISTANCE_M};
     TW_TRY(tw_field_text(node, "name", &source.name, error));
     TW_TRY(tw_field_point_track(node, "position", arena, &source.position, error));
+    TW_TRY(convert_track(loader, tw_point_from_frame, &source.position));
     TW_TRY(read_signal(loader, tw_node_get(node, "signal"), &source));
     TW_TRY(tw_field_flag(node, "loop", &source.loops, error));
     TW_TRY(tw_field_number(node, "gain_db", -200, 200, &source.gain_db, error));
@@ -94,6 +114,8 @@ tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_point_track(node, "position", arena, &listener.position, error));
     TW_TRY(tw_field_number_track(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
                                  arena, &listener.yaw_deg, error));
+    TW_TRY(convert_track(loader, tw_point_from_frame, &listener.position));
+    TW_TRY(convert_track(loader, yaw_key_from_frame, &listener.yaw_deg));
     const tw_node *placard = tw_node_get(node, "placard");
     if (placard)
         TW_TRY(tw_load_placard(loader, placard, &listener.placard));

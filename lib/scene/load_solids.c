@@ -22,6 +22,19 @@ tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box)
     if (flat_axis)
         return tw_fail_at(node, error, "a box's max must be above its min, and in %s it is not",
                           flat_axis);
+    /* An axis that is turned round swaps its ends. */
+    tw_vec3 a = tw_point_from_frame(loader->frame, box->min),
+            b = tw_point_from_frame(loader->frame, box->max);
+    *box = (tw_bounds){{a.x, fmin(a.y, b.y), a.z}, {b.x, fmax(a.y, b.y), b.z}};
+    return TW_OK;
+}
+
+tw_status tw_load_yaw(tw_loader *loader, const tw_node *map, double *yaw_deg)
+{
+    double written_deg = 0;
+    TW_TRY(tw_field_number(map, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
+                           &written_deg, loader->error));
+    *yaw_deg = tw_yaw_from_frame(loader->frame, written_deg);
     return TW_OK;
 }
 
@@ -35,8 +48,7 @@ static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int soli
     double yaw_deg = 0;
     TW_TRY(tw_load_material_index(loader, tw_node_get(node, "material"), &tag.material));
     TW_TRY(tw_load_box(loader, tw_node_get(node, "box"), &box));
-    TW_TRY(tw_field_number(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG, &yaw_deg,
-                           error));
+    TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
     TW_TRY_AT(node, error,
               tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), tag, error));
     return TW_OK;
@@ -102,6 +114,11 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
     const char *format = tw_path_extension(path);
     if (!tw_node_get(node, "up") && (!strcasecmp(format, "gltf") || !strcasecmp(format, "glb")))
         tw_warn(loader->run, "%s is read with z up, but glTF usually has y up; say which with `up`",
+                path);
+    if (loader->frame != TW_FRAME_Z_UP && !tw_node_get(node, "scale"))
+        tw_warn(loader->run,
+                "%s is read in metres and right-handed axes, as `frame` does not apply to meshes; "
+                "give its `scale` to confirm",
                 path);
     tw_tag *tags = calloc(mesh.material_count, sizeof *tags);
     tw_status status = tags ? add_mesh(loader, node, &mesh, solid, tags) : tw_fail_memory(error);

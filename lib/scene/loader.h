@@ -3,6 +3,7 @@
 #define TW_SCENE_LOADER_H
 
 #include "io/fields.h"
+#include "scene/frame.h"
 #include "scene/scene.h"
 
 /* Angles may wind many times, as a turning head's do. */
@@ -12,6 +13,7 @@ typedef struct tw_loader {
     tw_scene *scene;
     const tw_node *root;
     const char *folder; /* that paths are relative to */
+    tw_scene_frame frame;
     tw_geometry_builder *builder;
     tw_caster *caster;
     tw_run *run;
@@ -34,6 +36,9 @@ tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *in
 
 /* A material's name, FILE, FILE:NAME, one number, or a map from bands to dB. */
 tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_material **placard);
+
+/* A map's `yaw_deg` in our frame, or 0. */
+tw_status tw_load_yaw(tw_loader *loader, const tw_node *map, double *yaw_deg);
 
 /* {min: [x, y, z], max: [x, y, z]} */
 tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box);

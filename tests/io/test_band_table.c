@@ -34,6 +34,7 @@ static const char *const forms_of_the_pane[] = {
     "name,\uff12\uff15\uff10,500,1000\npane,\uff12\uff13\uff0e\uff14,29.5,35.5\n",
     "no,band,pane\n1,250,23.4\n2,500,29.5\n3,1000,35.5\n",
     "name,band_hz,loss_db\npane,250,23.4\npane,500,29.5\npane,1000,35.5\n",
+    "#,name,250,500,1000\n#checked\n#1,pane,23.4,29.5,35.5\n# 2,old,1,2,3\n",
     "250 23.4\n500 29.5\n1000 35.5\n"};
 
 TEST_LOOP(every_form_gives_the_same_specimen, i, TW_COUNT(forms_of_the_pane))
@@ -102,6 +103,9 @@ static const char *const refused[][2] = {
     {"name,250,500\na,1,2\na,3,4\n", "pane.csv:3: a second specimen is named 'a'"},
     {"name,250,500\n\"a,1,2\nb,3,4\n", "pane.csv:2: a cell opens with a quote"},
     {"f,a\n250,23,4\n500,29,5\n", "pane.csv:2: this line has 3 cells"},
+    {"a,f\n23,250\n#DIV/0!,500\n35,1000\n", "pane.csv:3: '#DIV/0!' in the band '500'"},
+    {"f,a\n#REF!,20\n250,23\n500,29\n", "pane.csv:2: '#REF!' is not the centre"},
+    {"name,250,500\na,1,2\nb,#REF!,#REF!\n", "pane.csv:3: '#REF!' in the band"},
     {"250,23,4\n500,29,5\n", "no header"},
     {"135,20\n250,23\n500,29\n", "pane.csv:1: '135' is not the centre"},
     {"f,a\n250,23\n,26\n500,29\n", "pane.csv:3: '' is not the centre"},

@@ -1,0 +1,30 @@
+/* Running another program, without a shell. Its three standard streams are files in memory: with no
+ * pipe there is nothing to block on, or to break if it dies. */
+#ifndef TW_BASE_PROGRAM_H
+#define TW_BASE_PROGRAM_H
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Starts as {0}. Find it, open it, write its input, run it, read its output, and close it. */
+typedef struct tw_program {
+    char path[PATH_MAX];
+    FILE *input, *output, *complaints;
+    int wait_status;  /* 0 if it succeeded */
+    char reason[256]; /* for a failure: a signal's name, or its last line of complaint */
+} tw_program;
+
+/* Looks along PATH. */
+bool tw_program_find(tw_program *program, const char *name);
+
+tw_status tw_program_open(tw_program *program, tw_error *error);
+
+/* `arguments` start with its name and end with NULL. Fails only if it cannot be run. */
+tw_status tw_program_run(tw_program *program, const char *const *arguments, tw_error *error);
+
+void tw_program_close(tw_program *program);
+
+#endif
