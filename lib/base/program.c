@@ -44,8 +44,23 @@ tw_status tw_program_open(tw_program *program, tw_error *error)
     return TW_OK;
 }
 
+/* The caller frees the list alone. NULL only when memory runs out. */
+static char **environment_with(char *variable)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **variables = calloc(count + 2, sizeof *variables);
+    if (!variables)
+        return NULL;
+    variables[0] = variable;
+    for (size_t i = 0; i < count; i++)
+        variables[i + (variable != NULL)] = environ[i];
+    return variables;
+}
+
 /* Yields 0 or an errno. */
-static int spawn_and_wait(tw_program *program, const char *const *arguments)
+static int spawn_and_wait(tw_program *program, const char *const *arguments, char *const *variables)
 {
     FILE *streams[] = {program->input, program->output, program->complaints};
     posix_spawn_file_actions_t actions;
@@ -61,7 +76,7 @@ static int spawn_and_wait(tw_program *program, const char *const *arguments)
     } words = {arguments};
     pid_t child = 0;
     if (number == 0)
-        number = posix_spawn(&child, program->path, &actions, NULL, words.taken, environ);
+        number = posix_spawn(&child, program->path, &actions, NULL, words.taken, variables);
     posix_spawn_file_actions_destroy(&actions);
     while (number == 0 && waitpid(child, &program->wait_status, 0) < 0)
         number = errno == EINTR ? 0 : errno;
@@ -88,7 +103,11 @@ tw_status tw_program_run(tw_program *program, const char *const *arguments, tw_e
     FILE *input = program->input;
     if (fflush(input) != 0 || ferror(input) || lseek(fileno(input), 0, SEEK_SET) != 0)
         return fail_to_run(program, errno, error);
-    int number = spawn_and_wait(program, arguments);
+    char **variables = environment_with(program->variable);
+    if (!variables)
+        return tw_fail_memory(error);
+    int number = spawn_and_wait(program, arguments, variables);
+    free(variables);
     if (number != 0)
         return fail_to_run(program, number, error);
     find_reason(program);

@@ -12,6 +12,7 @@
 /* Starts as {0}. Find it, open it, write its input, run it, read its output, and close it. */
 typedef struct tw_program {
     char path[PATH_MAX];
+    char *variable; /* "NAME=value" to put before our own environment, or NULL */
     FILE *input, *output, *complaints;
     int wait_status;  /* 0 if it succeeded */
     char reason[256]; /* for a failure: a signal's name, or its last line of complaint */

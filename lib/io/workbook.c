@@ -71,7 +71,8 @@ static tw_status convert(tw_program *converter, const char *path, const char *by
 tw_status tw_workbook_parse(const char *path, const char *bytes, size_t length, tw_workbook *book,
                             tw_error *error)
 {
-    tw_program converter = {0};
+    /* Or it would write in the locale's encoding, which may lack a name's letters. */
+    tw_program converter = {.variable = (char[]){"PYTHONIOENCODING=utf-8"}};
     tw_status status = convert(&converter, path, bytes, length, book, error);
     tw_program_close(&converter);
     return status;

@@ -10,7 +10,7 @@
 #define MAIN " xmlns='" SCHEMAS "spreadsheetml/2006/main'"
 #define PART(path, kind)                                                                           \
     "<Override PartName='/xl/" path "' ContentType='application/vnd.openxmlformats-" kind "+xml'/" \
-                                                                                          ">"
+    ">"
 
 typedef struct named_text {
     const char *name, *text;
@@ -129,6 +129,13 @@ TEST(the_one_sheet_with_bands_is_read_without_its_formats)
     write_workbook(notes, panes);
     assert_near(loss_db("lab.xlsx:thin", "250"), 23.44, 1e-9);
     assert_near(loss_db("lab.xlsx:thin", "500"), 29.46, 1e-9);
+}
+
+TEST(names_survive_an_ascii_locale)
+{
+    write_workbook(notes, (named_text){"Doors", "name,250,500\nT\u00fcr,18,21\n"});
+    setenv("PYTHONIOENCODING", "ascii", 1);
+    assert_near(loss_db("lab.xlsx:T\u00fcr", "500"), 21, 1e-9);
 }
 
 TEST(of_two_sheets_with_bands_one_must_be_named)
