@@ -1,8 +1,17 @@
 #include "options.h"
 
+#include "material/plausible.h"
+#include "study/engines.h"
 #include "study/materials.h"
+#include "study/predictions.h"
 
 #include <stdlib.h>
+
+static const cli_option engine_options[] = {
+    {"fit", VALUE_TEXT, "lowpass", .help = "the best gain and one-pole cut-off, and their error"},
+    {"export", VALUE_TEXT, "steam|three",
+     .help = "three factors on amplitude, for Steam Audio's bands or for ours"},
+    {0}};
 
 typedef struct chosen_materials {
     tw_library *library;
@@ -24,19 +33,39 @@ static tw_status choose(const cli_arguments *args, const cli_context *context,
     return TW_OK;
 }
 
+static tw_status read_engine_options(const cli_arguments *args, int *target, tw_error *error)
+{
+    int fit = 0;
+    TW_TRY(refuse_together(args, "export", OPTION_NAMES("fit", "bands", "range"), error));
+    TW_TRY(read_choice(args, "fit", OPTION_NAMES("lowpass"), &fit, error));
+    return read_choice(args, "export", tw_export_names, target, error);
+}
+
 static tw_status show(const cli_arguments *args, const cli_context *context,
                       chosen_materials *chosen, tw_sink *sink)
 {
     tw_bands bands;
+    int target = 0;
+    TW_TRY(read_engine_options(args, &target, context->error));
     TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &bands, context->error));
     TW_TRY(choose(args, context, chosen));
     bool named = chosen->named.count > 0;
     tw_material_list list = named ? (tw_material_list){chosen->named.items, chosen->named.count}
                                   : tw_library_list(chosen->library);
+    for (size_t i = 0; i < list.count; i++)
+        tw_warn_if_implausible(list.items[i], context->run);
+
+    bool fit = has_option(args, "fit");
     tw_figure figure;
-    tw_materials_figure(list, bands, &figure);
+    (fit ? tw_lowpass_fit_figure : tw_materials_figure)(list, bands, &figure);
     TW_TRY(finish_plot(args, context, &figure, TW_OK));
-    (named ? tw_materials_curves : tw_materials_catalogue)(list, bands, sink);
+    if (fit)
+        tw_lowpass_fit_tables(list, bands, sink);
+    else if (has_option(args, "export"))
+        tw_export_table(list, (tw_export)target, sink);
+    else
+        (named ? tw_materials_curves : tw_materials_catalogue)(list, bands, sink);
+    tw_predictions_table(list, sink);
     return TW_OK;
 }
 
@@ -52,17 +81,22 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 const cli_command materials_command = {
     .name = "materials",
     .summary = "list the built-in materials, or show curves and their sources",
-    .description = "Alone, lists the library and says what kind of figure each material is. With\n"
-                   "names or CSV files, shows each loss curve and where it came from. FILE:NAME\n"
-                   "picks one specimen of a file. Bands that the placard does not give are marked.",
+    .description =
+        "Alone, lists the library and says what kind of figure each material is. With\n"
+        "names or CSV files, shows each loss curve and where it came from. FILE:NAME\n"
+        "picks one specimen of a file. Bands that the placard does not give are marked.\n"
+        "A name such as glass:6mm or gypsum:13mm+90mm+gypsum:13mm is a prediction.",
     .examples = "materials\n"
                 "materials glass_6mm stud_wood_insulated --bands third --plot walls.svg\n"
-                "materials lab.csv --format csv",
+                "materials lab.csv --format csv\n"
+                "materials glass:6mm gypsum:13mm+90mm@400mm+gypsum:13mm\n"
+                "materials --export steam --format csv",
     .syntax = {"[NAME|FILE...]",
                0,
                ANY_NUMBER,
                VALUE_INPUT,
-               {band_options, plot_options, output_options}},
-    .tables = (const char *const[]){"losses", "materials", "sources", "properties", NULL},
+               {engine_options, band_options, plot_options, output_options}},
+    .tables = (const char *const[]){"losses", "materials", "sources", "properties", "predictions",
+                                    "fit", "fit_bands", "export", NULL},
     .run = run,
 };

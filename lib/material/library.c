@@ -2,6 +2,7 @@
 
 #include "base/bundle.h"
 #include "base/text.h"
+#include "material/predict.h"
 #include "material/row.h"
 
 #include <stdlib.h>
@@ -173,11 +174,22 @@ tw_material_list tw_library_list(const tw_library *library)
     return (tw_material_list){library->listed.items, library->listed.count};
 }
 
-tw_status tw_library_find(const tw_library *library, const char *name, const tw_material **material,
+static tw_status add_prediction(tw_library *library, const char *name, const tw_material **material,
+                                tw_error *error)
+{
+    tw_material_spec spec;
+    TW_TRY(tw_predict(name, &spec, error));
+    TW_TRY(tw_library_make(library, &spec, material, error));
+    return enlist(library, *material, error);
+}
+
+tw_status tw_library_find(tw_library *library, const char *name, const tw_material **material,
                           tw_error *error)
 {
     tw_material_list list = tw_library_list(library);
     size_t index = index_of(list, name);
+    if (index == list.count && tw_names_construction(name))
+        return add_prediction(library, name, material, error);
     if (index == list.count) {
         tw_hint hint = {.typed = name};
         return tw_fail(error, "unknown material '%s'%s", name, hint_among(list, &hint));
@@ -192,8 +204,10 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
     const tw_material **items = new_list(library, 1, list);
     if (!items)
         return tw_fail_memory(error);
-    if (tw_library_find(library, argument, items, error) == TW_OK)
+    if (tw_library_find(library, argument, items, error) == TW_OK) {
+        tw_warn_if_ideal(items[0], run);
         return TW_OK;
+    }
     if (tw_band_table_exists(argument))
         return read_file(library, argument, run, list, error);
 
@@ -203,7 +217,7 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
         return tw_library_make(library, &flat, items, error);
     }
 
-    if (strpbrk(argument, "./"))
+    if (strpbrk(argument, "./") && !tw_names_construction(argument))
         return tw_fail(error, "%s: there is no such file or material", argument);
     return TW_BAD_INPUT; /* with the error from the search by name */
 }

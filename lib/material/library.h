@@ -33,8 +33,9 @@ typedef struct tw_material_list {
 /* All that are listed. Good until the next is added. */
 tw_material_list tw_library_list(const tw_library *library);
 
-/* Fails with "unknown material 'concret' (did you mean 'concrete_150mm'?)". */
-tw_status tw_library_find(const tw_library *library, const char *name, const tw_material **material,
+/* A name such as "glass:6mm" is predicted, as material/predict.h says, and listed on first use.
+ * Fails with "unknown material 'concret' (did you mean 'concrete_150mm'?)". */
+tw_status tw_library_find(tw_library *library, const char *name, const tw_material **material,
                           tw_error *error);
 
 /* What an argument stands for: a listed material, a flat loss in dB, every row of FILE, or the row

@@ -2,6 +2,7 @@
 #include "scene/loader.h"
 
 #include "base/text.h"
+#include "material/predict.h"
 
 #include <float.h>
 #include <string.h>
@@ -78,6 +79,7 @@ tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *in
     const tw_material *material;
     TW_TRY(tw_node_text(node, "material", &name, loader->error));
     TW_TRY_AT(node, loader->error, tw_library_find(scene->library, name, &material, loader->error));
+    tw_warn_if_ideal(material, loader->run);
 
     size_t place = 0;
     while (place < scene->materials.count && scene->materials.items[place] != material)
@@ -101,7 +103,7 @@ tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_mater
     }
     if (tw_library_find(library, node->text, placard, error) == TW_OK)
         return TW_OK;
-    if (!strchr(node->text, '.')) {
+    if (!strchr(node->text, '.') || tw_names_construction(node->text)) {
         tw_node_blame(node, error);
         return TW_BAD_INPUT;
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const tw_material *find(const tw_library *library, const char *name)
+static const tw_material *find(tw_library *library, const char *name)
 {
     const tw_material *material = NULL;
     assert_ok(tw_library_find(library, name, &material, &test_error));

@@ -1,0 +1,135 @@
+#include "material/predict.h"
+
+#include "base/units.h"
+
+#include <string.h>
+
+#define AIR_DENSITY_KG_M3 1.21
+#define AIR_IMPEDANCE (AIR_DENSITY_KG_M3 * TW_SPEED_OF_SOUND_M_S)
+
+/* The most that a placard may state. */
+#define MAX_LOSS_DB 200.0
+
+/* From 50 Hz to 10 kHz. */
+enum { FIRST_THIRD = 4, LAST_THIRD = 27 };
+
+static const char source[] = "computed from constants in github.com/jmrplens/phonometry @a9d7dad "
+                             "src/phonometry/solids/data/hopkins-2007-table-a2.json";
+
+double tw_mass_law_db(double mass_kg_m2, double hz)
+{
+    return 20 * log10(mass_kg_m2 * hz) - 47;
+}
+
+double tw_resonance_hz(double first_kg_m2, double second_kg_m2, double cavity_m)
+{
+    double stiffness = AIR_IMPEDANCE * TW_SPEED_OF_SOUND_M_S / cavity_m;
+    return sqrt(stiffness * (1 / first_kg_m2 + 1 / second_kg_m2)) / (2 * TW_PI);
+}
+
+static double above_coincidence_db(const tw_leaf *leaf, double hz)
+{
+    double damping = leaf->loss_factor + leaf->mass_kg_m2 / (485 * sqrt(hz));
+    return 20 * log10(TW_PI * leaf->mass_kg_m2 * hz / AIR_IMPEDANCE) +
+           10 * log10(2 * damping * hz / (TW_PI * leaf->coincidence_hz));
+}
+
+/* Negative where the leaf is too light for the mass law. */
+static double leaf_db(const tw_leaf *leaf, double hz)
+{
+    double knee_hz = leaf->coincidence_hz / 2;
+    if (hz <= knee_hz)
+        return tw_mass_law_db(leaf->mass_kg_m2, hz);
+    if (hz >= leaf->coincidence_hz)
+        return above_coincidence_db(leaf, hz);
+    double knee_db = tw_mass_law_db(leaf->mass_kg_m2, knee_hz);
+    double dip_db = above_coincidence_db(leaf, leaf->coincidence_hz);
+    return knee_db + (dip_db - knee_db) * log2(hz / knee_hz);
+}
+
+/* Two leaves that move together. Under the mass law this is the loss of their summed mass; that
+ * each keeps its own dip is ours. */
+static double as_one_db(double first_db, double second_db)
+{
+    return 20 * log10(tw_amplitude(first_db) + tw_amplitude(second_db));
+}
+
+/* The two lines cross at 1.33 times the resonance, where Sharp puts that of a real wall. */
+double tw_double_leaf_db(double first_db, double second_db, double cavity_m, double hz)
+{
+    double cavity_db = fmin(20 * log10(hz * cavity_m) - 29, 6);
+    return fmax(as_one_db(first_db, second_db), first_db + second_db + cavity_db);
+}
+
+/* What a wall on studs gains over its leaves as one. Ours: m1 is the heavier leaf, and fc the
+ * higher, so that the loss is the same both ways. */
+static double stud_gain_db(const tw_construction *wall)
+{
+    const tw_leaf *a = &wall->leaves[0], *b = &wall->leaves[1];
+    double share = fmax(a->mass_kg_m2, b->mass_kg_m2) / (a->mass_kg_m2 + b->mass_kg_m2);
+    double coincidence_hz = fmax(a->coincidence_hz, b->coincidence_hz);
+    return fmax(10 * log10(wall->stud_spacing_m * coincidence_hz) + 20 * log10(share) - 18, 0);
+}
+
+static double construction_db(const tw_construction *wall, double hz)
+{
+    double first_db = leaf_db(&wall->leaves[0], hz);
+    if (wall->leaf_count == 1)
+        return first_db;
+    double second_db = leaf_db(&wall->leaves[1], hz);
+    double apart_db = tw_double_leaf_db(first_db, second_db, wall->cavity_m, hz);
+    if (wall->stud_spacing_m == 0)
+        return apart_db;
+    return fmin(apart_db, as_one_db(first_db, second_db) + stud_gain_db(wall));
+}
+
+static void describe(const tw_construction *wall, tw_material_spec *spec)
+{
+    if (wall->leaf_count == 1) {
+        spec->description = "One leaf";
+        spec->note = "sealed and mounted as in a lab; too high for thick masonry above 1 kHz";
+    } else if (wall->stud_spacing_m > 0) {
+        spec->description = "Two leaves on rigid studs";
+        spec->note = "absorbent in the cavity; real walls dip at the resonance, and this does not";
+    } else {
+        spec->description = "Two leaves that nothing joins";
+        spec->note = "an ideal, with absorbent in the cavity; studs, a frame or an empty cavity "
+                     "cost 10 dB or more at high frequencies";
+    }
+}
+
+tw_status tw_predict(const char *name, tw_material_spec *spec, tw_error *error)
+{
+    tw_construction wall;
+    TW_TRY(tw_construction_parse(name, &wall, error));
+    *spec = (tw_material_spec){.name = name,
+                               .kind = "predicted",
+                               .source = source,
+                               .original = "Sharp (1978); Hopkins (2007) Table A2",
+                               .thickness_m = wall.cavity_m};
+    describe(&wall, spec);
+    for (int i = 0; i < wall.leaf_count; i++) {
+        spec->thickness_m += wall.leaves[i].thickness_m;
+        spec->surface_mass_kg_m2 += wall.leaves[i].mass_kg_m2;
+    }
+    for (int third = FIRST_THIRD; third <= LAST_THIRD; third++) {
+        double hz = tw_band_centre_hz(tw_bands_all(TW_BANDS_THIRD), third);
+        spec->loss_db.value[third] = tw_clamp(construction_db(&wall, hz), 0, MAX_LOSS_DB);
+        spec->loss_db.given[third] = true;
+    }
+    return TW_OK;
+}
+
+bool tw_construction_of(const tw_material *material, tw_construction *construction)
+{
+    tw_error ignored;
+    return material->spec.source && strcmp(material->spec.source, source) == 0 &&
+           tw_construction_parse(material->spec.name, construction, &ignored) == TW_OK;
+}
+
+void tw_warn_if_ideal(const tw_material *material, tw_run *run)
+{
+    tw_construction wall;
+    if (tw_construction_of(material, &wall) && wall.leaf_count == 2 && wall.stud_spacing_m == 0)
+        tw_warn(run, "material '%s' is %s", material->spec.name, material->spec.note);
+}
