@@ -16,7 +16,8 @@ typedef struct tw_scan_file {
 tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch stretch, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error);
 
-/* Joins all the shards of one scan, in any order, into exactly what one run would write. */
+/* Joins all the shards of one scan, at least one and in any order, into exactly what one run would
+ * write. */
 tw_status tw_scan_merge(tw_words shards, const char *path, tw_run *run, tw_sink *sink,
                         tw_error *error);
 

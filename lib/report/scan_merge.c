@@ -132,8 +132,7 @@ tw_status tw_scan_merge(tw_words shards, const char *path, tw_run *run, tw_sink 
     work.shards = tw_arena_alloc(&work.arena, shards.count, sizeof *work.shards);
     for (; work.shards && work.count < shards.count; work.count++)
         work.shards[work.count].path = shards.items[work.count];
-    tw_status status =
-        work.count > 0 ? merge(&work, path, run, sink, error) : tw_fail_memory(error);
+    tw_status status = work.shards ? merge(&work, path, run, sink, error) : tw_fail_memory(error);
     for (size_t i = 0; i < work.count; i++)
         tw_scan_record_free(&work.shards[i].record);
     tw_outfile_close(work.out);

@@ -82,7 +82,9 @@ static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied,
         return tw_fail(error, "'%s' should be KEY=A:B:STEP or KEY=V1,V2", text);
     const char *values = equals + 1;
     varied->key = varied->path = tw_arena_strndup(&scan->arena, text, (size_t)(equals - text));
-    for (const tw_setting *setting = tw_setting_table; varied->key && setting->key; setting++)
+    if (!varied->key)
+        return tw_fail_memory(error);
+    for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
         if (strcmp(varied->key, setting->key) == 0)
             varied->path = tw_arena_printf(&scan->arena, "settings.%s", setting->key);
     if (!varied->path)

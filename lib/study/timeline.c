@@ -140,7 +140,7 @@ static void report_notes(const timeline *work, const tw_measured *measured)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "A log leaves out the head. If these are binaural and the sound comes round "
                        "a corner, judge a mono pair.");
-    if (work->uncovered > 0)
+    if (work->log && work->uncovered > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The log runs from %g to %g s, and misses %zu of the windows. Write it with "
                        "render --log, or leave them out with --from and --to.",

@@ -99,14 +99,17 @@ static tw_status run_trial(const tw_trial *trial, tw_run *run, tw_arena *arena, 
     tw_trial_outcome *outcomes = tw_arena_alloc(arena, count * events, sizeof *outcomes);
     if (!attempts || !outcomes)
         return tw_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        attempts[i] = (attempt){trial, run, i < trial->seeds ? trial->method : TW_DETECT_CLASSIC,
-                                trial->seed + i % trial->seeds, .outcomes = outcomes + i * events};
+    for (size_t i = 0; i < count; i++) {
+        bool is_baseline = i >= trial->seeds;
+        attempts[i] = (attempt){trial, run, is_baseline ? TW_DETECT_CLASSIC : trial->method,
+                                trial->seed + i - (is_baseline ? trial->seeds : 0),
+                                .outcomes = outcomes + i * events};
+    }
     TW_TRY(tw_run_tasks(trial->jobs, count, run_attempt, attempts, error));
 
     tw_trial_score scores[2] = {0};
     for (size_t i = count; i-- > 0;) {
-        tw_trial_score *score = &scores[i / trial->seeds];
+        tw_trial_score *score = &scores[i >= trial->seeds];
         score->method = attempts[i].method;
         score->outcomes = attempts[i].outcomes;
         score->count += events;
