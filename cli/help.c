@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 26, USAGE_COLUMNS = 88 };
 
 void print_overview(FILE *stream, const char *family)
 {
@@ -38,16 +38,16 @@ static void print_option(FILE *stream, const cli_option *option)
 static void print_usage(FILE *stream, const cli_command *command)
 {
     const cli_syntax *syntax = &command->syntax;
-    fprintf(stream, "Usage: thruwall %s", command->name);
+    int width = fprintf(stream, "Usage: thruwall %s", command->name);
     if (syntax->operands)
-        fprintf(stream, " %s", syntax->operands);
+        width += fprintf(stream, " %s", syntax->operands);
     for (const cli_option *own = syntax->options[0]; own && own->name; own++) {
         if (own->required && own->letter)
-            fprintf(stream, " -%c %s", own->letter, own->placeholder);
+            width += fprintf(stream, " -%c %s", own->letter, own->placeholder);
         else if (own->required)
-            fprintf(stream, " --%s %s", own->name, own->placeholder);
+            width += fprintf(stream, " --%s %s", own->name, own->placeholder);
     }
-    fputs(" [OPTION...]\n", stream);
+    fputs(width > USAGE_COLUMNS ? "\n       [OPTION...]\n" : " [OPTION...]\n", stream);
 }
 
 void print_help(FILE *stream, const cli_command *command)
@@ -65,7 +65,8 @@ void print_help(FILE *stream, const cli_command *command)
     fputs("\nExamples\n", stream);
     for (const char *line = command->examples; *line;) {
         size_t length = strcspn(line, "\n");
-        fprintf(stream, "  thruwall %.*s\n", (int)length, line);
+        bool continues = *line == ' ';
+        fprintf(stream, "  %s%.*s\n", continues ? "" : "thruwall ", (int)length, line);
         line += length + (line[length] != '\0');
     }
 }

@@ -51,22 +51,24 @@ typedef struct places {
     made_files *made;
 } places;
 
-/* Whether an input is an earlier output, or lies in one that is a folder. */
+/* Whether an input is an earlier output, perhaps as FILE=VALUE, or lies in one that is a folder. */
 static bool was_made(const made_files *made, const char *path)
 {
     for (size_t i = 0; i < made->count; i++) {
         size_t length = strlen(made->items[i]);
-        if (strncmp(path, made->items[i], length) == 0 && (!path[length] || path[length] == '/'))
+        if (strncmp(path, made->items[i], length) == 0 && strchr("/=", path[length]))
             return true;
     }
     return false;
 }
 
-/* Whether a word is a file, or FILE:NAME, as seen from a folder. */
+/* Whether a word is a file, FILE:NAME or FILE=VALUE, as seen from a folder. */
 static bool names_file(tw_arena *arena, const char *folder, const char *word)
 {
     char *path = tw_path_join(arena, folder, word);
-    for (char *end = path ? path + strlen(path) : NULL; end; end = strrchr(path, ':')) {
+    for (char *end = path ? path + strlen(path) : NULL; end != path; end--) {
+        if (!strchr(":=", *end))
+            continue;
         *end = '\0';
         if (tw_file_exists(path))
             return true;

@@ -1,0 +1,51 @@
+/* Airborne sound insulation between two rooms, band by band (ISO 16283-1 and ISO 10140):
+ *
+ *     D = L1 - L2      DnT = D + 10 log10(T / 0.5)      R' = D + 10 log10(S / A)      A = 0.16 V /
+ * T
+ *
+ * It takes both sound fields to be diffuse, which a room under 25 m3 is not in its low bands.
+ * Worked values are in tests/measure/test_two_rooms.c. */
+#ifndef TW_MEASURE_TWO_ROOMS_H
+#define TW_MEASURE_TWO_ROOMS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define TW_SMALL_ROOM_M3 25.0
+
+/* A level is left alone if it is 10 dB above the background in the field (ISO 16283-1), or 15 dB
+ * in a laboratory (ISO 10140-4). */
+typedef enum tw_background_rule { TW_RULE_FIELD, TW_RULE_LABORATORY } tw_background_rule;
+
+typedef struct tw_two_rooms {
+    double volume_m3; /* of the receiving room */
+    double area_m2;   /* of the partition */
+    tw_background_rule rule;
+} tw_two_rooms;
+
+/* One band. NaN is a value that was not measured. */
+typedef struct tw_room_readings {
+    double source_db, receiving_db, background_db;
+    double t60_s; /* of the receiving room */
+} tw_room_readings;
+
+/* NaN where a reading that it needs is missing. */
+typedef struct tw_band_insulation {
+    double correction_db; /* taken off the receiving level for the background */
+    bool is_limit;        /* of measurement: the true insulation is this or more */
+    double d_db, dnt_db, r_db;
+} tw_band_insulation;
+
+tw_band_insulation tw_two_rooms_band(const tw_two_rooms *rooms, tw_room_readings readings);
+
+/* Microphone positions on the way to their energy mean. Starts as {0}. */
+typedef struct tw_level_mean {
+    double power;
+    size_t count;
+} tw_level_mean;
+
+/* Silence is minus infinity. One NaN makes the mean NaN, as does a mean of nothing. */
+void tw_level_mean_add(tw_level_mean *mean, double level_db);
+double tw_level_mean_db(tw_level_mean mean);
+
+#endif
