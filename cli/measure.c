@@ -1,3 +1,4 @@
+#include "manifest.h"
 #include "options.h"
 
 #include "base/file.h"
@@ -5,6 +6,8 @@
 #include "material/library.h"
 #include "measure/windows.h"
 #include "study/timeline.h"
+
+extern const cli_command measure_command;
 
 static const cli_option measure_options[] = {
     {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE, FILE:NAME or flat loss"},
@@ -17,11 +20,13 @@ static const cli_option measure_options[] = {
      .high = 1024},
     {"gain", VALUE_NUMBER, "DB", "a gain known to be in WET, to take out", .low = -300,
      .high = 300},
+    {"background", VALUE_INPUT, "FILE", .help = "what WET holds with the source off"},
     {"span", VALUE_TEXT, "SPAN", .help = "of three bands: folded (two octaves) or centre (one)"},
     {"window", VALUE_NUMBER, "S", "give loss against time, in windows this long",
      .low = TW_MIN_WINDOW_S, .high = TW_MAX_WINDOW_S},
     {"against", VALUE_INPUT, "LOG.csv", .help = "judge each window by a render's --log"},
     {"source", VALUE_TEXT, "NAME", .help = "the source to take from a log that has several"},
+    {"manifest", VALUE_INPUT, "FILE", .help = "judge each row: name, dry, wet, placard, options"},
     {0}};
 
 /* A lab's placard holds for all of the folded octaves. A game meets its own only round each centre,
@@ -51,7 +56,8 @@ static tw_status read_placard(const cli_arguments *args, const cli_context *cont
         return require_with(args, "placard", OPTION_NAMES("scale", "cap"), context->error);
     if (!request->wet_path)
         return tw_fail(context->error, "--placard judges a loss, which needs two files: DRY WET");
-    TW_TRY(tw_library_create(library, context->error));
+    if (!*library)
+        TW_TRY(tw_library_create(library, context->error));
     return tw_library_placard(*library, placard, context->run, &request->placard, context->error);
 }
 
@@ -95,14 +101,16 @@ static tw_status measure_in_windows(const cli_arguments *args, const cli_context
 }
 
 /* `log` is where to keep that of --against, and NULL without it. */
-static tw_status measure(const cli_arguments *args, const cli_context *context,
-                         tw_library **library, tw_loss_log *log, tw_sink *sink)
+static tw_status read_request(const cli_arguments *args, const cli_context *context,
+                              tw_library **library, tw_loss_log *log,
+                              tw_measurement_request *request)
 {
     int method = TW_METHOD_AUTO;
     TW_TRY(read_choice(args, "method", tw_method_names, &method, context->error));
-    tw_measurement_request request = {
+    *request = (tw_measurement_request){
         .dry_path = args->operands.items[0],
         .wet_path = args->operands.count > 1 ? args->operands.items[1] : NULL,
+        .background_path = option_text(args, "background", NULL),
         .options = {.method = (tw_method)method,
                     .from_s = option_number(args, "from", 0),
                     .to_s = option_number(args, "to", 0),
@@ -111,22 +119,79 @@ static tw_status measure(const cli_arguments *args, const cli_context *context,
         .scale = option_number(args, "scale", 1),
         .cap_db = option_number(args, "cap", INFINITY)};
     TW_TRY(require_with(args, "against", OPTION_NAMES("source"), context->error));
-    TW_TRY(log ? read_log(args, context, log, &request)
-               : read_bands(args, TW_BANDS_OCTAVE, &request.options.bands, context->error));
-    TW_TRY(read_placard(args, context, library, &request));
-    TW_TRY(read_tolerance(args, &request.tolerance, context->error));
-    TW_TRY(read_span(args, log, &request, context->error));
+    TW_TRY(refuse_together(args, "background", OPTION_NAMES("window", "against"), context->error));
+    TW_TRY(log ? read_log(args, context, log, request)
+               : read_bands(args, TW_BANDS_OCTAVE, &request->options.bands, context->error));
+    TW_TRY(read_placard(args, context, library, request));
+    TW_TRY(read_tolerance(args, &request->tolerance, context->error));
+    return read_span(args, log, request, context->error);
+}
+
+static tw_status measure_one(const cli_arguments *args, const cli_context *context,
+                             tw_library **library, tw_loss_log *log, tw_sink *sink)
+{
+    if (args->operands.count == 0)
+        return tw_fail(context->error, "too few arguments; it needs DRY [WET], or --manifest FILE");
+    tw_measurement_request request;
+    TW_TRY(read_request(args, context, library, log, &request));
     return log || has_option(args, "window")
                ? measure_in_windows(args, context, &request, log, sink)
                : measure_whole(args, context, &request, sink);
+}
+
+/* Every row is read before any is measured, so that a mistake in the last shows at once. */
+static tw_status measure_rows(const cli_manifest *manifest, const cli_context *context,
+                              tw_library **library, tw_capture *captures)
+{
+    for (size_t i = 0; i < manifest->table.count; i++) {
+        captures[i].name = manifest->rows[i].name;
+        tw_status status =
+            read_request(&manifest->rows[i].args, context, library, NULL, &captures[i].request);
+        TW_TRY(manifest_blame(manifest, i, status, context->error));
+    }
+    for (size_t i = 0; i < manifest->table.count; i++) {
+        tw_status status = tw_measurement_run(&captures[i].request, context->run,
+                                              &captures[i].measurement, context->error);
+        TW_TRY(manifest_blame(manifest, i, status, context->error));
+    }
+    return TW_OK;
+}
+
+static tw_status measure_manifest(const cli_arguments *args, const cli_context *context,
+                                  tw_library **library, cli_manifest *manifest, tw_sink *sink)
+{
+    if (args->operands.count > 0)
+        return tw_fail(context->error,
+                       "unexpected argument '%s'; the manifest names the recordings",
+                       args->operands.items[0]);
+    TW_TRY(refuse_together(args, "manifest", OPTION_NAMES("window", "against", "source"),
+                           context->error));
+    TW_TRY(manifest_read(&measure_command.syntax, args, context, manifest));
+    size_t count = manifest->table.count;
+    tw_capture *captures = tw_arena_alloc(&manifest->arena, count, sizeof *captures);
+    if (!captures)
+        return tw_fail_memory(context->error);
+    TW_TRY(measure_rows(manifest, context, library, captures));
+
+    const char *title = tw_path_name(manifest->table.path);
+    tw_figure figure;
+    tw_captures_figure(captures, count, title, &figure);
+    TW_TRY(finish_plot(args, context, &figure, TW_OK));
+    tw_sink_setting(sink, "manifest", tw_text(title));
+    tw_captures_report(captures, count, sink);
+    return TW_OK;
 }
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     tw_library *library = NULL;
     tw_loss_log log = {0};
+    cli_manifest manifest = {0};
     tw_status status =
-        measure(args, context, &library, has_option(args, "against") ? &log : NULL, sink);
+        has_option(args, "manifest")
+            ? measure_manifest(args, context, &library, &manifest, sink)
+            : measure_one(args, context, &library, has_option(args, "against") ? &log : NULL, sink);
+    manifest_free(&manifest);
     tw_loss_log_free(&log);
     tw_library_destroy(library);
     return status;
@@ -140,13 +205,15 @@ const cli_command measure_command = {
         "They may differ in latency, length, rate and channels, and one may be - for\n"
         "standard input. For a game engine, DRY is its own unoccluded capture. A band that\n"
         "cannot be trusted is flagged and never passes. With one file, gives band levels\n"
-        "in dB re a mean square of 1. With --window or --against, gives loss against time.",
+        "in dB re a mean square of 1. With --window or --against, gives loss against time.\n"
+        "With --manifest, a table names the recordings, and all of them get one verdict.",
     .examples = "measure dry.wav wet.wav --placard glass_6mm --plot glass.svg\n"
                 "measure open.wav shut.wav --placard lab.csv --bands three --scale 0.5 --cap 30\n"
                 "measure open.wav walk.wav --against walk.csv --plot walk.svg\n"
+                "measure --manifest captures.csv --junit walls.xml\n"
                 "measure room.flac --bands third --range 50:10000",
     .syntax = {"DRY [WET]",
-               1,
+               0,
                2,
                VALUE_INPUT,
                {measure_options, band_options, judging_options, plot_options, output_options}},

@@ -10,6 +10,7 @@
 #define HIGH_HZ 8000.0
 #define QUICK_SEARCH_S 1.0 /* which is enough for most latencies */
 #define LONG_SEARCH_S 20.0
+#define MAX_DRY_SEARCH_S 600.0
 
 /* The peak over the correlation's RMS. Unrelated noises reach about 7. */
 #define MIN_PROMINENCE 12.0
@@ -72,20 +73,22 @@ static tw_alignment find_peak(const tw_fftf *fft)
             peak = i;
         }
     }
-    if (highest <= MIN_PROMINENCE * MIN_PROMINENCE * energy / (double)fft->size)
+    double prominence = energy > 0 ? sqrt(highest * (double)fft->size / energy) : 0;
+    if (prominence <= MIN_PROMINENCE)
         return (tw_alignment){0};
-    return (tw_alignment){true, (int64_t)peak - (peak > fft->size / 2 ? (int64_t)fft->size : 0)};
+    int64_t lag = (int64_t)peak - (peak > fft->size / 2 ? (int64_t)fft->size : 0);
+    return (tw_alignment){true, lag, prominence};
 }
 
-static tw_status match(search *work, tw_recording *dry, const tw_excerpt *wet,
+/* The dry part starts at `first`, as far as the dry recording reaches. */
+static tw_status match(search *work, tw_recording *dry, int64_t first, const tw_excerpt *wet,
                        tw_alignment *alignment, tw_error *error)
 {
     int64_t frames = (int64_t)work->fft->size / 2;
     tw_excerpt wet_part = {wet->recording, wet->first, wet->frames < frames ? wet->frames : frames,
                            0, 0};
 
-    /* The dry part lies round the wet part's start, as far as the dry recording reaches. */
-    int64_t first = wet->first - frames / 2, last_first = dry->stream->frames - frames;
+    int64_t last_first = dry->stream->frames - frames;
     first = first < last_first ? first : last_first;
     tw_excerpt dry_part = {dry, first, frames, 0, 0};
     if (first < 0)
@@ -101,14 +104,38 @@ static tw_status match(search *work, tw_recording *dry, const tw_excerpt *wet,
     return TW_OK;
 }
 
-static tw_status search_frames(tw_recording *dry, const tw_excerpt *wet, size_t frames,
-                               tw_alignment *alignment, tw_error *error)
+typedef tw_status matcher(search *work, tw_recording *dry, const tw_excerpt *wet,
+                          tw_alignment *alignment, tw_error *error);
+
+static tw_status match_nearby(search *work, tw_recording *dry, const tw_excerpt *wet,
+                              tw_alignment *alignment, tw_error *error)
+{
+    return match(work, dry, wet->first - (int64_t)work->fft->size / 4, wet, alignment, error);
+}
+
+static tw_status match_anywhere(search *work, tw_recording *dry, const tw_excerpt *wet,
+                                tw_alignment *alignment, tw_error *error)
+{
+    int64_t end =
+        (int64_t)fmin((double)dry->stream->frames, MAX_DRY_SEARCH_S * dry->stream->rate_hz);
+    *alignment = (tw_alignment){0};
+    for (int64_t first = 0; first < end; first += (int64_t)work->fft->size / 2) {
+        tw_alignment here;
+        TW_TRY(match(work, dry, first, wet, &here, error));
+        if (here.prominence > alignment->prominence)
+            *alignment = here;
+    }
+    return TW_OK;
+}
+
+static tw_status search_frames(matcher *find, tw_recording *dry, const tw_excerpt *wet,
+                               size_t frames, tw_alignment *alignment, tw_error *error)
 {
     size_t channels = dry->stream->channels + wet->recording->stream->channels;
     search work = {tw_fftf_create(2 * frames), malloc((frames + 1) * sizeof *work.dry_bins),
                    malloc(BLOCK_FRAMES * channels * sizeof *work.block)};
     tw_status status = work.fft && work.dry_bins && work.block
-                           ? match(&work, dry, wet, alignment, error)
+                           ? find(&work, dry, wet, alignment, error)
                            : tw_fail_memory(error);
     tw_fftf_destroy(work.fft);
     free(work.dry_bins);
@@ -116,17 +143,26 @@ static tw_status search_frames(tw_recording *dry, const tw_excerpt *wet, size_t 
     return status;
 }
 
+static size_t thorough_frames(const tw_recording *dry, const tw_excerpt *wet)
+{
+    double longer = fmax(fmax((double)dry->stream->frames, (double)wet->frames), BLOCK_FRAMES);
+    double most = fmin(LONG_SEARCH_S * dry->stream->rate_hz, MAX_SEARCH_FRAMES);
+    return tw_power_of_two((size_t)fmin(most, longer));
+}
+
 tw_status tw_align(tw_recording *dry, const tw_excerpt *wet, tw_alignment *alignment,
                    tw_error *error)
 {
-    double rate_hz = dry->stream->rate_hz;
-    size_t quick = tw_power_of_two((size_t)(QUICK_SEARCH_S * rate_hz));
-    TW_TRY(search_frames(dry, wet, quick, alignment, error));
-
-    double longer = fmax((double)dry->stream->frames, (double)wet->frames);
-    size_t thorough =
-        tw_power_of_two((size_t)fmin(fmin(LONG_SEARCH_S * rate_hz, MAX_SEARCH_FRAMES), longer));
+    size_t quick = tw_power_of_two((size_t)(QUICK_SEARCH_S * dry->stream->rate_hz));
+    size_t thorough = thorough_frames(dry, wet);
+    TW_TRY(search_frames(match_nearby, dry, wet, quick, alignment, error));
     return alignment->found || thorough <= quick
                ? TW_OK
-               : search_frames(dry, wet, thorough, alignment, error);
+               : search_frames(match_nearby, dry, wet, thorough, alignment, error);
+}
+
+tw_status tw_align_anywhere(tw_recording *dry, const tw_excerpt *wet, tw_alignment *alignment,
+                            tw_error *error)
+{
+    return search_frames(match_anywhere, dry, wet, thorough_frames(dry, wet), alignment, error);
 }

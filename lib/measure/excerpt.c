@@ -51,6 +51,12 @@ double tw_excerpt_duration_s(const tw_excerpt *excerpt)
     return (double)excerpt->frames / excerpt->recording->stream->rate_hz;
 }
 
+/* The square of a raised cosine has a mean of 3/8. */
+double tw_excerpt_unfaded_share(const tw_excerpt *excerpt)
+{
+    return 1 - 5.0 / 8 * (double)(excerpt->fade_in + excerpt->fade_out) / (double)excerpt->frames;
+}
+
 static double raised_cosine(int64_t from_edge, int64_t fade)
 {
     return from_edge >= fade ? 1
@@ -80,8 +86,11 @@ tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t fram
     size_t channels = excerpt->recording->stream->channels;
     size_t left = (size_t)(excerpt->frames - reader->position);
     size_t held = frames < left ? frames : left;
-    TW_TRY(tw_recording_read(excerpt->recording, excerpt->first + reader->position, held, samples,
-                             error));
+    tw_recording *recording = excerpt->recording;
+    int64_t first = excerpt->first + reader->position, clipped_before = *recording->clipped;
+    TW_TRY(recording->loops ? tw_recording_read_loop(recording, first, held, samples, error)
+                            : tw_recording_read(recording, first, held, samples, error));
+    reader->clipped += *recording->clipped - clipped_before;
     memset(samples + held * channels, 0, (frames - held) * channels * sizeof *samples);
     reader->energy += energy_of(samples, held * channels);
     apply_fades(reader, samples, held, channels);

@@ -19,12 +19,16 @@ tw_status tw_excerpt_fade(tw_excerpt *excerpt, double fade_s, tw_error *error);
 
 double tw_excerpt_duration_s(const tw_excerpt *excerpt);
 
+/* The share of a steady sound's energy that the fades leave. */
+double tw_excerpt_unfaded_share(const tw_excerpt *excerpt);
+
 /* Reads an excerpt from its start. Begins as {.excerpt = ...}. */
 typedef struct tw_excerpt_reader {
     const tw_excerpt *excerpt;
     int64_t position;
     double energy;     /* of the samples so far, summed over the channels */
     double faded_away; /* the part of that which the fades took */
+    int64_t clipped;   /* samples */
 } tw_excerpt_reader;
 
 /* The next interleaved frames, with silence after the end. */

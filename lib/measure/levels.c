@@ -48,6 +48,8 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
                             const double *power, tw_bands bands, tw_method method,
                             tw_band_powers *powers, tw_error *error)
 {
+    powers->unfaded_share = tw_excerpt_unfaded_share(reader->excerpt);
+    powers->clipped = reader->clipped;
     for (int band = 0; band < bands.count; band++) {
         double low_hz = tw_band_low_hz(bands, band), high_hz = tw_band_high_hz(bands, band);
         double inside = tw_power_between(spectra, power, low_hz, high_hz);
@@ -77,6 +79,7 @@ tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method met
     TW_TRY(status);
 
     /* Give back what the fades took, so that the bands sum to the true mean square. */
+    powers->unfaded_share = 1;
     if (reader.energy > reader.faded_away)
         for (int band = 0; band < bands.count; band++)
             powers->power[band] *= reader.energy / (reader.energy - reader.faded_away);

@@ -14,6 +14,8 @@ typedef struct tw_band_powers {
     /* So far below other bands that it may be only their leakage. In a dry recording, that is no
      * signal to measure with. */
     bool faint[TW_MAX_BANDS];
+    double unfaded_share; /* of a steady noise's power that `power` holds */
+    int64_t clipped;      /* samples */
 } tw_band_powers;
 
 /* The flags of a band that holds `power`, in a stretch with the mean square `all`. */

@@ -1,27 +1,18 @@
 #include "measure/measure.h"
 
 #include "base/units.h"
-#include "measure/align.h"
 #include "measure/levels.h"
+#include "measure/noise_floor.h"
+#include "measure/overlap.h"
 #include "measure/span.h"
 #include "measure/transfer.h"
-
-/* The wet sound lags under a fade, by a filter's group delay. A long fade spreads that error thin.
- */
-#define FADE_S 0.5
 
 /* Losses are rounded to this many steps a dB, so that the order of a sum cannot spoil a 0. */
 #define STEPS_PER_DB 1e9
 
-/* Below this, what the dry recording explains is less than 10 dB above what it does not. */
-#define MIN_COHERENCE (10.0 / 11)
-
 /* Ours: a path that reaches this in an octave from 125 to 4000 Hz neither changes nor reverberates.
  */
 #define STEADY_COHERENCE 0.99
-
-/* An octave with less of the dry energy does not tell whether two recordings are coherent. */
-#define MIN_TELLING_SHARE 1e-3
 
 const char *const tw_method_names[] = {"auto", "transfer", "energy", "filters", NULL};
 
@@ -34,7 +25,10 @@ const char *tw_measured_flags_text(unsigned flags)
         {TW_MEASURED_ABOVE_NYQUIST, "unavailable: above Nyquist"},
         {TW_MEASURED_NO_SIGNAL, "no signal"},
         {TW_MEASURED_SILENT, "no signal in the wet recording"},
+        {TW_MEASURED_CLIPPED, "clipped"},
         {TW_MEASURED_TOO_SHORT, "too short for this band"},
+        {TW_MEASURED_IN_BACKGROUND, "limited by background"},
+        {TW_MEASURED_NEAR_BACKGROUND, "near the background"},
         {TW_MEASURED_FAINT, "little or no signal"},
         {TW_MEASURED_QUANTISED, "limited by quantisation"},
         {TW_MEASURED_NOISY, "limited by noise"},
@@ -44,32 +38,6 @@ const char *tw_measured_flags_text(unsigned flags)
         if (flags & by_weight[i].flag)
             return by_weight[i].text;
     return NULL;
-}
-
-/* ---- What to measure ---- */
-
-/* The parts of the two recordings that hold the same sound, with the same fades. */
-static tw_status find_overlap(tw_recording *dry_recording, const tw_excerpt *span, int64_t lag,
-                              tw_excerpt *dry, tw_excerpt *wet, tw_error *error)
-{
-    if (lag < 0 && (double)-lag < TW_PEAK_SLACK_S * dry_recording->stream->rate_hz)
-        lag = 0;
-    int64_t first = span->first > lag ? span->first : lag;
-    int64_t end = span->first + span->frames, dry_end = dry_recording->stream->frames + lag;
-    *dry = (tw_excerpt){dry_recording, first - lag, (end < dry_end ? end : dry_end) - first, 0, 0};
-    TW_TRY(tw_span_check(dry, error));
-    TW_TRY(tw_excerpt_fade(dry, FADE_S, error));
-
-    /* The lag is that of the response's peak. After an unfaded start, its rise counts too. */
-    if (dry->fade_in == 0) {
-        int64_t rise = first - span->first < dry->fade_out ? first - span->first : dry->fade_out;
-        dry->first -= rise;
-        dry->frames += rise;
-    }
-    *wet = *dry;
-    wet->recording = span->recording;
-    wet->first += lag;
-    return TW_OK;
 }
 
 /* ---- Loss ---- */
@@ -90,8 +58,11 @@ static double rounded_loss_db(double tau)
 
 static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet, tw_measured *loss)
 {
+    loss->dry_clipped = dry->clipped;
+    loss->wet_clipped = wet->clipped;
     for (int band = 0; band < loss->bands.count; band++) {
-        unsigned flags = dry->flags[band] | wet->flags[band];
+        unsigned flags =
+            dry->flags[band] | wet->flags[band] | (wet->clipped ? TW_MEASURED_CLIPPED : 0);
         if (dry->faint[band] || dry->flags[band] & TW_MEASURED_QUANTISED)
             flags |= TW_MEASURED_NO_SIGNAL;
         loss->flags[band] = flags;
@@ -104,13 +75,9 @@ static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet,
 /* One coherent octave shows that the wet recording follows the dry one. */
 static bool are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence)
 {
-    double all = tw_power_between(spectra, spectra->dry, 0, INFINITY);
-    for (int band = 0; band < octaves.count; band++) {
-        double low_hz = tw_band_low_hz(octaves, band), high_hz = tw_band_high_hz(octaves, band);
-        if (tw_power_between(spectra, spectra->dry, low_hz, high_hz) > MIN_TELLING_SHARE * all &&
-            tw_transfer_between(spectra, low_hz, high_hz).coherence >= min_coherence)
+    for (int band = 0; band < octaves.count; band++)
+        if (tw_telling_coherence(spectra, octaves, band) >= min_coherence)
             return true;
-    }
     return false;
 }
 
@@ -131,7 +98,7 @@ static void apply_transfer(const tw_spectra *spectra, unsigned doubt, tw_measure
         tw_transfer transfer = tw_transfer_between(spectra, tw_band_low_hz(loss->bands, band),
                                                    tw_band_high_hz(loss->bands, band));
         loss->coherence[band] = transfer.coherence;
-        if (!(transfer.coherence >= MIN_COHERENCE))
+        if (!(transfer.coherence >= TW_MIN_COHERENCE))
             loss->flags[band] |= doubt;
         if (loss->method == TW_METHOD_TRANSFER)
             loss->db[band] = rounded_loss_db(transfer.tau);
@@ -139,7 +106,8 @@ static void apply_transfer(const tw_spectra *spectra, unsigned doubt, tw_measure
 }
 
 /* Recordings that share no sound are each taken whole, as far as the span allows. */
-static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span, tw_measured *loss,
+static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span,
+                                   const tw_measure_options *options, tw_measured *loss,
                                    tw_error *error)
 {
     tw_excerpt dry_span = {dry, 0, dry->stream->frames, 0, 0};
@@ -151,6 +119,7 @@ static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span, tw
     tw_band_powers dry_powers, wet_powers;
     TW_TRY(tw_band_powers_alone(dry_span, loss->bands, loss->method, &dry_powers, error));
     TW_TRY(tw_band_powers_alone(*span, loss->bands, loss->method, &wet_powers, error));
+    TW_TRY(tw_take_out_background(options, loss->method, &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
     loss->duration_s = tw_excerpt_duration_s(span);
     return TW_OK;
@@ -159,43 +128,58 @@ static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span, tw
 /* What one measurement holds. */
 typedef struct comparison {
     tw_recording dry, wet;
-    tw_spectra spectra;
+    tw_overlap overlap;
 } comparison;
 
-static tw_status compare(comparison *work, const tw_excerpt *span, tw_measured *loss,
-                         tw_error *error)
+static void describe_timing(const comparison *work, tw_measured *loss)
 {
-    tw_method asked = loss->method;
+    double rate_hz = work->dry.stream->rate_hz;
+    int64_t lag = work->overlap.lag, period = work->dry.stream->frames;
+    loss->loops = work->overlap.loops;
+    if (loss->loops) {
+        loss->loop_start_s = (double)((period - lag % period) % period) / rate_hz;
+        return;
+    }
+    loss->latency_s = (double)lag / rate_hz;
+    loss->late_s = fmax(-loss->latency_s, 0);
+    loss->early_s = fmax((double)(period + lag - work->wet.stream->frames) / rate_hz, 0);
+}
+
+static tw_status compare_overlap(const tw_overlap *overlap, const tw_measure_options *options,
+                                 tw_measured *loss, tw_error *error)
+{
+    const tw_spectra *spectra = &overlap->spectra;
+    tw_band_powers dry_powers, wet_powers;
+    TW_TRY(tw_band_powers_of(&overlap->dry_reader, spectra, spectra->dry, loss->bands, loss->method,
+                             &dry_powers, error));
+    TW_TRY(tw_band_powers_of(&overlap->wet_reader, spectra, spectra->wet, loss->bands, loss->method,
+                             &wet_powers, error));
+    TW_TRY(tw_take_out_background(options, loss->method, &wet_powers, error));
+    compare_powers(&dry_powers, &wet_powers, loss);
+    loss->duration_s = spectra->duration_s;
+    return TW_OK;
+}
+
+static tw_status compare(comparison *work, const tw_excerpt *span,
+                         const tw_measure_options *options, tw_measured *loss, tw_error *error)
+{
+    tw_method asked = options->method;
     if (asked == TW_METHOD_AUTO)
         loss->method = TW_METHOD_ENERGY;
-    tw_alignment alignment;
-    TW_TRY(tw_align(&work->dry, span, &alignment, error));
-    bool may_be_unrelated = !alignment.found && asked != TW_METHOD_TRANSFER;
-    if (may_be_unrelated && span->first >= work->dry.stream->frames)
-        return compare_unrelated(&work->dry, span, loss, error);
-
-    tw_excerpt dry, wet;
-    TW_TRY(find_overlap(&work->dry, span, alignment.lag, &dry, &wet, error));
-    tw_excerpt_reader dry_reader = {.excerpt = &dry}, wet_reader = {.excerpt = &wet};
-    const tw_spectra *spectra = &work->spectra;
-    TW_TRY(tw_welch(&dry_reader, &wet_reader, &work->spectra, error));
-    bool coherent = are_coherent(spectra, tw_bands_all(TW_BANDS_OCTAVE), MIN_COHERENCE);
-    if (may_be_unrelated && !coherent)
-        return compare_unrelated(&work->dry, span, loss, error);
+    const tw_overlap *overlap = &work->overlap;
+    TW_TRY(tw_overlap_find(&work->dry, span, asked == TW_METHOD_TRANSFER, &work->overlap, error));
+    bool coherent =
+        overlap->exists &&
+        are_coherent(&overlap->spectra, tw_bands_all(TW_BANDS_OCTAVE), TW_MIN_COHERENCE);
+    if (!overlap->is_aligned && !coherent && asked != TW_METHOD_TRANSFER)
+        return compare_unrelated(&work->dry, span, options, loss, error);
     if (asked == TW_METHOD_AUTO && coherent)
         loss->method = TW_METHOD_TRANSFER;
 
-    tw_band_powers dry_powers, wet_powers;
-    TW_TRY(tw_band_powers_of(&dry_reader, spectra, spectra->dry, loss->bands, loss->method,
-                             &dry_powers, error));
-    TW_TRY(tw_band_powers_of(&wet_reader, spectra, spectra->wet, loss->bands, loss->method,
-                             &wet_powers, error));
-    compare_powers(&dry_powers, &wet_powers, loss);
-
-    apply_transfer(spectra, choose_doubt(spectra, asked, coherent), loss);
-    loss->duration_s = spectra->duration_s;
-    if (alignment.found)
-        loss->latency_s = (double)alignment.lag / work->dry.stream->rate_hz;
+    TW_TRY(compare_overlap(overlap, options, loss, error));
+    apply_transfer(&overlap->spectra, choose_doubt(&overlap->spectra, asked, coherent), loss);
+    if (overlap->is_aligned)
+        describe_timing(work, loss);
     return TW_OK;
 }
 
@@ -204,7 +188,7 @@ static tw_status measure_loss(comparison *work, tw_stream *dry, tw_stream *wet,
 {
     tw_excerpt span;
     TW_TRY(tw_span_of_pair(dry, wet, options, &work->dry, &work->wet, &span, error));
-    return compare(work, &span, loss, error);
+    return compare(work, &span, options, loss, error);
 }
 
 tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
@@ -213,7 +197,7 @@ tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_optio
     *loss = tw_nothing_measured(options);
     comparison work = {0};
     tw_status status = measure_loss(&work, dry, wet, options, loss, error);
-    tw_spectra_free(&work.spectra);
+    tw_overlap_free(&work.overlap);
     tw_recording_close(&work.dry);
     tw_recording_close(&work.wet);
     return status;
@@ -229,8 +213,11 @@ static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
     tw_band_powers powers;
     TW_TRY(tw_span_of_one(stream, options, recording, &span, error));
     TW_TRY(tw_band_powers_alone(span, levels->bands, levels->method, &powers, error));
+    TW_TRY(tw_take_out_background(options, levels->method, &powers, error));
+    levels->wet_clipped = powers.clipped;
     for (int band = 0; band < levels->bands.count; band++) {
-        unsigned flags = powers.flags[band] | (powers.faint[band] ? TW_MEASURED_FAINT : 0);
+        unsigned flags = powers.flags[band] | (powers.faint[band] ? TW_MEASURED_FAINT : 0) |
+                         (powers.clipped ? TW_MEASURED_CLIPPED : 0);
         levels->flags[band] = flags & TW_MEASURED_SILENT ? TW_MEASURED_NO_SIGNAL : flags;
         levels->db[band] = flags & TW_MEASURED_NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
     }

@@ -19,8 +19,9 @@ extern const char *const tw_method_names[];
 typedef struct tw_measure_options {
     tw_bands bands;
     tw_method method;
-    double from_s, to_s; /* on the wet recording's clock; a `to_s` of 0 is its end */
-    int channel;         /* from 1, or 0 for the energy mean of all */
+    double from_s, to_s;   /* on the wet recording's clock; a `to_s` of 0 is its end */
+    int channel;           /* from 1, or 0 for the energy mean of all */
+    tw_stream *background; /* what the wet, or only, recording holds with the source off */
 } tw_measure_options;
 
 /* Why a band's figure cannot be trusted. A band with any of these must never pass. */
@@ -32,7 +33,10 @@ enum {
     TW_MEASURED_NOISY = 1 << 4,         /* too near noise that the dry recording does not explain */
     TW_MEASURED_INCOHERENT = 1 << 5,    /* the wet recording does not follow the dry one */
     TW_MEASURED_TOO_SHORT = 1 << 6,     /* the span cannot tell so narrow a band from the next */
-    TW_MEASURED_FAINT = 1 << 7          /* a level that may be only leakage from louder bands */
+    TW_MEASURED_FAINT = 1 << 7,         /* a level that may be only leakage from louder bands */
+    TW_MEASURED_CLIPPED = 1 << 8,       /* the wet, or only, recording is clipped */
+    TW_MEASURED_NEAR_BACKGROUND = 1 << 9, /* within 10 dB of the background */
+    TW_MEASURED_IN_BACKGROUND = 1 << 10   /* within 6 dB of it, so the value is only a limit */
 };
 
 enum {
@@ -45,8 +49,12 @@ typedef struct tw_measured {
     double db[TW_MAX_BANDS]; /* a loss or a level; NaN where there is none */
     unsigned flags[TW_MAX_BANDS];
     double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels and unrelated recordings */
-    double latency_s;               /* how much later the wet recording is; NaN if unknown */
-    double duration_s;              /* of what was measured */
+    double latency_s;  /* how much later the wet recording is; NaN if unknown or looped */
+    double duration_s; /* of what was measured */
+    int64_t dry_clipped, wet_clipped; /* samples; the only recording counts as wet */
+    double late_s, early_s; /* how much of the dry recording's start and end the wet one lacks */
+    bool loops;             /* the wet recording goes round the dry one, and was measured so */
+    double loop_start_s;    /* if so, the time in the dry recording at which the wet one starts */
 } tw_measured;
 
 /* With the bands and the method of the options, and no values. */

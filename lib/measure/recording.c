@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define FULL_SCALE 0.999
+
 enum { BLOCK_FRAMES = 4096 };
 
 /* A borrowed stream, or one channel of it. */
@@ -17,6 +19,8 @@ typedef struct view {
     tw_stream stream;
     tw_stream *source;
     int channel;
+    double step; /* between integer samples, or 0 */
+    int64_t clipped;
     FILE *copy;    /* of all that the view holds, if the source can be read only once */
     float block[]; /* of the source */
 } view;
@@ -41,16 +45,31 @@ static tw_status read_channel(view *self, float *samples, size_t frames, size_t 
     return TW_OK;
 }
 
+/* Ours: a sample is clipped if it stays at full scale, give or take dither. One that only touches
+ * it is a peak. This is seen before resampling, which would round the flat tops off. */
+static void count_clipped(view *self, const float *samples, size_t frames)
+{
+    size_t channels = self->stream.channels;
+    float full_scale = (float)fmin(FULL_SCALE, 1 - self->step);
+    for (size_t i = channels; i < frames * channels; i++)
+        if (fabsf(samples[i]) >= full_scale && fabsf(samples[i]) <= 1)
+            self->clipped += fabsf(samples[i] - samples[i - channels]) <= 2 * self->step;
+}
+
 static tw_status read_view(tw_stream *stream, float *samples, size_t frames, size_t *got,
                            tw_error *error)
 {
     view *self = (view *)stream;
     if (self->copy) {
         *got = fread(samples, sizeof *samples * stream->channels, frames, self->copy);
-        return ferror(self->copy) ? fail_copy(self, error) : TW_OK;
+        if (ferror(self->copy))
+            return fail_copy(self, error);
+    } else {
+        TW_TRY(self->channel ? read_channel(self, samples, frames, got, error)
+                             : tw_stream_read(self->source, samples, frames, got, error));
     }
-    return self->channel ? read_channel(self, samples, frames, got, error)
-                         : tw_stream_read(self->source, samples, frames, got, error);
+    count_clipped(self, samples, *got);
+    return TW_OK;
 }
 
 static tw_status seek_view(tw_stream *stream, int64_t frame, tw_error *error)
@@ -123,11 +142,12 @@ tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int chan
         self->stream.channels = 1;
 
     /* Rounding adds a twelfth of a step squared, and triangular dither twice as much again. */
-    double step = source->sample_bits ? ldexp(1, 1 - source->sample_bits) : 0;
+    double step = self->step = source->sample_bits ? ldexp(1, 1 - source->sample_bits) : 0;
     *recording = (tw_recording){.stream = &self->stream,
                                 .top_hz = rate_hz / 2.0 *
                                           (rate_hz == source->rate_hz ? 1 : TW_RESAMPLE_PASSBAND),
-                                .rounding_per_hz = step * step / 4 / (source->rate_hz / 2.0)};
+                                .rounding_per_hz = step * step / 4 / (source->rate_hz / 2.0),
+                                .clipped = &self->clipped};
 
     if (!source->type->seek || source->frames == TW_UNKNOWN_LENGTH)
         TW_TRY(keep_copy(self, error));
@@ -156,5 +176,19 @@ tw_status tw_recording_read(tw_recording *recording, int64_t first, size_t frame
     TW_TRY(tw_stream_read(stream, samples + (from - first) * stream->channels, (size_t)(to - from),
                           &got, error));
     recording->position = from + (int64_t)got;
+    return TW_OK;
+}
+
+tw_status tw_recording_read_loop(tw_recording *recording, int64_t first, size_t frames,
+                                 float *samples, tw_error *error)
+{
+    int64_t period = recording->stream->frames;
+    int64_t from = (first % period + period) % period;
+    for (; frames > 0; from = 0) {
+        size_t part = (size_t)(period - from) < frames ? (size_t)(period - from) : frames;
+        TW_TRY(tw_recording_read(recording, from, part, samples, error));
+        samples += part * recording->stream->channels;
+        frames -= part;
+    }
     return TW_OK;
 }

@@ -12,6 +12,9 @@
  * coherence pools neighbouring bins until it has this many, counted as bandwidth times duration. */
 #define MIN_LOOKS 6.0
 
+/* Ours: of the dry energy. */
+#define MIN_TELLING_SHARE 1e-3
+
 /* Pink-weighted sums over a band, each relative to the reference's power. */
 typedef struct band_sums {
     double weight;
@@ -64,4 +67,13 @@ tw_transfer tw_transfer_between(const tw_spectra *spectra, double low_hz, double
     }
     double dry = tw_power_between(spectra, spectra->dry, low_hz, high_hz) * spectra->pair_count;
     return (tw_transfer){dry > 0 ? passed / dry : NAN, heard > 0 ? explained / heard : NAN};
+}
+
+double tw_telling_coherence(const tw_spectra *spectra, tw_bands octaves, int band)
+{
+    double low_hz = tw_band_low_hz(octaves, band), high_hz = tw_band_high_hz(octaves, band);
+    double all = tw_power_between(spectra, spectra->dry, 0, INFINITY);
+    return tw_power_between(spectra, spectra->dry, low_hz, high_hz) > MIN_TELLING_SHARE * all
+               ? tw_transfer_between(spectra, low_hz, high_hz).coherence
+               : NAN;
 }

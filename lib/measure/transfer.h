@@ -6,7 +6,11 @@
 #ifndef TW_MEASURE_TRANSFER_H
 #define TW_MEASURE_TRANSFER_H
 
+#include "base/bands.h"
 #include "measure/welch.h"
+
+/* Below this, what the dry recording explains is less than 10 dB above what it does not. */
+#define TW_MIN_COHERENCE (10.0 / 11)
 
 typedef struct tw_transfer {
     double tau;       /* the share of energy; NaN if the dry recording has none */
@@ -14,5 +18,9 @@ typedef struct tw_transfer {
 } tw_transfer;
 
 tw_transfer tw_transfer_between(const tw_spectra *spectra, double low_hz, double high_hz);
+
+/* An octave's coherence, or NaN if it has too little of the dry energy to tell whether the two
+ * recordings are coherent. */
+double tw_telling_coherence(const tw_spectra *spectra, tw_bands octaves, int band);
 
 #endif

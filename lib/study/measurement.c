@@ -1,12 +1,20 @@
 #include "study/measurement.h"
 
 #include "base/file.h"
+#include "base/store.h"
 #include "io/audio.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const tw_column loss_columns[] = {TW_BAND_COLUMN,
+/* Ours: a wet recording that lacks more of the dry one than this is reported. */
+#define MAX_MISSING_SHARE 0.02
+
+enum { MAX_PANELS = 12 };
+
+/* One capture goes without the first. */
+static const tw_column loss_columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
+                                         TW_BAND_COLUMN,
                                          TW_DB_COLUMN("measured_db"),
                                          TW_DB_COLUMN("placard_db"),
                                          TW_DB_COLUMN("error_db"),
@@ -15,7 +23,8 @@ static const tw_column loss_columns[] = {TW_BAND_COLUMN,
                                          TW_TEXT_COLUMN("note", TW_VALUE)};
 static const tw_column level_columns[] = {TW_BAND_COLUMN, TW_DB_COLUMN("level_db"),
                                           TW_TEXT_COLUMN("note", TW_VALUE)};
-static const tw_schema loss_schema = {"bands", loss_columns, TW_COUNT(loss_columns), false};
+static const tw_schema named_schema = {"bands", loss_columns, TW_COUNT(loss_columns), false};
+static const tw_schema loss_schema = {"bands", loss_columns + 1, TW_COUNT(loss_columns) - 1, false};
 static const tw_schema level_schema = {"bands", level_columns, TW_COUNT(level_columns), false};
 
 /* ---- Measuring and judging ---- */
@@ -30,12 +39,34 @@ tw_status tw_measurement_open(const tw_measurement_request *request, tw_run *run
     return request->wet_path ? tw_audio_open(request->wet_path, run, wet, error) : TW_OK;
 }
 
-static tw_status measure_files(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
-                               tw_stream **wet, tw_measured *measured, tw_error *error)
+typedef struct open_files {
+    tw_stream *dry, *wet, *background;
+} open_files;
+
+static tw_status measure_files(const tw_measurement_request *request, tw_run *run,
+                               open_files *files, tw_measured *measured, tw_error *error)
 {
-    TW_TRY(tw_measurement_open(request, run, dry, wet, error));
-    return request->wet_path ? tw_measure_loss(*dry, *wet, &request->options, measured, error)
-                             : tw_measure_levels(*dry, &request->options, measured, error);
+    const char *background = request->background_path;
+    if (background && strcmp(background, "-") == 0)
+        return tw_fail(error, "the background cannot be standard input; save it as a file");
+    TW_TRY(tw_measurement_open(request, run, &files->dry, &files->wet, error));
+    if (background)
+        TW_TRY(tw_audio_open(background, run, &files->background, error));
+    tw_measure_options options = request->options;
+    options.background = files->background;
+    return request->wet_path ? tw_measure_loss(files->dry, files->wet, &options, measured, error)
+                             : tw_measure_levels(files->dry, &options, measured, error);
+}
+
+/* A wet recording that shares no sound with the dry one may be nothing but noise. Only the user
+ * can say otherwise, by choosing a method or by giving the background. */
+static void doubt_unrelated(const tw_measurement_request *request, tw_measured *measured)
+{
+    if (!request->wet_path || request->background_path || request->options.method != TW_METHOD_AUTO)
+        return;
+    for (int band = 0; band < measured->bands.count; band++)
+        if (!isnan(measured->db[band]) && isnan(measured->coherence[band]))
+            measured->flags[band] |= TW_MEASURED_INCOHERENT;
 }
 
 tw_spectrum tw_measurement_placard(const tw_measurement_request *request)
@@ -71,12 +102,14 @@ tw_status tw_measurement_run(const tw_measurement_request *request, tw_run *run,
     if (request->placard)
         TW_TRY(tw_tolerance_fits(&request->tolerance, request->options.bands, error));
 
-    tw_stream *dry = NULL, *wet = NULL;
-    tw_status status = measure_files(request, run, &dry, &wet, measured, error);
-    tw_stream_close(dry);
-    tw_stream_close(wet);
+    open_files files = {0};
+    tw_status status = measure_files(request, run, &files, measured, error);
+    tw_stream_close(files.dry);
+    tw_stream_close(files.wet);
+    tw_stream_close(files.background);
     TW_TRY(status);
 
+    doubt_unrelated(request, measured);
     for (int band = 0; band < measured->bands.count; band++)
         measured->db[band] += request->wet_path ? request->gain_db : -request->gain_db;
     if (request->placard)
@@ -99,6 +132,8 @@ void tw_measurement_settings(const tw_measurement_request *request, const tw_mea
     tw_sink_setting(sink, "from_s", tw_number(request->options.from_s));
     tw_sink_setting(sink, duration_key, tw_number(measured->duration_s));
     tw_sink_setting(sink, "gain_db", tw_number(request->gain_db));
+    if (request->background_path)
+        tw_sink_setting(sink, "background", tw_text(tw_path_name(request->background_path)));
     if (request->wet_path)
         tw_sink_setting(sink, "latency_s", tw_number(measured->latency_s));
     if (request->placard) {
@@ -109,7 +144,9 @@ void tw_measurement_settings(const tw_measurement_request *request, const tw_mea
     }
 }
 
-static void report_band(const tw_measurement *measurement, int band, tw_tally *tally, tw_sink *sink)
+/* `name` is NULL unless the table has that column. */
+static void report_band(const tw_measurement *measurement, const char *name, int band,
+                        tw_tally *tally, tw_sink *sink)
 {
     const tw_measured *measured = &measurement->measured;
     double hz = tw_band_nominal_hz(measured->bands, band), db = measured->db[band];
@@ -125,15 +162,22 @@ static void report_band(const tw_measurement *measurement, int band, tw_tally *t
     if (measurement->request->placard) {
         placard_db = measurement->judged.placard_db[band];
         verdict = tw_verdict_cell(measurement->judged.verdicts[band]);
-        tw_tally_add(tally, measurement->judged.verdicts[band], NULL, hz, db - placard_db);
+        tw_tally_add(tally, measurement->judged.verdicts[band], name, hz, db - placard_db);
         const char *caveat = tw_band_flags_text(measurement->placard.flags[band]);
         if (!note && caveat) {
             snprintf(placard_note, sizeof placard_note, "placard %s", caveat);
             note = placard_note;
         }
     }
-    TW_ROW(sink, tw_number(hz), tw_number(db), tw_number(placard_db), tw_number(db - placard_db),
-           verdict, tw_number(measured->coherence[band]), tw_text(note));
+    const tw_cell cells[] = {tw_text(name),
+                             tw_number(hz),
+                             tw_number(db),
+                             tw_number(placard_db),
+                             tw_number(db - placard_db),
+                             verdict,
+                             tw_number(measured->coherence[band]),
+                             tw_text(note)};
+    tw_sink_row(sink, name ? cells : cells + 1);
 }
 
 static void report_method(const tw_measurement *measurement, tw_sink *sink)
@@ -167,6 +211,39 @@ void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink 
                        "Record louder, or as 32-bit float, to clear quantisation.");
 }
 
+static void report_timing(const tw_measured *measured, tw_sink *sink)
+{
+    double least_s =
+        MAX_MISSING_SHARE * (measured->late_s + measured->duration_s + measured->early_s);
+    if (measured->loops)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The wet recording is a loop of the dry one, and starts %.3f s into it.",
+                       measured->loop_start_s);
+    if (measured->late_s > least_s)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The wet recording lacks the first %.2f s of the dry one.",
+                       measured->late_s);
+    if (measured->early_s > least_s)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The wet recording is truncated: it lacks the last %.2f s of the dry one.",
+                       measured->early_s);
+}
+
+static void report_clipping(const tw_measurement *measurement, tw_sink *sink)
+{
+    const tw_measured *measured = &measurement->measured;
+    if (measured->dry_clipped > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The dry recording is clipped in %lld of its samples. That is harmless only "
+                       "if it was played as it is.",
+                       (long long)measured->dry_clipped);
+    if (measured->wet_clipped > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The %srecording is clipped in %lld of its samples. Record it more quietly.",
+                       measurement->request->wet_path ? "wet " : "",
+                       (long long)measured->wet_clipped);
+}
+
 static void report_doubts(const tw_measurement *measurement, tw_sink *sink)
 {
     const tw_measured *measured = &measurement->measured;
@@ -176,10 +253,26 @@ static void report_doubts(const tw_measurement *measurement, tw_sink *sink)
         flags |= measured->flags[band];
         unchecked |= !isnan(measured->db[band]) && isnan(measured->coherence[band]);
     }
-    if (measurement->request->wet_path && unchecked)
+    bool has_background = measurement->request->background_path;
+    if (has_background && measured->method != TW_METHOD_TRANSFER)
         tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "The recordings share no sound, so any background noise counts as signal.");
+                       "The background's energy is subtracted, by 1.3 dB at most.");
+    if (flags & (TW_MEASURED_NEAR_BACKGROUND | TW_MEASURED_IN_BACKGROUND))
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Play the source louder, to lift every band 10 dB above the background.");
+    if (measurement->request->wet_path && unchecked && !has_background)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The recordings share no sound, so any background noise counts as signal. "
+                       "Give --background to check it.");
     tw_measurement_notes(measured->bands, flags, measurement->request->wet_path, sink);
+}
+
+static void report_notes(const tw_measurement *measurement, tw_sink *sink)
+{
+    report_method(measurement, sink);
+    report_timing(&measurement->measured, sink);
+    report_clipping(measurement, sink);
+    report_doubts(measurement, sink);
 }
 
 void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)
@@ -190,12 +283,41 @@ void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)
     tw_sink_table(sink, request->wet_path ? &loss_schema : &level_schema);
     tw_tally tally = {0};
     for (int band = 0; band < bands.count; band++)
-        report_band(measurement, band, &tally, sink);
+        report_band(measurement, NULL, band, &tally, sink);
 
-    report_method(measurement, sink);
-    report_doubts(measurement, sink);
+    report_notes(measurement, sink);
     if (request->placard)
         tw_tally_conclude(&tally, &request->tolerance, sink);
+}
+
+static void report_named_notes(const tw_capture *capture, tw_sink *sink)
+{
+    tw_store notes;
+    tw_store_init(&notes);
+    report_notes(&capture->measurement, &notes.sink);
+    for (size_t i = 0; i < notes.remarks.count; i++)
+        tw_sink_remark(sink, TW_REMARK_NOTE, "%s: %s", capture->name, notes.remarks.items[i].text);
+    if (sink->status == TW_OK)
+        sink->status = tw_sink_finish(&notes.sink, &sink->error);
+    tw_store_free(&notes);
+}
+
+void tw_captures_report(const tw_capture *captures, size_t count, tw_sink *sink)
+{
+    tw_sink_table(sink, &named_schema);
+    tw_tally tally = {0};
+    tw_tolerance common = captures[0].request.tolerance;
+    for (const tw_capture *capture = captures; capture < captures + count; capture++) {
+        for (int band = 0; band < capture->measurement.measured.bands.count; band++)
+            report_band(&capture->measurement, capture->name, band, &tally, sink);
+        /* The conclusion quotes no figure for a tolerance that goes by band. */
+        const tw_tolerance *own = &capture->request.tolerance;
+        if (own->db != common.db || own->at_least != common.at_least || own->band_count > 0)
+            common.band_count = 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        report_named_notes(&captures[i], sink);
+    tw_tally_conclude(&tally, &common, sink);
 }
 
 /* ---- The figure ---- */
@@ -230,4 +352,28 @@ void tw_measurement_figure(const tw_measurement *measurement, tw_figure *figure)
     for (int band = 0; band < measured->bands.count; band++)
         tw_figure_point(figure, tw_band_nominal_hz(measured->bands, band), measured->db[band]);
     add_flagged(measured, figure);
+}
+
+static bool all_pass(const tw_judged_bands *judged)
+{
+    for (int band = 0; band < judged->bands.count; band++)
+        if (judged->verdicts[band] != TW_PASS)
+            return false;
+    return true;
+}
+
+static void add_panels(const tw_capture *captures, size_t count, bool passing, tw_figure *figure)
+{
+    for (size_t i = 0; i < count && figure->panels.count < MAX_PANELS; i++)
+        if (all_pass(&captures[i].measurement.judged) == passing)
+            tw_placard_panel(figure, captures[i].name, &captures[i].measurement.judged,
+                             &captures[i].request.tolerance);
+}
+
+void tw_captures_figure(const tw_capture *captures, size_t count, const char *title,
+                        tw_figure *figure)
+{
+    tw_figure_init(figure, title);
+    add_panels(captures, count, false, figure);
+    add_panels(captures, count, true, figure);
 }

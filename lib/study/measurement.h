@@ -9,7 +9,8 @@
 
 typedef struct tw_measurement_request {
     const char *dry_path;
-    const char *wet_path; /* NULL for the levels of the dry file */
+    const char *wet_path;        /* NULL for the levels of the dry file */
+    const char *background_path; /* or NULL */
     tw_measure_options options;
     double gain_db; /* known to be in the wet, or only, file, and taken out of the result */
 
@@ -34,6 +35,21 @@ void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink);
 
 /* Starts the figure. */
 void tw_measurement_figure(const tw_measurement *measurement, tw_figure *figure);
+
+/* ---- Several captures under one verdict ---- */
+
+typedef struct tw_capture {
+    const char *name;
+    tw_measurement_request request; /* with a placard */
+    tw_measurement measurement;
+} tw_capture;
+
+/* Yields the table `bands` with a name on each row, each capture's notes, and one verdict. */
+void tw_captures_report(const tw_capture *captures, size_t count, tw_sink *sink);
+
+/* Starts the figure: a panel each for a dozen at most, with those that do not pass first. */
+void tw_captures_figure(const tw_capture *captures, size_t count, const char *title,
+                        tw_figure *figure);
 
 /* ---- Shared with study/timeline.h ---- */
 
