@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "measure/measure.h"
 
-/* Ours: the loudest third holds this much of a tone. Clipping moves more than that out of it. */
+/* Ours: the loudest third holds this much of a tone. */
 #define MIN_TONE_SHARE 0.98
 
 /* Ours: each quarter of the recording is this close to the level of the whole. */
@@ -52,8 +52,11 @@ tw_status tw_calibrator_level(tw_stream *stream, int channel, double *level_db, 
     if (share < MIN_TONE_SHARE)
         return tw_fail(error,
                        "%s: this is no calibrator's tone, since its loudest third holds only "
-                       "%.0f%% of its energy; record the tone alone, and without clipping",
+                       "%.0f%% of its energy; record the tone alone",
                        stream->name, floor(100 * share));
+    if (whole.flags[band])
+        return tw_fail(error, "%s: the calibrator's tone cannot be trusted (%s); record it again",
+                       stream->name, tw_measured_flags_text(whole.flags[band]));
     *level_db = whole.db[band];
     return check_steady(stream, options, &whole, band, error);
 }
