@@ -18,7 +18,8 @@ typedef struct tw_band_row {
     const char *name; /* the file's own name, less its extension, if the table gives none */
     size_t line;
     tw_band_values values;
-    bool limit[TW_THIRDS]; /* the value was written as a bound, such as ">= 55" */
+    bool limit[TW_THIRDS];    /* the value was written as a bound, such as ">= 55" */
+    bool is_upper[TW_THIRDS]; /* that bound is a ceiling, such as "< 20" */
     const tw_band_property *properties;
     size_t property_count;
 } tw_band_row;

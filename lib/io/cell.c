@@ -125,6 +125,11 @@ bool tw_cell_is_level(const char *text)
     return tw_cell_level(text, &value, &is_limit);
 }
 
+bool tw_cell_is_upper_limit(const char *text)
+{
+    return plain(text).text[0] == '<';
+}
+
 bool tw_cell_is_blank(const char *text)
 {
     static const char *const blanks[] = {"",   "-",    "--",  "---",  "n/a",  "n.a.",

@@ -13,6 +13,7 @@ bool tw_cell_number(const char *text, double *value);
 /* A value in a band: "45.4", "45,4 dB", or a limit such as ">= 55". */
 bool tw_cell_level(const char *text, double *value, bool *is_limit);
 bool tw_cell_is_level(const char *text);
+bool tw_cell_is_upper_limit(const char *text);
 
 /* Empty, a dash, "n/a" and the like. */
 bool tw_cell_is_blank(const char *text);

@@ -27,6 +27,8 @@ typedef struct tw_material_spec {
     const char *note;
     const char *absorption_source;
     tw_band_values loss_db;
+    /* A loss that was written as ">= 55", or as "< 20". Only ratings heed these. */
+    bool is_lower_limit[TW_THIRDS], is_upper_limit[TW_THIRDS];
     tw_band_values slope_db; /* for each doubling of thickness */
     tw_band_values absorption;
     double thickness_m; /* of the tested specimen; 0 if unknown */

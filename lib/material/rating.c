@@ -201,8 +201,13 @@ bool tw_ratings_are_limited(const tw_ratings *ratings)
     return false;
 }
 
-/* The contour goes on beyond its ends as it does within them: rising by 3 dB a third, then level.
- */
+double tw_pink_energy(int third, bool in_octaves)
+{
+    const band_figures *pink = in_octaves ? &terms_in_octaves[TW_C] : &terms_in_thirds[TW_C];
+    return third < pink->first || third > pink->last ? 0 : tw_tau(-figure_at(pink, third));
+}
+
+/* Beyond its ends the contour goes on as within them: rising at the bottom, level at the top. */
 static tw_band_values contour_at(const band_figures *shape, double at_500_db)
 {
     tw_band_values db = {0};

@@ -12,7 +12,10 @@
 #ifndef TW_MATERIAL_RATING_H
 #define TW_MATERIAL_RATING_H
 
+#include "base/table.h"
 #include "io/band_values.h"
+
+#define TW_RATING_COLUMN(name) TW_VALUE_COLUMN(name, "dB", TW_AS_NEEDED)
 
 typedef enum tw_rating {
     TW_RW,
@@ -69,6 +72,9 @@ const char *tw_rating_needs(tw_rating rating);
 
 /* Whether limits of measurement hold down Rw, Rw with a term, STC or OITC. */
 bool tw_ratings_are_limited(const tw_ratings *ratings);
+
+/* The share of a band in the A-weighted pink noise behind C, which is 0 outside its range. */
+double tw_pink_energy(int third, bool in_octaves);
 
 /* Thirds from 100 to 5000 Hz in the shape of the contour, which rate back to this whole, positive
  * TW_RW or TW_STC. Ours, and only an estimate: very different walls share a rating. */

@@ -3,12 +3,15 @@
 
 #include "base/text.h"
 #include "material/predict.h"
+#include "material/rating.h"
 
 #include <float.h>
 #include <string.h>
 
 /* Here a number need only be one. Its range is the material's to judge. */
 #define ANY_NUMBER -DBL_MAX, DBL_MAX
+
+enum { HIGHEST_RATING = 100 };
 
 /* One number for all bands, or a map from bands to numbers. */
 static tw_status read_band_values(const tw_node *node, const char *name, tw_band_values *values,
@@ -37,16 +40,36 @@ static tw_status read_band_values(const tw_node *node, const char *name, tw_band
     return TW_OK;
 }
 
+/* A curve by band, or a rating from which one is estimated. */
+static tw_status read_loss(const tw_node *node, tw_material_spec *spec, tw_error *error)
+{
+    const tw_node *loss = tw_node_get(node, "loss_db"), *rw = tw_node_get(node, "rw"),
+                  *stc = tw_node_get(node, "stc");
+    int given = (loss != NULL) + (rw != NULL) + (stc != NULL);
+    if (given != 1)
+        return tw_fail_at(node, error, "a material needs 'loss_db', 'rw' or 'stc'%s",
+                          given > 1 ? ", but only one of them" : "");
+    if (loss)
+        return read_band_values(loss, "loss_db", &spec->loss_db, error);
+    tw_rating rating = rw ? TW_RW : TW_STC;
+    int value = 0;
+    TW_TRY(tw_field_integer(node, tw_rating_names[rating], 1, HIGHEST_RATING, &value, error));
+    spec->loss_db = tw_curve_from_rating(rating, value);
+    spec->kind = "estimate";
+    spec->note = "Only a rating was given, so the curve has the shape of that rating's contour.";
+    return TW_OK;
+}
+
 static tw_status read_spec(const tw_node *node, tw_material_spec *spec, tw_error *error)
 {
     TW_TRY(tw_expect_map(node, "a material",
-                         TW_NAMES("name", "loss_db", "thickness_m", "slope_db", "leak",
+                         TW_NAMES("name", "loss_db", "rw", "stc", "thickness_m", "slope_db", "leak",
                                   "absorption", "surface_mass_kg_m2", "description", "source"),
-                         2, error));
+                         1, error));
     TW_TRY(tw_field_text(node, "name", &spec->name, error));
     TW_TRY(tw_field_text(node, "description", &spec->description, error));
     TW_TRY(tw_field_text(node, "source", &spec->source, error));
-    TW_TRY(read_band_values(tw_node_get(node, "loss_db"), "loss_db", &spec->loss_db, error));
+    TW_TRY(read_loss(node, spec, error));
     TW_TRY(read_band_values(tw_node_get(node, "slope_db"), "slope_db", &spec->slope_db, error));
     TW_TRY(
         read_band_values(tw_node_get(node, "absorption"), "absorption", &spec->absorption, error));

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "base/workers.h"
 #include "io/audio.h"
+#include "material/rating.h"
 #include "measure/measure.h"
 #include "propagation/model.h"
 #include "render/renderer.h"
@@ -32,9 +33,17 @@ static const tw_column band_columns[] = {
 static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
 
 static const tw_column listener_columns[] = {
-    TW_TEXT_COLUMN("listener", TW_KEY),   TW_TEXT_COLUMN("placard", TW_VALUE),
-    TW_TEXT_COLUMN("kind", TW_VALUE),     TW_TEXT_COLUMN("method", TW_VALUE),
-    TW_DB_COLUMN("worst_error_db"),       TW_TEXT_COLUMN("verdict", TW_VALUE),
+    TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_TEXT_COLUMN("placard", TW_VALUE),
+    TW_TEXT_COLUMN("kind", TW_VALUE),
+    TW_TEXT_COLUMN("method", TW_VALUE),
+    TW_DB_COLUMN("worst_error_db"),
+    TW_TEXT_COLUMN("verdict", TW_VALUE),
+    TW_RATING_COLUMN("placard_rw"),
+    TW_RATING_COLUMN("rw"),
+    TW_RATING_COLUMN("c"),
+    TW_RATING_COLUMN("ctr"),
+    TW_RATING_COLUMN("stc"),
     TW_TEXT_COLUMN("audio", TW_VOLATILE),
 };
 static const tw_schema listener_table = {"listeners", listener_columns, TW_COUNT(listener_columns),
@@ -53,6 +62,7 @@ typedef struct hearing {
     const char *paths[RENDERS]; /* NULL unless the audio is kept */
     tw_measured measured;
     tw_tally tally;
+    tw_rating_curve placard_curve, measured_curve; /* without the bands in doubt */
 } hearing;
 
 typedef struct checking {
@@ -189,6 +199,14 @@ static tw_status list_hearings(checking *work, tw_error *error)
     return TW_OK;
 }
 
+/* The three bands of games are too coarse for any rating. */
+static void add_to_curve(tw_rating_curve *curve, tw_bands bands, int band, double loss_db)
+{
+    int middle = tw_band_first_third(bands, band) + tw_bands_width(bands) / 2;
+    curve->db.value[middle] = loss_db;
+    curve->db.given[middle] = !tw_bands_are_three(bands);
+}
+
 static void judge(const checking *work, hearing *part, tw_tally *total, tw_sink *sink,
                   tw_figure *figure)
 {
@@ -203,6 +221,8 @@ static void judge(const checking *work, hearing *part, tw_tally *total, tw_sink 
         double error_db = judged.measured_db[i] - judged.placard_db[i];
         const char *doubt = tw_measured_flags_text(part->measured.flags[i]);
         judged.verdicts[i] = tw_judge(&work->job->tolerance, hz, error_db, !doubt);
+        add_to_curve(&part->placard_curve, work->bands, i, judged.placard_db[i]);
+        add_to_curve(&part->measured_curve, work->bands, i, doubt ? NAN : judged.measured_db[i]);
         tw_tally_add(&part->tally, judged.verdicts[i], name, hz, error_db);
         tw_tally_add(total, judged.verdicts[i], name, hz, error_db);
         TW_ROW(sink, tw_text(name), tw_number(hz), tw_number(judged.placard_db[i]),
@@ -227,10 +247,14 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
     for (size_t i = 0; i < work->hearings.count; i++) {
         const hearing *part = &work->hearings.items[i];
         const tw_material_spec *placard = &part->listener->placard->spec;
+        tw_ratings expected = tw_rate(&part->placard_curve), found = tw_rate(&part->measured_curve);
         TW_ROW(sink, tw_text(part->listener->name), tw_text(placard->name), tw_text(placard->kind),
                tw_text(tw_method_names[part->measured.method]),
                tw_number(tw_tally_worst_db(&part->tally)),
-               tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_text(part->paths[HEARD]));
+               tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_number(expected.value[TW_RW]),
+               tw_number(found.value[TW_RW]), tw_number(found.value[TW_C]),
+               tw_number(found.value[TW_CTR]), tw_number(found.value[TW_STC]),
+               tw_text(part->paths[HEARD]));
     }
     tw_sink_table(sink, &audio_table);
     for (size_t i = 0; work->job->folder && i < work->hearings.count; i++) {

@@ -1,5 +1,7 @@
 #include "study/materials.h"
 
+#include "material/partition.h"
+
 #include <stdio.h>
 
 static tw_cell number_if_given(double number)
@@ -14,6 +16,12 @@ static void push_materials(tw_material_list list, tw_sink *sink)
                                         TW_TEXT_COLUMN("placard", TW_VALUE),
                                         TW_VALUE_COLUMN("thickness_m", "m", 4),
                                         TW_VALUE_COLUMN("leak", NULL, TW_AS_NEEDED),
+                                        TW_RATING_COLUMN("rw"),
+                                        TW_RATING_COLUMN("c"),
+                                        TW_RATING_COLUMN("ctr"),
+                                        TW_RATING_COLUMN("stc"),
+                                        TW_RATING_COLUMN("oitc"),
+                                        TW_TEXT_COLUMN("basis", TW_VALUE),
                                         TW_TEXT_COLUMN("description", TW_VALUE)};
     static const tw_schema schema = {"materials", columns, TW_COUNT(columns), false};
     tw_sink_table(sink, &schema);
@@ -23,9 +31,14 @@ static void push_materials(tw_material_list list, tw_sink *sink)
         char placard[48];
         snprintf(placard, sizeof placard, "%s %g-%g", tw_bands_name(span),
                  tw_band_nominal_hz(span, 0), tw_band_nominal_hz(span, span.count - 1));
+        tw_part whole = {list.items[i], 1};
+        tw_partition rated = tw_partition_rate(&whole, 1, span.kind);
+        const double *rating = rated.ratings.value;
         TW_ROW(sink, tw_text(spec->name), tw_text(spec->kind), tw_text(placard),
                number_if_given(spec->thickness_m), number_if_given(spec->leak),
-               tw_text(spec->description));
+               tw_number(rating[TW_RW]), tw_number(rating[TW_C]), tw_number(rating[TW_CTR]),
+               tw_number(rating[TW_STC]), tw_number(rating[TW_OITC]),
+               tw_text(tw_partition_basis(&rated)), tw_text(spec->description));
     }
 }
 
@@ -54,7 +67,7 @@ static void push_losses(tw_material_list list, tw_bands bands, bool detail, tw_s
 }
 
 /* A row for each text, as they are too long to stand side by side. */
-static void push_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
+void tw_materials_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("item", TW_KEY),
@@ -99,7 +112,7 @@ void tw_materials_catalogue(tw_material_list list, tw_bands bands, tw_sink *sink
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_materials(list, sink);
     push_losses(list, bands, true, sink);
-    push_sources(list, true, true, sink);
+    tw_materials_sources(list, true, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -108,7 +121,7 @@ void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink)
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_losses(list, bands, false, sink);
     push_materials(list, sink);
-    push_sources(list, false, true, sink);
+    tw_materials_sources(list, false, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -153,5 +166,5 @@ void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figur
 
 void tw_placard_sources(tw_material_list placards, tw_sink *sink)
 {
-    push_sources(placards, true, false, sink);
+    tw_materials_sources(placards, true, false, sink);
 }

@@ -1,0 +1,133 @@
+#include "options.h"
+
+#include "base/store.h"
+#include "base/text.h"
+#include "study/rate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A pinhole and a stadium. */
+#define LEAST_AREA_M2 1e-9
+#define MOST_AREA_M2 1e6
+
+static const cli_option own_options[] = {
+    {"part", VALUE_TEXT, "P=AREA", "a part of a composite, in square metres; 0 is an opening",
+     .repeats = true},
+    {"require", VALUE_TEXT, "TEST", "judge each row, as in 'rw+ctr>=45'", .repeats = true},
+    {"bands", VALUE_TEXT, "KIND", .help = "octave or third (default: those of the placard)"},
+    JUNIT_OPTION,
+    {0}};
+
+typedef struct request {
+    tw_library *library;
+    TW_ARRAY(const tw_material *) materials;
+    TW_ARRAY(tw_part) parts;
+    tw_rate_job job;
+    tw_store tables;
+    tw_arena arena;
+} request;
+
+static tw_status read_materials(const char *argument, const cli_context *context, request *asked)
+{
+    tw_material_list list;
+    TW_TRY(tw_library_resolve(asked->library, argument, context->run, &list, context->error));
+    for (size_t i = 0; i < list.count; i++)
+        if (!TW_ARRAY_PUSH(&asked->materials, list.items[i]))
+            return tw_fail_memory(context->error);
+    return TW_OK;
+}
+
+static tw_status read_part(const char *text, const cli_context *context, request *asked)
+{
+    tw_error *error = context->error;
+    const char *equals = strrchr(text, '=');
+    tw_part part = {0};
+    if (!equals || equals == text || !tw_parse_number(equals + 1, &part.area_m2))
+        return tw_fail(error, "--part '%s': give a placard and square metres, as in glass_6mm=1.5",
+                       text);
+    if (part.area_m2 < LEAST_AREA_M2 || part.area_m2 > MOST_AREA_M2)
+        return tw_fail(error, "--part '%s': the area must be from %g to %g square metres", text,
+                       LEAST_AREA_M2, MOST_AREA_M2);
+    const char *placard = tw_arena_strndup(&asked->arena, text, (size_t)(equals - text));
+    if (!placard)
+        return tw_fail_memory(error);
+    TW_TRY(tw_library_placard(asked->library, placard, context->run, &part.material, error));
+    return TW_ARRAY_PUSH(&asked->parts, part) ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status read_job(const cli_arguments *args, const cli_context *context, request *asked)
+{
+    tw_error *error = context->error;
+    tw_rate_job *job = &asked->job;
+    if (args->operands.count == 0 && !has_option(args, "part"))
+        return tw_fail(error,
+                       "there is nothing to rate; name a file or a material, or give --part");
+    if (has_option(args, "junit") && !has_option(args, "require"))
+        return tw_fail(error, "--junit has no verdict to write; add --require");
+    int choice = -1;
+    TW_TRY(read_choice(args, "bands", OPTION_NAMES("octave", "third"), &choice, error));
+    job->has_band_kind = choice >= 0;
+    job->band_kind = choice == 0 ? TW_BANDS_OCTAVE : TW_BANDS_THIRD;
+    for (size_t i = 0; option_nth(args, "require", i); i++)
+        TW_TRY(tw_requirements_add(&job->requirements, option_nth(args, "require", i),
+                                   tw_rate_names, error));
+
+    TW_TRY(tw_library_create(&asked->library, error));
+    for (size_t i = 0; i < args->operands.count; i++)
+        TW_TRY(read_materials(args->operands.items[i], context, asked));
+    for (size_t i = 0; option_nth(args, "part", i); i++)
+        TW_TRY(read_part(option_nth(args, "part", i), context, asked));
+    job->materials = (tw_material_list){asked->materials.items, asked->materials.count};
+    job->parts = asked->parts.items;
+    job->part_count = asked->parts.count;
+    return TW_OK;
+}
+
+static tw_status make_results(const cli_arguments *args, const cli_context *context, request *asked,
+                              tw_figure *figure)
+{
+    TW_TRY(read_job(args, context, asked));
+    TW_TRY(tw_study_rate(&asked->job, &asked->tables.sink, figure, context->error));
+    return tw_sink_finish(&asked->tables.sink, context->error);
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    request asked = {0};
+    tw_figure figure;
+    tw_store_init(&asked.tables);
+    tw_figure_init(&figure, "Sound insulation ratings");
+    tw_status status = make_results(args, context, &asked, &figure);
+    status = finish_plot(args, context, &figure, status);
+    if (status == TW_OK)
+        tw_store_replay(&asked.tables, sink);
+    tw_store_free(&asked.tables);
+    free(asked.job.requirements.items);
+    free(asked.materials.items);
+    free(asked.parts.items);
+    tw_library_destroy(asked.library);
+    tw_arena_free(&asked.arena);
+    return status;
+}
+
+const cli_command rate_command = {
+    .name = "rate",
+    .summary = "single-number ratings: Rw with C and Ctr, STC and OITC",
+    .description =
+        "Rates each material, and each specimen of a file; FILE:NAME picks one. A rating\n"
+        "whose bands are missing is left empty. Parts make one composite by area, such\n"
+        "as a wall with a door and an undercut, and show who lets the sound through.",
+    .examples = "rate lab.csv --require 'rw+ctr>=45' --plot ratings.svg\n"
+                "rate glass_6mm --bands third\n"
+                "rate --part stud_wood_insulated=10.6 --part 30=1.89 --part 0=0.012",
+    .syntax = {"[FILE|MATERIAL...]",
+               0,
+               ANY_NUMBER,
+               VALUE_INPUT,
+               {own_options, plot_options, report_options, output_options}},
+    .tables = (const char *const[]){"ratings", "extended", "parts", "shares", "bands", "sources",
+                                    "requirements", NULL},
+    .report_title = "Sound insulation ratings",
+    .run = run,
+};

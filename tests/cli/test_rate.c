@@ -1,0 +1,186 @@
+#include "support/command.h"
+#include "support/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+#define THIRDS "name,100,125,160,200,250,315,400,500,630,800,1000,1250,1600,2000,2500,3150,4000\n"
+
+static const char *specimen(const char *name)
+{
+    return test_format("'%s:%s'", source_path("reference/ratings.csv"), name);
+}
+
+static csv table_of(const char *arguments, const char *table)
+{
+    return csv_of(thruwall_ok("%s --format csv --table %s", arguments, table));
+}
+
+/* Two dB under the contour of Rw 54, with this cell at 500 Hz in place of 52. */
+static void write_wall(const char *at_500)
+{
+    write_file("wall.csv", test_format(THIRDS "wall,33,36,39,42,45,48,51,%s,53,54,55,56,56,56,56,"
+                                              "56,56\n",
+                                       at_500));
+}
+
+TEST(the_example_of_iso_717_comes_out_through_a_file)
+{
+    const char *line = test_format("rate %s", specimen("iso717_C2"));
+    csv ratings = table_of(line, "ratings"), extended = table_of(line, "extended");
+    assert_near(csv_number(ratings, 0, "rw"), 30, 0);
+    assert_near(csv_number(ratings, 0, "c"), -2, 0);
+    assert_near(csv_number(ratings, 0, "ctr"), -3, 0);
+    assert_near(csv_number(extended, 0, "c50_5000"), -2, 0);
+    assert_near(csv_number(extended, 0, "ctr50_5000"), -4, 0);
+    csv bands = table_of(line, "bands");
+    double sum_db = 0;
+    for (size_t row = 0; row < bands.rows; row++)
+        if (*csv_text(bands, row, "rw_shortfall_db"))
+            sum_db += csv_number(bands, row, "rw_shortfall_db");
+    assert_near(sum_db, 31.8, 1e-9);
+}
+
+TEST(bands_that_a_material_fills_in_are_not_rated)
+{
+    write_wall("");
+    csv ratings = table_of(test_format("rate wall.csv %s", specimen("iso717_C1")), "ratings");
+    ck_assert_str_eq(csv_text(ratings, 0, "rw"), "");
+    assert_contains(csv_text(ratings, 0, "note"), "Rw needs thirds from 100");
+    ck_assert_str_eq(csv_text(ratings, 1, "stc"), "");
+    assert_contains(csv_text(ratings, 1, "note"), "STC needs thirds from 125 to 4000 Hz");
+}
+
+TEST(octaves_have_no_stc_unless_they_are_expanded_into_an_estimate)
+{
+    csv octaves = table_of("rate glass_6mm", "ratings");
+    ck_assert_str_eq(csv_text(octaves, 0, "basis"), "octaves");
+    ck_assert_str_eq(csv_text(octaves, 0, "stc"), "");
+    assert_contains(csv_text(octaves, 0, "note"), "need thirds");
+    csv expanded = table_of("rate glass_6mm 40 --bands third", "ratings");
+    ck_assert_str_ne(csv_text(expanded, 0, "stc"), "");
+    assert_contains(csv_text(expanded, 0, "note"), "an estimate from expanded octaves");
+    assert_contains(csv_text(expanded, 1, "note"), "an estimate from a single number");
+}
+
+TEST(a_composite_sums_energy_by_area)
+{
+    const char *line = "rate --part 50=10 --part 30=2 --part 0=0.01";
+    const double open_m2[] = {10 * 1e-5, 2 * 1e-3, 0.01}, all_m2 = 0.0121;
+    assert_near(csv_number(table_of(line, "bands"), 0, "loss_db"), 10 * log10(12.01 / all_m2),
+                1e-4);
+    assert_near(csv_number(table_of(line, "ratings"), 0, "rw"), 30, 0);
+    csv parts = table_of(line, "parts");
+    for (size_t i = 0; i < TW_COUNT(open_m2); i++)
+        assert_near(csv_number(parts, i, "energy_share"), open_m2[i] / all_m2, 1e-4);
+}
+
+TEST(a_composite_is_in_octaves_unless_a_part_has_thirds)
+{
+    write_wall("52");
+    csv octaves = table_of("rate --part glass_6mm=2 --part 0=0.001", "ratings");
+    ck_assert_str_eq(csv_text(octaves, 0, "basis"), "octaves");
+    csv mixed = table_of("rate --part glass_6mm=2 --part wall.csv=8", "ratings");
+    assert_contains(csv_text(mixed, 0, "note"), "an estimate from expanded octaves");
+}
+
+static const struct {
+    const char *at_500, *arguments, *verdict;
+    double margin_db;
+} judged[] = {
+    {"52", "wall.csv --require rw>=54", "pass", 0},
+    {"52", "wall.csv --require rw>54", "fail", 0},
+    {"52", "wall.csv --require 'Rw + Ctr >= 45'", "pass", 3},
+    {"52", "wall.csv --require rw<=50.5", "fail", -3.5},
+    {"40", "wall.csv --require stc>=50", "fail", -2},
+    {">= 40", "wall.csv --require stc>=50", "inconclusive", -2},
+    {">= 40", "wall.csv --require stc>=48", "pass", 0},
+    {">= 40", "wall.csv --require stc<=48", "inconclusive", 0},
+    {">= 40", "wall.csv --require stc>=60", "fail", -12},
+    /* The hole decides, however good the wall may be. */
+    {">= 40", "--part wall.csv=9 --part 0=1 --require rw>=11", "fail", -1},
+    {"< 52", "wall.csv --require rw>=30", "inconclusive", NAN},
+    {"52", "wall.csv --require oitc>=30", "inconclusive", NAN},
+    {"52", "wall.csv --require rw+c50_3150>=30", "inconclusive", NAN},
+};
+
+TEST_LOOP(a_requirement_gets_its_verdict_and_margin, i, TW_COUNT(judged))
+{
+    write_wall(judged[i].at_500);
+    cli_outcome outcome =
+        thruwall("rate %s --format csv --table requirements", judged[i].arguments);
+    csv table = csv_of(assert_exit(outcome, strcmp(judged[i].verdict, "pass") != 0, ""));
+    ck_assert_str_eq(csv_text(table, 0, "verdict"), judged[i].verdict);
+    if (isnan(judged[i].margin_db))
+        ck_assert_str_eq(csv_text(table, 0, "margin_db"), "");
+    else
+        assert_near(csv_number(table, 0, "margin_db"), judged[i].margin_db, 0);
+}
+
+TEST(each_requirement_of_each_row_is_a_junit_case_and_the_plot_names_the_rating)
+{
+    write_wall("52");
+    assert_exit(thruwall("rate wall.csv 40 --require rw>=45 --require stc>=30 --junit r.xml "
+                         "--plot r.svg"),
+                1, "");
+    assert_contains(read_file("r.xml", NULL), "tests=\"4\" failures=\"1\"");
+    assert_contains(read_file("r.svg", NULL), "wall: Rw (C; Ctr) = 54 (-2; -6) dB");
+    assert_contains(read_file("r.svg", NULL), "shortfall");
+}
+
+static const char *const refused[][2] = {
+    {"", "nothing to rate"},
+    {"40 --require rw", "with the quotes"},
+    {"40 --require rw+crt>=4", "unknown adaptation term 'crt'"},
+    {"40 --require stcc>=4", "did you mean 'stc'"},
+    {"40 --require ctr>=-4", "as in rw+ctr"},
+    {"40 --require stc+c>=4", "takes no adaptation term"},
+    {"40 --require 'rw>=4 5'", "not a plain number"},
+    {"40 --junit r.xml", "add --require"},
+    {"40 --bands three", "three"},
+    {"--part glass_6mm", "as in glass_6mm=1.5"},
+    {"--part glass_6mm=0", "the area must be"},
+};
+
+TEST_LOOP(bad_usage_names_its_mend, i, TW_COUNT(refused))
+{
+    assert_exit(thruwall("rate %s", refused[i][0]), 2, refused[i][1]);
+}
+
+TEST(the_list_of_materials_has_ratings)
+{
+    csv listed = table_of(test_format("materials %s", specimen("nrc_TL93_185")), "materials");
+    assert_near(csv_number(listed, 0, "stc"), 45, 0);
+}
+
+static void write_scene(const char *keys)
+{
+    write_file(
+        "scene.yaml",
+        test_format("thruwall: 1\n"
+                    "materials: [{name: m, %s}]\n"
+                    "solids: [{name: w, material: m, box: {min: [1, -9, -9], max: [1.1, 9, 9]}}]\n"
+                    "sources: [{name: s, position: [0, 0, 0]}]\n"
+                    "listeners: [{name: l, position: [2, 0, 0], placard: m}]\n",
+                    keys));
+}
+
+static const char *const rated_scenes[][3] = {
+    {"rw: 37", "third", "rw"}, {"rw: 37", "octave", "rw"}, {"stc: 37", "third", "stc"}};
+
+TEST_LOOP(a_wall_given_by_its_rating_is_heard_with_that_rating, i, TW_COUNT(rated_scenes))
+{
+    write_scene(rated_scenes[i][0]);
+    csv heard =
+        table_of(test_format("check scene.yaml --bands %s", rated_scenes[i][1]), "listeners");
+    assert_near(csv_number(heard, 0, rated_scenes[i][2]), 37, 0);
+    ck_assert_str_eq(csv_text(heard, 0, "kind"), "estimate");
+}
+
+TEST(a_material_has_one_kind_of_loss)
+{
+    write_scene("rw: 37, stc: 37");
+    assert_exit(thruwall("trace scene.yaml"), 2, "only one of them");
+    write_scene("leak: 0.1");
+    assert_exit(thruwall("trace scene.yaml"), 2, "needs 'loss_db', 'rw' or 'stc'");
+}
