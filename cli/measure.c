@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "material/library.h"
 #include "measure/windows.h"
+#include "study/materials.h"
 #include "study/timeline.h"
 
 extern const cli_command measure_command;
@@ -83,6 +84,7 @@ static tw_status measure_whole(const cli_arguments *args, const cli_context *con
     tw_measurement_figure(&measurement, &figure);
     TW_TRY(finish_plot(args, context, &figure, TW_OK));
     tw_measurement_report(&measurement, sink);
+    tw_placard_sources((tw_material_list){&request->placard, request->placard != NULL}, sink);
     return TW_OK;
 }
 
@@ -179,6 +181,16 @@ static tw_status measure_manifest(const cli_arguments *args, const cli_context *
     TW_TRY(finish_plot(args, context, &figure, TW_OK));
     tw_sink_setting(sink, "manifest", tw_text(title));
     tw_captures_report(captures, count, sink);
+    const tw_material **placards =
+        tw_arena_alloc(&manifest->arena, count, sizeof(const tw_material *));
+    if (!placards)
+        return tw_fail_memory(context->error);
+    size_t judged = 0;
+    for (size_t i = 0; i < count; i++) {
+        placards[judged] = captures[i].request.placard;
+        judged += placards[judged] != NULL;
+    }
+    tw_placard_sources((tw_material_list){placards, judged}, sink);
     return TW_OK;
 }
 
@@ -212,11 +224,19 @@ const cli_command measure_command = {
                 "measure open.wav walk.wav --against walk.csv --plot walk.svg\n"
                 "measure --manifest captures.csv --junit walls.xml\n"
                 "measure room.flac --bands third --range 50:10000",
+    .report_title = "Measurement",
+    .method = "Losses and levels were measured from the recordings alone, in the base-10 bands of "
+              "IEC 61260-1. "
+              "A loss is how much weaker the wet recording is than the dry one, once they are "
+              "aligned, and an "
+              "error is that less the placard's. A band that cannot be trusted has a note, and "
+              "never passes.",
     .syntax = {"DRY [WET]",
                0,
                2,
                VALUE_INPUT,
-               {measure_options, band_options, judging_options, plot_options, output_options}},
-    .tables = (const char *const[]){"bands", "windows", NULL},
+               {measure_options, band_options, judging_options, plot_options, output_options,
+                report_options}},
+    .tables = (const char *const[]){"bands", "windows", "sources", NULL},
     .run = run,
 };

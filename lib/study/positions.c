@@ -176,16 +176,12 @@ static const char *find_t20(const tw_band_table *table)
 
 /* Takes the row called `wanted`, or all if that is NULL. */
 static tw_status add_rows(tw_positions *positions, tw_position position, const tw_band_table *table,
-                          const char *wanted, tw_run *run, tw_error *error)
+                          tw_run *run, tw_error *error)
 {
-    if (!wanted && position.role == TW_OF_T60)
-        wanted = find_t20(table);
+    const char *wanted = position.role == TW_OF_T60 ? find_t20(table) : NULL;
     position.is_one_of_many = !wanted && table->rows.count > 1;
-    size_t before = positions->list.count;
-    tw_hint hint = {.typed = wanted ? wanted : ""};
     for (size_t i = 0; i < table->rows.count; i++) {
         const tw_band_row *row = &table->rows.items[i];
-        tw_hint_offer(&hint, row->name);
         if (wanted && strcmp(wanted, row->name) != 0)
             continue;
         if (read_row(row, &position, run, error) != TW_OK) {
@@ -195,23 +191,20 @@ static tw_status add_rows(tw_positions *positions, tw_position position, const t
         position.name = tw_arena_strdup(&positions->arena, row->name);
         TW_TRY(position.name ? keep(positions, &position, error) : tw_fail_memory(error));
     }
-    if (positions->list.count == before)
-        return tw_fail(error, "%s: it has no row or column '%s'%s", position.path, hint.typed,
-                       tw_hint_text(&hint));
     return TW_OK;
 }
 
-/* Cuts FILE:NAME in two and yields the name, or NULL. Both parts may hold colons. */
-static const char *split_name(char *path)
+/* Leaves what names the sheet, so that a row is known as one whether or not it was picked by name.
+ */
+static void drop_name(char *argument, const tw_band_table *table)
 {
-    if (tw_file_exists(path))
-        return NULL;
-    for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
+    const char *name = table->rows.items->name;
+    size_t length = strlen(argument), name_length = strlen(name);
+    if (table->rows.count > 1 || length <= name_length)
+        return;
+    char *colon = argument + length - name_length - 1;
+    if (*colon == ':' && strcmp(colon + 1, name) == 0)
         *colon = '\0';
-        if (tw_file_exists(path))
-            return colon + 1;
-    }
-    return NULL;
 }
 
 tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const char *argument,
@@ -233,11 +226,12 @@ tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const
     if (names_recording(path))
         return add_recording(positions, position, run, error);
 
-    const char *name = split_name(path);
     tw_band_table table = {0};
-    tw_status status = tw_band_table_read(path, run, &table, error);
-    if (status == TW_OK)
-        status = add_rows(positions, position, &table, name, run, error);
+    tw_status status = tw_band_table_read(argument, run, &table, error);
+    if (status == TW_OK) {
+        drop_name(path, &table);
+        status = add_rows(positions, position, &table, run, error);
+    }
     tw_band_table_free(&table);
     return status;
 }

@@ -220,7 +220,7 @@ static const struct {
     {"--calibration tone.wav --source-room a.wav --receiving-room l2.csv --t60 1",
      "as in tone.wav=94"},
     {"--source-room both.csv --receiving-room both.csv --t60 1", "as FILE:NAME"},
-    {"--source-room l1.csv:x --receiving-room l2.csv --t60 1", "no row or column 'x'"},
+    {"--source-room l1.csv:x --receiving-room l2.csv --t60 1", "no specimen 'x'"},
     {"--source-room octaves.csv --receiving-room l2.csv --t60 1", "give them in thirds"},
     {"--source-room l1.csv --receiving-room l2.csv --t60 600", "give seconds"},
     {"--source-room l1.csv --receiving-room l2.csv --t60 0", "give seconds"},
