@@ -12,7 +12,7 @@
 #define MOST_AREA_M2 1e6
 
 static const cli_option own_options[] = {
-    {"part", VALUE_TEXT, "P=AREA", "a part of a composite, in square metres; 0 is an opening",
+    {"part", VALUE_INPUT, "P=AREA", "a part of a composite, in square metres; 0 is an opening",
      .repeats = true},
     {"require", VALUE_TEXT, "TEST", "judge each row, as in 'rw+ctr>=45'", .repeats = true},
     {"bands", VALUE_TEXT, "KIND", .help = "octave or third (default: those of the placard)"},

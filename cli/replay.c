@@ -92,7 +92,11 @@ static const char *replayed_input(const places *at, const char *word)
     double number;
     if (was_made(at->made, word))
         return tw_path_join(at->arena, at->scratch, word);
-    bool is_name = (!strpbrk(word, "./") || tw_parse_number(word, &number)) &&
+    const char *equals = strrchr(word, '='); /* a point in the VALUE of NAME=VALUE makes no path */
+    const char *name = equals ? tw_arena_strndup(at->arena, word, (size_t)(equals - word)) : word;
+    if (!name)
+        return NULL;
+    bool is_name = (!strpbrk(name, "./") || tw_parse_number(name, &number)) &&
                    !names_file(at->arena, at->folder, word);
     if (is_name || word[0] == '/')
         return word;

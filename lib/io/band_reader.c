@@ -40,7 +40,8 @@ static tw_status read_band(tw_band_reader *r, const tw_band_entry *cell, tw_band
         return TW_BAD_INPUT;
     }
     row->limit[tw_cell_third(cell->heading)] = is_limit;
-    row->is_upper[tw_cell_third(cell->heading)] = tw_cell_is_upper_limit(cell->text);
+    row->is_upper[tw_cell_third(cell->heading)] =
+        is_limit && tw_cell_is_upper_limit(cell->text) != r->as_gains;
     return TW_OK;
 }
 

@@ -131,7 +131,7 @@ tw_status tw_material_spec_from_row(const tw_band_table *table, const tw_band_ro
     for (size_t i = 0; i < row->property_count; i++)
         TW_TRY(read_property(&row->properties[i], table->path, run, spec, error));
     for (int third = 0; third < TW_THIRDS; third++) {
-        spec->is_upper_limit[third] = row->limit[third] && row->is_upper[third];
+        spec->is_upper_limit[third] = row->is_upper[third];
         spec->is_lower_limit[third] = row->limit[third] && !row->is_upper[third];
         if (row->limit[third])
             tw_warn(run, "%s: '%s' has only a limit at %g Hz; %g dB is taken as its loss",

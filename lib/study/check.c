@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "base/workers.h"
 #include "io/audio.h"
-#include "material/rating.h"
+#include "material/partition.h"
 #include "measure/measure.h"
 #include "propagation/model.h"
 #include "render/renderer.h"
@@ -44,6 +44,7 @@ static const tw_column listener_columns[] = {
     TW_RATING_COLUMN("c"),
     TW_RATING_COLUMN("ctr"),
     TW_RATING_COLUMN("stc"),
+    TW_TEXT_COLUMN("basis", TW_VALUE),
     TW_TEXT_COLUMN("audio", TW_VOLATILE),
 };
 static const tw_schema listener_table = {"listeners", listener_columns, TW_COUNT(listener_columns),
@@ -233,6 +234,15 @@ static void judge(const checking *work, hearing *part, tw_tally *total, tw_sink 
     tw_placard_panel(figure, name, &judged, &work->job->tolerance);
 }
 
+static const char *rating_basis(const tw_material *placard, tw_bands bands)
+{
+    if (tw_bands_are_three(bands))
+        return NULL;
+    tw_part whole = {placard, 1};
+    tw_partition rated = tw_partition_rate(&whole, 1, bands.kind);
+    return tw_partition_basis(&rated);
+}
+
 static void report(const checking *work, tw_sink *sink, tw_figure *figure)
 {
     tw_report_settings(&work->job->selection, work->bands, sink);
@@ -254,6 +264,7 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
                tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_number(expected.value[TW_RW]),
                tw_number(found.value[TW_RW]), tw_number(found.value[TW_C]),
                tw_number(found.value[TW_CTR]), tw_number(found.value[TW_STC]),
+               tw_text(rating_basis(part->listener->placard, work->bands)),
                tw_text(part->paths[HEARD]));
     }
     tw_sink_table(sink, &audio_table);

@@ -174,7 +174,7 @@ TEST_LOOP(a_wall_given_by_its_rating_is_heard_with_that_rating, i, TW_COUNT(rate
     csv heard =
         table_of(test_format("check scene.yaml --bands %s", rated_scenes[i][1]), "listeners");
     assert_near(csv_number(heard, 0, rated_scenes[i][2]), 37, 0);
-    ck_assert_str_eq(csv_text(heard, 0, "kind"), "estimate");
+    ck_assert_str_eq(csv_text(heard, 0, "basis"), "estimate");
 }
 
 TEST(a_material_has_one_kind_of_loss)
