@@ -129,5 +129,9 @@ const cli_command rate_command = {
     .tables = (const char *const[]){"ratings", "extended", "parts", "shares", "bands", "sources",
                                     "requirements", NULL},
     .report_title = "Sound insulation ratings",
+    .method = "A reference contour is raised in whole decibels until the shortfalls of the curve "
+              "below it reach their limit: 32 dB in all for thirds, 10 dB for octaves, and for STC "
+              "8 dB in any one band. The rating is its height at 500 Hz. C and Ctr adapt Rw to "
+              "pink noise and to traffic. Only the bands that were given are rated.",
     .run = run,
 };

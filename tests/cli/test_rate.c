@@ -128,6 +128,14 @@ TEST(each_requirement_of_each_row_is_a_junit_case_and_the_plot_names_the_rating)
     assert_contains(read_file("r.svg", NULL), "shortfall");
 }
 
+TEST(the_report_has_the_plot_and_the_method)
+{
+    write_wall("52");
+    thruwall_ok("rate wall.csv --require rw>=45 --html r.html");
+    assert_contains(read_file("r.html", NULL), "<img");
+    assert_contains(read_file("r.html", NULL), "A reference contour");
+}
+
 static const char *const refused[][2] = {
     {"", "nothing to rate"},
     {"40 --require rw", "with the quotes"},
