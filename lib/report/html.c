@@ -109,6 +109,11 @@ static void put_heading(writer *out, const char *name, const char *unit)
     out->out_of_memory |= !words;
     for (char *c = words; c && *c; c++)
         *c = (char)(*c == '_' ? ' ' : c == words ? toupper((unsigned char)*c) : *c);
+    static const char *const symbols[] = {"DnT", "STC", "OITC"};
+    for (size_t i = 0; words && i < TW_COUNT(symbols); i++)
+        if (strncasecmp(words, symbols[i], strlen(symbols[i])) == 0)
+            for (size_t j = 0; symbols[i][j]; j++)
+                words[j] = symbols[i][j];
     put_text(out, words ? words : "");
     if (unit)
         put_element(out, " (", unit, ")");
@@ -233,6 +238,9 @@ static void put_page(writer *out, const tw_store *result)
     put_element(out, "<h1>", page->title, "</h1>\n");
     if (!put_verdicts(out, result))
         fputs("<p>No requirement was set, so there is no verdict.</p>\n", out->stream);
+    const tw_stored_table *requirements = tw_store_find(result, "requirements");
+    if (requirements)
+        put_table(out, requirements);
     for (size_t i = 0; i < page->warnings.count; i++)
         put_element(out, "<p class=\"warning\">Warning: ", page->warnings.items[i], "</p>\n");
     for (size_t i = 0; i < page->pictures.count; i++) {
@@ -241,7 +249,8 @@ static void put_page(writer *out, const tw_store *result)
         fprintf(out->stream, "%s\">\n", page->pictures.items[i].base64);
     }
     for (size_t i = 0; i < result->tables.count; i++)
-        put_table(out, &result->tables.items[i]);
+        if (&result->tables.items[i] != requirements)
+            put_table(out, &result->tables.items[i]);
     put_method(out, result);
     fputs("</body></html>\n", out->stream);
 }

@@ -56,3 +56,22 @@ TEST(an_awkward_name_stays_text_everywhere)
     }
     ck_assert(!tw_file_exists("ran"));
 }
+
+static const char *const reporting[] = {
+    "measure a.wav a.wav --placard 0",
+    "rate glass_6mm --require rw>=30",
+    "insulation --source-room l.csv:loud --receiving-room l.csv:soft --t60 0.5 --volume 50 --area "
+    "10 --require dnt_w>=30",
+};
+
+TEST_LOOP(every_command_that_reports_has_a_verdict_a_plot_and_a_method, i, TW_COUNT(reporting))
+{
+    thruwall_ok("signal pink --duration 2 -o a.wav");
+    write_file("l.csv",
+               "name,100,125,160,200,250,315,400,500,630,800,1000,1250,1600,2000,2500,3150\n"
+               "loud,90,90,90,90,90,90,90,90,90,90,90,90,90,90,90,90\n"
+               "soft,50,50,50,50,50,50,50,50,50,50,50,50,50,50,50,50\n");
+    thruwall_ok("%s --html r.html", reporting[i]);
+    assert_in_order(read_file("r.html", NULL), (const char *[]){"<strong>PASS</strong>", "<img",
+                                                                "<table>", "<h2>Method", NULL});
+}
