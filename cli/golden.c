@@ -2,6 +2,7 @@
 #include "replay.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const cli_option add_options[] = {
     {"before", VALUE_TEXT, "COMMAND", "a command that makes an input, such as a render",
@@ -38,7 +39,13 @@ static tw_status read_plan(const cli_arguments *args, tw_arena *arena, made_file
         TW_TRY(tw_split_words(arena, text, ' ', words, &comment, error));
         TW_TRY(make_portable(arena, folder, made, words, &plan->table, error));
     }
-    return make_portable(arena, folder, made, &plan->command, &plan->table, error);
+    size_t made_before = made->count;
+    TW_TRY(make_portable(arena, folder, made, &plan->command, &plan->table, error));
+    if (strcmp(plan->command.items[0], "scan") == 0 && made->count > made_before)
+        return tw_fail(
+            error,
+            "with -o a scan's cases go to its file, and a golden would guard none; leave -o out");
+    return TW_OK;
 }
 
 static tw_status run_add(const cli_arguments *args, const cli_context *context, tw_sink *sink)

@@ -2,10 +2,12 @@
 #include "progress.h"
 #include "scene_options.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "report/scan_file.h"
 
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const cli_option own_options[] = {
@@ -82,6 +84,9 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
     tw_scan_file file = {option_text(args, "output", NULL), .resume = has_option(args, "resume")};
     TW_TRY(refuse_together(args, "grid", OPTION_NAMES("pairs"), error));
     TW_TRY(require_with(args, "output", OPTION_NAMES("resume"), error));
+    if (file.path && has_option(args, "format") &&
+        strcasecmp(tw_path_extension(file.path), "csv") != 0)
+        tw_warn(context->run, "%s is CSV; --format shapes only what is printed", file.path);
     TW_TRY(read_shard(args, &file.shard, error));
     TW_TRY(read_words(args, scan, &file.arguments, error));
     TW_TRY(tw_scan_plan(scan, error));

@@ -9,6 +9,7 @@
 #define OUTSIDE "outside"
 #define NARROWEST_M 0.001
 #define WIDEST_M 1000.0
+#define OVERHANG_M 0.1
 
 tw_status tw_load_room(tw_loader *loader, const tw_node *node)
 {
@@ -64,6 +65,24 @@ static tw_status read_door(tw_loader *loader, const tw_node *node, tw_doorway *d
     return allocated ? TW_OK : tw_fail_memory(error);
 }
 
+/* The usual causes are centimetres for metres, and a centre that was put on the floor. */
+static void warn_if_too_large(const tw_loader *loader, const tw_doorway *doorway)
+{
+    for (int side = TW_BEHIND; side <= TW_AHEAD; side++) {
+        if (doorway->rooms[side] == (int)loader->scene->rooms.count)
+            continue;
+        const tw_room *room = &loader->scene->rooms.items[doorway->rooms[side]];
+        tw_vec3 size = tw_sub(room->box.max, room->box.min);
+        if (doorway->centre.z - doorway->height_m / 2 < room->box.min.z - OVERHANG_M ||
+            doorway->centre.z + doorway->height_m / 2 > room->box.max.z + OVERHANG_M ||
+            doorway->width_m > hypot(size.x, size.y) + OVERHANG_M)
+            tw_warn(loader->run,
+                    "doorway '%s' reaches beyond room '%s'; its sizes are in metres, and its "
+                    "centre is the middle of the opening",
+                    doorway->name, room->name);
+    }
+}
+
 tw_status tw_load_doorway(tw_loader *loader, const tw_node *node)
 {
     tw_error *error = loader->error;
@@ -88,5 +107,6 @@ tw_status tw_load_doorway(tw_loader *loader, const tw_node *node)
     if (tw_node_get(node, "door"))
         TW_TRY(read_door(loader, tw_node_get(node, "door"), &doorway));
     TW_TRY_AT(node, error, tw_fit_doorway(loader->scene, loader->caster, &doorway, error));
+    warn_if_too_large(loader, &doorway);
     return TW_ARRAY_PUSH(&loader->scene->doorways, doorway) ? TW_OK : tw_fail_memory(error);
 }

@@ -201,8 +201,7 @@ static tw_status accept_all(suite *all, tw_sink *sink, tw_error *error)
         TW_TRY(tw_save_bytes(one->path, one->text, one->length, NULL, error));
 
     size_t changed = report_changes(all, tw_text("accepted"), sink);
-    tw_sink_remark(sink, TW_REMARK_NOTE, "Recorded %zu cases anew, of which %zu had moved.", count,
-                   changed);
+    tw_sink_remark(sink, TW_REMARK_NOTE, "Recorded anew; %zu of %zu had moved.", changed, count);
     return TW_OK;
 }
 

@@ -7,12 +7,14 @@
 #include "measure/calibrator.h"
 #include "measure/measure.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 /* Ours: what lies beyond these is a slip of the unit or of the column. */
+#define UNUSUAL_T60_S 10.0
 #define MIN_T60_S 0.01
 #define MAX_T60_S 30.0
 #define MAX_LEVEL_DB 200.0
@@ -175,6 +177,30 @@ static const char *find_t20(const tw_band_table *table)
 }
 
 /* Takes the row called `wanted`, or all if that is NULL. */
+/* A meter's export or a spreadsheet has statistics and other quantities beside its positions, and
+ * averaging those in would flatter a wall. */
+static bool names_no_position(const char *name, tw_position_role role)
+{
+    static const char *const endings[] = {"max", "min", "peak"};
+    static const char *const words[] = {"mean",      "average",     "avg",   "std", "stdev", "sd",
+                                        "deviation", "uncertainty", "total", "sum", "edt",   "l10",
+                                        "l50",       "l90",         "l95",   NULL};
+    char word[32];
+    for (const char *at = name; *at; at += *at != '\0') {
+        size_t length = 0;
+        for (; isalnum((unsigned char)*at) && length + 1 < sizeof word; at++)
+            word[length++] = (char)tolower((unsigned char)*at);
+        word[length] = '\0';
+        for (size_t i = 0; i < TW_COUNT(endings); i++)
+            if (length >= strlen(endings[i]) &&
+                strcmp(word + length - strlen(endings[i]), endings[i]) == 0)
+                return true;
+        if (tw_index_of(word, words) >= 0)
+            return true;
+    }
+    return role == TW_OF_T60 && strcasecmp(name, "r") == 0;
+}
+
 static tw_status add_rows(tw_positions *positions, tw_position position, const tw_band_table *table,
                           tw_run *run, tw_error *error)
 {
@@ -184,10 +210,24 @@ static tw_status add_rows(tw_positions *positions, tw_position position, const t
         const tw_band_row *row = &table->rows.items[i];
         if (wanted && strcmp(wanted, row->name) != 0)
             continue;
+        if (position.is_one_of_many && names_no_position(row->name, position.role))
+            return tw_fail(error,
+                           "%s: '%s' looks like a statistic, not a position to average; give each "
+                           "position by name, as in '%s:%s'",
+                           position.path, row->name, position.path, table->rows.items->name);
+        if (position.role != TW_OF_T60 && strcasestr(row->name, "LAeq"))
+            tw_warn(
+                run,
+                "%s: '%s' looks A-weighted; both rooms and the background must have one weighting",
+                position.path, row->name);
         if (read_row(row, &position, run, error) != TW_OK) {
             tw_error_prefix(error, "%s:%zu: '%s': ", position.path, row->line, row->name);
             return TW_BAD_INPUT;
         }
+        for (int third = 0; position.role == TW_OF_T60 && third < TW_THIRDS; third++)
+            if (row->values.given[third] && row->values.value[third] > UNUSUAL_T60_S)
+                tw_warn(run, "%s: '%s' has reverberation times over %g s; are they levels?",
+                        position.path, row->name, UNUSUAL_T60_S);
         position.name = tw_arena_strdup(&positions->arena, row->name);
         TW_TRY(position.name ? keep(positions, &position, error) : tw_fail_memory(error));
     }

@@ -113,6 +113,7 @@ TEST(nothing_to_check_is_not_a_pass)
     assert_ok(tw_make_folder("g", &test_error));
     assert_exit(thruwall("golden check g"), 2, "no .golden files");
     assert_exit(thruwall("golden add g bad -- trace boot"), 2, "did you mean 'booth'");
+    assert_exit(thruwall("golden add g rows -- scan drawer -o a.csv"), 2, "leave -o out");
     assert_exit(thruwall("golden add g ../out -- trace booth"), 2, "letters");
     assert_exit(thruwall("golden check g"), 2, "no .golden files");
     thruwall_ok("golden add g one -- materials curtain");
@@ -132,6 +133,7 @@ TEST(a_moved_checkout_passes_from_any_folder_and_nothing_is_written)
     thruwall_ok(
         "golden add g heard --before 'render scene.yaml --signal capture.wav -o out/wet.wav' -- "
         "measure capture.wav wet.wav --placard lab.csv:m --plot heard.svg");
+    thruwall_ok("golden add g parts -- rate --part lab.csv:m=2.5 --part 50=10");
     thruwall_ok("golden add g bundled -- check drawer --out kept --duration 2");
     ck_assert(chdir("..") == 0 && rename("project", "moved") == 0);
     write_file("drawer", "not the bundled scene");

@@ -241,3 +241,15 @@ TEST_LOOP(what_cannot_be_right_is_refused, i, TW_COUNT(refusals))
     save_sound("late.wav", late, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
     assert_exit(thruwall("insulation " ROOM " %s", refusals[i].options), 2, refusals[i].words);
 }
+
+static const char *const statistics[] = {"LZFmax", "Std dev", "Mean (dB)"};
+
+TEST_LOOP(a_statistic_is_not_averaged_in_as_a_position, i, TW_COUNT(statistics))
+{
+    write_file("loud.csv", "Hz,L\n100,90\n125,90\n160,90\n");
+    write_file("soft.csv",
+               test_format("Hz,Pos 1,%s\n100,50,21\n125,50,22\n160,50,23\n", statistics[i]));
+    const char *rooms = "insulation --source-room loud.csv --t60 0.5 --volume 50 --area 10";
+    assert_exit(thruwall("%s --receiving-room soft.csv", rooms), 2, "as in 'soft.csv:Pos 1'");
+    thruwall_ok("%s --receiving-room 'soft.csv:Pos 1'", rooms);
+}

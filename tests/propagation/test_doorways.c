@@ -283,3 +283,12 @@ TEST(two_rooms_with_a_partition_and_a_door_take_under_25_lines)
         lines++;
     ck_assert_uint_lt(lines, 25);
 }
+
+TEST(a_doorway_that_reaches_beyond_its_rooms_is_warned_of)
+{
+    ck_assert_str_eq(thruwall("trace house").err, "");
+    assert_exit(thruwall("trace two_rooms --set doorways.front.width_m=90"), 0,
+                "reaches beyond room");
+    assert_exit(thruwall("trace two_rooms --set doorways.front.centre=[4,1,0]"), 0,
+                "reaches beyond room");
+}
