@@ -13,7 +13,4 @@ typedef struct tw_bundled_file {
 /* Written by tools/embed.sh. A NULL path ends the list. */
 extern const tw_bundled_file tw_bundled_files[];
 
-/* NULL if there is no such file. */
-const tw_bundled_file *tw_bundle_find(const char *path);
-
 #endif

@@ -28,11 +28,6 @@ double tw_track_number(const tw_track *track, double at)
     return tw_track_point(track, at).x;
 }
 
-double tw_track_end(const tw_track *track)
-{
-    return track->count > 1 ? track->keys[track->count - 1].at : 0;
-}
-
 typedef struct value_kind {
     const char *name;
     bool is_point;

@@ -20,9 +20,6 @@ typedef struct tw_track {
 tw_vec3 tw_track_point(const tw_track *track, double at);
 double tw_track_number(const tw_track *track, double at);
 
-/* Where its last key stands, or 0 for a constant. */
-double tw_track_end(const tw_track *track);
-
 /* These read one key of a map, as a value or as a map of values. An absent key gives no keys. */
 tw_status tw_field_point_track(const tw_node *map, const char *key, tw_arena *arena,
                                tw_track *track, tw_error *error);
