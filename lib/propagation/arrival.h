@@ -23,6 +23,9 @@ typedef enum tw_arrival_kind {
     TW_ARRIVAL_DIRECT /* straight from the source, through whatever is in the way */
 } tw_arrival_kind;
 
+/* Every other arrival of a source has an id of its own. */
+enum { TW_DIRECT_ID = 0 };
+
 typedef struct tw_arrival {
     uint32_t id; /* the same from one query to the next, so that a voice can follow it */
     tw_arrival_kind kind;

@@ -9,7 +9,7 @@ typedef struct trail {
     bool has_begun;
     tw_ticket ticket; /* of a scheduled source */
     tw_pose pose;     /* at which any other was last traced */
-    tw_arrival arrival;
+    tw_arrivals arrivals;
 } trail;
 
 struct tw_follower {
@@ -129,8 +129,9 @@ static tw_status ask_scheduler(const tw_follower *follower, trail *following, tw
     if (!following->has_begun)
         TW_TRY(tw_scheduler_start(scheduler, pose->source, pose->source_at,
                                   owner_of(follower, pose->source), &following->ticket, error));
-    followed->arrival = tw_free_field(pose);
-    followed->has_arrival = tw_scheduler_occlude(scheduler, following->ticket, &followed->arrival);
+    tw_arrival *direct = &followed->arrivals.items[0];
+    *direct = tw_free_field(pose);
+    followed->arrivals.count = tw_scheduler_occlude(scheduler, following->ticket, direct) ? 1 : 0;
     followed->rays = (int)tw_scheduler_take_rays(scheduler, following->ticket);
     return TW_OK;
 }
@@ -150,11 +151,10 @@ static tw_status ask_model(const tw_follower *follower, trail *following, tw_fol
         TW_TRY(
             tw_propagate(&(tw_query){followed->pose, follower->workspace, NULL}, &answer, error));
         following->pose = followed->pose;
-        following->arrival = answer.arrivals.items[0];
+        following->arrivals = answer.arrivals;
         followed->rays = answer.rays;
     }
-    followed->has_arrival = true;
-    followed->arrival = following->arrival;
+    followed->arrivals = following->arrivals;
     return TW_OK;
 }
 

@@ -28,9 +28,8 @@ tw_status tw_follower_advance(tw_follower *follower, double time_s, tw_error *er
 
 typedef struct tw_followed {
     tw_pose pose;
-    bool has_arrival; /* false for a `game` source that has been out of range from its start */
-    tw_arrival arrival;
-    int rays; /* wall rays that were cast since the source was last asked for */
+    tw_arrivals arrivals; /* none for a `game` source that has been out of range from its start */
+    int rays;             /* wall rays that were cast since the source was last asked for */
 } tw_followed;
 
 /* A source, by its place in the selection, at that time. It costs nothing until it is first asked

@@ -1,10 +1,9 @@
 #include "render/renderer.h"
 
 #include "base/units.h"
-#include "dsp/binaural.h"
 #include "propagation/model.h"
+#include "render/chains.h"
 #include "render/follower.h"
-#include "render/voice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,19 +14,11 @@
 /* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
 #define LONGEST_FLIGHT_S 60.0
 
-/* What one arrival passes through. */
-typedef struct chain {
-    tw_voice *voice;
-    tw_binaural *binaural; /* NULL for mono */
-} chain;
-
 typedef struct player {
     const tw_source *source;
     tw_stream *signal;
-    int64_t start; /* the frame at which it begins */
-    chain heard, open;
-    bool is_aimed; /* its chains have targets, and are silent before that */
-    double yaw_deg;
+    int64_t start;           /* the frame at which it begins */
+    tw_chains *heard, *open; /* `open` may be NULL */
 } player;
 
 struct tw_renderer {
@@ -40,8 +31,8 @@ struct tw_renderer {
     bool is_settled; /* every source is followed once, in the first block */
     tw_follower *follower;
     player *players;
-    float *dry, *wet[TW_EARS]; /* a block each */
-    float *heard, *open;       /* a block of each channel, interleaved */
+    float *dry; /* a block */
+    tw_mix heard, open;
     tw_arena arena;
 };
 
@@ -59,20 +50,6 @@ static double farthest_m(const tw_track *a, const tw_track *b)
 static bool has_flight(const tw_renderer *renderer)
 {
     return !renderer->options.no_distance && !renderer->options.frozen;
-}
-
-static tw_status create_chain(const tw_renderer *renderer, const tw_voice_options *options,
-                              chain *path, tw_error *error)
-{
-    const tw_hrtf *hrtf = renderer->options.hrtf;
-    TW_TRY(tw_voice_create(options, &path->voice, error));
-    return hrtf ? tw_binaural_create(hrtf, options->block_frames, &path->binaural, error) : TW_OK;
-}
-
-static void destroy_chain(const chain *path)
-{
-    tw_voice_destroy(path->voice);
-    tw_binaural_destroy(path->binaural);
 }
 
 static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_error *error)
@@ -93,10 +70,10 @@ static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_
                        "flight; positions are in metres",
                        source->name, distance_m, LONGEST_FLIGHT_S);
 
-    TW_TRY(create_chain(renderer, &options, &playing->heard, error));
-    options.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
-    return renderer->options.with_open ? create_chain(renderer, &options, &playing->open, error)
-                                       : TW_OK;
+    tw_chains_options chains = {options, renderer->options.hrtf, .has_direct = true};
+    TW_TRY(tw_chains_create(&chains, &playing->heard, error));
+    chains.voice.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
+    return renderer->options.with_open ? tw_chains_create(&chains, &playing->open, error) : TW_OK;
 }
 
 static tw_status create_follower(tw_renderer *renderer, tw_error *error)
@@ -118,15 +95,13 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     renderer->block_frames = frames;
     renderer->end =
         options->duration_s > 0 ? llround(options->duration_s * renderer->rate_hz) : INT64_MAX;
-    renderer->dry = tw_arena_alloc(&renderer->arena, (1 + 3 * TW_EARS) * frames, sizeof(float));
+    renderer->dry = tw_arena_alloc(&renderer->arena, (1 + 2 * TW_EARS) * frames, sizeof(float));
     renderer->players =
         tw_arena_alloc(&renderer->arena, renderer->selection.source_count, sizeof(player));
     if (!renderer->dry || !renderer->players)
         return tw_fail_memory(error);
-    renderer->wet[TW_LEFT_EAR] = renderer->dry + frames;
-    renderer->wet[TW_RIGHT_EAR] = renderer->wet[TW_LEFT_EAR] + frames;
-    renderer->heard = renderer->wet[TW_RIGHT_EAR] + frames;
-    renderer->open = renderer->heard + TW_EARS * frames;
+    renderer->heard.samples = renderer->dry + frames;
+    renderer->open.samples = renderer->heard.samples + TW_EARS * frames;
     TW_TRY(create_follower(renderer, error));
 
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
@@ -162,31 +137,45 @@ void tw_renderer_destroy(tw_renderer *renderer)
         return;
     for (size_t n = 0; renderer->players && n < renderer->selection.source_count; n++) {
         tw_stream_close(renderer->players[n].signal);
-        destroy_chain(&renderer->players[n].heard);
-        destroy_chain(&renderer->players[n].open);
+        tw_chains_destroy(renderer->players[n].heard);
+        tw_chains_destroy(renderer->players[n].open);
     }
     tw_follower_destroy(renderer->follower);
     tw_arena_free(&renderer->arena);
     free(renderer);
 }
 
-static void aim(const tw_renderer *renderer, const tw_pose *pose, const chain *path,
-                tw_arrival arrival)
+/* Without the flight or the distance of the straight line, an arrival keeps what it has beyond. */
+static void adjust(const tw_renderer *renderer, const tw_pose *pose, tw_arrival *arrivals,
+                   size_t count)
 {
-    if (!has_flight(renderer))
-        arrival.delay_s = 0;
-    if (renderer->options.no_distance)
-        arrival.distance_gain = 1;
-    arrival.distance_gain *= tw_amplitude(pose->source->gain_db);
-    tw_voice_set_target(path->voice, &arrival);
+    tw_arrival straight = tw_free_field(pose);
+    for (tw_arrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
+        if (renderer->options.no_distance && straight.distance_gain > 0)
+            arrival->distance_gain /= straight.distance_gain;
+        else if (renderer->options.no_distance) /* beyond the end of `attenuation`: by 1/r */
+            arrival->distance_gain =
+                arrival->delay_s > straight.delay_s ? straight.delay_s / arrival->delay_s : 1;
+        arrival->distance_gain *= tw_amplitude(pose->source->gain_db);
+        if (!has_flight(renderer))
+            arrival->delay_s = fmax(arrival->delay_s - straight.delay_s, 0);
+    }
+}
+
+static tw_status aim(const tw_renderer *renderer, const tw_pose *pose, tw_chains *chains,
+                     tw_arrival *arrivals, size_t count, tw_error *error)
+{
+    adjust(renderer, pose, arrivals, count);
+    return tw_chains_aim(chains, arrivals, count, pose->yaw_deg, error);
 }
 
 static void tell(const tw_render_options *options, const player *playing,
                  const tw_followed *followed)
 {
-    tw_answer answer = {.filter = tw_model_of(&playing->source->settings)->filter,
-                        .rays = followed->rays,
-                        .arrivals = {1, {tw_voice_reached(playing->heard.voice)}}};
+    tw_answer answer = {
+        .filter = tw_model_of(&playing->source->settings)->filter,
+        .rays = followed->rays,
+        .arrivals = {1, {tw_voice_reached(tw_chains_direct_voice(playing->heard))}}};
     options->on_answer(options->user, &followed->pose, &answer);
 }
 
@@ -195,13 +184,15 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     player *playing = &renderer->players[source];
     tw_followed followed;
     TW_TRY(tw_follower_ask(renderer->follower, source, &followed, error));
-    if (!followed.has_arrival)
+    const tw_pose *pose = &followed.pose;
+    tw_arrivals *arrivals = &followed.arrivals;
+    if (arrivals->count == 0)
         return TW_OK;
-    playing->is_aimed = true;
-    playing->yaw_deg = followed.pose.yaw_deg;
-    aim(renderer, &followed.pose, &playing->heard, followed.arrival);
-    if (playing->open.voice)
-        aim(renderer, &followed.pose, &playing->open, tw_free_field(&followed.pose));
+    TW_TRY(aim(renderer, pose, playing->heard, arrivals->items, arrivals->count, error));
+    if (playing->open) {
+        tw_arrival straight = tw_free_field(pose);
+        TW_TRY(aim(renderer, pose, playing->open, &straight, 1, error));
+    }
     if (renderer->options.on_answer)
         tell(&renderer->options, playing, &followed);
     return TW_OK;
@@ -234,32 +225,26 @@ static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t w
     return TW_OK;
 }
 
-/* The first voice is written, not added, so that a lone one keeps even the sign of a zero. */
-static void mix_chain(tw_renderer *renderer, const player *playing, const chain *path, float *mix)
+/* Everything that is made of a source's block of `dry`. */
+static void mix_player(tw_renderer *renderer, const player *playing)
 {
-    float *const *wet = renderer->wet;
-    size_t channels = path->binaural ? TW_EARS : 1;
-    bool is_first = playing == renderer->players;
-    if (!playing->is_aimed) {
-        if (is_first)
-            memset(mix, 0, renderer->block_frames * channels * sizeof *mix);
-        return;
-    }
-    tw_voice_process(path->voice, renderer->dry, wet[0]);
-    if (path->binaural) {
-        tw_binaural_set_direction(path->binaural, tw_turn(tw_voice_direction(path->voice),
-                                                          -tw_radians(playing->yaw_deg)));
-        tw_binaural_process(path->binaural, wet[0], wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR]);
-    }
-    for (size_t i = 0; i < renderer->block_frames; i++)
-        for (size_t channel = 0; channel < channels; channel++, mix++)
-            *mix = is_first ? wet[channel][i] : *mix + wet[channel][i];
+    tw_chains_mix(playing->heard, renderer->dry, &renderer->heard);
+    if (playing->open)
+        tw_chains_mix(playing->open, renderer->dry, &renderer->open);
+}
+
+static void finish_mix(const tw_renderer *renderer, tw_mix *mix)
+{
+    if (!mix->is_begun)
+        memset(mix->samples, 0, renderer->block_frames * TW_EARS * sizeof *mix->samples);
+    mix->is_begun = false;
 }
 
 static void warn_of_misses(const tw_renderer *renderer)
 {
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
-        tw_voice_miss miss = tw_voice_worst_miss(renderer->players[n].heard.voice);
+        tw_voice_miss miss =
+            tw_voice_worst_miss(tw_chains_direct_voice(renderer->players[n].heard));
         if (fabs(miss.error_db) > NOTABLE_MISS_DB)
             tw_warn(renderer->run,
                     "the filter cannot carry the loss from '%s' to '%s', and is %+.1f dB off at "
@@ -285,13 +270,13 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
         TW_TRY(read_dry(renderer, playing, wanted, &frames, error));
         longest = frames > longest ? frames : longest;
         TW_TRY(follow_if_sounding(renderer, n, frames, error));
-        mix_chain(renderer, playing, &playing->heard, renderer->heard);
-        if (playing->open.voice)
-            mix_chain(renderer, playing, &playing->open, renderer->open);
+        mix_player(renderer, playing);
     }
+    finish_mix(renderer, &renderer->heard);
+    finish_mix(renderer, &renderer->open);
 
-    *block =
-        (tw_block){renderer->heard, renderer->open, options->duration_s > 0 ? wanted : longest};
+    *block = (tw_block){renderer->heard.samples, renderer->open.samples,
+                        options->duration_s > 0 ? wanted : longest};
     renderer->position += (int64_t)block->frames;
     if (block->frames == 0)
         warn_of_misses(renderer);

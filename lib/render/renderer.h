@@ -1,4 +1,4 @@
-/* What one listener hears: a block loop over the sources' voices. */
+/* What one listener hears: a block loop over the sources' arrivals. */
 #ifndef TW_RENDER_RENDERER_H
 #define TW_RENDER_RENDERER_H
 
@@ -15,6 +15,7 @@ typedef struct tw_render_options {
     double duration_s; /* for which the signals loop; 0 plays them once */
     bool no_distance;  /* leaves out distance's gain and the time of flight */
     bool with_open;    /* also renders the same with nothing in the way */
+    bool reverb;       /* adds the rooms' reverberation to what is heard */
     bool frozen;       /* the scene stands as at `frozen_at_s`, and all is heard at once */
     double frozen_at_s;
     const tw_hrtf *hrtf;          /* at the signals' rate, for two ears; NULL for mono */

@@ -133,6 +133,11 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     }
 }
 
+void tw_voice_restart(tw_voice *voice)
+{
+    voice->has_target = voice->was_heard = false;
+}
+
 tw_vec3 tw_voice_direction(const tw_voice *voice)
 {
     return tw_unit(voice->current.direction);

@@ -35,6 +35,9 @@ void tw_voice_destroy(tw_voice *voice);
  * silent until it has one. The spectrum may be in any bands: it is folded to the filter's. */
 void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival);
 
+/* For a voice that has fallen silent: its next target applies at once. */
+void tw_voice_restart(tw_voice *voice);
+
 /* The losses and the direction that the glides have reached, as an arrival with nothing else. The
  * voice only glides the direction, for whatever places it. */
 tw_arrival tw_voice_reached(const tw_voice *voice);

@@ -100,6 +100,7 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
     }
     tw_render_options options = {.duration_s = job->signals.duration_s,
                                  .no_distance = job->no_distance,
+                                 .reverb = job->reverb,
                                  .with_open = count > OPEN,
                                  .hrtf = work->hrtf,
                                  .on_answer = log_answer,

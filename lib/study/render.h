@@ -9,6 +9,7 @@ typedef struct tw_render_job {
     tw_selection selection; /* with one listener */
     tw_signals_options signals;
     bool no_distance;
+    bool reverb;
     bool binaural;
     const char *hrtf_path; /* a SOFA file, or NULL for the default */
     const char *path;
