@@ -146,6 +146,15 @@ static tw_ray with_doorways(const tw_bundle *bundle, size_t index, tw_leg_ends l
     return ray;
 }
 
+tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index)
+{
+    if (!bundle->doorways)
+        return bundle->solids[index];
+    tw_wall_ray unpriced;
+    unpriced.opening_count = 0;
+    return with_doorways(bundle, index, (tw_leg_ends){-1, -1}, &unpriced);
+}
+
 /* A solid may state the thickness that it counts as. Where such solids share a layer with others,
  * the thickest reading wins, so that the ray's direction does not matter. */
 static double counted_thickness_m(const tw_scene *scene, const tw_ray *ray, const tw_layer *layer)

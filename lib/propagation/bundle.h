@@ -26,6 +26,9 @@ typedef struct tw_leg_ends {
  * until it has left them: a bend in the mid-plane lies inside the jamb. */
 size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, tw_wall_ray *ray);
 
+/* All that a ray crosses, in order. Good until the next call with this workspace. */
+tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index);
+
 /* Whether a ray passes the mid-plane of any opening, or any leaf. */
 bool tw_bundle_meets_doorway(const tw_bundle *bundle, size_t index);
 

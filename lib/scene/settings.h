@@ -21,6 +21,10 @@ typedef struct tw_settings {
     int rays;
     double source_radius_m;
     double speed_of_sound_m_s;
+    double default_absorption;
+    bool air_absorption;
+    double air_temperature_c, air_humidity_percent, air_pressure_kpa;
+    double probe_margin;
     double ray_cap_db; /* INFINITY for none, as for every cap */
     double loss_scale;
     double loss_cap_db;
