@@ -26,17 +26,20 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 const cli_command trace_command = {
     .name = "trace",
     .summary = "predict each loss without audio, and explain it",
-    .description = "Predicts the loss from every source to every listener. The table `layers`\n"
-                   "lists what each ray passes, and `paths` the ways through doorways. --plot\n"
-                   "draws both on the scene's plan.",
+    .description =
+        "Predicts the loss from every source to every listener. The table `layers`\n"
+        "lists what each ray passes, and `paths` the ways through doorways. --plot\n"
+        "draws both on the scene's plan. `rooms` has each room's volume, absorption, decay\n"
+        "and reverberant level, and `couplings` the walls and doorways that join them.",
     .examples = "trace booth --listener glass\n"
                 "trace plywood --table layers\n"
+                "trace suite --table rooms\n"
                 "trace booth --plot plan.png",
     .syntax = {"SCENE",
                1,
                1,
                VALUE_INPUT,
                {time_options, scene_options, band_options, output_options, plot_options}},
-    .tables = (const char *const[]){"loss", "layers", "paths", NULL},
+    .tables = (const char *const[]){"loss", "layers", "paths", "rooms", "couplings", NULL},
     .run = run,
 };

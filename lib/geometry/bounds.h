@@ -40,6 +40,13 @@ static inline bool tw_bounds_hold(const tw_bounds *bounds, tw_vec3 point)
            point.y < bounds->max.y && point.z > bounds->min.z && point.z < bounds->max.z;
 }
 
+/* True if they only touch. */
+static inline bool tw_bounds_meet(const tw_bounds *a, const tw_bounds *b)
+{
+    return a->min.x <= b->max.x && a->max.x >= b->min.x && a->min.y <= b->max.y &&
+           a->max.y >= b->min.y && a->min.z <= b->max.z && a->max.z >= b->min.z;
+}
+
 /* False for NaN too. */
 static inline bool tw_within_reach(tw_vec3 point)
 {

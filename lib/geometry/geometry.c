@@ -150,6 +150,57 @@ bool tw_geometry_bounds(const tw_geometry *geometry, tw_bounds *bounds)
     return true;
 }
 
+typedef struct search {
+    const tw_geometry *geometry;
+    tw_bounds region;
+    tw_bounds_handler *handler;
+    void *user;
+} search;
+
+static void hand_over(const search *job, size_t item)
+{
+    const tw_shapes *shapes = &job->geometry->shapes;
+    tw_bounds bounds = bounds_of(shapes, item);
+    if (!tw_bounds_meet(&bounds, &job->region))
+        return;
+    if (item >= shapes->boxes.count) {
+        job->handler(job->user, bounds, shapes->facets.items[item - shapes->boxes.count].tag);
+        return;
+    }
+    const tw_box *box = &shapes->boxes.items[item];
+    tw_tag tag = shapes->bodies.items[box->body].tag;
+    job->handler(job->user, bounds, tag);
+    tw_vec3 low[4], high[4];
+    outline(box, bounds.min.z, low);
+    outline(box, bounds.max.z, high);
+    for (int k = 0; k < 4 && box->axes[0].y != 0; k++) {
+        tw_bounds face = {low[k], low[k]};
+        tw_bounds_add(&face, high[(k + 1) % 4]);
+        job->handler(job->user, face, tag);
+    }
+}
+
+static void search_node(const search *job, uint32_t index)
+{
+    const tw_tree *tree = &job->geometry->tree;
+    const tw_node *node = &tree->nodes.items[index];
+    if (!tw_bounds_meet(&node->bounds, &job->region))
+        return;
+    for (uint32_t i = 0; i < node->count; i++)
+        hand_over(job, tree->items.items[node->first + i]);
+    if (node->count == 0) {
+        search_node(job, index + 1);
+        search_node(job, node->first);
+    }
+}
+
+void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds_handler *handler,
+                        void *user)
+{
+    if (geometry->tree.nodes.count > 0)
+        search_node(&(search){geometry, region, handler, user}, 0);
+}
+
 /* A corner at the very height counts as below it, so an edge that lies there is drawn once. */
 static bool cut_facet(const tw_facet *facet, double z_m, tw_vec3 ends[2])
 {

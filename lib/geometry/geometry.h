@@ -55,6 +55,12 @@ typedef void tw_segment_handler(void *user, tw_vec3 from, tw_vec3 to, tw_tag tag
 void tw_geometry_section(const tw_geometry *geometry, double z_m, tw_segment_handler *handler,
                          void *user);
 
+/* Hands over the bounds of each box and triangle that reaches into a region, and those of each
+ * upright face of a box that is turned. */
+typedef void tw_bounds_handler(void *user, tw_bounds bounds, tw_tag tag);
+void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds_handler *handler,
+                        void *user);
+
 /* Casting. Nothing here allocates but tw_caster_create. */
 
 enum {

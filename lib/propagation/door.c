@@ -21,14 +21,18 @@ static tw_spectrum strip_transmission(const tw_settings *settings, tw_rectangle 
     return spectrum;
 }
 
+double tw_door_open_share(double angle_deg)
+{
+    return fmin(1, 2 * sin(tw_radians(angle_deg) / 2));
+}
+
 tw_spectrum tw_doorway_transmission(const tw_pose *pose, int doorway, const tw_rectangle *opening)
 {
     const tw_settings *settings = &pose->source->settings;
     const tw_doorway *frame = &pose->scene->doorways.items[doorway];
     double whole_m = frame->width_m;
-    double gap_m = frame->has_door
-                       ? 2 * whole_m * sin(tw_radians(tw_pose_door_deg(pose, doorway)) / 2)
-                       : whole_m;
+    double gap_m =
+        frame->has_door ? whole_m * tw_door_open_share(tw_pose_door_deg(pose, doorway)) : whole_m;
     tw_spectrum whole = strip_transmission(settings, *opening, whole_m, 0), scratch;
     if (gap_m >= whole_m)
         return whole;

@@ -11,6 +11,9 @@
 #include "diffraction/shapes.h"
 #include "scene/scene.h"
 
+/* The share of its width that a door leaves open at an angle. */
+double tw_door_open_share(double angle_deg);
+
 /* In the bands of the source's model, and by its diffraction model. */
 tw_spectrum tw_doorway_transmission(const tw_pose *pose, int doorway, const tw_rectangle *opening);
 
