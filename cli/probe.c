@@ -1,0 +1,75 @@
+#include "options.h"
+#include "scene_options.h"
+
+#include "study/spaces.h"
+
+#include <string.h>
+
+#define USUAL_STEP_S 0.25
+
+static const cli_option own_options[] = {
+    {"walk", VALUE_NONE, .help = "go on from --time while the listener or a door moves"},
+    {"step", VALUE_NUMBER, "S", "time between the stops of a walk (default 0.25)", .low = 0.001,
+     .high = 1e9},
+    {"follow", VALUE_NONE, .help = "probe a walk as a game would: few rays, averaged and held"},
+    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as settings.air_absorption=true",
+     .repeats = true},
+    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
+    {0}};
+
+static tw_status report(const cli_arguments *args, const cli_context *context,
+                        const tw_spaces *spaces, tw_sink *sink)
+{
+    if (has_option(args, "plot")) {
+        tw_figure figure;
+        tw_figure_init(&figure, spaces->selection.scene->name);
+        tw_status status = tw_spaces_figure(spaces, context->run, &figure, context->error);
+        TW_TRY(finish_plot(args, context, &figure, status));
+    }
+    tw_spaces_tables(spaces, sink);
+    return TW_OK;
+}
+
+static tw_status probe_scene(const cli_arguments *args, const cli_context *context,
+                             const cli_scene *scene, tw_sink *sink)
+{
+    tw_spaces_options options = {
+        .time_s = option_number(args, "time", 0),
+        .step_s = has_option(args, "walk") ? option_number(args, "step", USUAL_STEP_S) : 0,
+        .follows = has_option(args, "follow")};
+    TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &options.bands, context->error));
+    tw_spaces spaces;
+    tw_status status =
+        tw_spaces_probe(&scene->selection, &options, context->run, &spaces, context->error);
+    if (status == TW_OK)
+        status = report(args, context, &spaces, sink);
+    tw_spaces_free(&spaces);
+    return status;
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    TW_TRY(require_with(args, "walk", OPTION_NAMES("step", "follow"), context->error));
+    if (has_option(args, "follow") && strcmp(option_text(args, "table", ""), "materials") == 0)
+        return tw_fail(context->error, "--follow keeps no materials; leave it out for that table");
+    return with_scene(args, context, sink, probe_scene);
+}
+
+const cli_command probe_command = {
+    .name = "probe",
+    .summary = "find the size, surfaces and decay of the space round a listener",
+    .description = "Casts rays from each listener, and reports the area, volume and surface that\n"
+                   "are in sight, with Eyring's decay time (t60_s) and Sabine's. No room need be\n"
+                   "declared. The table `materials` lists what the rays hit. --plot draws the\n"
+                   "level fan of rays on the plan, and the decay.",
+    .examples = "probe shed --table materials\n"
+                "probe hall --set settings.air_absorption=true --plot hall.png\n"
+                "probe house --walk --plot walk.png",
+    .syntax = {"SCENE",
+               1,
+               1,
+               VALUE_INPUT,
+               {own_options, time_options, band_options, output_options, plot_options}},
+    .tables = (const char *const[]){"space", "materials", NULL},
+    .run = run,
+};
