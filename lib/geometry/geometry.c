@@ -164,19 +164,21 @@ static void hand_over(const search *job, size_t item)
     if (!tw_bounds_meet(&bounds, &job->region))
         return;
     if (item >= shapes->boxes.count) {
-        job->handler(job->user, bounds, shapes->facets.items[item - shapes->boxes.count].tag);
+        job->handler(job->user, bounds, false,
+                     shapes->facets.items[item - shapes->boxes.count].tag);
         return;
     }
     const tw_box *box = &shapes->boxes.items[item];
     tw_tag tag = shapes->bodies.items[box->body].tag;
-    job->handler(job->user, bounds, tag);
+    bool is_turned = box->axes[0].y != 0;
+    job->handler(job->user, bounds, !is_turned, tag);
     tw_vec3 low[4], high[4];
     outline(box, bounds.min.z, low);
     outline(box, bounds.max.z, high);
-    for (int k = 0; k < 4 && box->axes[0].y != 0; k++) {
+    for (int k = 0; k < 4 && is_turned; k++) {
         tw_bounds face = {low[k], low[k]};
         tw_bounds_add(&face, high[(k + 1) % 4]);
-        job->handler(job->user, face, tag);
+        job->handler(job->user, face, false, tag);
     }
 }
 

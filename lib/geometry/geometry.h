@@ -56,8 +56,8 @@ void tw_geometry_section(const tw_geometry *geometry, double z_m, tw_segment_han
                          void *user);
 
 /* Hands over the bounds of each box and triangle that reaches into a region, and those of each
- * upright face of a box that is turned. */
-typedef void tw_bounds_handler(void *user, tw_bounds bounds, tw_tag tag);
+ * upright face of a box that is turned. Only a box along the axes fills its bounds. */
+typedef void tw_bounds_handler(void *user, tw_bounds bounds, bool is_filled, tw_tag tag);
 void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds_handler *handler,
                         void *user);
 

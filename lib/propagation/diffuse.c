@@ -184,7 +184,7 @@ static bool sweep(const tw_diffuse *diffuse, int band, double *waiting, double (
     for (int i = 0; i < diffuse->count; i++) {
         const traced_room *room = &diffuse->rooms[i];
         double gained = waiting[i] / room->field.absorption_m2[band];
-        if (gained <= SETTLED * energy[i][band])
+        if (gained <= SETTLED * energy[i][band] || room->field.volume_m3 == 0)
             continue;
         is_settled = false;
         waiting[i] = 0;

@@ -37,7 +37,8 @@ typedef struct tw_couplings {
 
 typedef struct tw_diffuse tw_diffuse;
 
-/* Traces every room of the query's scene, which takes milliseconds for each, and then updates. */
+/* Traces every room of the query's scene, which may take milliseconds for each, and then updates.
+ */
 tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_error *error);
 void tw_diffuse_destroy(tw_diffuse *diffuse);
 

@@ -9,6 +9,9 @@
 /* How far beyond the room's box a line looks for the room behind a wall. */
 #define DEPTH_M 2.0
 
+/* Outlines alone do not follow what is slanted or round. */
+enum { TILES_A_SIDE_ON_SLANTS = 32 };
+
 typedef struct survey {
     const tw_query *query;
     const tw_scene *scene;
@@ -18,7 +21,7 @@ typedef struct survey {
     tw_bounds reach; /* the box, and DEPTH_M more both ways along the axis */
     tw_line line;
     TW_ARRAY(tw_tile) outlines;
-    bool is_out_of_memory;
+    bool has_slants, is_out_of_memory;
 } survey;
 
 static double part(tw_vec3 v, int axis)
@@ -37,19 +40,20 @@ static tw_tile seen_along(tw_bounds box, int axis)
                      {part(box.max, axis + 1), part(box.max, axis + 2)}};
 }
 
-static void add_outline(void *user, tw_bounds bounds, tw_tag tag)
+static void add_outline(void *user, tw_bounds bounds, bool is_filled, tw_tag tag)
 {
     (void)tag;
     survey *job = user;
+    job->has_slants |= !is_filled;
     job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->outlines, seen_along(bounds, job->axis));
 }
 
-static void add_room(void *user, tw_bounds bounds, tw_tag tag)
+static void add_room(void *user, tw_bounds bounds, bool is_filled, tw_tag tag)
 {
     (void)bounds;
     survey *job = user;
     job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->line.rooms, tag.solid);
-    add_outline(job, job->scene->rooms.items[tag.solid].box, tag);
+    add_outline(job, job->scene->rooms.items[tag.solid].box, is_filled, tag);
 }
 
 static void add_doorway(survey *job, const tw_doorway *doorway)
@@ -58,7 +62,8 @@ static void add_doorway(survey *job, const tw_doorway *doorway)
     tw_bounds bounds = TW_NO_BOUNDS;
     tw_bounds_add(&bounds, tw_doorway_world(doorway, corner));
     tw_bounds_add(&bounds, tw_doorway_world(doorway, tw_scale(corner, -1)));
-    add_outline(job, bounds, doorway->leaf);
+    bool is_along_axes = fabs(doorway->normal.x * doorway->normal.y) < 1e-9;
+    add_outline(job, bounds, is_along_axes, doorway->leaf);
 }
 
 /* Whether the line passes one of the room's doorways within this span, or just beside it. */
@@ -182,8 +187,9 @@ static tw_status trace_axis(survey *job, tw_error *error)
         add_doorway(job, &scene->doorways.items[links.items[i].doorway]);
     if (job->is_out_of_memory)
         return tw_fail_memory(error);
-    return tw_cut_into_tiles(seen_along(box, job->axis), job->outlines.items, job->outlines.count,
-                             trace_tile, job, error);
+    return tw_cut_into_tiles(seen_along(box, job->axis),
+                             job->has_slants ? TILES_A_SIDE_ON_SLANTS : 1, job->outlines.items,
+                             job->outlines.count, trace_tile, job, error);
 }
 
 tw_status tw_trace_enclosure(const tw_query *query, int room, tw_enclosure *enclosure,

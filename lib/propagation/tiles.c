@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { LEAST_TILES_A_SIDE = 24, CROWD = 16 };
+enum { CROWD = 16 };
 
 /* The share of the whole below which a tile with a crowd of outlines is left uncut. */
 #define SMALL_SHARE 1e-4
@@ -13,6 +13,7 @@ enum { LEAST_TILES_A_SIDE = 24, CROWD = 16 };
 
 typedef struct tiling {
     tw_tile whole;
+    int least_a_side;
     tw_tile *outlines;
     tw_tile_handler *handler;
     void *user;
@@ -85,7 +86,7 @@ static cut choose_cut(const tiling *job, size_t count, tw_tile tile)
     if (count > 0 && (count <= CROWD || shares[0] * shares[1] > SMALL_SHARE))
         return middlemost_edge(job->outlines, count, tile);
     int axis = shares[1] > shares[0];
-    return (cut){shares[axis] * LEAST_TILES_A_SIDE > 1 ? axis : -1,
+    return (cut){shares[axis] * job->least_a_side > 1 ? axis : -1,
                  (tile.min[axis] + tile.max[axis]) / 2};
 }
 
@@ -101,8 +102,8 @@ static tw_status divide(const tiling *job, tw_tile tile, size_t count, tw_error 
     return divide(job, high, count, error);
 }
 
-tw_status tw_cut_into_tiles(tw_tile whole, tw_tile *outlines, size_t count,
+tw_status tw_cut_into_tiles(tw_tile whole, int least_a_side, tw_tile *outlines, size_t count,
                             tw_tile_handler *handler, void *user, tw_error *error)
 {
-    return divide(&(tiling){whole, outlines, handler, user}, whole, count, error);
+    return divide(&(tiling){whole, least_a_side, outlines, handler, user}, whole, count, error);
 }

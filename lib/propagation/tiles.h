@@ -16,9 +16,9 @@ typedef struct tw_tile {
 
 typedef tw_status tw_tile_handler(void *user, tw_tile tile, tw_error *error);
 
-/* No tile is longer than a 24th of the whole, for what is slanted or round. Where outlines crowd,
- * as a detailed mesh's do, small tiles are left uncut. The outlines are reordered. */
-tw_status tw_cut_into_tiles(tw_tile whole, tw_tile *outlines, size_t count,
+/* There are at least so many tiles a side. Where outlines crowd, as a detailed mesh's do, small
+ * tiles are left uncut. The outlines are reordered. */
+tw_status tw_cut_into_tiles(tw_tile whole, int least_a_side, tw_tile *outlines, size_t count,
                             tw_tile_handler *handler, void *user, tw_error *error);
 
 #endif

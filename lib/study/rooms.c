@@ -16,6 +16,7 @@ static const tw_column room_columns[] = {
     TW_VALUE_COLUMN("absorption_m2", "m2", 2),
     TW_VALUE_COLUMN("t60_s", "s", 3),
     TW_DB_COLUMN("level_db"),
+    TW_TEXT_COLUMN("note", TW_VALUE),
 };
 static const tw_schema room_table = {"rooms", room_columns, TW_COUNT(room_columns), true};
 
@@ -56,6 +57,19 @@ static tw_status catch_up(listing *job, const tw_query *query, tw_error *error)
     return TW_OK;
 }
 
+/* What is likelier to be a slip in the scene than to be meant. */
+static const char *room_note(const tw_diffuse *diffuse, int room, int outside)
+{
+    const tw_room_field *field = tw_diffuse_room(diffuse, room);
+    if (field->volume_m3 == 0)
+        return "holds no air";
+    tw_couplings all = tw_couplings_from(diffuse, room);
+    for (const tw_coupling *way = all.items; way < all.items + all.count; way++)
+        if (way->to == outside && way->doorway < 0 && way->face.solid < 0)
+            return "not enclosed";
+    return NULL;
+}
+
 static tw_status add_rooms(void *user, const tw_listener *listener, const tw_query *query,
                            tw_error *error)
 {
@@ -75,12 +89,13 @@ static tw_status add_rooms(void *user, const tw_listener *listener, const tw_que
         tw_spectrum absorption = in_bands(field->absorption_m2, job->bands),
                     t60 = in_bands(field->t60_s, job->bands),
                     energy = in_bands(job->energy[room], job->bands);
+        const char *note = room_note(job->diffuse, room, (int)scene->rooms.count);
         for (int i = 0; i < job->bands.count; i++)
             TW_ROW(job->sink, tw_text(query->pose.source->name),
                    tw_text(scene->rooms.items[room].name), tw_number(field->volume_m3),
                    tw_number(field->surface_m2), tw_number(tw_band_nominal_hz(job->bands, i)),
                    tw_number(absorption.tau[i]), tw_number(t60.tau[i]),
-                   tw_number(10 * log10(energy.tau[i])));
+                   tw_number(10 * log10(energy.tau[i])), tw_text(note));
     }
     return TW_OK;
 }

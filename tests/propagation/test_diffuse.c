@@ -149,6 +149,39 @@ TEST_LOOP(furniture_takes_volume_and_adds_surface_at_any_angle, i, 3)
     assert_near(of_room("", "a", "surface_m2"), 89, 0.2);
 }
 
+TEST(a_slanted_partition_and_its_doorway_have_their_true_areas)
+{
+    write_rooms(0.2, 0.2,
+                "- {name: slant, material: leaf_a, yaw_deg: 3, "
+                "box: {min: [5.04, -0.1, 0], max: [5.06, 4.1, 2.5]}}\n",
+                OPENING ", yaw_deg: 3}]");
+    const char *alone = "--set solids.near=null --set solids.far=null";
+    assert_near(of_coupling(alone, "slant", "area_m2"), 10 / cos(tw_radians(3)) - OPENING_M2, 0.1);
+    assert_near(of_coupling(alone, "slant", "loss_db"), 23, 0.01);
+}
+
+TEST(a_mesh_of_single_faces_encloses_a_room)
+{
+    write_file("room.obj", "v 0 0 0\nv 0 0 2.5\nv 0 4 0\nv 0 4 2.5\n"
+                           "v 5 0 0\nv 5 0 2.5\nv 5 4 0\nv 5 4 2.5\n"
+                           "f 3 4 2 1\nf 6 8 7 5\nf 2 6 5 1\nf 7 8 4 3\nf 5 7 3 1\nf 4 8 6 2\n");
+    write_scene("[1, 1, 1]", "[2, 1, 1]",
+                "rooms: [{name: a, box: {min: [0, 0, 0], max: [5, 4, 2.5]}}]\n"
+                "solids: [{name: shell, material: brick_95mm, mesh: room.obj}]");
+    assert_near(of_room("", "a", "volume_m3"), 50, 1e-3);
+    assert_near(of_coupling("", "shell", "area_m2"), 85, 1e-3);
+    assert_near(of_coupling("", "shell", "loss_db"), 31.6, 0.01);
+}
+
+TEST(air_adds_four_m_v)
+{
+    /* ISO 9613-1 gives 29.7 dB/km at 4 kHz, 20 C and 50%; the third's exact centre is 3981 Hz. */
+    write_rooms(0.2, 0.2, "", "settings: {air_absorption: true, air_humidity_percent: 50}");
+    csv rooms = trace_scene("--table rooms --bands third");
+    assert_near(csv_number(rooms, csv_find(rooms, "band_hz", "4000"), "absorption_m2"),
+                17 + 4 * 0.0297 / 4.343 * 50, 0.02);
+}
+
 TEST(the_model_game_scales_the_loss)
 {
     write_rooms(0.2, 0.2, "", "");
@@ -196,6 +229,10 @@ TEST(a_room_with_no_walls_and_one_full_of_matter_stay_finite)
     assert_near(of_room("", "open", "t60_s"), 0, 0.02);
     assert_near(of_room("", "full", "volume_m3"), 0, 0);
     assert_near(of_room("", "full", "t60_s"), 0, 0);
+    csv rooms = trace_scene("--table rooms --set sources.s.position=[10.5,0.5,0.5]");
+    ck_assert_str_eq(csv_text(rooms, csv_find(rooms, "room", "open"), "note"), "not enclosed");
+    ck_assert_str_eq(csv_text(rooms, csv_find(rooms, "room", "full"), "note"), "holds no air");
+    ck_assert_str_eq(csv_text(rooms, csv_find(rooms, "room", "full"), "level_db"), "");
 }
 
 TEST(a_door_that_moves_allocates_nothing)
