@@ -4,6 +4,7 @@
 #include "propagation/model.h"
 #include "render/chains.h"
 #include "render/follower.h"
+#include "render/reverb.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +32,8 @@ struct tw_renderer {
     bool is_settled; /* every source is followed once, in the first block */
     tw_follower *follower;
     player *players;
-    float *dry; /* a block */
+    tw_reverb *reverb; /* or NULL */
+    float *dry;        /* a block */
     tw_mix heard, open;
     tw_arena arena;
 };
@@ -69,6 +71,8 @@ static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_
                        "source '%s' is %.0f m from the listener, more than the limit of %g s of "
                        "flight; positions are in metres",
                        source->name, distance_m, LONGEST_FLIGHT_S);
+    if (renderer->reverb)
+        TW_TRY(tw_reverb_add(renderer->reverb, playing - renderer->players, &options, error));
 
     tw_chains_options chains = {options, renderer->options.hrtf, .has_direct = true};
     TW_TRY(tw_chains_create(&chains, &playing->heard, error));
@@ -103,6 +107,9 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     renderer->heard.samples = renderer->dry + frames;
     renderer->open.samples = renderer->heard.samples + TW_EARS * frames;
     TW_TRY(create_follower(renderer, error));
+    tw_reverb_options reverb = {renderer->rate_hz, frames, options->hrtf, options->seed};
+    if (options->reverb)
+        TW_TRY(tw_reverb_create(&renderer->selection, &reverb, &renderer->reverb, error));
 
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
         player *playing = &renderer->players[n];
@@ -141,6 +148,7 @@ void tw_renderer_destroy(tw_renderer *renderer)
         tw_chains_destroy(renderer->players[n].open);
     }
     tw_follower_destroy(renderer->follower);
+    tw_reverb_destroy(renderer->reverb);
     tw_arena_free(&renderer->arena);
     free(renderer);
 }
@@ -179,6 +187,15 @@ static void tell(const tw_render_options *options, const player *playing,
     options->on_answer(options->user, &followed->pose, &answer);
 }
 
+/* A room is excited before distance. */
+static tw_status send_to_reverb(const tw_renderer *renderer, size_t source, const tw_pose *pose,
+                                tw_arrival direct, tw_error *error)
+{
+    direct.distance_gain = 1;
+    adjust(renderer, pose, &direct, 1);
+    return tw_reverb_aim(renderer->reverb, source, pose, &direct, error);
+}
+
 static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
 {
     player *playing = &renderer->players[source];
@@ -188,6 +205,8 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     tw_arrivals *arrivals = &followed.arrivals;
     if (arrivals->count == 0)
         return TW_OK;
+    if (renderer->reverb)
+        TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], error));
     TW_TRY(aim(renderer, pose, playing->heard, arrivals->items, arrivals->count, error));
     if (playing->open) {
         tw_arrival straight = tw_free_field(pose);
@@ -229,6 +248,9 @@ static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t w
 static void mix_player(tw_renderer *renderer, const player *playing)
 {
     tw_chains_mix(playing->heard, renderer->dry, &renderer->heard);
+    if (renderer->reverb)
+        tw_reverb_mix(renderer->reverb, playing - renderer->players, renderer->dry,
+                      &renderer->heard);
     if (playing->open)
         tw_chains_mix(playing->open, renderer->dry, &renderer->open);
 }

@@ -18,6 +18,7 @@ typedef struct tw_render_options {
     bool reverb;       /* adds the rooms' reverberation to what is heard */
     bool frozen;       /* the scene stands as at `frozen_at_s`, and all is heard at once */
     double frozen_at_s;
+    uint64_t seed;                /* of the reverberation */
     const tw_hrtf *hrtf;          /* at the signals' rate, for two ears; NULL for mono */
     tw_answer_handler *on_answer; /* or NULL */
     bool tells_every_block;       /* even where nothing moves */

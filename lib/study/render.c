@@ -102,6 +102,7 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
                                  .no_distance = job->no_distance,
                                  .reverb = job->reverb,
                                  .with_open = count > OPEN,
+                                 .seed = job->signals.seed,
                                  .hrtf = work->hrtf,
                                  .on_answer = log_answer,
                                  .tells_every_block = job->logs_every_frame,

@@ -1,0 +1,289 @@
+#include "dsp/fdn.h"
+
+#include "base/random.h"
+#include "dsp/samples.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LINES = TW_FDN_MAX_OUTPUTS,
+    OCTAVES = 10, /* 31.5 Hz to 16 kHz */
+    SHELVES = OCTAVES - 1,
+    FIT_ROUNDS = 30,
+    STEP_FRAMES = 32 /* between two steps of a glide */
+};
+
+/* The banks of lines: two that spread the input, and the loop. */
+enum { FINE, COARSE, LOOP, BANKS };
+
+/* Ours. A trip round a line of mean length loses 3 dB, and the lines together hold 0.8 of the decay
+ * time. That is as many modes to a hertz, so they overlap and none rings alone. */
+#define TRIPS_PER_T60 20.0
+#define SHORTEST_MEAN_S 0.002
+#define LONGEST_MEAN_S 0.1
+
+/* In mean lengths. The input is spread over one, which fills the wait for the first trip. */
+static const struct {
+    double shortest, longest;
+} bank_ranges[BANKS] = {[FINE] = {0, 0.15}, [COARSE] = {0, 0.85}, [LOOP] = {0.5, 1.5}};
+
+/* No trip loses more, so that the shelves stay gentle and their product stays below 1. */
+#define MOST_TRIP_LOSS_DB 30.0
+
+#define HIGHEST_CORNER 0.45 /* of the rate */
+#define GLIDE_S 0.05
+#define NEAR_SHARE 1e-4
+
+typedef struct bank {
+    float *samples[LINES];
+    size_t length[LINES], at[LINES];
+    double sign[LINES];
+} bank;
+
+/* One second-order section for each line. */
+typedef struct shelf {
+    double b0[LINES], b1[LINES], b2[LINES], a1[LINES], a2[LINES];
+    double state[2][LINES];
+} shelf;
+
+struct tw_fdn {
+    double rate_hz;
+    int octaves;            /* that begin below the highest corner */
+    double corner[SHELVES]; /* between two octaves, warped */
+    /* The decay in dB a second of each level between two corners. */
+    double level[OCTAVES], target[OCTAVES];
+    bool was_heard;
+    size_t frames_to_step;
+    double gain[LINES]; /* at 0 Hz */
+    shelf shelves[SHELVES];
+    bank banks[BANKS];
+    float store[];
+};
+
+/* Frequency as the bilinear transform sees it. */
+static double warped(const tw_fdn *fdn, double hz)
+{
+    return tan(TW_PI * fmin(hz / fdn->rate_hz, HIGHEST_CORNER));
+}
+
+static bool is_prime(size_t number)
+{
+    for (size_t factor = 2; factor * factor <= number; factor++)
+        if (number % factor == 0)
+            return false;
+    return true;
+}
+
+/* One length from each sixteenth of the range. The loop's are different primes, so that echoes
+ * seldom coincide. Gives their sum. */
+static size_t draw_bank(bank *lines, int kind, double mean_frames, tw_random *random)
+{
+    double from = bank_ranges[kind].shortest, span = bank_ranges[kind].longest - from;
+    size_t sum = 0, length = 0;
+    for (int i = 0; i < LINES; i++) {
+        double share = tw_random_between(random, i, i + 1) / LINES;
+        length = (size_t)fmax(mean_frames * (from + span * share), (double)length + 1);
+        while (kind == LOOP && !is_prime(length))
+            length++;
+        size_t place = tw_random_bits(random) % (size_t)(i + 1); /* shuffled as they come */
+        lines->length[i] = lines->length[place];
+        lines->length[place] = length;
+        lines->sign[i] = tw_random_bits(random) & 1 ? 1 : -1;
+        sum += length;
+    }
+    return sum;
+}
+
+tw_fdn *tw_fdn_create(const tw_fdn_options *options)
+{
+    double mean_s = tw_clamp(options->suits_t60_s / TRIPS_PER_T60, SHORTEST_MEAN_S, LONGEST_MEAN_S);
+    tw_random random = {options->seed};
+    bank banks[BANKS] = {0};
+    size_t frames = 0;
+    for (int kind = 0; kind < BANKS; kind++)
+        frames += draw_bank(&banks[kind], kind, mean_s * options->rate_hz, &random);
+
+    tw_fdn *fdn = calloc(1, sizeof *fdn + frames * sizeof(float));
+    if (!fdn)
+        return NULL;
+    memcpy(fdn->banks, banks, sizeof banks);
+    float *next = fdn->store;
+    for (bank *lines = fdn->banks; lines < fdn->banks + BANKS; lines++)
+        for (int i = 0; i < LINES; next += lines->length[i++])
+            lines->samples[i] = next;
+
+    fdn->rate_hz = options->rate_hz;
+    for (fdn->octaves = 1; fdn->octaves < OCTAVES; fdn->octaves++) {
+        double corner_hz = tw_band_low_hz(tw_bands_all(TW_BANDS_OCTAVE), fdn->octaves);
+        if (corner_hz >= HIGHEST_CORNER * fdn->rate_hz)
+            break;
+        fdn->corner[fdn->octaves - 1] = warped(fdn, corner_hz);
+    }
+    return fdn;
+}
+
+void tw_fdn_destroy(tw_fdn *fdn)
+{
+    free(fdn);
+}
+
+/* A Butterworth shelf from 0 dB up to `step_db`, which is half way there at its corner. */
+static void design_shelf(shelf *section, int line, double corner, double step_db)
+{
+    double spread = tw_amplitude(step_db / 4), zero = corner / spread, pole = corner * spread;
+    double a0 = 1 + sqrt(2) * pole + pole * pole, scale = tw_amplitude(step_db) / a0;
+    section->b0[line] = scale * (1 + sqrt(2) * zero + zero * zero);
+    section->b1[line] = scale * 2 * (zero * zero - 1);
+    section->b2[line] = scale * (1 - sqrt(2) * zero + zero * zero);
+    section->a1[line] = 2 * (pole * pole - 1) / a0;
+    section->a2[line] = (1 - sqrt(2) * pole + pole * pole) / a0;
+}
+
+static void design_filters(tw_fdn *fdn)
+{
+    for (int line = 0; line < LINES; line++) {
+        double trip_s = (double)fdn->banks[LOOP].length[line] / fdn->rate_hz;
+        double below_db = fmin(fdn->level[0] * trip_s, MOST_TRIP_LOSS_DB);
+        fdn->gain[line] = tw_amplitude(-below_db);
+        for (int i = 1; i < fdn->octaves; i++) {
+            double above_db = fmin(fdn->level[i] * trip_s, MOST_TRIP_LOSS_DB);
+            design_shelf(&fdn->shelves[i - 1], line, fdn->corner[i - 1], below_db - above_db);
+            below_db = above_db;
+        }
+    }
+}
+
+/* What gentle shelves make of the target levels at a frequency. */
+static double decay_at(const tw_fdn *fdn, double hz)
+{
+    double decay = fdn->target[0], at = warped(fdn, hz);
+    for (int i = 1; i < fdn->octaves; i++)
+        decay += (fdn->target[i] - fdn->target[i - 1]) / (1 + pow(fdn->corner[i - 1] / at, 4));
+    return decay;
+}
+
+/* A shelf leaks into the octaves beside it, so the levels are corrected until each centre is right.
+ * They are corrected by ratios, and none falls below half the slowest decay, so nothing can grow.
+ */
+void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
+{
+    tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
+    double wanted[OCTAVES] = {0}, slowest = INFINITY;
+    for (int i = 0; i < fdn->octaves; i++) {
+        double time_s = t60_s[tw_band_first_third(octaves, i) + 1];
+        fdn->target[i] = wanted[i] = 60 / fmin(fmax(time_s, TW_FDN_SHORTEST_S), TW_FDN_LONGEST_S);
+        slowest = fmin(slowest, wanted[i]);
+    }
+    for (int round = 0; round < FIT_ROUNDS; round++)
+        for (int i = 0; i < fdn->octaves; i++) {
+            double ratio = wanted[i] / decay_at(fdn, tw_band_centre_hz(octaves, i));
+            fdn->target[i] = fmax(fdn->target[i] * ratio, slowest / 2);
+        }
+    if (!fdn->was_heard) {
+        memcpy(fdn->level, fdn->target, sizeof fdn->level);
+        design_filters(fdn);
+    }
+}
+
+static void take_step(tw_fdn *fdn)
+{
+    double share = STEP_FRAMES / (GLIDE_S * fdn->rate_hz);
+    bool has_moved = false;
+    for (int i = 0; i < fdn->octaves; i++) {
+        double left = fdn->target[i] - fdn->level[i];
+        if (fabs(left) > NEAR_SHARE * fdn->target[i]) {
+            fdn->level[i] += share * left;
+            has_moved = true;
+        }
+    }
+    if (has_moved)
+        design_filters(fdn);
+    for (shelf *section = fdn->shelves; section < fdn->shelves + SHELVES; section++)
+        for (int line = 0; line < LINES; line++) {
+            section->state[0][line] = tw_flush(section->state[0][line]);
+            section->state[1][line] = tw_flush(section->state[1][line]);
+        }
+    fdn->frames_to_step = STEP_FRAMES;
+}
+
+static void read_bank(const bank *lines, double *restrict values)
+{
+    for (int i = 0; i < LINES; i++)
+        values[i] = lines->sign[i] * lines->samples[i][lines->at[i]];
+}
+
+static void write_bank(bank *lines, const double *values)
+{
+    for (int i = 0; i < LINES; i++) {
+        lines->samples[i][lines->at[i]] = (float)tw_flush(values[i]);
+        if (++lines->at[i] == lines->length[i])
+            lines->at[i] = 0;
+    }
+}
+
+/* The orthogonal Hadamard matrix of order 4, on values that lie `stride` apart. */
+static inline void mix_four(double *values, size_t stride)
+{
+    double a = values[0] + values[stride], b = values[0] - values[stride];
+    double c = values[2 * stride] + values[3 * stride], d = values[2 * stride] - values[3 * stride];
+    values[0] = (a + c) / 2;
+    values[stride] = (b + d) / 2;
+    values[2 * stride] = (a - c) / 2;
+    values[3 * stride] = (b - d) / 2;
+}
+
+/* That of order 16 is the same along the rows and then the columns of a square. */
+static void mix(double *values)
+{
+    for (size_t row = 0; row < 4; row++)
+        mix_four(values + 4 * row, 1);
+    for (size_t column = 0; column < 4; column++)
+        mix_four(values + column, 4);
+}
+
+static void absorb(tw_fdn *fdn, double *restrict values)
+{
+    for (int i = 0; i < LINES; i++)
+        values[i] *= fdn->gain[i];
+    for (shelf *s = fdn->shelves; s < fdn->shelves + fdn->octaves - 1; s++)
+        for (int i = 0; i < LINES; i++) {
+            double in = values[i], out = s->b0[i] * in + s->state[0][i];
+            s->state[0][i] = s->b1[i] * in - s->a1[i] * out + s->state[1][i];
+            s->state[1][i] = s->b2[i] * in - s->a2[i] * out;
+            values[i] = out;
+        }
+}
+
+/* Gives what enters the loop's lines. */
+static void tick(tw_fdn *fdn, double input, double *values)
+{
+    double passing[LINES];
+    for (int i = 0; i < LINES; i++)
+        passing[i] = input;
+    read_bank(&fdn->banks[FINE], values);
+    write_bank(&fdn->banks[FINE], passing);
+    mix(values);
+    read_bank(&fdn->banks[COARSE], passing);
+    write_bank(&fdn->banks[COARSE], values);
+
+    read_bank(&fdn->banks[LOOP], values);
+    absorb(fdn, values);
+    for (int i = 0; i < LINES; i++)
+        values[i] += passing[i];
+    mix(values);
+    write_bank(&fdn->banks[LOOP], values);
+}
+
+void tw_fdn_process(tw_fdn *fdn, const float *input, size_t frames, float *outputs, size_t count)
+{
+    fdn->was_heard = true;
+    for (size_t frame = 0; frame < frames; frame++, fdn->frames_to_step--) {
+        if (fdn->frames_to_step == 0)
+            take_step(fdn);
+        double values[LINES];
+        tick(fdn, input[frame], values);
+        for (size_t i = 0; i < count; i++)
+            outputs[i * frames + frame] = (float)tw_flush(values[i]);
+    }
+}

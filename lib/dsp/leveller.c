@@ -1,0 +1,134 @@
+#include "dsp/leveller.h"
+
+#include "base/units.h"
+#include "dsp/convolver.h"
+#include "dsp/pink.h"
+#include "dsp/samples.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SLOTS = 2, ROUNDS = 2 };
+
+/* A third that misses by more is beyond the filter's reach, and chasing it would bend the rest. */
+#define LARGEST_CORRECTION_DB 3.0
+
+struct tw_leveller {
+    size_t block_frames, fade_blocks, tap_count;
+    tw_convolver *convolver;
+    struct {
+        double gain;
+        bool is_flat;
+    } slots[SLOTS];
+    size_t newest;      /* a slot */
+    size_t blocks_left; /* of the fade to it */
+    bool was_heard;
+    float fading[]; /* one block through the other */
+};
+
+tw_leveller *tw_leveller_create(double rate_hz, size_t block_frames, size_t fade_blocks)
+{
+    tw_leveller *leveller = calloc(1, sizeof *leveller + block_frames * sizeof(float));
+    if (!leveller)
+        return NULL;
+    *leveller = (tw_leveller){block_frames, fade_blocks, .tap_count = tw_fir_tap_count(rate_hz)};
+    leveller->convolver = tw_convolver_create(block_frames, leveller->tap_count, SLOTS);
+    if (leveller->convolver)
+        return leveller;
+    free(leveller);
+    return NULL;
+}
+
+void tw_leveller_destroy(tw_leveller *leveller)
+{
+    if (leveller)
+        tw_convolver_destroy(leveller->convolver);
+    free(leveller);
+}
+
+/* Leaves the filter's response in the bins. */
+static void transform(tw_fft *fft, const tw_fir *fir, size_t tap_count)
+{
+    memset(fft->samples, 0, fft->size * sizeof *fft->samples);
+    fft->samples[0] = fir->gain;
+    for (size_t n = 0; fir->taps && n < tap_count; n++)
+        fft->samples[n] = fir->gain * fir->taps[n];
+    tw_fft_forward(fft);
+}
+
+/* By how much the response, through the filter in the bins, exceeds the energy. A third in which it
+ * has nothing, as above Nyquist, follows the one below. */
+static void measure_excess(const tw_levelling *tools, const double complex *response,
+                           const double *energy, double *excess_db)
+{
+    tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
+    tw_fft *fft = tools->fft;
+    size_t bins = fft->size / 2 + 1;
+    double *power = fft->samples, last_db = 0;
+    for (size_t bin = 0; bin < bins; bin++)
+        power[bin] = tw_power(response[bin]) * tw_power(fft->bins[bin]);
+    for (int i = 0; i < TW_THIRDS; i++) {
+        double found = tw_pink_mean(power, bins, tools->rate_hz / (double)fft->size,
+                                    tw_band_low_hz(thirds, i), tw_band_high_hz(thirds, i));
+        excess_db[i] = last_db = found > 0 ? tw_loss_db(energy[i] / found) : last_db;
+    }
+}
+
+static void load(tw_leveller *leveller, const tw_fir *fir)
+{
+    if (leveller->was_heard) {
+        leveller->newest = 1 - leveller->newest;
+        leveller->blocks_left = leveller->fade_blocks;
+    }
+    leveller->slots[leveller->newest].gain = fir->gain;
+    leveller->slots[leveller->newest].is_flat = !fir->taps;
+    if (fir->taps)
+        tw_convolver_load(leveller->convolver, leveller->newest, fir->taps);
+}
+
+const double complex *tw_leveller_design(tw_leveller *leveller, const tw_levelling *tools,
+                                         const double complex *response,
+                                         const double energy[TW_THIRDS])
+{
+    size_t bins = tools->fft->size / 2 + 1;
+    for (size_t bin = 0; bin < bins; bin++)
+        tools->fft->bins[bin] = 1;
+    double loss_db[TW_THIRDS] = {0}, excess_db[TW_THIRDS];
+    tw_fir fir = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        double most_db = round == 0 ? TW_MAX_LOSS_DB : LARGEST_CORRECTION_DB;
+        measure_excess(tools, response, energy, excess_db);
+        for (int i = 0; i < TW_THIRDS; i++)
+            loss_db[i] += tw_clamp(excess_db[i], -most_db, most_db);
+        fir = tw_fir_design(tools->designer, loss_db);
+        transform(tools->fft, &fir, leveller->tap_count);
+    }
+    load(leveller, &fir);
+    return tools->fft->bins;
+}
+
+/* The samples hold the block that the convolver has just been given. */
+static void hear(tw_leveller *leveller, size_t slot, float *samples)
+{
+    double gain = leveller->slots[slot].gain;
+    if (!leveller->slots[slot].is_flat)
+        tw_convolver_read(leveller->convolver, slot, samples);
+    tw_apply_gain(samples, leveller->block_frames, gain, gain);
+}
+
+void tw_leveller_process(tw_leveller *leveller, float *samples)
+{
+    size_t frames = leveller->block_frames;
+    leveller->was_heard = true;
+    tw_convolver_push(leveller->convolver, samples);
+    if (leveller->blocks_left == 0) {
+        hear(leveller, leveller->newest, samples);
+        return;
+    }
+    memcpy(leveller->fading, samples, frames * sizeof *samples);
+    hear(leveller, 1 - leveller->newest, leveller->fading);
+    hear(leveller, leveller->newest, samples);
+    size_t done = leveller->fade_blocks - leveller->blocks_left--;
+    tw_crossfade_part(leveller->fading, samples, frames, done * frames,
+                      leveller->fade_blocks * frames);
+}

@@ -1,0 +1,40 @@
+/* The reverberation that one listener hears of each source.
+ *
+ * A source is sent, before distance, to a network of the routes from its room to the listener's.
+ * When either enters another room the send fades over to another network, and the old one rings
+ * out. In a scene without rooms the probe sizes the space round the listener, and the send takes
+ * the direct sound's losses. Aiming may allocate, and mixing never does. Proved in
+ * tests/render/test_reverb.c. */
+#ifndef TW_RENDER_REVERB_H
+#define TW_RENDER_REVERB_H
+
+#include "propagation/query.h"
+#include "render/chains.h"
+
+typedef struct tw_reverb_options {
+    double rate_hz;
+    size_t block_frames;
+    const tw_hrtf *hrtf; /* NULL for mono */
+    uint64_t seed;
+} tw_reverb_options;
+
+typedef struct tw_reverb tw_reverb;
+
+/* For the selection's sources and its first listener. */
+tw_status tw_reverb_create(const tw_selection *selection, const tw_reverb_options *options,
+                           tw_reverb **reverb, tw_error *error);
+void tw_reverb_destroy(tw_reverb *reverb);
+
+/* Each source, by its place in the selection, is added once, with the voice of its direct sound. */
+tw_status tw_reverb_add(tw_reverb *reverb, size_t source, const tw_voice_options *voice,
+                        tw_error *error);
+
+/* `sent` is the direct arrival, with the gain that it would have at 1 m. The first aim applies at
+ * once. After it, the rooms are looked at ten times a second. */
+tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
+                        const tw_arrival *sent, tw_error *error);
+
+/* Adds the reverberation of one block of `dry` to the mix. */
+void tw_reverb_mix(tw_reverb *reverb, size_t source, const float *dry, tw_mix *mix);
+
+#endif

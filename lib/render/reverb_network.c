@@ -1,0 +1,266 @@
+#include "render/reverb_network.h"
+
+#include "base/random.h"
+#include "dsp/fdn.h"
+#include "dsp/leveller.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A response is measured until it has fallen by 42 dB, within these limits. */
+#define MEASURED_T60S 0.7
+#define SHORTEST_MEASURED_S 0.5
+#define LONGEST_MEASURED_S 20.0
+
+/* A tail is over when it has fallen by 120 dB. */
+#define TAIL_T60S 2.0
+
+/* The least change in an energy or a decay time that is worth a tuning: 0.1 dB. */
+#define NOTABLE_SHARE 0.023
+
+typedef struct stage {
+    tw_reverb_stage planned;
+    tw_fdn_options options;
+    tw_leveller *wall;
+    tw_fdn *room;
+    float *output; /* a block for each channel; the first feeds later stages */
+} stage;
+
+struct tw_network {
+    tw_network_options options;
+    TW_ARRAY(stage) stages;
+    double energy[TW_THIRDS];
+    tw_leveller *ears[TW_EARS];
+    float sum[]; /* a block */
+};
+
+static tw_leveller *new_leveller(const tw_network_options *options)
+{
+    return tw_leveller_create(options->rate_hz, options->block_frames, options->fade_blocks);
+}
+
+tw_status tw_network_create(const tw_network_options *options, tw_network **network,
+                            tw_error *error)
+{
+    tw_network *made = calloc(1, sizeof *made + options->block_frames * sizeof(float));
+    if (!made)
+        return tw_fail_memory(error);
+    made->options = *options;
+    for (size_t channel = 0; channel < options->channels; channel++) {
+        made->ears[channel] = new_leveller(options);
+        if (!made->ears[channel]) {
+            tw_network_destroy(made);
+            return tw_fail_memory(error);
+        }
+    }
+    *network = made;
+    return TW_OK;
+}
+
+void tw_network_destroy(tw_network *network)
+{
+    if (!network)
+        return;
+    for (size_t i = 0; i < network->stages.count; i++) {
+        tw_leveller_destroy(network->stages.items[i].wall);
+        tw_fdn_destroy(network->stages.items[i].room);
+        free(network->stages.items[i].output);
+    }
+    for (size_t channel = 0; channel < TW_EARS; channel++)
+        tw_leveller_destroy(network->ears[channel]);
+    free(network->stages.items);
+    free(network);
+}
+
+/* Each has lines of its own, or a room that came twice on a route would square its resonances. */
+static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, tw_error *error)
+{
+    const tw_network_options *options = &network->options;
+    uint64_t seed = tw_random_bits(&(tw_random){options->seed + network->stages.count});
+    if (!TW_ARRAY_PUSH(&network->stages, (stage){0}))
+        return tw_fail_memory(error);
+    stage *added = &network->stages.items[network->stages.count - 1];
+    added->options = (tw_fdn_options){options->rate_hz, tw_middle_t60_s(planned->t60_s), seed};
+    added->wall = new_leveller(options);
+    added->room = tw_fdn_create(&added->options);
+    added->output = calloc(options->channels * options->block_frames, sizeof(float));
+    return added->wall && added->room && added->output ? TW_OK : tw_fail_memory(error);
+}
+
+static bool differ(const double *a, const double *b)
+{
+    for (int i = 0; i < TW_THIRDS; i++)
+        if (fabs(a[i] - b[i]) > NOTABLE_SHARE * b[i])
+            return true;
+    return false;
+}
+
+static bool needs_tuning(const tw_network *network, const tw_reverb_plan *plan)
+{
+    bool needs =
+        plan->stages.count > network->stages.count || differ(plan->energy, network->energy);
+    for (size_t i = 0; !needs && i < plan->stages.count; i++) {
+        const tw_reverb_stage *now = &plan->stages.items[i];
+        const tw_reverb_stage *then = &network->stages.items[i].planned;
+        needs = differ(now->energy, then->energy) || differ(now->t60_s, then->t60_s);
+    }
+    return needs;
+}
+
+static double slowest_s(const stage *part)
+{
+    double slowest = TW_FDN_SHORTEST_S;
+    for (int i = 0; i < TW_THIRDS; i++)
+        slowest = fmax(slowest, part->planned.t60_s[i]);
+    return fmin(slowest, TW_FDN_LONGEST_S);
+}
+
+static size_t measured_frames(const stage *part)
+{
+    return (size_t)(part->options.rate_hz * tw_clamp(MEASURED_T60S * slowest_s(part),
+                                                     SHORTEST_MEASURED_S, LONGEST_MEASURED_S));
+}
+
+/* The frequency responses that a tuning works on, each of `bins`. */
+typedef struct tuning {
+    tw_levelling tools;
+    size_t bins;
+    double complex *routes; /* up to each stage's first output */
+    double complex *heard;  /* for each channel, before its leveller */
+    double complex *own;    /* for each channel, of the room in hand */
+    float *impulses;        /* the same in time */
+    tw_arena arena;
+} tuning;
+
+/* On a twin, since the room itself may be ringing. */
+static tw_status measure_room(const stage *part, size_t channels, tuning *work, tw_error *error)
+{
+    tw_fdn *twin = tw_fdn_create(&part->options);
+    if (!twin)
+        return tw_fail_memory(error);
+    size_t frames = measured_frames(part);
+    memset(work->impulses, 0, frames * sizeof *work->impulses);
+    work->impulses[0] = 1;
+    tw_fdn_set_decay(twin, part->planned.t60_s);
+    tw_fdn_process(twin, work->impulses, frames, work->impulses, channels);
+    tw_fdn_destroy(twin);
+
+    tw_fft *fft = work->tools.fft;
+    for (size_t channel = 0; channel < channels; channel++) {
+        for (size_t n = 0; n < fft->size; n++)
+            fft->samples[n] = n < frames ? work->impulses[channel * frames + n] : 0;
+        tw_fft_forward(fft);
+        memcpy(work->own + channel * work->bins, fft->bins, work->bins * sizeof *fft->bins);
+    }
+    return TW_OK;
+}
+
+static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_error *error)
+{
+    const stage *part = &network->stages.items[index];
+    size_t bins = work->bins, channels = network->options.channels;
+    TW_TRY(measure_room(part, channels, work, error));
+    tw_fdn_set_decay(part->room, part->planned.t60_s);
+
+    const double complex *before = work->routes + part->planned.before * bins;
+    double complex *route = work->routes + index * bins;
+    for (size_t bin = 0; index > 0 && bin < channels * bins; bin++)
+        work->own[bin] *= before[bin % bins];
+    const double complex *wall =
+        tw_leveller_design(part->wall, &work->tools, work->own, part->planned.energy);
+    for (size_t bin = 0; bin < bins; bin++)
+        route[bin] = work->own[bin] * wall[bin];
+    for (size_t bin = 0; part->planned.is_heard && bin < channels * bins; bin++)
+        work->heard[bin] += work->own[bin] * wall[bin % bins];
+    return TW_OK;
+}
+
+static tw_status tune(tw_network *network, tuning *work, tw_error *error)
+{
+    const tw_network_options *options = &network->options;
+    size_t frames = 0, count = network->stages.count;
+    for (size_t i = 0; i < count; i++)
+        frames = (size_t)fmax((double)frames, (double)measured_frames(&network->stages.items[i]));
+    size_t size = tw_power_of_two(frames), channels = options->channels;
+    work->tools = (tw_levelling){options->rate_hz, tw_fir_designer_create(options->rate_hz),
+                                 tw_fft_create(size)};
+    work->bins = size / 2 + 1;
+    work->routes =
+        tw_arena_alloc(&work->arena, (count + 2 * channels) * work->bins, sizeof *work->routes);
+    work->impulses = tw_arena_alloc(&work->arena, channels * frames, sizeof *work->impulses);
+    if (!work->tools.designer || !work->tools.fft || !work->routes || !work->impulses)
+        return tw_fail_memory(error);
+    work->heard = work->routes + count * work->bins;
+    work->own = work->heard + channels * work->bins;
+
+    for (size_t i = 0; i < count; i++)
+        TW_TRY(tune_stage(network, i, work, error));
+    for (size_t channel = 0; channel < channels; channel++) {
+        double energy[TW_THIRDS];
+        for (int i = 0; i < TW_THIRDS; i++)
+            energy[i] = network->energy[i] * options->gain[channel][i];
+        tw_leveller_design(network->ears[channel], &work->tools, work->heard + channel * work->bins,
+                           energy);
+    }
+    return TW_OK;
+}
+
+tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_error *error)
+{
+    if (plan->stages.count == 0 || !needs_tuning(network, plan))
+        return TW_OK;
+    for (size_t i = 0; i < plan->stages.count; i++) {
+        if (i == network->stages.count)
+            TW_TRY(add_stage(network, &plan->stages.items[i], error));
+        network->stages.items[i].planned = plan->stages.items[i];
+    }
+    memcpy(network->energy, plan->energy, sizeof network->energy);
+
+    tuning work = {0};
+    tw_status status = tune(network, &work, error);
+    tw_fir_designer_destroy(work.tools.designer);
+    tw_fft_destroy(work.tools.fft);
+    tw_arena_free(&work.arena);
+    return status;
+}
+
+/* Leaves what one channel hears in `sum`. */
+static void gather(tw_network *network, size_t channel)
+{
+    size_t frames = network->options.block_frames;
+    memset(network->sum, 0, frames * sizeof *network->sum);
+    for (size_t i = 0; i < network->stages.count; i++) {
+        const stage *part = &network->stages.items[i];
+        for (size_t n = 0; part->planned.is_heard && n < frames; n++)
+            network->sum[n] += part->output[channel * frames + n];
+    }
+    tw_leveller_process(network->ears[channel], network->sum);
+}
+
+void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
+{
+    size_t frames = network->options.block_frames, channels = network->options.channels;
+    stage *stages = network->stages.items;
+    for (stage *part = stages; part < stages + network->stages.count; part++) {
+        memcpy(part->output, part == stages ? input : stages[part->planned.before].output,
+               frames * sizeof *input);
+        tw_leveller_process(part->wall, part->output);
+        tw_fdn_process(part->room, part->output, frames, part->output, channels);
+    }
+    for (size_t channel = 0; channel < channels; channel++) {
+        gather(network, channel);
+        float *sum = mix->samples + channel;
+        for (size_t n = 0; n < frames; n++, sum += channels)
+            *sum = mix->is_begun ? *sum + network->sum[n] : network->sum[n];
+    }
+    mix->is_begun = true;
+}
+
+int64_t tw_network_tail_frames(const tw_network *network)
+{
+    double rate_hz = network->options.rate_hz, frames = (double)tw_fir_tap_count(rate_hz);
+    double tail_s = 0;
+    for (size_t i = 0; i < network->stages.count; i++)
+        tail_s = fmax(tail_s, TAIL_T60S * slowest_s(&network->stages.items[i]));
+    return llround(tail_s * rate_hz + frames * (double)(network->stages.count + 1));
+}

@@ -1,0 +1,39 @@
+/* Plays a plan of routes: a leveller and then a delay network for each stage, and a leveller for
+ * each ear.
+ *
+ * A stage's leveller is the wall before it, trimmed until the impulse response of the route up to
+ * there has the plan's energy. So a door that shuts leaves what has passed to ring on. An ear's
+ * leveller makes up for the routes that were dropped, and for how the rest interfere. Tuning
+ * allocates, and mixing never does. Proved in tests/render/test_reverb.c. */
+#ifndef TW_RENDER_REVERB_NETWORK_H
+#define TW_RENDER_REVERB_NETWORK_H
+
+#include "render/chains.h"
+#include "render/reverb_plan.h"
+
+typedef struct tw_network_options {
+    double rate_hz;
+    size_t block_frames;
+    size_t fade_blocks; /* from one tuning to the next, at least */
+    size_t channels;
+    double gain[TW_EARS][TW_THIRDS]; /* of each channel, on a diffuse field's energy */
+    uint64_t seed;
+} tw_network_options;
+
+typedef struct tw_network tw_network;
+
+tw_status tw_network_create(const tw_network_options *options, tw_network **network,
+                            tw_error *error);
+void tw_network_destroy(tw_network *network);
+
+/* The plan keeps the stages that it had, in their order. One that has barely changed costs nothing.
+ */
+tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_error *error);
+
+/* Adds one block of reverberation to the mix. */
+void tw_network_mix(tw_network *network, const float *input, tw_mix *mix);
+
+/* After how many frames without input nothing is left to hear. */
+int64_t tw_network_tail_frames(const tw_network *network);
+
+#endif

@@ -1,0 +1,38 @@
+/* The routes by which reverberation goes from one room to another, and the energy of each.
+ *
+ * A route is a chain of rooms, which may come back to one it has left: that is how a live neighbour
+ * gives a dead room its second slope. There is no end of them, so the weightiest are kept (ours).
+ * Routes that begin alike share their stages. Proved in tests/render/test_reverb.c. */
+#ifndef TW_RENDER_REVERB_PLAN_H
+#define TW_RENDER_REVERB_PLAN_H
+
+#include "propagation/diffuse.h"
+
+/* One room on a route. Energies are relative to the direct sound at 1 m. */
+typedef struct tw_reverb_stage {
+    size_t before; /* the earlier stage that feeds it; the source feeds the first */
+    int room;
+    bool is_heard; /* it is the listener's room */
+    double t60_s[TW_THIRDS];
+    double energy[TW_THIRDS]; /* of the route up to here */
+} tw_reverb_stage;
+
+/* Starts as {0}, and ends with free(plan.stages.items). */
+typedef struct tw_reverb_plan {
+    TW_ARRAY(tw_reverb_stage) stages;
+    double energy[TW_THIRDS]; /* at the listener, by all routes, kept or not */
+} tw_reverb_plan;
+
+/* Prices a plan's stages anew, and adds any that have come to matter. `rooms` are the source's and
+ * the listener's, both declared, and the same each time. */
+tw_status tw_plan_reverb(tw_reverb_plan *plan, const tw_diffuse *diffuse, size_t room_count,
+                         const int rooms[2], tw_error *error);
+
+/* The same for one space that holds both. */
+tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const double absorption_m2[TW_THIRDS],
+                              const double t60_s[TW_THIRDS], tw_error *error);
+
+/* A stage's decay time at 500 and 1000 Hz, as far as a delay network can play it. */
+double tw_middle_t60_s(const double t60_s[TW_THIRDS]);
+
+#endif
