@@ -12,10 +12,6 @@
 /* Short enough that no filter decays from TW_SILENCE to a denormal within it. */
 enum { BLOCK_FRAMES = 512 };
 
-typedef struct filter_state {
-    double memory[TW_BAND_FILTER_ORDER][2];
-} filter_state;
-
 /* The section with the analogue pole `s` and its conjugate, at unit gain at the band's centre. */
 static struct tw_band_section design_section(double complex s, double centre)
 {
@@ -41,30 +37,28 @@ tw_band_filter tw_band_filter_design(double low_hz, double high_hz, double rate_
     return filter;
 }
 
+void tw_band_memory_flush(tw_band_memory *memory)
+{
+    for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
+        memory->sections[i][0] = tw_flush(memory->sections[i][0]);
+        memory->sections[i][1] = tw_flush(memory->sections[i][1]);
+    }
+}
+
 /* The energy that the filter lets through from one block of one channel. */
-static double filter_block(const tw_band_filter *filter, filter_state *state, const float *samples,
+static double filter_block(const tw_band_filter *filter, tw_band_memory *state, const float *samples,
                            size_t stride)
 {
     double energy = 0;
     for (size_t frame = 0; frame < BLOCK_FRAMES; frame++) {
-        double value = samples[frame * stride];
-        for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
-            const struct tw_band_section *section = &filter->sections[i];
-            double *memory = state->memory[i], input = section->gain * value;
-            value = input + memory[0];
-            memory[0] = memory[1] - section->a1 * value;
-            memory[1] = -input - section->a2 * value;
-        }
+        double value = tw_band_filter_step(filter, state, samples[frame * stride]);
         energy += value * value;
     }
-    for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
-        state->memory[i][0] = tw_flush(state->memory[i][0]);
-        state->memory[i][1] = tw_flush(state->memory[i][1]);
-    }
+    tw_band_memory_flush(state);
     return energy;
 }
 
-static tw_status run_bank(tw_excerpt_reader *reader, tw_bands bands, filter_state *states,
+static tw_status run_bank(tw_excerpt_reader *reader, tw_bands bands, tw_band_memory *states,
                           float *block, double *power, tw_error *error)
 {
     const tw_stream *stream = reader->excerpt->recording->stream;
@@ -94,7 +88,7 @@ tw_status tw_filter_bank_powers(tw_excerpt_reader *reader, tw_bands bands,
     size_t channels = reader->excerpt->recording->stream->channels;
     for (int band = 0; band < bands.count; band++)
         power[band] = 0;
-    filter_state *states = calloc(TW_MAX_BANDS * channels, sizeof *states);
+    tw_band_memory *states = calloc(TW_MAX_BANDS * channels, sizeof *states);
     float *block = malloc(BLOCK_FRAMES * channels * sizeof *block);
     tw_status status = states && block ? run_bank(reader, bands, states, block, power, error)
                                        : tw_fail_memory(error);

@@ -21,6 +21,27 @@ typedef struct tw_band_filter {
 /* 0 < low_hz < high_hz < rate_hz / 2. */
 tw_band_filter tw_band_filter_design(double low_hz, double high_hz, double rate_hz);
 
+/* Of one channel. Starts as {0}. */
+typedef struct tw_band_memory {
+    double sections[TW_BAND_FILTER_ORDER][2];
+} tw_band_memory;
+
+static inline double tw_band_filter_step(const tw_band_filter *filter, tw_band_memory *memory,
+                                         double value)
+{
+    for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
+        const struct tw_band_section *section = &filter->sections[i];
+        double *held = memory->sections[i], input = section->gain * value;
+        value = input + held[0];
+        held[0] = held[1] - section->a1 * value;
+        held[1] = -input - section->a2 * value;
+    }
+    return value;
+}
+
+/* Keeps it clear of denormals, if called every 512 samples or sooner. */
+void tw_band_memory_flush(tw_band_memory *memory);
+
 /* Reads an excerpt to its end, and gives the mean square in each band as the energy mean of the
  * channels. A band that reaches Nyquist has 0. */
 tw_status tw_filter_bank_powers(tw_excerpt_reader *reader, tw_bands bands,

@@ -1,0 +1,32 @@
+/* From audio to reverberation times by band: an impulse response, a recorded sweep, or interrupted
+ * noise (ISO 3382). Proved in tests/measure/test_decay.c. */
+#ifndef TW_MEASURE_DECAY_H
+#define TW_MEASURE_DECAY_H
+
+#include "base/bands.h"
+#include "base/stream.h"
+#include "measure/decay_curve.h"
+
+/* With neither `sweep` nor `is_interrupted`, the recording is an impulse response. */
+typedef struct tw_decay_options {
+    tw_bands bands;
+    int channel;      /* from 1, or 0 for the energy mean of all */
+    tw_stream *sweep; /* the one that was played */
+    bool is_interrupted;
+} tw_decay_options;
+
+typedef struct tw_decays {
+    tw_bands bands;
+    tw_band_decay band[TW_MAX_BANDS];
+    double start_s;    /* the onset, a sweep's latency, or the first switch-off */
+    size_t count;      /* of the decays that were averaged */
+    size_t left_out;   /* switch-offs that are followed by too little quiet */
+    int64_t clipped;   /* samples */
+    bool looks_steady; /* what was given as an impulse response holds steady sound */
+} tw_decays;
+
+/* The streams stand at their starts and stay the caller's. They may be pipes, and differ in rate. */
+tw_status tw_measure_decay(tw_stream *stream, const tw_decay_options *options, tw_decays *decays,
+                           tw_error *error);
+
+#endif
