@@ -6,7 +6,7 @@
 #include <string.h>
 
 extern const cli_command check_command, compare_door_command, compare_screen_command,
-    compare_wedge_command, detect_command, golden_accept_command, golden_add_command,
+    compare_wedge_command, decay_command, detect_command, golden_accept_command, golden_add_command,
     golden_check_command, insulation_command, materials_command, measure_command, probe_command,
     render_command, signal_command, trace_command, trial_command, scan_command, merge_command,
     rate_command;
@@ -17,7 +17,7 @@ const command_group command_groups[] = {
     {"Scenes", COMMANDS(&check_command, &trace_command, &render_command, &probe_command)},
     {"Audio and lab data",
      COMMANDS(&signal_command, &measure_command, &materials_command, &rate_command)},
-    {"Real rooms", COMMANDS(&insulation_command)},
+    {"Real rooms", COMMANDS(&decay_command, &insulation_command)},
     {"Many cases", COMMANDS(&scan_command, &merge_command)},
     {"Diffraction",
      COMMANDS(&compare_wedge_command, &compare_door_command, &compare_screen_command)},

@@ -13,11 +13,11 @@
 
 /* The rest are ours. */
 #define SHORTEST_DECAY_S 0.05
-#define RINGING_LEADS 4.0    /* a filter spreads nearly all of an impulse over this many leads */
-#define STEADY_S 1.0         /* the most of a burst that gives its level */
-#define UNSWEPT_DB 50.0      /* a band with so little of the sweep's energy was not swept */
-#define PASSED_SHARE 0.99    /* of its energy in a band, after which a sweep has left it */
-#define HARMONIC_SHARE 0.04  /* of a sweep: half an octave of twelve, so after its distortion */
+#define RINGING_LEADS 4.0     /* a filter spreads nearly all of an impulse over this many leads */
+#define STEADY_S 1.0          /* the most of a burst that gives its level */
+#define UNSWEPT_DB 50.0       /* a band with so little of the sweep's energy was not swept */
+#define PASSED_SHARE 0.99     /* of its energy in a band, after which a sweep has left it */
+#define HARMONIC_SHARE 0.04   /* of a sweep: half an octave of twelve, so after its distortion */
 #define LEAST_QUIET_SHARE 0.7 /* of the longest pause, for a decay to be averaged */
 
 /* Starts as {0}. */
@@ -188,8 +188,8 @@ static tw_status open_recordings(job *self, tw_stream *stream, tw_error *error)
         return TW_OK;
     TW_TRY(
         tw_recording_open(&self->dry_recording, self->options->sweep, 1, stream->rate_hz, error));
-    whole =
-        (tw_excerpt){.recording = &self->dry_recording, .frames = self->dry_recording.stream->frames};
+    whole = (tw_excerpt){.recording = &self->dry_recording,
+                         .frames = self->dry_recording.stream->frames};
     return tw_span_check(&whole, error);
 }
 

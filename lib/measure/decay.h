@@ -25,7 +25,8 @@ typedef struct tw_decays {
     bool looks_steady; /* what was given as an impulse response holds steady sound */
 } tw_decays;
 
-/* The streams stand at their starts and stay the caller's. They may be pipes, and differ in rate. */
+/* The streams stand at their starts and stay the caller's. They may be pipes, and differ in rate.
+ */
 tw_status tw_measure_decay(tw_stream *stream, const tw_decay_options *options, tw_decays *decays,
                            tw_error *error);
 

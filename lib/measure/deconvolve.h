@@ -1,8 +1,8 @@
 /* The impulse response that turned a sweep into a recording of it.
  *
  * The spectra are divided, with Kirkeby's regularisation, over a length at which nothing wraps
- * round. The distortion of a rising sweep then lands ahead of the response (Farina, 2000). Proved in
- * tests/measure/test_decay.c. */
+ * round. The distortion of a rising sweep then lands ahead of the response (Farina, 2000). Proved
+ * in tests/measure/test_decay.c. */
 #ifndef TW_MEASURE_DECONVOLVE_H
 #define TW_MEASURE_DECONVOLVE_H
 

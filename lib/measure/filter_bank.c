@@ -46,8 +46,8 @@ void tw_band_memory_flush(tw_band_memory *memory)
 }
 
 /* The energy that the filter lets through from one block of one channel. */
-static double filter_block(const tw_band_filter *filter, tw_band_memory *state, const float *samples,
-                           size_t stride)
+static double filter_block(const tw_band_filter *filter, tw_band_memory *state,
+                           const float *samples, size_t stride)
 {
     double energy = 0;
     for (size_t frame = 0; frame < BLOCK_FRAMES; frame++) {

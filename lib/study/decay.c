@@ -61,8 +61,9 @@ tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *
 
 static void append(char *note, const char *separator, const char *text)
 {
-    size_t length = strlen(note);
-    snprintf(note + length, NOTE_SIZE - length, "%s%s", length ? separator : "", text);
+    if (*note)
+        strncat(note, separator, NOTE_SIZE - 1 - strlen(note));
+    strncat(note, text, NOTE_SIZE - 1 - strlen(note));
 }
 
 /* As "EDT: too fast for the filter; T20, T30: too near the noise". */
@@ -101,7 +102,7 @@ static void report_band(const tw_decays *decays, int band, tw_sink *sink)
     note_gaps(decay, note);
     double curvature = tw_decay_curvature_percent(decay);
     if (fabs(curvature) > TW_CURVED_PERCENT) {
-        char text[NOTE_SIZE];
+        char text[64];
         snprintf(text, sizeof text, "curved: T30 is %.0f%% %s T20", fabs(curvature),
                  curvature > 0 ? "over" : "under");
         append(note, "; ", text);
