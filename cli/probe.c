@@ -63,8 +63,8 @@ const cli_command probe_command = {
                    "declared. The table `materials` lists what the rays hit. --plot draws the\n"
                    "level fan of rays on the plan, and the decay.",
     .examples = "probe shed --table materials\n"
-                "probe hall --set settings.air_absorption=true --plot hall.png\n"
-                "probe house --walk --plot walk.png",
+                "probe hall --set solids.curtain=null --plot hall.png\n"
+                "probe house --listener walker --walk --plot walk.png",
     .syntax = {"SCENE",
                1,
                1,

@@ -6,7 +6,7 @@
 thruwall: 1
 solids:
   - {name: slab,  material: concrete_100mm, box: {min: [-0.1, -0.1, -0.1], max: [4.1, 3.1, 0]}}
-  # A sheet is as thick as it was tested, 0.9 mm, however thick its box is drawn.
+  # This material has no slope, so it counts as tested, 0.9 mm, however thick its box is drawn.
   - {name: west,  material: steel_sheet, box: {min: [-0.02, -0.02, 0], max: [0, 3.02, 2.4]}}
   - {name: east,  material: steel_sheet, box: {min: [4, -0.02, 0], max: [4.02, 3.02, 2.4]}}
   - {name: south, material: steel_sheet, box: {min: [0, -0.02, 0], max: [4, 0, 2.4]}}

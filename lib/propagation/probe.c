@@ -11,7 +11,10 @@
  * rest. */
 #define LEAST_COSINE 1e-3
 
-enum { BATCH = 128 };
+/* Seen from nearer than this, most of a wall is a sliver that few rays hit. */
+#define CLEARANCE_M 0.25
+
+enum { BATCH = 128, FEELERS = 64, STEPS_BACK = 3 };
 
 /* Both are multiples of BATCH. */
 typedef struct ray_counts {
@@ -84,10 +87,38 @@ static tw_status cast_sphere(const tw_query *query, tw_vec3 at, size_t count, do
     return TW_OK;
 }
 
+/* Moves away from whatever is too near, but never more than half way to what lies opposite. */
+static tw_status step_back(const tw_query *query, tw_vec3 *at, tw_error *error)
+{
+    tw_vec3 directions[FEELERS];
+    for (size_t i = 0; i < FEELERS; i++)
+        directions[i] = tw_sphere_direction(i, FEELERS, 0.5);
+    for (int step = 0; step < STEPS_BACK; step++) {
+        tw_surface hits[FEELERS], opposite;
+        TW_TRY(tw_first_surfaces(query, *at, directions, FEELERS, hits, error));
+        tw_vec3 away = {0};
+        double nearest_m = CLEARANCE_M;
+        for (size_t i = 0; i < FEELERS; i++) {
+            if (!hits[i].found || hits[i].distance_m >= CLEARANCE_M)
+                continue;
+            away = tw_along(away, directions[i], hits[i].distance_m - CLEARANCE_M);
+            nearest_m = fmin(nearest_m, hits[i].distance_m);
+        }
+        if (nearest_m == CLEARANCE_M)
+            break;
+        away = tw_unit(away);
+        TW_TRY(tw_first_surfaces(query, *at, &away, 1, &opposite, error));
+        double middle_m = opposite.found ? (opposite.distance_m + nearest_m) / 2 : INFINITY;
+        *at = tw_along(*at, away, tw_clamp(middle_m, nearest_m, CLEARANCE_M) - nearest_m);
+    }
+    return TW_OK;
+}
+
 static tw_status look(const tw_query *query, tw_vec3 at, ray_counts rays, double phase,
                       tw_sighting *seen, double *material_m2, tw_error *error)
 {
     *seen = (tw_sighting){0};
+    TW_TRY(step_back(query, &at, error));
     TW_TRY(cast_fan(query, at, rays.fan, phase, seen, error));
     return cast_sphere(query, at, rays.sphere, phase, seen, material_m2, error);
 }

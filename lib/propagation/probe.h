@@ -5,8 +5,9 @@
  *   Surface   4 pi mean(r^2 / cos), which also weighs each material's absorption
  *
  * So it measures what can be seen from the point. Ours: a ray that escapes stands for an opening,
- * which absorbs everything, and adds as much to each size as the mean of the other rays. Nothing
- * here allocates. Proved in tests/propagation/test_probe.c. */
+ * which absorbs everything, and adds as much to each size as the mean of the other rays; and a
+ * point that is nearly on a surface first steps back from it. Nothing here allocates. Proved in
+ * tests/propagation/test_probe.c. */
 #ifndef TW_PROPAGATION_PROBE_H
 #define TW_PROPAGATION_PROBE_H
 

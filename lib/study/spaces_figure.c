@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MOST_LISTENERS = 4, DRAWN_RAYS = 128, MOST_CURVES = 6 };
+enum { MOST_LISTENERS = 4, DRAWN_RAYS = 64, MOST_CURVES = 6 };
 
 /* The stops of one listener. */
 typedef struct walk {
@@ -29,8 +29,8 @@ static void add_rays(tw_figure *figure, tw_vec3 at, const tw_vec3 *directions,
         if (hits[i].found)
             continue;
         if (escaped++ == 0)
-            tw_figure_series(figure, TW_SERIES_DASHED, TW_ORANGE, "ray that escapes");
-        tw_vec3 end = tw_along(at, directions[i], 1.2 * farthest_m);
+            tw_figure_series(figure, TW_SERIES_LINE, TW_ORANGE, "ray that escapes");
+        tw_vec3 end = tw_along(at, directions[i], farthest_m);
         tw_figure_point(figure, at.x, at.y);
         tw_figure_point(figure, end.x, end.y);
         tw_figure_gap(figure);
@@ -65,6 +65,19 @@ static tw_status add_plan(const tw_spaces *spaces, walk way, tw_figure *figure, 
     return TW_OK;
 }
 
+/* Makes the latest panel's y axis start at 0, so that a small change looks small. */
+static void start_at_zero(tw_figure *figure)
+{
+    if (figure->out_of_memory)
+        return;
+    tw_panel *panel = &figure->panels.items[figure->panels.count - 1];
+    for (size_t i = 0; i < panel->series.count; i++) {
+        const tw_series *series = &panel->series.items[i];
+        for (size_t k = 0; k < series->points.count; k++)
+            panel->axes.y.high = fmax(panel->axes.y.high, 1.1 * series->points.items[k].y);
+    }
+}
+
 static void add_decay_by_band(const tw_stop *stop, tw_bands bands, tw_figure *figure)
 {
     tw_figure_panel(figure, &(tw_axes){stop->listener->name, .x_label = "Frequency (Hz)",
@@ -77,6 +90,7 @@ static void add_decay_by_band(const tw_stop *stop, tw_bands bands, tw_figure *fi
     for (int i = 0; i < bands.count; i++)
         tw_figure_point(figure, tw_band_centre_hz(bands, i),
                         tw_band_decay_s(stop->space.t60_s, bands, i));
+    start_at_zero(figure);
 }
 
 /* A stop inside a solid leaves a gap. */
@@ -93,11 +107,13 @@ static void add_sizes_in_time(walk way, tw_figure *figure)
     tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, NULL);
     for (size_t i = 0; i < way.count; i++)
         add_moment(figure, &way.stops[i], way.stops[i].space.area_m2);
+    start_at_zero(figure);
     tw_figure_panel(figure,
                     &(tw_axes){name, .x_label = "Time (s)", .y_label = "Volume in sight (m³)"});
     tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, NULL);
     for (size_t i = 0; i < way.count; i++)
         add_moment(figure, &way.stops[i], way.stops[i].space.volume_m3);
+    start_at_zero(figure);
 }
 
 static void add_decay_in_time(walk way, tw_bands bands, tw_figure *figure)
@@ -108,11 +124,12 @@ static void add_decay_in_time(walk way, tw_bands bands, tw_figure *figure)
     for (int band = stride / 2; band < bands.count; band += stride) {
         char name[32];
         snprintf(name, sizeof name, "%g Hz", tw_band_nominal_hz(bands, band));
-        tw_figure_series(figure, TW_SERIES_LINE_POINTS, (tw_colour)(band / stride), name);
+        tw_figure_series(figure, TW_SERIES_LINE, (tw_colour)(band / stride), name);
         for (size_t i = 0; i < way.count; i++)
             add_moment(figure, &way.stops[i],
                        tw_band_decay_s(way.stops[i].space.t60_s, bands, band));
     }
+    start_at_zero(figure);
 }
 
 tw_status tw_spaces_figure(const tw_spaces *spaces, tw_run *run, tw_figure *figure, tw_error *error)

@@ -27,8 +27,8 @@ static csv probe(const char *options)
     return csv_of(thruwall_ok("probe scene.yaml --format csv %s", options));
 }
 
-static const char *const places[] = {"[2.5, 2, 1.25]", "[0.3, 0.3, 0.3]", "[4.9, 0.1, 2.4]",
-                                     "[0.5, 3.5, 1.6]"};
+static const char *const places[] = {"[2.5, 2, 1.25]",  "[0.3, 0.3, 0.3]", "[4.9, 0.1, 2.4]",
+                                     "[0.5, 3.5, 1.6]", "[2, 2, 0]",       "[0, 0, 0]"};
 
 TEST_LOOP(the_worked_room_is_measured_within_one_percent_from_anywhere, place, TW_COUNT(places))
 {
