@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-#define GOLDEN_SHARE 0.61803398874989485
+/* From one rotation to the next: sqrt(2) - 1. The golden share would turn the lattice onto itself.
+ */
+#define PHASE_STEP 0.41421356237309505
 
 /* A ray that skims a surface more flatly stands for no more of it, so one ray cannot outweigh the
  * rest. */
@@ -207,7 +209,7 @@ tw_status tw_prober_update(tw_prober *prober, const tw_query *query, tw_vec3 at,
         *changed = false;
     do {
         tw_sighting seen;
-        double phase = fmod(0.5 + GOLDEN_SHARE * (double)prober->rotations, 1);
+        double phase = fmod(0.5 + PHASE_STEP * (double)prober->rotations, 1);
         TW_TRY(look(query, at, rotation_rays, phase, &seen, NULL, error));
         if (seen.is_in_solid) {
             if (is_first)

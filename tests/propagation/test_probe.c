@@ -156,3 +156,12 @@ TEST(a_walk_refuses_what_it_cannot_do)
     assert_exit(thruwall("probe scene.yaml --step 1"), 2, "--walk");
     assert_exit(thruwall("probe scene.yaml --walk --follow --table materials"), 2, "--follow");
 }
+
+TEST(a_plot_draws_the_fan_and_for_a_walk_its_course_in_time)
+{
+    write_room("{0: [1, 1, 1], 1: [2, 2, 1]}", ROOF, "");
+    thruwall_ok("probe scene.yaml --plot still.svg");
+    assert_contains(read_file("still.svg", NULL), "Eyring");
+    thruwall_ok("probe scene.yaml --walk --follow --plot walk.svg");
+    assert_contains(read_file("walk.svg", NULL), "Volume in sight");
+}
