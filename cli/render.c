@@ -12,6 +12,7 @@ static const cli_option own_options[] = {
     {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
     {"open", VALUE_OUTPUT, "FILE", .help = "also write the same with nothing in the way"},
     {"no-distance", VALUE_NONE, .help = "leave out 1/r and the time of flight"},
+    {"reflections", VALUE_NONE, .help = "add early reflections, slapback, samples and tails"},
     {"reverb", VALUE_NONE, .help = "add the reverberation of the rooms"},
     {"binaural", VALUE_NONE, .help = "write both ears, for headphones"},
     {"hrtf", VALUE_INPUT, "FILE",
@@ -73,6 +74,7 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
     tw_render_job job = {.selection = scene->selection,
                          .signals = read_dry_options(args),
                          .no_distance = has_option(args, "no-distance"),
+                         .reflections = has_option(args, "reflections"),
                          .reverb = has_option(args, "reverb"),
                          .binaural = has_option(args, "binaural") || has_option(args, "hrtf"),
                          .hrtf_path = option_text(args, "hrtf", NULL),
@@ -104,9 +106,12 @@ const cli_command render_command = {
     .summary = "write what a listener hears to a WAV file",
     .description =
         "Plays every source's dry signal through the model's filters, for one listener,\n"
-        "and writes 32-bit float WAV at the signal's rate: mono, or stereo with --binaural.",
+        "and writes 32-bit float WAV at the signal's rate: mono, or stereo with --binaural.\n"
+        "The file is as long as the signal. To hear a one-shot ring out, give --duration\n"
+        "and --set sources.NAME.loop=false.",
     .examples = "render booth --listener stud_wall -o wall.wav --open open.wav\n"
                 "render drawer --model game --duration 3 -o drawer.wav\n"
+                "render yard --reflections --binaural -o yard.wav\n"
                 "render drawer --binaural -o ears.wav",
     .syntax = {"SCENE",
                1,

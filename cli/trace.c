@@ -4,6 +4,8 @@
 #include "study/plan_figure.h"
 #include "study/trace.h"
 
+#include <string.h>
+
 static tw_status trace_scene(const cli_arguments *args, const cli_context *context,
                              const cli_scene *scene, tw_sink *sink)
 {
@@ -12,6 +14,8 @@ static tw_status trace_scene(const cli_arguments *args, const cli_context *conte
         tw_figure figure;
         tw_figure_init(&figure, scene->selection.scene->name);
         tw_status status = tw_plan_panel(&figure, &scene->selection, time_s, context->error);
+        if (status == TW_OK && strcmp(option_text(args, "table", ""), "reflections") == 0)
+            status = tw_plan_reflections(&figure, &scene->selection, time_s, context->error);
         TW_TRY(finish_plot(args, context, &figure, status));
     }
     return tw_study_trace(&scene->selection, time_s, scene->bands, context->run, sink,
@@ -30,16 +34,19 @@ const cli_command trace_command = {
         "Predicts the loss from every source to every listener. The table `layers`\n"
         "lists what each ray passes, and `paths` the ways through doorways. --plot\n"
         "draws both on the scene's plan. `rooms` has each room's volume, absorption, decay\n"
-        "and reverberant level, and `couplings` the walls and doorways that join them.",
+        "and reverberant level, and `couplings` the walls and doorways that join them.\n"
+        "`reflections` and `tails` list what `render --reflections` plays.",
     .examples = "trace booth --listener glass\n"
                 "trace plywood --table layers\n"
                 "trace suite --table rooms\n"
+                "trace yard --table reflections --plot echoes.png\n"
                 "trace booth --plot plan.png",
     .syntax = {"SCENE",
                1,
                1,
                VALUE_INPUT,
                {time_options, scene_options, band_options, output_options, plot_options}},
-    .tables = (const char *const[]){"loss", "layers", "paths", "rooms", "couplings", NULL},
+    .tables = (const char *const[]){"loss", "layers", "paths", "rooms", "couplings", "reflections",
+                                    "tails", NULL},
     .run = run,
 };

@@ -18,8 +18,8 @@ struct tw_library {
 static bool keep_texts(tw_arena *arena, tw_material_spec *spec)
 {
     const char **texts[] = {
-        &spec->name, &spec->description,      &spec->kind, &spec->source, &spec->original,
-        &spec->note, &spec->absorption_source};
+        &spec->name, &spec->description,       &spec->kind,  &spec->source, &spec->original,
+        &spec->note, &spec->absorption_source, &spec->sample};
     for (size_t i = 0; i < TW_COUNT(texts); i++) {
         if (!*texts[i])
             continue;

@@ -34,6 +34,9 @@ typedef struct tw_material_spec {
     double thickness_m; /* of the tested specimen; 0 if unknown */
     double surface_mass_kg_m2;
     double leak; /* the open share of the area */
+    const char
+        *sample; /* the path of an audio file that its surfaces play when sound reaches them */
+    double sample_gain_db;
 } tw_material_spec;
 
 /* A plain value that never changes, so threads may share it. Its texts belong to whoever made the

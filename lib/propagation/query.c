@@ -86,8 +86,7 @@ tw_arrival tw_free_field(const tw_pose *pose)
                         .direction = tw_unit(to_source)};
 }
 
-/* A contact sound lies in or on the surface that made it, and is moved out into the air. */
-static tw_status lift_source(tw_query *query, tw_error *error)
+tw_status tw_lift_source(tw_query *query, tw_error *error)
 {
     tw_pose *pose = &query->pose;
     if (pose->source->lift_m == 0)
@@ -108,7 +107,7 @@ tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error)
     answer->path_share = 0;
     answer->arrivals.count = 1;
     answer->arrivals.items[0] = tw_free_field(&query->pose);
-    return lift_source(query, error);
+    return tw_lift_source(query, error);
 }
 
 tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error)

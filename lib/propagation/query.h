@@ -54,6 +54,9 @@ typedef struct tw_answer {
     tw_arrivals arrivals; /* the first is the direct one */
 } tw_answer;
 
+/* A contact sound lies in or on the surface that made it, and is moved out into the air. */
+tw_status tw_lift_source(tw_query *query, tw_error *error);
+
 /* What comes before any model: the answer starts as free field, and the query's source is lifted.
  */
 tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "propagation/model.h"
 #include "render/chains.h"
+#include "render/echoes.h"
 #include "render/follower.h"
 #include "render/reverb.h"
 
@@ -20,6 +21,8 @@ typedef struct player {
     tw_stream *signal;
     int64_t start;           /* the frame at which it begins */
     tw_chains *heard, *open; /* `open` may be NULL */
+    tw_mirrors *mirrors;     /* these two are NULL without reflections */
+    tw_echoes *echoes;
 } player;
 
 struct tw_renderer {
@@ -31,6 +34,8 @@ struct tw_renderer {
     int64_t position, end;
     bool is_settled; /* every source is followed once, in the first block */
     tw_follower *follower;
+    tw_workspace *workspace; /* for reflections */
+    tw_clips clips;
     player *players;
     tw_reverb *reverb; /* or NULL */
     float *dry;        /* a block */
@@ -54,15 +59,21 @@ static bool has_flight(const tw_renderer *renderer)
     return !renderer->options.no_distance && !renderer->options.frozen;
 }
 
-static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_error *error)
+static tw_voice_options voice_options(const tw_renderer *renderer, const tw_settings *settings)
 {
-    const tw_source *source = playing->source;
-    const tw_settings *settings = &source->settings;
     tw_voice_options options = tw_voice_defaults(renderer->rate_hz, tw_model_of(settings)->filter);
     options.block_frames = renderer->block_frames;
     options.compensate = settings->compensate;
     options.louder_s = settings->louder_s;
     options.quieter_s = settings->quieter_s;
+    return options;
+}
+
+static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_error *error)
+{
+    const tw_source *source = playing->source;
+    const tw_settings *settings = &source->settings;
+    tw_voice_options options = voice_options(renderer, settings);
     double distance_m = farthest_m(&source->position, &renderer->selection.listeners->position);
     if (has_flight(renderer))
         options.longest_delay_s = distance_m / settings->speed_of_sound_m_s;
@@ -78,6 +89,21 @@ static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_
     TW_TRY(tw_chains_create(&chains, &playing->heard, error));
     chains.voice.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
     return renderer->options.with_open ? tw_chains_create(&chains, &playing->open, error) : TW_OK;
+}
+
+static tw_status create_echoes(tw_renderer *renderer, player *playing, int64_t period,
+                               tw_error *error)
+{
+    if (!renderer->workspace)
+        TW_TRY(tw_workspace_create(&renderer->workspace, error));
+    tw_echoes_options options = {.scene = renderer->selection.scene,
+                                 .source = playing->source,
+                                 .voice = voice_options(renderer, &playing->source->settings),
+                                 .hrtf = renderer->options.hrtf,
+                                 .start = playing->start,
+                                 .period = period > 0 ? period : 0};
+    TW_TRY(tw_mirrors_create(&playing->mirrors, error));
+    return tw_echoes_create(&options, &renderer->clips, &playing->echoes, error);
 }
 
 static tw_status create_follower(tw_renderer *renderer, tw_error *error)
@@ -97,6 +123,7 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     const tw_render_options *options = &renderer->options;
     size_t frames = tw_voice_defaults(renderer->rate_hz, TW_FILTER_FIR).block_frames;
     renderer->block_frames = frames;
+    renderer->clips = (tw_clips){.rate_hz = renderer->rate_hz, .run = renderer->run};
     renderer->end =
         options->duration_s > 0 ? llround(options->duration_s * renderer->rate_hz) : INT64_MAX;
     renderer->dry = tw_arena_alloc(&renderer->arena, (1 + 2 * TW_EARS) * frames, sizeof(float));
@@ -115,9 +142,12 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
         player *playing = &renderer->players[n];
         const tw_source *source = playing->source = &renderer->selection.sources[n];
         playing->start = options->frozen ? 0 : llround(source->start_s * renderer->rate_hz);
-        TW_TRY(tw_signals_play(signals, n, source->loops && options->duration_s > 0,
-                               &playing->signal, error));
+        bool loops = source->loops && options->duration_s > 0;
+        TW_TRY(tw_signals_play(signals, n, loops, &playing->signal, error));
         TW_TRY(create_chains(renderer, playing, error));
+        if (options->reflections)
+            TW_TRY(
+                create_echoes(renderer, playing, loops ? tw_signals_frames(signals, n) : 0, error));
     }
     return TW_OK;
 }
@@ -146,7 +176,11 @@ void tw_renderer_destroy(tw_renderer *renderer)
         tw_stream_close(renderer->players[n].signal);
         tw_chains_destroy(renderer->players[n].heard);
         tw_chains_destroy(renderer->players[n].open);
+        tw_mirrors_destroy(renderer->players[n].mirrors);
+        tw_echoes_destroy(renderer->players[n].echoes);
     }
+    tw_clips_free(&renderer->clips);
+    tw_workspace_destroy(renderer->workspace);
     tw_follower_destroy(renderer->follower);
     tw_reverb_destroy(renderer->reverb);
     tw_arena_free(&renderer->arena);
@@ -175,6 +209,17 @@ static tw_status aim(const tw_renderer *renderer, const tw_pose *pose, tw_chains
 {
     adjust(renderer, pose, arrivals, count);
     return tw_chains_aim(chains, arrivals, count, pose->yaw_deg, error);
+}
+
+static tw_status reflect(const tw_renderer *renderer, const player *playing, const tw_pose *pose,
+                         tw_error *error)
+{
+    tw_reflections found;
+    tw_query query = {*pose, renderer->workspace, NULL};
+    TW_TRY(tw_mirrors_reflect(playing->mirrors, &query, &found, error));
+    for (size_t i = 0; i < found.count; i++)
+        adjust(renderer, pose, &found.items[i].arrival, 1);
+    return tw_echoes_aim(playing->echoes, &found, pose->yaw_deg, error);
 }
 
 static void tell(const tw_render_options *options, const player *playing,
@@ -208,6 +253,8 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     if (renderer->reverb)
         TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], error));
     TW_TRY(aim(renderer, pose, playing->heard, arrivals->items, arrivals->count, error));
+    if (playing->echoes)
+        TW_TRY(reflect(renderer, playing, pose, error));
     if (playing->open) {
         tw_arrival straight = tw_free_field(pose);
         TW_TRY(aim(renderer, pose, playing->open, &straight, 1, error));
@@ -230,6 +277,20 @@ static tw_status follow_if_sounding(tw_renderer *renderer, size_t source, size_t
     return TW_OK;
 }
 
+/* A source goes on sounding through the whole block while a sample or a tail of it rings. */
+static tw_status advance_echoes(const tw_renderer *renderer, const player *playing, double time_s,
+                                size_t *sounding, tw_error *error)
+{
+    const tw_selection *selection = &renderer->selection;
+    tw_query query = {
+        tw_scene_pose(selection->scene, playing->source, selection->listeners, time_s),
+        renderer->workspace, NULL};
+    TW_TRY(tw_echoes_advance(playing->echoes, &query, renderer->position, error));
+    if (tw_echoes_ring(playing->echoes))
+        *sounding = renderer->block_frames;
+    return TW_OK;
+}
+
 /* Fills `dry`, and gives how much of the block passes before the source's signal has ended. */
 static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t wanted,
                           size_t *frames, tw_error *error)
@@ -247,7 +308,10 @@ static tw_status read_dry(tw_renderer *renderer, const player *playing, size_t w
 /* Everything that is made of a source's block of `dry`. */
 static void mix_player(tw_renderer *renderer, const player *playing)
 {
-    tw_chains_mix(playing->heard, renderer->dry, &renderer->heard);
+    const float *sent = playing->echoes
+                            ? tw_echoes_mix(playing->echoes, renderer->dry, &renderer->heard)
+                            : renderer->dry;
+    tw_chains_mix(playing->heard, sent, &renderer->heard);
     if (renderer->reverb)
         tw_reverb_mix(renderer->reverb, playing - renderer->players, renderer->dry,
                       &renderer->heard);
@@ -276,6 +340,18 @@ static void warn_of_misses(const tw_renderer *renderer)
     }
 }
 
+static void warn_of_cuts(const tw_renderer *renderer)
+{
+    for (size_t n = 0; n < renderer->selection.source_count; n++) {
+        const player *playing = &renderer->players[n];
+        if (renderer->options.duration_s == 0 && playing->echoes && tw_echoes_ring(playing->echoes))
+            tw_warn(renderer->run,
+                    "a sample or tail of '%s' is cut off where the signal ends; to hear it out, "
+                    "give --duration, and the source `loop: false`",
+                    playing->source->name);
+    }
+}
+
 tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *error)
 {
     size_t wanted = renderer->block_frames, longest = 0;
@@ -291,6 +367,8 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
         size_t frames = 0;
         TW_TRY(read_dry(renderer, playing, wanted, &frames, error));
         longest = frames > longest ? frames : longest;
+        if (playing->echoes)
+            TW_TRY(advance_echoes(renderer, playing, time_s, &frames, error));
         TW_TRY(follow_if_sounding(renderer, n, frames, error));
         mix_player(renderer, playing);
     }
@@ -300,7 +378,9 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
     *block = (tw_block){renderer->heard.samples, renderer->open.samples,
                         options->duration_s > 0 ? wanted : longest};
     renderer->position += (int64_t)block->frames;
-    if (block->frames == 0)
+    if (block->frames == 0) {
         warn_of_misses(renderer);
+        warn_of_cuts(renderer);
+    }
     return TW_OK;
 }

@@ -14,6 +14,7 @@ typedef void tw_answer_handler(void *user, const tw_pose *pose, const tw_answer 
 typedef struct tw_render_options {
     double duration_s; /* for which the signals loop; 0 plays them once */
     bool no_distance;  /* leaves out distance's gain and the time of flight */
+    bool reflections;  /* adds reflections, and the samples and tails that the scene names */
     bool with_open;    /* also renders the same with nothing in the way */
     bool reverb;       /* adds the rooms' reverberation to what is heard */
     bool frozen;       /* the scene stands as at `frozen_at_s`, and all is heard at once */

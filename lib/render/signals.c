@@ -176,6 +176,11 @@ double tw_signals_longest_s(const tw_signals *signals)
     return frames / signals->options.rate_hz;
 }
 
+int64_t tw_signals_frames(const tw_signals *signals, size_t n)
+{
+    return signals->dry[signals->of_source[n]].frames;
+}
+
 static tw_status open_player(tw_signals *signals, size_t n, bool loops, tw_stream **stream,
                              tw_error *error)
 {

@@ -25,6 +25,9 @@ int tw_signals_rate_hz(const tw_signals *signals);
 /* The longest of them. A pipe's length is unknown, and does not count. */
 double tw_signals_longest_s(const tw_signals *signals);
 
+/* The length of the selection's nth source's signal, or TW_UNKNOWN_LENGTH. */
+int64_t tw_signals_frames(const tw_signals *signals, size_t n);
+
 /* A new stream of the selection's nth source, which starts again at its end if `loops`. Sources
  * that play the same kind of noise get unrelated noises. */
 tw_status tw_signals_play(tw_signals *signals, size_t n, bool loops, tw_stream **stream,

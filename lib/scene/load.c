@@ -47,6 +47,16 @@ tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name,
     return *path ? TW_OK : tw_fail_memory(loader->error);
 }
 
+tw_status tw_load_audio_path(tw_loader *loader, const tw_node *node, const char *name,
+                             const char **path)
+{
+    TW_TRY(tw_load_path(loader, node, name, path));
+    if (!tw_file_exists(*path))
+        return tw_fail_at(node, loader->error,
+                          "there is no audio file %s; paths are relative to the scene file", *path);
+    return tw_run_will_read(loader->run, *path, loader->error);
+}
+
 static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)
 {
     tw_hint hint = {.typed = scene->name};

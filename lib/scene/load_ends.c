@@ -10,6 +10,9 @@
 
 #define DEFAULT_MIN_DISTANCE_M 0.1
 #define LATEST_START_S 1e7
+#define LARGEST_SPACE_M3 1e12
+
+enum { MOST_TAILS = 64 };
 
 static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *source)
 {
@@ -22,15 +25,51 @@ static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *
     tw_hint hint = {.typed = source->signal};
     source->signal_is_file = true;
     TW_TRY(tw_load_path(loader, node, "signal", &source->signal));
-    if (tw_file_exists(source->signal))
-        return tw_run_will_read(loader->run, source->signal, loader->error);
-    if (strpbrk(hint.typed, "./"))
-        return tw_fail_at(node, loader->error,
-                          "there is no audio file %s; paths are relative to the scene file",
-                          source->signal);
+    if (tw_file_exists(source->signal) || strpbrk(hint.typed, "./"))
+        return tw_load_audio_path(loader, node, "signal", &source->signal);
     tw_hint_offer_all(&hint, tw_signal_kinds);
     return tw_fail_at(node, loader->error, "'%s' is neither a file nor a kind of signal%s",
                       hint.typed, tw_hint_text(&hint));
+}
+
+static tw_status read_tail(tw_loader *loader, const tw_node *node, tw_tail *tail)
+{
+    tw_error *error = loader->error;
+    *tail = (tw_tail){.up_to_m3 = INFINITY};
+    TW_TRY(
+        tw_expect_map(node, "a tail", TW_NAMES("sample", "up_to_m3", "open", "gain_db"), 1, error));
+    TW_TRY(tw_load_audio_path(loader, tw_node_get(node, "sample"), "sample", &tail->sample));
+    TW_TRY(tw_field_number(node, "up_to_m3", 0, LARGEST_SPACE_M3, &tail->up_to_m3, error));
+    TW_TRY(tw_field_flag(node, "open", &tail->is_open, error));
+    if (tail->is_open && isfinite(tail->up_to_m3))
+        return tw_fail_at(node, error,
+                          "the open air has no volume; give 'open' or 'up_to_m3', but not both");
+    return tw_field_number(node, "gain_db", -TW_LARGEST_GAIN_DB, TW_LARGEST_GAIN_DB, &tail->gain_db,
+                           error);
+}
+
+static tw_status read_tails(tw_loader *loader, const tw_node *node, tw_source *source)
+{
+    const tw_node *list;
+    TW_TRY(tw_field_list(node, "tails", MOST_TAILS, &list, loader->error));
+    if (list->count == 0)
+        return TW_OK;
+    tw_tail *tails = tw_arena_alloc(&loader->scene->arena, list->count, sizeof *tails);
+    if (!tails)
+        return tw_fail_memory(loader->error);
+    for (size_t i = 0; i < list->count; i++) {
+        TW_TRY(read_tail(loader, &list->items[i], &tails[i]));
+        for (size_t other = 0; other < i; other++)
+            if (tails[other].up_to_m3 == tails[i].up_to_m3 &&
+                tails[other].is_open == tails[i].is_open)
+                return tw_fail_at(&list->items[i], loader->error,
+                                  "tail %zu is for the same spaces; give each its own 'up_to_m3', "
+                                  "or 'open: true'",
+                                  other + 1);
+    }
+    source->tails = tails;
+    source->tail_count = list->count;
+    return TW_OK;
 }
 
 /* One solid's name, or a list of them. */
@@ -80,24 +119,26 @@ tw_status tw_load_source(tw_loader *loader, const tw_node *node)
 {
     tw_error *error = loader->error;
     tw_arena *arena = &loader->scene->arena;
-    TW_TRY(
-        tw_expect_map(node, "a source",
-                      TW_NAMES("name", "position", "signal", "loop", "gain_db", "start_s", "owner",
-                               "ignore", "lift_m", "min_distance_m", "attenuation", "settings"),
-                      2, error));
+    TW_TRY(tw_expect_map(node, "a source",
+                         TW_NAMES("name", "position", "signal", "loop", "gain_db", "start_s",
+                                  "owner", "ignore", "lift_m", "min_distance_m", "attenuation",
+                                  "tails", "settings"),
+                         2, error));
     tw_source source = {.signal = "pink", .loops = true, .min_distance_m = DEFAULT_MIN_DISTANCE_M};
     TW_TRY(tw_field_text(node, "name", &source.name, error));
     TW_TRY(tw_field_point_track(node, "position", arena, &source.position, error));
     TW_TRY(convert_track(loader, tw_point_from_frame, &source.position));
     TW_TRY(read_signal(loader, tw_node_get(node, "signal"), &source));
     TW_TRY(tw_field_flag(node, "loop", &source.loops, error));
-    TW_TRY(tw_field_number(node, "gain_db", -200, 200, &source.gain_db, error));
+    TW_TRY(tw_field_number(node, "gain_db", -TW_LARGEST_GAIN_DB, TW_LARGEST_GAIN_DB,
+                           &source.gain_db, error));
     TW_TRY(tw_field_number(node, "start_s", 0, LATEST_START_S, &source.start_s, error));
     TW_TRY(tw_field_text(node, "owner", &source.owner, error));
     TW_TRY(read_ignored(loader, tw_node_get(node, "ignore"), &source.ignored));
     TW_TRY(tw_field_number(node, "lift_m", 0, 100, &source.lift_m, error));
     TW_TRY(tw_field_number(node, "min_distance_m", 1e-3, 1e6, &source.min_distance_m, error));
     TW_TRY(tw_field_number_track(node, "attenuation", 0, 1000, arena, &source.attenuation, error));
+    TW_TRY(read_tails(loader, node, &source));
     TW_TRY(tw_settings_read(tw_node_get(loader->root, "settings"), tw_node_get(node, "settings"),
                             &source.settings, error));
     return TW_ARRAY_PUSH(&loader->scene->sources, source) ? TW_OK : tw_fail_memory(error);

@@ -64,7 +64,8 @@ static tw_status read_spec(const tw_node *node, tw_material_spec *spec, tw_error
 {
     TW_TRY(tw_expect_map(node, "a material",
                          TW_NAMES("name", "loss_db", "rw", "stc", "thickness_m", "slope_db", "leak",
-                                  "absorption", "surface_mass_kg_m2", "description", "source"),
+                                  "absorption", "surface_mass_kg_m2", "description", "source",
+                                  "sample", "sample_gain_db"),
                          1, error));
     TW_TRY(tw_field_text(node, "name", &spec->name, error));
     TW_TRY(tw_field_text(node, "description", &spec->description, error));
@@ -79,6 +80,35 @@ static tw_status read_spec(const tw_node *node, tw_material_spec *spec, tw_error
     return tw_field_number(node, "leak", ANY_NUMBER, &spec->leak, error);
 }
 
+static tw_status read_sample(tw_loader *loader, const tw_node *node, tw_material_spec *spec)
+{
+    const tw_node *sample = tw_node_get(node, "sample"),
+                  *gain = tw_node_get(node, "sample_gain_db");
+    if (!sample)
+        return gain ? tw_fail_at(gain, loader->error, "sample_gain_db needs a 'sample'") : TW_OK;
+    TW_TRY(tw_load_audio_path(loader, sample, "sample", &spec->sample));
+    return tw_field_number(node, "sample_gain_db", -TW_LARGEST_GAIN_DB, TW_LARGEST_GAIN_DB,
+                           &spec->sample_gain_db, loader->error);
+}
+
+/* A name and a sample alone give that sample to a material that is already known. */
+static bool only_adds_sample(const tw_node *node)
+{
+    return tw_node_get(node, "name") && tw_node_get(node, "sample") &&
+           node->count == (tw_node_get(node, "sample_gain_db") ? 3 : 2);
+}
+
+static tw_status copy_known(tw_loader *loader, const tw_node *node, tw_material_spec *spec)
+{
+    const char *name;
+    const tw_material *known;
+    TW_TRY(tw_field_text(node, "name", &name, loader->error));
+    TW_TRY_AT(node, loader->error,
+              tw_library_find(loader->scene->library, name, &known, loader->error));
+    *spec = known->spec;
+    return TW_OK;
+}
+
 tw_status tw_load_material(tw_loader *loader, const tw_node *node)
 {
     tw_library *library = loader->scene->library;
@@ -90,7 +120,9 @@ tw_status tw_load_material(tw_loader *loader, const tw_node *node)
         return TW_OK;
     }
     tw_material_spec spec = {0};
-    TW_TRY(read_spec(node, &spec, error));
+    TW_TRY(only_adds_sample(node) ? copy_known(loader, node, &spec)
+                                  : read_spec(node, &spec, error));
+    TW_TRY(read_sample(loader, node, &spec));
     TW_TRY_AT(node, error, tw_library_add(library, &spec, error));
     return TW_OK;
 }

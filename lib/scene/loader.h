@@ -9,6 +9,8 @@
 /* Angles may wind many times, as a turning head's do. */
 #define TW_LARGEST_ANGLE_DEG 1e9
 
+#define TW_LARGEST_GAIN_DB 200.0
+
 typedef struct tw_loader {
     tw_scene *scene;
     const tw_node *root;
@@ -30,6 +32,10 @@ tw_status tw_load_listener(tw_loader *loader, const tw_node *node);
 
 /* A path as the scene file means it. */
 tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path);
+
+/* The path of an audio file that must exist, and counts as an input of the run. */
+tw_status tw_load_audio_path(tw_loader *loader, const tw_node *node, const char *name,
+                             const char **path);
 
 /* The place in the scene's `materials` of the one that `node` names. */
 tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *index);

@@ -21,6 +21,14 @@ typedef struct tw_solid {
     double thickness_m; /* 0 for its material as tested */
 } tw_solid;
 
+/* A recording of how a space answers a source, for spaces of one size. */
+typedef struct tw_tail {
+    const char *sample; /* the path of an audio file */
+    double gain_db;
+    double up_to_m3; /* INFINITY for any size */
+    bool is_open;    /* it is for the open air alone */
+} tw_tail;
+
 typedef struct tw_source {
     const char *name;
     tw_track position;
@@ -34,6 +42,8 @@ typedef struct tw_source {
     double lift_m;
     double min_distance_m;
     tw_track attenuation; /* amplitude by distance; without keys, 1/r */
+    const tw_tail *tails;
+    size_t tail_count;
     tw_settings settings; /* the scene's, and then its own */
 } tw_source;
 

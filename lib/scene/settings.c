@@ -43,6 +43,8 @@ const tw_setting tw_setting_table[] = {
      .help = "solve for the three gains of `game` that measure as the placard"},
     {SETTING(louder_s, NUMBER), 0, 10, 0.06, 0.06, .help = "time constant of a falling loss"},
     {SETTING(quieter_s, NUMBER), 0, 10, 0.15, 0.15, .help = "time constant of a rising loss"},
+    {SETTING(max_reflections, INTEGER), 0, TW_MAX_REFLECTIONS, 24, 24,
+     .help = "most reflections of one source; the earliest are kept"},
     {SETTING(stock_gain, NUMBER), 0, 1, 0.2, 0.2, .help = "amplitude gain of `stock` when blocked"},
     {SETTING(stock_cutoff_hz, NUMBER), 10, 100000, 1000, 1000,
      .help = "cut-off of the low-pass of `stock` when blocked"},

@@ -12,6 +12,7 @@ typedef enum tw_model_id { TW_MODEL_PHYSICAL, TW_MODEL_GAME, TW_MODEL_STOCK } tw
 extern const char *const tw_model_names[];
 
 enum { TW_LONGEST_ROUTE = 6 }; /* in doorways */
+enum { TW_MAX_REFLECTIONS = 64 };
 
 typedef struct tw_settings {
     int model;       /* a tw_model_id */
@@ -30,6 +31,7 @@ typedef struct tw_settings {
     double loss_cap_db;
     bool compensate;
     double louder_s, quieter_s;
+    int max_reflections;
     double stock_gain, stock_cutoff_hz;
     double updates_per_s;
     int rays_per_update;

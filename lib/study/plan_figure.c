@@ -1,6 +1,7 @@
 #include "study/plan_figure.h"
 
 #include "base/units.h"
+#include "propagation/reflections.h"
 #include "propagation/routes.h"
 #include "study/survey.h"
 
@@ -126,6 +127,28 @@ static tw_status add_pair(void *user, const tw_listener *listener, const tw_quer
     tw_answer answer;
     plan->pose = &query->pose;
     return tw_explain(query, &plan->recorder, &answer, error);
+}
+
+static tw_status add_reflections(void *figure, const tw_listener *listener, const tw_query *query,
+                                 tw_error *error)
+{
+    (void)listener;
+    tw_reflections found;
+    TW_TRY(tw_find_reflections(query, &found, error));
+    for (const tw_reflection *next = found.items; next < found.items + found.count; next++) {
+        bool is_early = next->lag_s <= TW_EARLY_S;
+        tw_figure_series(figure, TW_SERIES_DASHED, is_early ? TW_SKY : TW_PURPLE,
+                         is_early ? "early reflection" : "slapback");
+        add_line(figure, query->pose.source_at, next->point, 0);
+        add_line(figure, next->point, query->pose.listener_at, 0);
+    }
+    return TW_OK;
+}
+
+tw_status tw_plan_reflections(tw_figure *figure, const tw_selection *selection, double time_s,
+                              tw_error *error)
+{
+    return tw_visit_pairs(selection, time_s, add_reflections, figure, error);
 }
 
 static void add_end(tw_figure *figure, const tw_track *position, double time_s, const char *label)

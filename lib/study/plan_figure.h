@@ -10,6 +10,10 @@
 tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double time_s,
                         tw_error *error);
 
+/* Adds each pair's reflections to the latest panel. */
+tw_status tw_plan_reflections(tw_figure *figure, const tw_selection *selection, double time_s,
+                              tw_error *error);
+
 /* Adds the solids, openings and doors to the latest panel, at the heights of a pose's two ends. */
 void tw_plan_outline(tw_figure *figure, const tw_pose *pose);
 

@@ -101,6 +101,7 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
     tw_render_options options = {.duration_s = job->signals.duration_s,
                                  .no_distance = job->no_distance,
                                  .reverb = job->reverb,
+                                 .reflections = job->reflections,
                                  .with_open = count > OPEN,
                                  .seed = job->signals.seed,
                                  .hrtf = work->hrtf,

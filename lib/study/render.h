@@ -8,6 +8,7 @@
 typedef struct tw_render_job {
     tw_selection selection; /* with one listener */
     tw_signals_options signals;
+    bool reflections;
     bool no_distance;
     bool reverb;
     bool binaural;

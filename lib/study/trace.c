@@ -1,6 +1,7 @@
 #include "study/trace.h"
 
 #include "propagation/routes.h"
+#include "study/reflection_tables.h"
 #include "study/rooms.h"
 #include "study/survey.h"
 
@@ -134,5 +135,6 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     job.recorder = (tw_recorder){&job, .route = add_route};
     if (tw_sink_table(sink, &path_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
-    return tw_study_rooms(selection, time_s, bands, sink, error);
+    TW_TRY(tw_study_rooms(selection, time_s, bands, sink, error));
+    return tw_trace_reflections(selection, time_s, bands, sink, error);
 }
