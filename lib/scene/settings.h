@@ -20,6 +20,7 @@ typedef struct tw_settings {
     int max_doorways;
     double doorway_cap_db;
     int rays;
+    int max_reflections;
     double source_radius_m;
     double speed_of_sound_m_s;
     double default_absorption;
@@ -31,7 +32,6 @@ typedef struct tw_settings {
     double loss_cap_db;
     bool compensate;
     double louder_s, quieter_s;
-    int max_reflections;
     double stock_gain, stock_cutoff_hz;
     double updates_per_s;
     int rays_per_update;

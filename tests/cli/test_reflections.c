@@ -306,6 +306,24 @@ TEST_LOOP(the_probed_size_chooses_the_tail, i, TW_COUNT(choices))
     ck_assert_str_eq(csv_text(table, 0, "space"), choices[i].solids == room ? "closed" : "open");
 }
 
+TEST(a_tail_is_resampled_and_may_not_be_too_long)
+{
+    sound steady = silent_sound(800, 1, 8000);
+    for (size_t i = 0; i < steady.frames; i++)
+        steady.samples[i] = 0.5F;
+    save_sound("tail.wav", steady, SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+    write_scene("[0, 0, 0]", "[1, 0, 0]", "");
+    const char *tails = "--no-distance --set 'sources.s.tails=[{sample: tail.wav}]'";
+    sound out = render(tails);
+    assert_near(out.samples[RATE_HZ * 8 / 100], 0.5, 1e-3);
+    assert_near(energy_between(out, 0, 0.101, 0.2), 0, 0);
+
+    save_sound("tail.wav", silent_sound((size_t)61 * 8000, 1, 8000),
+               SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+    assert_exit(thruwall("render scene.yaml --reflections -o out.wav %s", tails), 2,
+                "at most 60 s");
+}
+
 static const struct {
     const char *options, *words;
 } faults[] = {
