@@ -13,6 +13,9 @@
 
 /* The rest are ours. */
 #define SHORTEST_DECAY_S 0.05
+#define LATEST_ECHO_S 0.3 /* after this, a leap in level is another sound */
+#define LEAP_DB 15.0
+#define LEAP_S 0.02
 #define RINGING_LEADS 4.0     /* a filter spreads nearly all of an impulse over this many leads */
 #define STEADY_S 1.0          /* the most of a burst that gives its level */
 #define UNSWEPT_DB 50.0       /* a band with so little of the sweep's energy was not swept */
@@ -26,7 +29,8 @@ typedef struct job {
     tw_recording recording, dry_recording;
     tw_take take, dry, deconvolved;
     tw_switch_offs offs;
-    int64_t onset;
+    int64_t onset, end; /* of a response */
+    bool is_steady;
     tw_arena arena;
 } job;
 
@@ -66,6 +70,38 @@ static int64_t find_onset(const tw_take *take, int64_t reach)
     return onset;
 }
 
+static double block_energy(const tw_take *take, int64_t first, int64_t frames)
+{
+    double sum = 0;
+    for (int64_t frame = first; frame < first + frames; frame++)
+        sum += tw_take_energy_at(take, frame);
+    return sum;
+}
+
+/* A response ends early at a second clap: a leap in level, to near that of the first. */
+static int64_t find_end(const tw_take *take, int64_t onset)
+{
+    int64_t block = llround(LEAP_S * take->rate_hz);
+    double top = 0, recent = 0;
+    for (int64_t at = onset; at + block <= take->frames; at += block) {
+        double energy = block_energy(take, at, block);
+        if ((double)(at - onset) > LATEST_ECHO_S * take->rate_hz &&
+            energy > top * tw_tau(ONSET_DB) && energy > recent * tw_tau(-LEAP_DB))
+            return at - block;
+        top = fmax(top, energy);
+        recent = (recent + energy) / 2;
+    }
+    return take->frames;
+}
+
+static void bound_response(job *self, const tw_take *take, int64_t reach, tw_decays *decays)
+{
+    self->onset = find_onset(take, reach);
+    self->end = find_end(take, self->onset);
+    if (self->end < take->frames)
+        decays->next_s = (double)(self->end - self->onset) / take->rate_hz;
+}
+
 static tw_band_decay response_decay(const tw_take *take, int64_t onset, int64_t end, const band *in)
 {
     if (end <= onset)
@@ -88,22 +124,20 @@ static tw_band_decay sweep_decay(const job *self, const band *in)
     size_t count = (size_t)(dry->frames / tw_take_step(dry)), passed = 0;
     memset(in->steps, 0, count * sizeof *in->steps);
     tw_take_add_energy(dry, in->low_hz, in->high_hz, 0, count, in->steps);
-    double in_band = tw_mean_energy(in->steps, 0, count) * (double)count, all = 0;
-    for (int64_t frame = 0; frame < dry->frames; frame++)
-        all += tw_take_energy_at(dry, frame);
-    if (in_band < all * tw_tau(UNSWEPT_DB))
+    double in_band = tw_mean_energy(in->steps, 0, count) * (double)count;
+    if (in_band < block_energy(dry, 0, dry->frames) * tw_tau(UNSWEPT_DB))
         return tw_no_decay(TW_DECAY_NOT_SWEPT);
     double so_far = 0;
     while (so_far < PASSED_SHARE * in_band)
         so_far += in->steps[passed++];
-    return response_decay(response, self->onset,
-                          response->frames - (int64_t)passed * tw_take_step(dry), in);
+    int64_t end = response->frames - (int64_t)passed * tw_take_step(dry);
+    return response_decay(response, self->onset, end < self->end ? end : self->end, in);
 }
 
 static tw_status prepare_response(job *self, tw_decays *decays, tw_error *error)
 {
     const tw_take *take = &self->take;
-    self->onset = find_onset(take, take->frames);
+    bound_response(self, take, take->frames, decays);
     decays->start_s = (double)self->onset / take->rate_hz;
     double length_s = (double)(take->frames - self->onset) / take->rate_hz;
     if (length_s < SHORTEST_DECAY_S)
@@ -112,7 +146,7 @@ static tw_status prepare_response(job *self, tw_decays *decays, tw_error *error)
                        "more",
                        take->name, length_s, decays->start_s, SHORTEST_DECAY_S);
     TW_TRY(tw_switch_offs_find(take, &self->offs, error));
-    decays->looks_steady = self->offs.count > 0;
+    decays->looks_steady = self->is_steady = self->offs.count > 0;
     return TW_OK;
 }
 
@@ -121,7 +155,7 @@ static tw_status prepare_sweep(job *self, tw_decays *decays, tw_error *error)
     const tw_take *dry = &self->dry;
     TW_TRY(tw_take_read(&self->dry_recording, &self->dry, error));
     TW_TRY(tw_deconvolve(dry, &self->take, &self->deconvolved, error));
-    self->onset = find_onset(&self->deconvolved, llround(HARMONIC_SHARE * (double)dry->frames));
+    bound_response(self, &self->deconvolved, llround(HARMONIC_SHARE * (double)dry->frames), decays);
     decays->start_s = (double)(self->onset - dry->frames) / dry->rate_hz;
     return TW_OK;
 }
@@ -197,11 +231,12 @@ static tw_band_decay band_decay(const job *self, const band *in)
 {
     if (in->high_hz >= self->recording.top_hz)
         return tw_no_decay(TW_DECAY_ABOVE_NYQUIST);
+    if (self->is_steady)
+        return tw_no_decay(TW_DECAY_STEADY);
     if (self->options->sweep)
         return sweep_decay(self, in);
-    return self->options->is_interrupted
-               ? interrupted_decay(self, in)
-               : response_decay(&self->take, self->onset, self->take.frames, in);
+    return self->options->is_interrupted ? interrupted_decay(self, in)
+                                         : response_decay(&self->take, self->onset, self->end, in);
 }
 
 static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_error *error)

@@ -19,6 +19,7 @@ typedef struct tw_decays {
     tw_bands bands;
     tw_band_decay band[TW_MAX_BANDS];
     double start_s;    /* the onset, a sweep's latency, or the first switch-off */
+    double next_s;     /* from the onset to another sound, which ends a response; or 0 */
     size_t count;      /* of the decays that were averaged */
     size_t left_out;   /* switch-offs that are followed by too little quiet */
     int64_t clipped;   /* samples */

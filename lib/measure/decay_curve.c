@@ -84,14 +84,15 @@ static bool fit_steps(const curve *levels, double first, double end, tw_decay_li
     return tw_line_fit_falls(&fit, line);
 }
 
-/* Noise crosses a level many times, first in a dip. Its span ends where the line crosses. */
+/* Noise crosses a level many times, first in a dip. Its span ends where the line crosses,
+ * and starts below the knee that smoothing has rounded. */
 static bool fit_span(const curve *levels, const tw_decay_span *span, bool is_noise,
                      tw_decay_line *line)
 {
     double first = span->top_db < 0 ? (double)first_under(levels, span->top_db) : 0;
     bool falls = fit_steps(levels, first, (double)first_under(levels, span->bottom_db), line);
     for (int i = 0; falls && is_noise && i < REFITS; i++) {
-        first = span->top_db < 0 ? tw_line_step_at(*line, span->top_db) : 0;
+        first = tw_line_step_at(*line, fmin(span->top_db, -SMOOTHING_DB / 2));
         falls = fit_steps(levels, first, tw_line_step_at(*line, span->bottom_db), line);
     }
     return falls;

@@ -27,6 +27,7 @@ typedef enum tw_decay_gap {
     TW_DECAY_FOUND,
     TW_DECAY_ABOVE_NYQUIST,
     TW_DECAY_NOT_SWEPT,
+    TW_DECAY_STEADY,   /* an impulse response holds steady sound, so it is none */
     TW_DECAY_NONE,     /* nothing in the band decays */
     TW_DECAY_IN_NOISE, /* the range is too small */
     TW_DECAY_CUT,      /* the same, because the recording ends */

@@ -8,7 +8,7 @@
 #define CLEAR_DB 7.0       /* a fit ends this far above the floor */
 #define LATE_RANGE_DB 20.0 /* and the late one starts this much higher */
 #define SETTLED_DB 10.0    /* the floor is read from this much decay past the crossing */
-enum { ROUNDS = 5, TAIL_PARTS = 10 };
+enum { ROUNDS = 5, TAIL_PARTS = 10, FIRST_TAIL_PARTS = 3 };
 
 /* Ours: what lies further than this under the peak is not followed. */
 #define DEEPEST_DB 100.0
@@ -94,7 +94,8 @@ static bool fit_whole(const double *energy, size_t count, size_t block, double n
 bool tw_decay_floor_find(const double *energy, size_t count, size_t block, tw_decay_floor *floor)
 {
     size_t tail = count - count / TAIL_PARTS, top;
-    double noise = tw_mean_energy(energy, tail, count), deepest;
+    /* The first guess reaches further back than the tail, which an editor may have faded out. */
+    double noise = tw_mean_energy(energy, count - count / FIRST_TAIL_PARTS, count), deepest;
     tw_decay_line line;
     if (!fit_whole(energy, count, block, noise, &top, &deepest, &line))
         return false;
@@ -104,7 +105,8 @@ bool tw_decay_floor_find(const double *energy, size_t count, size_t block, tw_de
         noise = tw_mean_energy(energy, step_within(settled, top, tail), count);
         double floor_db = 10 * log10(fmax(noise, deepest));
         size_t crossing = step_within(tw_line_step_at(line, floor_db), top + 1, count);
-        *floor = (tw_decay_floor){.is_cut = crossing >= tail, .crossing = crossing};
+        bool is_cut = tw_line_step_at(line, floor_db - SETTLED_DB / 2) > (double)tail;
+        *floor = (tw_decay_floor){.is_cut = is_cut, .crossing = crossing};
         floor->noise = floor->is_cut ? 0 : noise;
 
         double first = tw_line_step_at(line, floor_db + CLEAR_DB + LATE_RANGE_DB);

@@ -22,6 +22,16 @@ static const tw_schema curve_schema = {"curves", curve_columns, TW_COUNT(curve_c
 
 /* ---- Measuring ---- */
 
+/* 0 if there is no time at all. */
+static double longest_time_s(const tw_decays *decays)
+{
+    double longest_s = 0;
+    for (int band = 0; band < decays->bands.count; band++)
+        for (int i = 0; i < TW_DECAY_TIMES; i++)
+            longest_s = fmax(longest_s, decays->band[band].fits[i].time_s);
+    return longest_s;
+}
+
 static void warn_of_doubts(const char *path, const tw_decays *decays, tw_run *run)
 {
     if (decays->clipped > 0)
@@ -32,6 +42,9 @@ static void warn_of_doubts(const char *path, const tw_decays *decays, tw_run *ru
                 "%s: it holds steady sound, as no impulse response does; noise needs "
                 "--interrupted, and a sweep --sweep",
                 path);
+    else if (decays->next_s > 0)
+        tw_warn(run, "%s: another sound comes %.2f s after the first, and is left out", path,
+                decays->next_s);
     if (decays->left_out > 0)
         tw_warn(run, "%s: %zu of %zu decays are left out, since their pauses are short", path,
                 decays->left_out, decays->left_out + decays->count);
@@ -71,6 +84,7 @@ static void note_gaps(const tw_band_decay *decay, char *note)
 {
     static const char *const texts[] = {[TW_DECAY_ABOVE_NYQUIST] = "unavailable: above Nyquist",
                                         [TW_DECAY_NOT_SWEPT] = "outside the sweep",
+                                        [TW_DECAY_STEADY] = "not an impulse response",
                                         [TW_DECAY_NONE] = "no decay",
                                         [TW_DECAY_IN_NOISE] = "too near the noise",
                                         [TW_DECAY_CUT] = "the recording ends too soon",
@@ -97,8 +111,6 @@ static void report_band(const tw_decays *decays, int band, tw_sink *sink)
     char note[NOTE_SIZE] = "";
     if (decays->clipped > 0)
         append(note, "; ", "clipped");
-    if (decays->looks_steady)
-        append(note, "; ", "not an impulse response");
     note_gaps(decay, note);
     double curvature = tw_decay_curvature_percent(decay);
     if (fabs(curvature) > TW_CURVED_PERCENT) {
@@ -139,7 +151,7 @@ void tw_decay_report(const tw_decay_request *request, const tw_decays *decays, t
     else if (is_noise)
         tw_sink_remark(sink, TW_REMARK_NOTE, "One decay, at %.2f s; several would scatter less",
                        decays->start_s);
-    else
+    else if (longest_time_s(decays) > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE, "The response starts %.1f ms %s",
                        1000 * fabs(decays->start_s),
                        !is_sweep             ? "into the file"
@@ -153,16 +165,10 @@ static const tw_colour colours[TW_DECAY_TIMES] = {TW_GREEN, TW_BLUE, TW_VERMILIO
 
 static void draw_times(const tw_decays *decays, tw_figure *figure)
 {
-    double longest_s = 0;
-    for (int band = 0; band < decays->bands.count; band++)
-        for (int i = 0; i < TW_DECAY_TIMES; i++)
-            longest_s = fmax(longest_s, decays->band[band].fits[i].time_s);
-    if (longest_s == 0)
-        longest_s = 1;
     tw_figure_panel(figure, &(tw_axes){.title = "Reverberation time",
                                        .x_label = "Frequency (Hz)",
                                        .y_label = "Time (s)",
-                                       .y = {0, 1.2 * longest_s},
+                                       .y = {0, 1.2 * longest_time_s(decays)},
                                        .bands = true});
     for (int i = 0; i < TW_DECAY_TIMES; i++) {
         tw_figure_series(figure, TW_SERIES_LINE_POINTS, colours[i], tw_decay_spans[i].name);

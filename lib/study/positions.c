@@ -105,7 +105,8 @@ static tw_status add_recording(tw_positions *positions, tw_position position, tw
     if (position.role == TW_OF_T60)
         return tw_fail(error,
                        "%s: reverberation times come as a band table or one number of "
-                       "seconds, not as a recording",
+                       "seconds, not as a recording; `thruwall decay --bands third --format csv` "
+                       "makes the table",
                        position.path);
     tw_measure_options options = {.bands = tw_bands_all(TW_BANDS_THIRD),
                                   .channel = positions->channel};
