@@ -13,6 +13,9 @@
 #define KNEE_DB 4.0   /* the fall is timed from here down to TW_LEAST_FALL_DB */
 #define NEXT_ON_S 0.1 /* the next burst may have begun this long before it is seen */
 
+/* A burst outlasts its timed fall this many times, as the slow swell of a coupled room does not. */
+#define STEADY_FALLS 1.5
+
 /* Levels are those of blocks of 10 ms. The highest is a mean over several. */
 enum { BLOCK_STEPS = 20, TOP_BLOCKS = 30, BRIDGED_BLOCKS = 5 };
 
@@ -66,7 +69,7 @@ static bool time_burst(const levels *all, size_t on, size_t low, size_t next, do
     *off = (tw_switch_off){llround(at * all->block_frames),
                            llround((at - (double)on) * all->block_frames),
                            llround(((double)next - at) * all->block_frames - guard)};
-    return off->steady > 0 && off->quiet > 0;
+    return at - (double)on > STEADY_FALLS * fabs(foot - knee) && off->quiet > 0;
 }
 
 static tw_status find_bursts(const levels *all, tw_switch_offs *found, tw_error *error)

@@ -177,7 +177,15 @@ static const char *find_t20(const tw_band_table *table)
     return NULL;
 }
 
-/* Takes the row called `wanted`, or all if that is NULL. */
+/* A column with no value is not among the rows, and `decay` gives a range even without times. */
+static bool is_from_decay(const tw_band_table *table)
+{
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (strcmp(table->rows.items[i].name, "range_db") == 0)
+            return true;
+    return false;
+}
+
 /* A meter's export or a spreadsheet has statistics and other quantities beside its positions, and
  * averaging those in would flatter a wall. */
 static bool names_no_position(const char *name, tw_position_role role)
@@ -206,6 +214,8 @@ static tw_status add_rows(tw_positions *positions, tw_position position, const t
                           tw_run *run, tw_error *error)
 {
     const char *wanted = position.role == TW_OF_T60 ? find_t20(table) : NULL;
+    if (position.role == TW_OF_T60 && !wanted && is_from_decay(table))
+        return tw_fail(error, "%s: no band has a T20; its notes say why", position.path);
     position.is_one_of_many = !wanted && table->rows.count > 1;
     for (size_t i = 0; i < table->rows.count; i++) {
         const tw_band_row *row = &table->rows.items[i];

@@ -88,6 +88,12 @@ TEST(insulation_takes_the_t20_and_leaves_its_gaps)
                                    "--t60 t.csv --volume 50 --area 10 --format csv"));
     assert_near(at(bands, "500", "dnt_db"), 50 + 10 * log10(1 / 0.5), 0.05);
     ck_assert_str_eq(text_at(bands, "1000", "dnt_db"), "");
+
+    save_sound("noisy.wav", clap(1, 14), FLOAT_WAV);
+    write_file("t.csv", thruwall_ok("decay noisy.wav --bands third --format csv"));
+    assert_exit(thruwall("insulation --source-room l1.csv --receiving-room l2.csv --t60 t.csv "
+                         "--volume 50 --area 10"),
+                2, "t.csv: no band has a T20");
 }
 
 TEST(clipping_is_noted_in_every_band)

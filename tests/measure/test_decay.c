@@ -188,6 +188,23 @@ TEST_LOOP(steady_noise_has_no_time, seed, 8)
             ck_assert(isnan(time_s(decays, band, time)));
 }
 
+/* Between two equal rooms the energy goes as t exp(-13.8 t / T), and a wall leaves only the bass.
+ */
+TEST_LOOP(the_swell_of_a_coupled_room_is_not_steady_sound, seed, 24)
+{
+    sound audio = decay_silence(4);
+    add_decaying_noise(audio, 0, 0, 0, 2 + seed % 3, seed);
+    double low = 0, lower = 0;
+    for (size_t i = 0; i < audio.frames; i++) {
+        low += 0.05 * (audio.samples[i] * sqrt((double)i / DECAY_RATE_HZ) - low);
+        lower += 0.05 * (low - lower);
+        audio.samples[i] = (float)lower;
+    }
+    const tw_decays *decays = decays_of(audio);
+    ck_assert(!decays->looks_steady);
+    ck_assert_double_gt(time_s(decays, AT_1K, TW_T20), 2 + seed % 3);
+}
+
 /* ---- Sweeps ---- */
 
 static sound convolve(sound a, sound b)
