@@ -10,7 +10,8 @@ enum {
     LINES = TW_FDN_MAX_OUTPUTS,
     OCTAVES = 10, /* 31.5 Hz to 16 kHz */
     SHELVES = OCTAVES - 1,
-    FIT_ROUNDS = 30,
+    FIT_ROUNDS = 12,
+    READ_POINTS = 8, /* across an octave */
     STEP_FRAMES = 32 /* between two steps of a glide */
 };
 
@@ -31,6 +32,8 @@ static const struct {
 /* No trip loses more, so that the shelves stay gentle and their product stays below 1. */
 #define MOST_TRIP_LOSS_DB 30.0
 
+#define READ_AT_DB 20.0
+#define MOST_CORRECTION 2.0 /* a factor on a decay */
 #define HIGHEST_CORNER 0.45 /* of the rate */
 #define GLIDE_S 0.05
 #define NEAR_SHARE 1e-4
@@ -163,23 +166,38 @@ static double decay_at(const tw_fdn *fdn, double hz)
     return decay;
 }
 
-/* A shelf leaks into the octaves beside it, so the levels are corrected until each centre is right.
- * They are corrected by ratios, and none falls below half the slowest decay, so nothing can grow.
- */
-void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
+/* What a measurement reads in an octave: the slope of its backward integral, half way along a T30.
+ * By then the slower side of the octave has the greater part. */
+static double decay_read(const tw_fdn *fdn, int octave, double wanted)
 {
     tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
-    double wanted[OCTAVES] = {0}, slowest = INFINITY;
+    double low_hz = tw_band_low_hz(octaves, octave), high_hz = tw_band_high_hz(octaves, octave);
+    double decay[READ_POINTS], slowest = INFINITY, power = 0, energy = 0;
+    for (int i = 0; i < READ_POINTS; i++) {
+        decay[i] = decay_at(fdn, low_hz + (high_hz - low_hz) * (i + 0.5) / READ_POINTS);
+        slowest = fmin(slowest, decay[i]);
+    }
+    for (int i = 0; i < READ_POINTS; i++) {
+        double left = tw_tau(READ_AT_DB * (decay[i] - slowest) / wanted);
+        power += left;
+        energy += left / decay[i];
+    }
+    return power / energy;
+}
+
+/* Ours. A shelf leaks into the octaves beside it, so the levels are corrected until each octave
+ * reads right. Every level stays a loss, so nothing can grow. */
+void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
+{
+    double wanted[OCTAVES] = {0};
     for (int i = 0; i < fdn->octaves; i++) {
-        double time_s = t60_s[tw_band_first_third(octaves, i) + 1];
+        double time_s = t60_s[tw_band_first_third(tw_bands_all(TW_BANDS_OCTAVE), i) + 1];
         fdn->target[i] = wanted[i] = 60 / fmin(fmax(time_s, TW_FDN_SHORTEST_S), TW_FDN_LONGEST_S);
-        slowest = fmin(slowest, wanted[i]);
     }
     for (int round = 0; round < FIT_ROUNDS; round++)
-        for (int i = 0; i < fdn->octaves; i++) {
-            double ratio = wanted[i] / decay_at(fdn, tw_band_centre_hz(octaves, i));
-            fdn->target[i] = fmax(fdn->target[i] * ratio, slowest / 2);
-        }
+        for (int i = 0; i < fdn->octaves; i++)
+            fdn->target[i] = tw_clamp(fdn->target[i] * wanted[i] / decay_read(fdn, i, wanted[i]),
+                                      wanted[i] / MOST_CORRECTION, wanted[i] * MOST_CORRECTION);
     if (!fdn->was_heard) {
         memcpy(fdn->level, fdn->target, sizeof fdn->level);
         design_filters(fdn);

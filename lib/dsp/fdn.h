@@ -31,8 +31,8 @@ typedef struct tw_fdn tw_fdn;
 tw_fdn *tw_fdn_create(const tw_fdn_options *options);
 void tw_fdn_destroy(tw_fdn *fdn);
 
-/* Each octave takes the time of its middle third. A decay set before the first block applies at
- * once; the network glides to later ones. */
+/* Each octave, as a whole, measures as the time of its middle third. A decay set before the first
+ * block applies at once; the network glides to later ones. */
 void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS]);
 
 /* Writes `count` uncorrelated outputs of `frames` each, end to end. The first may be `input`. */

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOTS = 2, ROUNDS = 2 };
+enum { SLOTS = 2, MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = 7 /* 100 Hz */ };
+
+#define GOOD_ENOUGH_DB 0.05
 
 /* A third that misses by more is beyond the filter's reach, and chasing it would bend the rest. */
 #define LARGEST_CORRECTION_DB 3.0
@@ -74,6 +76,14 @@ static void measure_excess(const tw_levelling *tools, const double complex *resp
     }
 }
 
+static bool is_good_enough(const double *excess_db)
+{
+    for (int i = LOWEST_JUDGED_THIRD; i < TW_THIRDS; i++)
+        if (fabs(excess_db[i]) > GOOD_ENOUGH_DB)
+            return false;
+    return true;
+}
+
 static void load(tw_leveller *leveller, const tw_fir *fir)
 {
     if (leveller->was_heard) {
@@ -95,9 +105,11 @@ const double complex *tw_leveller_design(tw_leveller *leveller, const tw_levelli
         tools->fft->bins[bin] = 1;
     double loss_db[TW_THIRDS] = {0}, excess_db[TW_THIRDS];
     tw_fir fir = {0};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
         double most_db = round == 0 ? TW_MAX_LOSS_DB : LARGEST_CORRECTION_DB;
         measure_excess(tools, response, energy, excess_db);
+        if (round > 0 && is_good_enough(excess_db))
+            break;
         for (int i = 0; i < TW_THIRDS; i++)
             loss_db[i] += tw_clamp(excess_db[i], -most_db, most_db);
         fir = tw_fir_design(tools->designer, loss_db);

@@ -2,7 +2,8 @@
  *
  * Ours. A delay network has few modes in a low third, so its level there scatters by decibels, and
  * a wall's slope weighs those modes unevenly. So the filter is designed (fir.h), the whole is
- * measured, and it is designed again. Proved through tests/render/test_reverb.c. */
+ * measured, and it is designed again until they agree. Proved through tests/render/test_reverb.c.
+ */
 #ifndef TW_DSP_LEVELLER_H
 #define TW_DSP_LEVELLER_H
 

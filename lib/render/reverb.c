@@ -87,7 +87,7 @@ static tw_status prepare(tw_reverb *reverb, const tw_reverb_options *options, tw
         .rate_hz = options->rate_hz,
         .block_frames = frames,
         .fade_blocks = (size_t)fmax(round(LOOK_S * options->rate_hz / (double)frames), 1),
-        .channels = options->hrtf ? TW_EARS : 1,
+        .hrtf = options->hrtf,
         .seed = options->seed};
     reverb->sent = tw_arena_alloc(&reverb->arena, 2 * frames, sizeof(float));
     if (!reverb->sent)
@@ -234,7 +234,7 @@ static tw_status look_around(const tw_reverb *reverb, send *from, const tw_query
     int key[2] = {(int)lround(log(tw_middle_t60_s(space->t60_s)) / log(SIZE_CLASS_RATIO))};
     field *heard = NULL;
     TW_TRY(want_field(reverb, from, key, &heard, error));
-    TW_TRY(tw_plan_lone_reverb(&heard->plan, space->absorption_m2, space->t60_s, error));
+    TW_TRY(tw_plan_lone_reverb(&heard->plan, space, error));
     return tune(heard, error);
 }
 
@@ -265,16 +265,25 @@ tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
     if (has_rooms(reverb))
         arrival.lowpass = (tw_lowpass){1, INFINITY};
     tw_voice_set_target(from->voice, &arrival);
-    return from->blocks_to_look == 0 ? look(reverb, from, pose, error) : TW_OK;
+    if (from->blocks_to_look == 0)
+        TW_TRY(look(reverb, from, pose, error));
+    for (size_t i = 0; i < from->fields.count; i++)
+        TW_TRY(tw_network_aim(from->fields.items[i].network, pose, error));
+    return TW_OK;
 }
 
-/* Two networks are uncorrelated, so their fades keep the sum of their powers. */
+/* Two networks are uncorrelated, so their fades keep the sum of their powers. Both ends of
+ * the curve are level. */
+static double gate_gain(double gate)
+{
+    return sin(TW_PI / 2 * gate * gate * (3 - 2 * gate));
+}
+
 static void pass_gate(const tw_network_options *options, field *heard, float *samples)
 {
     double from = heard->gate, step = 1 / (double)options->fade_blocks;
     heard->gate = tw_clamp(heard->is_wanted ? from + step : from - step, 0, 1);
-    tw_apply_gain(samples, options->block_frames, sin(from * TW_PI / 2),
-                  sin(heard->gate * TW_PI / 2));
+    tw_apply_gain(samples, options->block_frames, gate_gain(from), gate_gain(heard->gate));
     if (from == 0 && !heard->is_wanted)
         heard->drain_frames -= (int64_t)options->block_frames;
 }

@@ -3,6 +3,8 @@
 #include "base/random.h"
 #include "dsp/fdn.h"
 #include "dsp/leveller.h"
+#include "dsp/samples.h"
+#include "render/glide.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,8 @@
 /* The least change in an energy or a decay time that is worth a tuning: 0.1 dB. */
 #define NOTABLE_SHARE 0.023
 
+#define NEAR_GAIN 1e-6
+
 typedef struct stage {
     tw_reverb_stage planned;
     tw_fdn_options options;
@@ -26,8 +30,20 @@ typedef struct stage {
     float *output; /* a block for each channel; the first feeds later stages */
 } stage;
 
+/* The neighbour's reverberation, heard from its doorway. */
+typedef struct inlet {
+    tw_reverb_inlet planned;
+    tw_leveller *leveller; /* to the energy of the whole */
+    tw_chains *chains;     /* NULL if there is none, or no head */
+    bool is_aimed;
+    double rest_gain, rest_target; /* on the amplitude of what comes from all round */
+    double keep;                   /* of that glide, after a block */
+} inlet;
+
 struct tw_network {
     tw_network_options options;
+    size_t channels;
+    inlet door;
     TW_ARRAY(stage) stages;
     double energy[TW_THIRDS];
     tw_leveller *ears[TW_EARS];
@@ -46,7 +62,9 @@ tw_status tw_network_create(const tw_network_options *options, tw_network **netw
     if (!made)
         return tw_fail_memory(error);
     made->options = *options;
-    for (size_t channel = 0; channel < options->channels; channel++) {
+    made->channels = options->hrtf ? TW_EARS : 1;
+    made->door.rest_gain = made->door.rest_target = 1;
+    for (size_t channel = 0; channel < made->channels; channel++) {
         made->ears[channel] = new_leveller(options);
         if (!made->ears[channel]) {
             tw_network_destroy(made);
@@ -68,6 +86,8 @@ void tw_network_destroy(tw_network *network)
     }
     for (size_t channel = 0; channel < TW_EARS; channel++)
         tw_leveller_destroy(network->ears[channel]);
+    tw_leveller_destroy(network->door.leveller);
+    tw_chains_destroy(network->door.chains);
     free(network->stages.items);
     free(network);
 }
@@ -83,8 +103,22 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
     added->options = (tw_fdn_options){options->rate_hz, tw_middle_t60_s(planned->t60_s), seed};
     added->wall = new_leveller(options);
     added->room = tw_fdn_create(&added->options);
-    added->output = calloc(options->channels * options->block_frames, sizeof(float));
+    added->output = calloc(network->channels * options->block_frames, sizeof(float));
     return added->wall && added->room && added->output ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status add_inlet(tw_network *network, tw_error *error)
+{
+    const tw_network_options *options = &network->options;
+    tw_chains_options chains = {tw_voice_defaults(options->rate_hz, TW_FILTER_LOWPASS),
+                                options->hrtf, .has_direct = true};
+    chains.voice.block_frames = options->block_frames;
+    double glide_s = chains.voice.louder_s,
+           block_s = (double)options->block_frames / options->rate_hz;
+    network->door.keep = tw_glides_of(glide_s, glide_s, block_s).louder_keep;
+    network->door.leveller = new_leveller(options);
+    return network->door.leveller ? tw_chains_create(&chains, &network->door.chains, error)
+                                  : tw_fail_memory(error);
 }
 
 static bool differ(const double *a, const double *b)
@@ -158,7 +192,7 @@ static tw_status measure_room(const stage *part, size_t channels, tuning *work, 
 static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_error *error)
 {
     const stage *part = &network->stages.items[index];
-    size_t bins = work->bins, channels = network->options.channels;
+    size_t bins = work->bins, channels = network->channels;
     TW_TRY(measure_room(part, channels, work, error));
     tw_fdn_set_decay(part->room, part->planned.t60_s);
 
@@ -181,7 +215,7 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
     size_t frames = 0, count = network->stages.count;
     for (size_t i = 0; i < count; i++)
         frames = (size_t)fmax((double)frames, (double)measured_frames(&network->stages.items[i]));
-    size_t size = tw_power_of_two(frames), channels = options->channels;
+    size_t size = tw_power_of_two(frames), channels = network->channels;
     work->tools = (tw_levelling){options->rate_hz, tw_fir_designer_create(options->rate_hz),
                                  tw_fft_create(size)};
     work->bins = size / 2 + 1;
@@ -202,11 +236,16 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
         tw_leveller_design(network->ears[channel], &work->tools, work->heard + channel * work->bins,
                            energy);
     }
+    if (network->door.chains)
+        tw_leveller_design(network->door.leveller, &work->tools,
+                           work->routes + network->door.planned.stage * work->bins,
+                           network->energy);
     return TW_OK;
 }
 
 tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_error *error)
 {
+    network->door.planned = plan->inlet;
     if (plan->stages.count == 0 || !needs_tuning(network, plan))
         return TW_OK;
     for (size_t i = 0; i < plan->stages.count; i++) {
@@ -215,6 +254,8 @@ tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_er
         network->stages.items[i].planned = plan->stages.items[i];
     }
     memcpy(network->energy, plan->energy, sizeof network->energy);
+    if (plan->inlet.exists && network->options.hrtf && !network->door.chains)
+        TW_TRY(add_inlet(network, error));
 
     tuning work = {0};
     tw_status status = tune(network, &work, error);
@@ -222,6 +263,32 @@ tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_er
     tw_fft_destroy(work.tools.fft);
     tw_arena_free(&work.arena);
     return status;
+}
+
+tw_status tw_network_aim(tw_network *network, const tw_pose *pose, tw_error *error)
+{
+    inlet *door = &network->door;
+    if (!door->chains)
+        return TW_OK;
+    double share = tw_inlet_share(&door->planned, pose->listener_at);
+    door->rest_target = sqrt(1 - share);
+    if (!door->is_aimed)
+        door->rest_gain = door->rest_target;
+    door->is_aimed = true;
+    tw_arrival arrival = {.lowpass = {1, INFINITY},
+                          .distance_gain = sqrt(share),
+                          .polarity = 1,
+                          .direction = tw_unit(tw_sub(door->planned.centre, pose->listener_at))};
+    return tw_chains_aim(door->chains, &arrival, 1, pose->yaw_deg, error);
+}
+
+static void mix_inlet(tw_network *network, tw_mix *mix)
+{
+    const inlet *door = &network->door;
+    memcpy(network->sum, network->stages.items[door->planned.stage].output,
+           network->options.block_frames * sizeof *network->sum);
+    tw_leveller_process(door->leveller, network->sum);
+    tw_chains_mix(door->chains, network->sum, mix);
 }
 
 /* Leaves what one channel hears in `sum`. */
@@ -239,7 +306,7 @@ static void gather(tw_network *network, size_t channel)
 
 void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
 {
-    size_t frames = network->options.block_frames, channels = network->options.channels;
+    size_t frames = network->options.block_frames, channels = network->channels;
     stage *stages = network->stages.items;
     for (stage *part = stages; part < stages + network->stages.count; part++) {
         memcpy(part->output, part == stages ? input : stages[part->planned.before].output,
@@ -247,13 +314,19 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
         tw_leveller_process(part->wall, part->output);
         tw_fdn_process(part->room, part->output, frames, part->output, channels);
     }
+    inlet *door = &network->door;
+    double from_gain = door->rest_gain;
+    door->rest_gain = tw_glide(from_gain, door->rest_target, door->keep, NEAR_GAIN);
     for (size_t channel = 0; channel < channels; channel++) {
         gather(network, channel);
+        tw_apply_gain(network->sum, frames, from_gain, door->rest_gain);
         float *sum = mix->samples + channel;
         for (size_t n = 0; n < frames; n++, sum += channels)
             *sum = mix->is_begun ? *sum + network->sum[n] : network->sum[n];
     }
     mix->is_begun = true;
+    if (door->chains)
+        mix_inlet(network, mix);
 }
 
 int64_t tw_network_tail_frames(const tw_network *network)

@@ -3,8 +3,9 @@
  *
  * A stage's leveller is the wall before it, trimmed until the impulse response of the route up to
  * there has the plan's energy. So a door that shuts leaves what has passed to ring on. An ear's
- * leveller makes up for the routes that were dropped, and for how the rest interfere. Tuning
- * allocates, and mixing never does. Proved in tests/render/test_reverb.c. */
+ * leveller makes up for the routes that were dropped, and for how the rest interfere. With two
+ * ears, part of the energy comes from the direction of the inlet. Tuning and aiming allocate, and
+ * mixing never does. Proved in tests/render/test_reverb.c. */
 #ifndef TW_RENDER_REVERB_NETWORK_H
 #define TW_RENDER_REVERB_NETWORK_H
 
@@ -14,8 +15,8 @@
 typedef struct tw_network_options {
     double rate_hz;
     size_t block_frames;
-    size_t fade_blocks; /* from one tuning to the next, at least */
-    size_t channels;
+    size_t fade_blocks;              /* from one tuning to the next, at least */
+    const tw_hrtf *hrtf;             /* NULL for mono */
     double gain[TW_EARS][TW_THIRDS]; /* of each channel, on a diffuse field's energy */
     uint64_t seed;
 } tw_network_options;
@@ -29,6 +30,9 @@ void tw_network_destroy(tw_network *network);
 /* The plan keeps the stages that it had, in their order. One that has barely changed costs nothing.
  */
 tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_error *error);
+
+/* Tells it where the head is. The first aim applies at once. */
+tw_status tw_network_aim(tw_network *network, const tw_pose *pose, tw_error *error);
 
 /* Adds one block of reverberation to the mix. */
 void tw_network_mix(tw_network *network, const float *input, tw_mix *mix);

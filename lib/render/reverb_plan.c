@@ -122,13 +122,48 @@ static tw_status add_routes(const planner *work, int source_room, tw_error *erro
     return TW_OK;
 }
 
-/* Ours. A tail that is cut to the longest time keeps the level at which it starts, and one that
- * would be shorter than the shortest fades to nothing as the room ceases to reflect. */
-static void keep_what_is_played(tw_reverb_plan *plan, const double *t60_s)
+static void find_inlet(const planner *work)
 {
-    for (int i = 0; i < TW_THIRDS; i++)
-        plan->energy[i] *= t60_s[i] > TW_FDN_LONGEST_S ? TW_FDN_LONGEST_S / t60_s[i]
-                                                       : fmin(t60_s[i] / TW_FDN_SHORTEST_S, 1);
+    tw_reverb_plan *plan = work->plan;
+    const tw_reverb_stage *stages = plan->stages.items;
+    size_t heard = 0;
+    while (heard < plan->stages.count && !stages[heard].is_heard)
+        heard++;
+    if (heard == 0 || heard == plan->stages.count)
+        return;
+    size_t far = stages[heard].before;
+    double most_m2 = -1;
+    tw_couplings ways = tw_couplings_from(work->diffuse, stages[far].room);
+    for (const tw_coupling *way = ways.items; way < ways.items + ways.count; way++) {
+        double passing_m2 = way->transmitting_m2[THIRD_500_HZ];
+        if (way->to != work->listener_room || way->doorway < 0 || passing_m2 <= most_m2)
+            continue;
+        most_m2 = passing_m2;
+        double inflow = stages[far].energy[THIRD_500_HZ] * passing_m2;
+        plan->inlet = (tw_reverb_inlet){true, far, way->centre, way->area_m2,
+                                        inflow > 0 ? inflow / plan->energy[THIRD_500_HZ] : 0};
+    }
+}
+
+double tw_inlet_share(const tw_reverb_inlet *inlet, tw_vec3 listener_at)
+{
+    double distance_m = tw_distance(inlet->centre, listener_at);
+    double spread_m2 = 4 * (2 * TW_PI * distance_m * distance_m + inlet->area_m2);
+    return inlet->strength_m2 / (inlet->strength_m2 + spread_m2);
+}
+
+/* Ours. A room that would ring for longer than a network can is as loud as if it absorbed enough
+ * not to, so that its tail starts at the right level. */
+static double least_absorption_m2(double volume_m3)
+{
+    return 24 * log(10) * volume_m3 / (TW_SPEED_OF_SOUND_M_S * TW_FDN_LONGEST_S);
+}
+
+/* Ours. A tail that would be shorter than a network's shortest fades with the room's reflections.
+ */
+static double share_reflected(double t60_s)
+{
+    return fmin(t60_s / TW_FDN_SHORTEST_S, 1);
 }
 
 tw_status tw_plan_reverb(tw_reverb_plan *plan, const tw_diffuse *diffuse, size_t room_count,
@@ -145,20 +180,25 @@ tw_status tw_plan_reverb(tw_reverb_plan *plan, const tw_diffuse *diffuse, size_t
     for (size_t i = 0; i < plan->stages.count; i++)
         price(&work, &plan->stages.items[i], i == 0);
     tw_status status = add_routes(&work, rooms[0], error);
-    keep_what_is_played(plan, tw_diffuse_room(diffuse, rooms[1])->t60_s);
+    find_inlet(&work);
+    const tw_room_field *field = tw_diffuse_room(diffuse, rooms[1]);
+    double least_m2 = least_absorption_m2(field->volume_m3);
+    for (int i = 0; i < TW_THIRDS; i++)
+        plan->energy[i] *= share_reflected(field->t60_s[i]) * field->absorption_m2[i] /
+                           fmax(field->absorption_m2[i], least_m2);
     free(work.reach);
     return status;
 }
 
-tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const double absorption_m2[TW_THIRDS],
-                              const double t60_s[TW_THIRDS], tw_error *error)
+tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_error *error)
 {
     tw_reverb_stage stage = {.is_heard = true};
+    double least_m2 = least_absorption_m2(space->volume_m3);
     for (int i = 0; i < TW_THIRDS; i++) {
-        stage.t60_s[i] = t60_s[i];
-        stage.energy[i] = plan->energy[i] = SOURCE_STRENGTH_M2 / absorption_m2[i];
+        stage.t60_s[i] = space->t60_s[i];
+        stage.energy[i] = SOURCE_STRENGTH_M2 / fmax(space->absorption_m2[i], least_m2);
+        plan->energy[i] = stage.energy[i] * share_reflected(space->t60_s[i]);
     }
-    keep_what_is_played(plan, t60_s);
     plan->stages.count = 0;
     return TW_ARRAY_PUSH(&plan->stages, stage) ? TW_OK : tw_fail_memory(error);
 }

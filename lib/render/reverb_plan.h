@@ -7,6 +7,7 @@
 #define TW_RENDER_REVERB_PLAN_H
 
 #include "propagation/diffuse.h"
+#include "propagation/probe.h"
 
 /* One room on a route. Energies are relative to the direct sound at 1 m. */
 typedef struct tw_reverb_stage {
@@ -17,10 +18,24 @@ typedef struct tw_reverb_stage {
     double energy[TW_THIRDS]; /* of the route up to here */
 } tw_reverb_stage;
 
+/* The doorway by which the first route enters the listener's room. */
+typedef struct tw_reverb_inlet {
+    bool exists;  /* this and the stage stay as they are first planned */
+    size_t stage; /* on its far side */
+    tw_vec3 centre;
+    double area_m2;
+    double strength_m2; /* the listener's A, times the share of the energy that comes this way */
+} tw_reverb_inlet;
+
+/* Ours. The share of the reverberation that is heard straight from the inlet, which radiates into
+ * half of space and is no louder for being nearer than its own size. */
+double tw_inlet_share(const tw_reverb_inlet *inlet, tw_vec3 listener_at);
+
 /* Starts as {0}, and ends with free(plan.stages.items). */
 typedef struct tw_reverb_plan {
     TW_ARRAY(tw_reverb_stage) stages;
     double energy[TW_THIRDS]; /* at the listener, by all routes, kept or not */
+    tw_reverb_inlet inlet;
 } tw_reverb_plan;
 
 /* Prices a plan's stages anew, and adds any that have come to matter. `rooms` are the source's and
@@ -28,9 +43,8 @@ typedef struct tw_reverb_plan {
 tw_status tw_plan_reverb(tw_reverb_plan *plan, const tw_diffuse *diffuse, size_t room_count,
                          const int rooms[2], tw_error *error);
 
-/* The same for one space that holds both. */
-tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const double absorption_m2[TW_THIRDS],
-                              const double t60_s[TW_THIRDS], tw_error *error);
+/* The same for one space, of some volume, that holds both. */
+tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_error *error);
 
 /* A stage's decay time at 500 and 1000 Hz, as far as a delay network can play it. */
 double tw_middle_t60_s(const double t60_s[TW_THIRDS]);
