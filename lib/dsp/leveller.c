@@ -48,6 +48,11 @@ void tw_leveller_destroy(tw_leveller *leveller)
     free(leveller);
 }
 
+void tw_leveller_join(tw_leveller *leveller)
+{
+    leveller->was_heard = true;
+}
+
 /* Leaves the filter's response in the bins. */
 static void transform(tw_fft *fft, const tw_fir *fir, size_t tap_count)
 {

@@ -23,6 +23,9 @@ typedef struct tw_leveller tw_leveller;
 tw_leveller *tw_leveller_create(double rate_hz, size_t block_frames, size_t fade_blocks);
 void tw_leveller_destroy(tw_leveller *leveller);
 
+/* For one that joins a sound under way: even its first design is faded in. */
+void tw_leveller_join(tw_leveller *leveller);
+
 /* Designs it so that `response`, in the FFT's bins, has the pink-weighted `energy` once it has been
  * through the filter. Gives the filter's own response, which lasts until the FFT is next used. A
  * design before the first block applies at once; any other should wait for the last fade to end. */

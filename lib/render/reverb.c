@@ -283,7 +283,8 @@ static void pass_gate(const tw_network_options *options, field *heard, float *sa
 {
     double from = heard->gate, step = 1 / (double)options->fade_blocks;
     heard->gate = tw_clamp(heard->is_wanted ? from + step : from - step, 0, 1);
-    tw_apply_gain(samples, options->block_frames, gate_gain(from), gate_gain(heard->gate));
+    for (size_t n = 0; (from < 1 || heard->gate < 1) && n < options->block_frames; n++)
+        samples[n] *= (float)gate_gain(tw_ramp(from, heard->gate, n, options->block_frames));
     if (from == 0 && !heard->is_wanted)
         heard->drain_frames -= (int64_t)options->block_frames;
 }

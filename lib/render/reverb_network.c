@@ -43,6 +43,7 @@ typedef struct inlet {
 struct tw_network {
     tw_network_options options;
     size_t channels;
+    bool was_heard;
     inlet door;
     TW_ARRAY(stage) stages;
     double energy[TW_THIRDS];
@@ -104,7 +105,11 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
     added->wall = new_leveller(options);
     added->room = tw_fdn_create(&added->options);
     added->output = calloc(network->channels * options->block_frames, sizeof(float));
-    return added->wall && added->room && added->output ? TW_OK : tw_fail_memory(error);
+    if (!added->wall || !added->room || !added->output)
+        return tw_fail_memory(error);
+    if (network->was_heard)
+        tw_leveller_join(added->wall);
+    return TW_OK;
 }
 
 static tw_status add_inlet(tw_network *network, tw_error *error)
@@ -324,7 +329,7 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
         for (size_t n = 0; n < frames; n++, sum += channels)
             *sum = mix->is_begun ? *sum + network->sum[n] : network->sum[n];
     }
-    mix->is_begun = true;
+    mix->is_begun = network->was_heard = true;
     if (door->chains)
         mix_inlet(network, mix);
 }

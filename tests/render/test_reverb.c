@@ -319,5 +319,5 @@ TEST_LOOP(motion_makes_no_click_and_ends_at_the_level_of_where_it_ends, index, 4
                 0.5);
 
     thruwall_ok("signal tone --frequency 200 --rate %d --duration 2 -o tone.wav", RATE_HZ);
-    ck_assert_double_lt(click_db(reverb_of("tone.wav", 2, cases[index].options)), -60);
+    ck_assert_double_lt(click_db(reverb_of("tone.wav", 2, cases[index].options)), -70);
 }
