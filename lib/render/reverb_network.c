@@ -1,7 +1,7 @@
 #include "render/reverb_network.h"
 
 #include "base/random.h"
-#include "dsp/fdn.h"
+#include "dsp/fdn_audition.h"
 #include "dsp/leveller.h"
 #include "dsp/samples.h"
 #include "render/glide.h"
@@ -93,7 +93,8 @@ void tw_network_destroy(tw_network *network)
     free(network);
 }
 
-/* Each has lines of its own, or a room that came twice on a route would square its resonances. */
+/* Each has lines of its own, or a room that came twice on a route would square its resonances.
+ * Only the first is ever heard alone, and so worth an audition. */
 static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, tw_error *error)
 {
     const tw_network_options *options = &network->options;
@@ -102,6 +103,8 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
         return tw_fail_memory(error);
     stage *added = &network->stages.items[network->stages.count - 1];
     added->options = (tw_fdn_options){options->rate_hz, tw_middle_t60_s(planned->t60_s), seed};
+    if (network->stages.count == 1 && !tw_fdn_audition(&added->options, planned->t60_s))
+        return tw_fail_memory(error);
     added->wall = new_leveller(options);
     added->room = tw_fdn_create(&added->options);
     added->output = calloc(network->channels * options->block_frames, sizeof(float));

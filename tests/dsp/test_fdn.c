@@ -1,6 +1,7 @@
 #include "dsp/fdn.h"
 
 #include "base/units.h"
+#include "dsp/fdn_audition.h"
 #include "support/allocations.h"
 #include "support/response.h"
 #include "support/tail.h"
@@ -54,6 +55,19 @@ TEST_LOOP(each_octave_decays_in_its_own_time, index, 2)
     }
     for (int i = 0; i < 6; i++)
         assert_near(mean_s[i] / (0.5 * pow(ratio, i - 3)), 1, 0.05);
+}
+
+TEST(an_audition_narrows_the_scatter_at_125_hz)
+{
+    double t60_s[TW_THIRDS], squares[2] = {0};
+    slope_times(0.4, 1, t60_s);
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)SEEDS; seed++) {
+        tw_fdn_options options = {8000, 0.4, seed};
+        squares[0] += pow(tail_t30_s(ring(t60_s, options, 0.5, 1), 125) - 0.4, 2);
+        ck_assert(tw_fdn_audition(&options, t60_s));
+        squares[1] += pow(tail_t30_s(ring(t60_s, options, 0.5, 1), 125) - 0.4, 2);
+    }
+    ck_assert_double_lt(squares[1], squares[0] / 2);
 }
 
 /* Of Gaussian noise, a share of erfc(1 / sqrt 2) lies beyond one standard deviation. Sparse echoes

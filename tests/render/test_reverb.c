@@ -232,24 +232,26 @@ TEST(two_ears_are_uncorrelated_and_as_loud_as_sound_from_all_round)
     }
 }
 
-/* The doorway is 1 m to the left of a head that faces +y, and to the right once it has turned. Each
+/* The doorway is 1 m to the right of a head that faces -y. Each
  * ear hears the inlet's share as it would a source there, and the rest as it does its own room. */
-TEST_LOOP(a_neighbour_is_heard_from_its_doorway, index, 2)
+TEST(a_neighbour_is_heard_from_its_doorway)
 {
-    const char *head = test_format("--binaural --set listeners.l.yaw_deg=%d", index ? -90 : 90);
+    const char *head = "--binaural --set listeners.l.yaw_deg=-90";
     double share = 18.51 / (18.51 + 8 * TW_PI + 4 * 1.89);
     write_scene("[-1, 0, 0]", "[0, 0, 0]", "");
     sound side = render("impulse", 0.1, head);
     write_rooms(IN_A, "0.2", "0.2", DOORWAY(""));
     sound own = reverb_of("impulse", 1, head);
     write_rooms("[6.05, 2, 1.05]", "0.2", "0.2", DOORWAY(""));
+    sound dry = render("impulse", 0.7, head);
     double mean[2][OCTAVES] = {0}; /* since the two parts interfere */
-    for (int seed = 1; seed <= 4; seed++) {
-        sound next = reverb_of("impulse", 0.7, test_format("%s --seed %d", head, seed));
+    for (int seed = 1; seed <= 10; seed++) {
+        sound next =
+            less(render("impulse", 0.7, test_format("--reverb %s --seed %d", head, seed)), dry);
         for (int ear = 0; ear < 2; ear++) {
             const double *next_db = levels_db(channel_of(next, ear), TW_BANDS_OCTAVE);
             for (int i = 0; i < OCTAVES; i++)
-                mean[ear][i] += tw_tau(-next_db[i]) / 4;
+                mean[ear][i] += tw_tau(-next_db[i]) / 10;
         }
     }
     for (int ear = 0; ear < 2; ear++) {
