@@ -58,7 +58,8 @@ tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_
 }
 
 const cli_option seed_options[] = {
-    {"seed", VALUE_INTEGER, "N", "seed of the noise (default 1)", .high = UINT32_MAX}, {0}};
+    {"seed", VALUE_INTEGER, "N", "seed of all that is random (default 1)", .high = UINT32_MAX},
+    {0}};
 
 uint64_t read_seed(const cli_arguments *args)
 {

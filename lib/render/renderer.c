@@ -352,6 +352,16 @@ static void warn_of_cuts(const tw_renderer *renderer)
     }
 }
 
+static void warn_of_no_reverb(const tw_renderer *renderer)
+{
+    if (renderer->reverb && !tw_reverb_has_rung(renderer->reverb))
+        tw_warn(renderer->run, "'%s' hears no reverberation: %s",
+                renderer->selection.listeners->name,
+                renderer->selection.scene->rooms.count > 0
+                    ? "it and a sounding source must both be in rooms"
+                    : "it needs a sounding source and a closed space, which `probe` looks for");
+}
+
 tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *error)
 {
     size_t wanted = renderer->block_frames, longest = 0;
@@ -380,6 +390,7 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
     renderer->position += (int64_t)block->frames;
     if (block->frames == 0) {
         warn_of_misses(renderer);
+        warn_of_no_reverb(renderer);
         warn_of_cuts(renderer);
     }
     return TW_OK;

@@ -45,6 +45,7 @@ struct tw_reverb {
     tw_workspace *workspace;
     tw_diffuse *diffuse; /* NULL until a room is heard */
     float *sent, *gated; /* a block each */
+    bool has_rung;
     tw_arena arena;
     send sends[];
 };
@@ -301,5 +302,11 @@ void tw_reverb_mix(tw_reverb *reverb, size_t source, const float *dry, tw_mix *m
         memcpy(reverb->gated, reverb->sent, reverb->network.block_frames * sizeof *dry);
         pass_gate(&reverb->network, heard, reverb->gated);
         tw_network_mix(heard->network, reverb->gated, mix);
+        reverb->has_rung = true;
     }
+}
+
+bool tw_reverb_has_rung(const tw_reverb *reverb)
+{
+    return reverb->has_rung;
 }

@@ -37,4 +37,7 @@ tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
 /* Adds the reverberation of one block of `dry` to the mix. */
 void tw_reverb_mix(tw_reverb *reverb, size_t source, const float *dry, tw_mix *mix);
 
+/* Whether any source has had a room or a closed space to ring in. */
+bool tw_reverb_has_rung(const tw_reverb *reverb);
+
 #endif

@@ -290,6 +290,14 @@ TEST_LOOP(nothing_rings_where_nothing_reflects, index, 4)
     ck_assert(!isnan(sound_level_db(response)));
 }
 
+TEST(a_render_with_nowhere_to_ring_says_so)
+{
+    assert_exit(thruwall("render yard --reverb -o out.wav"), 0, "a closed space");
+    assert_exit(thruwall("render house --listener gardener --duration 0.1 --reverb -o out.wav"), 0,
+                "must both be in rooms");
+    ck_assert_str_eq(thruwall("render shed --reverb -o out.wav").err, "");
+}
+
 /* The largest step in a tone of 200 Hz, relative to its last half second. A sixth difference takes
  * 118 dB from the tone, and peaks at ten times a step. */
 static double click_db(sound tone)
