@@ -197,6 +197,14 @@ static tw_status measure_room(const stage *part, size_t channels, tuning *work, 
     return TW_OK;
 }
 
+/* Puts each channel of the room in hand through a filter. */
+static void filter_own(tuning *work, size_t channels, const double complex *filter)
+{
+    for (size_t channel = 0; channel < channels; channel++)
+        for (size_t bin = 0; bin < work->bins; bin++)
+            work->own[channel * work->bins + bin] *= filter[bin];
+}
+
 static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_error *error)
 {
     const stage *part = &network->stages.items[index];
@@ -204,16 +212,13 @@ static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_
     TW_TRY(measure_room(part, channels, work, error));
     tw_fdn_set_decay(part->room, part->planned.t60_s);
 
-    const double complex *before = work->routes + part->planned.before * bins;
-    double complex *route = work->routes + index * bins;
-    for (size_t bin = 0; index > 0 && bin < channels * bins; bin++)
-        work->own[bin] *= before[bin % bins];
-    const double complex *wall =
-        tw_leveller_design(part->wall, &work->tools, work->own, part->planned.energy);
-    for (size_t bin = 0; bin < bins; bin++)
-        route[bin] = work->own[bin] * wall[bin];
+    if (index > 0)
+        filter_own(work, channels, work->routes + part->planned.before * bins);
+    filter_own(work, channels,
+               tw_leveller_design(part->wall, &work->tools, work->own, part->planned.energy));
+    memcpy(work->routes + index * bins, work->own, bins * sizeof *work->own);
     for (size_t bin = 0; part->planned.is_heard && bin < channels * bins; bin++)
-        work->heard[bin] += work->own[bin] * wall[bin % bins];
+        work->heard[bin] += work->own[bin];
     return TW_OK;
 }
 
