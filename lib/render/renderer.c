@@ -212,14 +212,11 @@ static tw_status aim(const tw_renderer *renderer, const tw_pose *pose, tw_chains
 }
 
 static tw_status reflect(const tw_renderer *renderer, const player *playing, const tw_pose *pose,
-                         tw_error *error)
+                         tw_reflections *found, tw_error *error)
 {
-    tw_reflections found;
-    tw_query query = {*pose, renderer->workspace, NULL};
-    TW_TRY(tw_mirrors_reflect(playing->mirrors, &query, &found, error));
-    for (size_t i = 0; i < found.count; i++)
-        adjust(renderer, pose, &found.items[i].arrival, 1);
-    return tw_echoes_aim(playing->echoes, &found, pose->yaw_deg, error);
+    for (size_t i = 0; i < found->count; i++)
+        adjust(renderer, pose, &found->items[i].arrival, 1);
+    return tw_echoes_aim(playing->echoes, found, pose->yaw_deg, error);
 }
 
 static void tell(const tw_render_options *options, const player *playing,
@@ -234,11 +231,11 @@ static void tell(const tw_render_options *options, const player *playing,
 
 /* A room is excited before distance. */
 static tw_status send_to_reverb(const tw_renderer *renderer, size_t source, const tw_pose *pose,
-                                tw_arrival direct, tw_error *error)
+                                tw_arrival direct, const tw_reflections *reflected, tw_error *error)
 {
     direct.distance_gain = 1;
     adjust(renderer, pose, &direct, 1);
-    return tw_reverb_aim(renderer->reverb, source, pose, &direct, error);
+    return tw_reverb_aim(renderer->reverb, source, pose, &direct, reflected, error);
 }
 
 static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
@@ -250,11 +247,16 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     tw_arrivals *arrivals = &followed.arrivals;
     if (arrivals->count == 0)
         return TW_OK;
+    tw_reflections found;
+    found.count = 0;
+    if (playing->mirrors)
+        TW_TRY(tw_mirrors_reflect(playing->mirrors, &(tw_query){*pose, renderer->workspace, NULL},
+                                  &found, error));
     if (renderer->reverb)
-        TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], error));
+        TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], &found, error));
     TW_TRY(aim(renderer, pose, playing->heard, arrivals->items, arrivals->count, error));
     if (playing->echoes)
-        TW_TRY(reflect(renderer, playing, pose, error));
+        TW_TRY(reflect(renderer, playing, pose, &found, error));
     if (playing->open) {
         tw_arrival straight = tw_free_field(pose);
         TW_TRY(aim(renderer, pose, playing->open, &straight, 1, error));

@@ -17,6 +17,9 @@
 /* A probed space whose decay time is this many times another's gets other delay lines. */
 #define SIZE_CLASS_RATIO 4.0
 
+/* Ours. Beside a wall one reflection can outweigh the whole diffuse field, which is still there. */
+#define MOST_EARLY_SHARE 0.5
+
 enum { DIFFUSE_DIRECTIONS = 256 };
 
 /* The reverberation from one room in another, or in probed spaces of one class. */
@@ -258,16 +261,33 @@ static tw_status look(tw_reverb *reverb, send *from, const tw_pose *pose, tw_err
     return TW_OK;
 }
 
+/* The diffuse field holds the first reflections too. This is their share of it, in the middle
+ * bands: one gain on the send can glide with each step, where a filter would need a new fit. */
+static double early_share(const send *from, const tw_reflections *reflected)
+{
+    double early = 0, whole = 0;
+    for (size_t i = 0; i < reflected->count; i++) {
+        const tw_arrival *arrival = &reflected->items[i].arrival;
+        early +=
+            arrival->distance_gain * arrival->distance_gain * tw_middle_of(arrival->spectrum.tau);
+    }
+    for (size_t i = 0; i < from->fields.count; i++)
+        if (from->fields.items[i].is_wanted)
+            whole = tw_middle_of(from->fields.items[i].plan.energy);
+    return whole > 0 ? fmin(early / whole, MOST_EARLY_SHARE) : 0;
+}
+
 tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
-                        const tw_arrival *sent, tw_error *error)
+                        const tw_arrival *sent, const tw_reflections *reflected, tw_error *error)
 {
     send *from = &reverb->sends[source];
+    if (from->blocks_to_look == 0)
+        TW_TRY(look(reverb, from, pose, error));
     tw_arrival arrival = *sent;
+    arrival.distance_gain *= sqrt(1 - early_share(from, reflected));
     if (has_rooms(reverb))
         arrival.lowpass = (tw_lowpass){1, INFINITY};
     tw_voice_set_target(from->voice, &arrival);
-    if (from->blocks_to_look == 0)
-        TW_TRY(look(reverb, from, pose, error));
     for (size_t i = 0; i < from->fields.count; i++)
         TW_TRY(tw_network_aim(from->fields.items[i].network, pose, error));
     return TW_OK;

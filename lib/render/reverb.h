@@ -8,7 +8,7 @@
 #ifndef TW_RENDER_REVERB_H
 #define TW_RENDER_REVERB_H
 
-#include "propagation/query.h"
+#include "propagation/reflections.h"
 #include "render/chains.h"
 
 typedef struct tw_reverb_options {
@@ -29,10 +29,11 @@ void tw_reverb_destroy(tw_reverb *reverb);
 tw_status tw_reverb_add(tw_reverb *reverb, size_t source, const tw_voice_options *voice,
                         tw_error *error);
 
-/* `sent` is the direct arrival, with the gain that it would have at 1 m. The first aim applies at
- * once. After it, the rooms are looked at ten times a second. */
+/* `sent` is the direct arrival, with the gain that it would have at 1 m. The energy of
+ * `reflected`, which is rendered elsewhere and has its own distances, is left out of the reverb.
+ * The first aim applies at once. After it, the rooms are looked at ten times a second. */
 tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
-                        const tw_arrival *sent, tw_error *error);
+                        const tw_arrival *sent, const tw_reflections *reflected, tw_error *error);
 
 /* Adds the reverberation of one block of `dry` to the mix. */
 void tw_reverb_mix(tw_reverb *reverb, size_t source, const float *dry, tw_mix *mix);

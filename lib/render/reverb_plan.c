@@ -203,8 +203,12 @@ tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_er
     return TW_ARRAY_PUSH(&plan->stages, stage) ? TW_OK : tw_fail_memory(error);
 }
 
+double tw_middle_of(const double thirds[TW_THIRDS])
+{
+    return (thirds[THIRD_500_HZ] + thirds[THIRD_1000_HZ]) / 2;
+}
+
 double tw_middle_t60_s(const double t60_s[TW_THIRDS])
 {
-    return tw_clamp((t60_s[THIRD_500_HZ] + t60_s[THIRD_1000_HZ]) / 2, TW_FDN_SHORTEST_S,
-                    TW_FDN_LONGEST_S);
+    return tw_clamp(tw_middle_of(t60_s), TW_FDN_SHORTEST_S, TW_FDN_LONGEST_S);
 }

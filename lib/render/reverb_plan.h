@@ -46,6 +46,9 @@ tw_status tw_plan_reverb(tw_reverb_plan *plan, const tw_diffuse *diffuse, size_t
 /* The same for one space, of some volume, that holds both. */
 tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_error *error);
 
+/* The mean of the thirds at 500 and 1000 Hz. */
+double tw_middle_of(const double thirds[TW_THIRDS]);
+
 /* A stage's decay time at 500 and 1000 Hz, as far as a delay network can play it. */
 double tw_middle_t60_s(const double t60_s[TW_THIRDS]);
 

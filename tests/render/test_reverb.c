@@ -331,3 +331,31 @@ TEST_LOOP(motion_makes_no_click_and_ends_at_the_level_of_where_it_ends, index, 4
     thruwall_ok("signal tone --frequency 200 --rate %d --duration 2 -o tone.wav", RATE_HZ);
     ck_assert_double_lt(click_db(reverb_of("tone.wav", 2, cases[index].options)), -70);
 }
+
+static double middle_db(const char *options)
+{
+    return levels_db(reverb_of("impulse", 1, options), TW_BANDS_OCTAVE)[3];
+}
+
+/* The worked room's six reflections, in dB from its direct sound at 3.618 m. */
+TEST_LOOP(the_rendered_reflections_are_left_out_of_the_level, index, 3)
+{
+    static const double early_db[] = {-2.42, -2.87, -3.79, -3.79, -4.44, -4.44};
+    double early = 0;
+    for (size_t i = 0; i < TW_COUNT(early_db); i++)
+        early += tw_tau(-early_db[i]) / (3.618 * 3.618);
+    write_rooms(IN_A, "0.2", "0.2", index ? ROOMS : "");
+    const char *options = index == 2 ? "--no-distance" : "";
+    assert_near(middle_db(test_format("--reflections %s", options)) - middle_db(options),
+                10 * log10(1 - early / tw_tau(-WORKED_DB)), 0.02);
+}
+
+TEST(a_near_wall_takes_half_of_the_reverb_at_most_and_makes_no_click)
+{
+    write_rooms("{0.5: [2, 1, 1.2], 1.2: [0.1, 1, 1.2]}", "0.2", "0.2", ROOMS);
+    const char *options = "--reflections --set 'sources.s.position=[0.1, 1, 1.5]'";
+    sound noise = reverb_of("white", 3.5, options);
+    assert_near(sound_level_db(part_of(noise, 2.5, 3.5)), -20 + WORKED_DB - 3.01, 0.5);
+    thruwall_ok("signal tone --frequency 200 --rate %d --duration 2 -o tone.wav", RATE_HZ);
+    ck_assert_double_lt(click_db(reverb_of("tone.wav", 2, options)), -70);
+}
