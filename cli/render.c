@@ -17,7 +17,7 @@ static const cli_option own_options[] = {
     {"binaural", VALUE_NONE, .help = "write both ears, for headphones"},
     {"hrtf", VALUE_INPUT, "FILE",
      .help = "the head, as a SOFA file (default: KEMAR); implies --binaural"},
-    {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: play once)",
+    {"duration", VALUE_NUMBER, "S", "the file's length (default: the signals play once)",
      .low = 0.001, .high = 1e7},
     {"log", VALUE_OUTPUT, "F.csv", .help = "also write the loss against time, as rendered"},
     {0}};
@@ -107,11 +107,13 @@ const cli_command render_command = {
     .description =
         "Plays every source's dry signal through the model's filters, for one listener,\n"
         "and writes 32-bit float WAV at the signal's rate: mono, or stereo with --binaural.\n"
-        "The file is as long as the signal. To hear a one-shot ring out, give --duration\n"
-        "and --set sources.NAME.loop=false.",
+        "The file is as long as the signal. With --duration, files and pink noise loop,\n"
+        "and other kinds are made that long, so an impulse sounds once. To hear a file\n"
+        "ring out, give --duration and --set sources.NAME.loop=false.",
     .examples = "render booth --listener stud_wall -o wall.wav --open open.wav\n"
                 "render drawer --model game --duration 3 -o drawer.wav\n"
                 "render yard --reflections --binaural -o yard.wav\n"
+                "render hall --reverb --signal impulse --duration 3 -o response.wav\n"
                 "render drawer --binaural -o ears.wav",
     .syntax = {"SCENE",
                1,

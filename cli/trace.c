@@ -10,11 +10,18 @@ static tw_status trace_scene(const cli_arguments *args, const cli_context *conte
                              const cli_scene *scene, tw_sink *sink)
 {
     double time_s = option_number(args, "time", 0);
+    const char *table = option_text(args, "table", "");
+    if (scene->selection.scene->rooms.count == 0 &&
+        (strcmp(table, "rooms") == 0 || strcmp(table, "couplings") == 0))
+        tw_warn(context->run,
+                "the scene declares no `rooms`, so the table `%s` is empty; `thruwall probe` gives "
+                "a space's size and decay without them",
+                table);
     if (has_option(args, "plot")) {
         tw_figure figure;
         tw_figure_init(&figure, scene->selection.scene->name);
         tw_status status = tw_plan_panel(&figure, &scene->selection, time_s, context->error);
-        if (status == TW_OK && strcmp(option_text(args, "table", ""), "reflections") == 0)
+        if (status == TW_OK && strcmp(table, "reflections") == 0)
             status = tw_plan_reflections(&figure, &scene->selection, time_s, context->error);
         TW_TRY(finish_plot(args, context, &figure, status));
     }

@@ -3,7 +3,8 @@
 #
 #   thruwall probe hall --plot hall.png
 #   thruwall probe hall --set solids.curtain=null
-#   thruwall render hall --listener stalls --reflections --reverb -o hall.wav
+#   thruwall render hall --listener stalls --reflections --reverb --duration 3 -o hall.wav
+#   thruwall decay hall.wav
 thruwall: 1
 settings:
   air_absorption: true # in a room this large the air shortens the treble's decay

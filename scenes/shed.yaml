@@ -2,7 +2,8 @@
 # No room is declared. Rays find it, so the shell must be closed: floor, four walls and roof.
 #
 #   thruwall probe shed --table materials
-#   thruwall render shed --listener corner --reflections --reverb -o shed.wav
+#   thruwall render shed --listener corner --reflections --reverb --duration 4 -o shed.wav
+#   thruwall decay shed.wav
 thruwall: 1
 solids:
   - {name: slab,  material: concrete_100mm, box: {min: [-0.1, -0.1, -0.1], max: [4.1, 3.1, 0]}}

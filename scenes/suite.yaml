@@ -3,7 +3,7 @@
 # partition in it, as a laboratory would.
 #
 #   thruwall trace suite --table rooms
-#   thruwall render suite --listener receiving_1 --reverb -o receiving_1.wav
+#   thruwall render suite --listener receiving_1 --reverb --duration 10 -o receiving_1.wav
 thruwall: 1
 
 materials:

@@ -4,6 +4,11 @@
 #include "render/renderer.h"
 #include "study/survey.h"
 
+#include <string.h>
+
+/* A tail has rung out when its last window is this far below the loudest. */
+enum { WINDOWS_PER_S = 50, RUNG_OUT_DB = 60 };
+
 static const tw_column log_columns[] = {
     {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3},
     TW_TEXT_COLUMN("source", TW_KEY),
@@ -24,12 +29,19 @@ static const tw_column file_columns[] = {
 };
 static const tw_schema file_table = {"files", file_columns, TW_COUNT(file_columns), false};
 
+/* The energy of a file in short windows. */
+typedef struct envelope {
+    size_t window_samples, filled;
+    double filling, last, loudest;
+} envelope;
+
 typedef struct output {
     const char *kind, *path;
     tw_outfile *file;
     tw_audio_writer *writer;
     int channels;
     double frames, energy, peak;
+    envelope envelope;
 } output;
 
 enum { HEARD, OPEN, OUTPUTS };
@@ -56,12 +68,24 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(answer->rays));
 }
 
+static void follow_envelope(envelope *level, double square)
+{
+    level->filling += square;
+    if (++level->filled < level->window_samples)
+        return;
+    level->last = level->filling;
+    level->loudest = fmax(level->loudest, level->last);
+    level->filling = 0;
+    level->filled = 0;
+}
+
 static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
 {
     for (size_t i = 0; i < frames * out->channels; i++) {
         double square = (double)samples[i] * samples[i];
         out->energy += square;
         out->peak = square > out->peak ? square : out->peak;
+        follow_envelope(&out->envelope, square);
     }
     out->frames += (double)frames;
     return tw_audio_writer_add(out->writer, samples, frames, error);
@@ -84,6 +108,39 @@ static void report_file(const rendering *work, const output *out, int rate_hz)
                 out->path, peak_db);
 }
 
+/* Whether --duration ends the render while a signal plays, so that no tail is expected. */
+static bool stops_a_signal(const rendering *work, int rate_hz)
+{
+    const tw_render_job *job = work->job;
+    if (job->signals.duration_s == 0)
+        return false;
+    for (size_t n = 0; n < job->selection.source_count; n++) {
+        const tw_source *source = &job->selection.sources[n];
+        if (strcmp(job->signals.signal ? job->signals.signal : source->signal, "impulse") == 0)
+            continue;
+        double length_s = (double)tw_signals_frames(work->signals, n) / rate_hz;
+        if (source->loops || source->start_s + length_s >= job->signals.duration_s)
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_cut_tail(const rendering *work, int rate_hz)
+{
+    const output *out = &work->outputs[HEARD];
+    if (out->envelope.last == 0 || stops_a_signal(work, rate_hz))
+        return;
+    double fall_db = 10 * log10(out->envelope.loudest / out->envelope.last);
+    if (fall_db >= RUNG_OUT_DB)
+        return;
+    tw_warn(work->run, "%s ends at %.3g s, only %.0f dB below its loudest, so its tail is cut; %s",
+            out->path, out->frames / rate_hz, floor(fall_db),
+            work->job->signals.duration_s > 0
+                ? "give a longer --duration"
+                : "give a --duration beyond that, and for a file or `pink` also "
+                  "--set sources.NAME.loop=false");
+}
+
 static tw_status render_files(rendering *work, size_t count, tw_error *error)
 {
     const tw_render_job *job = work->job;
@@ -95,6 +152,7 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
         TW_TRY(tw_hrtf_open(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
     for (output *out = outputs; out < outputs + count; out++) {
         out->channels = job->binaural ? TW_EARS : 1;
+        out->envelope.window_samples = (size_t)(rate_hz / WINDOWS_PER_S) * out->channels;
         TW_TRY(tw_outfile_open(out->path, work->run, &out->file, error));
         TW_TRY(tw_audio_writer_open(out->file, rate_hz, out->channels, &out->writer, error));
     }
@@ -128,6 +186,8 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
         TW_TRY(tw_outfile_commit(outputs[i].file, error));
         report_file(work, &outputs[i], rate_hz);
     }
+    if (job->reverb || job->reflections)
+        warn_of_cut_tail(work, rate_hz);
     return TW_OK;
 }
 

@@ -16,7 +16,8 @@ static const char *record(int i)
                 i);
     thruwall_ok("render suite --reverb --listener receiving_%d --duration 10 " RATE " -o r%d.wav",
                 i, i);
-    thruwall_ok("render suite --reverb --listener receiving_%d --signal click.wav -o impulse.wav "
+    thruwall_ok("render suite --reverb --listener receiving_%d --signal impulse --duration 3 " RATE
+                " -o impulse.wav "
                 "--set sources.speaker.position=[10.1,0.5,0.9]",
                 i);
     write_file(test_format("t%d.csv", i),
@@ -26,7 +27,6 @@ static const char *record(int i)
 
 TEST(the_virtual_laboratory_gives_the_placard_back)
 {
-    thruwall_ok("signal impulse --duration 3 " RATE " -o click.wav");
     const char *inputs = "";
     for (int i = 1; i <= MICROPHONES; i++)
         inputs = test_format("%s %s", inputs, record(i));
@@ -54,4 +54,12 @@ TEST(the_suite_has_hard_rooms_and_distant_microphones)
     ck_assert_uint_eq(losses.rows, 36);
     for (size_t row = 0; row < losses.rows; row++)
         ck_assert_double_ge(csv_number(losses, row, "distance_m"), 2);
+}
+
+TEST(a_scene_without_rooms_says_why_their_tables_are_empty)
+{
+    assert_exit(thruwall("trace hall --table rooms"), 0, "declares no `rooms`");
+    assert_exit(thruwall("trace hall --table couplings"), 0, "thruwall probe");
+    ck_assert_str_eq(thruwall("trace hall").err, "");
+    ck_assert_str_eq(thruwall("trace suite --table rooms").err, "");
 }

@@ -295,7 +295,7 @@ TEST(a_render_with_nowhere_to_ring_says_so)
     assert_exit(thruwall("render yard --reverb -o out.wav"), 0, "a closed space");
     assert_exit(thruwall("render house --listener gardener --duration 0.1 --reverb -o out.wav"), 0,
                 "must both be in rooms");
-    ck_assert_str_eq(thruwall("render shed --reverb -o out.wav").err, "");
+    ck_assert_str_eq(thruwall("render shed --reverb --duration 4 --rate 12000 -o out.wav").err, "");
 }
 
 /* The largest step in a tone of 200 Hz, relative to its last half second. A sixth difference takes
