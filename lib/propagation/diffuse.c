@@ -1,6 +1,5 @@
 #include "propagation/diffuse.h"
 
-#include "base/units.h"
 #include "propagation/absorption.h"
 #include "propagation/door.h"
 #include "propagation/enclosure.h"
@@ -201,7 +200,7 @@ void tw_diffuse_steady(const tw_diffuse *diffuse, int source_room, double (*ener
 {
     for (int band = 0; band < TW_THIRDS; band++) {
         double waiting[TW_MAX_ROOMS + 1] = {0};
-        waiting[source_room] = 16 * TW_PI;
+        waiting[source_room] = TW_SOURCE_STRENGTH_M2;
         for (int i = 0; i < diffuse->count; i++)
             energy[i][band] = 0;
         for (int i = 0; i < MOST_SWEEPS; i++)

@@ -11,7 +11,11 @@
 #ifndef TW_PROPAGATION_DIFFUSE_H
 #define TW_PROPAGATION_DIFFUSE_H
 
+#include "base/units.h"
 #include "propagation/query.h"
+
+/* The diffuse energy of a source in a room, times the room's absorption area. */
+#define TW_SOURCE_STRENGTH_M2 (16 * TW_PI)
 
 /* Openings are part of the surface. All is finite, and only a room full of matter has no volume. */
 typedef struct tw_room_field {

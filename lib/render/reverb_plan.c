@@ -14,9 +14,6 @@ enum { THIRD_500_HZ = 14, THIRD_1000_HZ = 17 };
 /* A route is worth its cost if it brings this share of the energy in any usual third. */
 #define LEAST_SHARE 1e-3
 
-/* The diffuse energy of a source in a room, times the room's absorption area. */
-#define SOURCE_STRENGTH_M2 (16 * TW_PI)
-
 typedef struct planner {
     tw_reverb_plan *plan;
     const tw_diffuse *diffuse;
@@ -37,7 +34,7 @@ static void price(const planner *work, tw_reverb_stage *stage, bool is_first)
     stage->is_heard = stage->room == work->listener_room;
     for (int i = 0; i < TW_THIRDS; i++) {
         stage->t60_s[i] = field->t60_s[i];
-        stage->energy[i] = is_first ? SOURCE_STRENGTH_M2 / field->absorption_m2[i] : 0;
+        stage->energy[i] = is_first ? TW_SOURCE_STRENGTH_M2 / field->absorption_m2[i] : 0;
     }
     if (is_first)
         return;
@@ -55,7 +52,7 @@ static double share_of(const planner *work, const tw_reverb_stage *stage)
     tw_bands usual = tw_bands_usual(TW_BANDS_THIRD);
     double share = 0;
     for (int i = usual.first_third; i < usual.first_third + usual.count; i++) {
-        double as_sources = stage->energy[i] * absorption_m2[i] / SOURCE_STRENGTH_M2;
+        double as_sources = stage->energy[i] * absorption_m2[i] / TW_SOURCE_STRENGTH_M2;
         if (work->plan->energy[i] > 0)
             share = fmax(share, as_sources * work->reach[stage->room][i] / work->plan->energy[i]);
     }
@@ -196,7 +193,7 @@ tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_er
     double least_m2 = least_absorption_m2(space->volume_m3);
     for (int i = 0; i < TW_THIRDS; i++) {
         stage.t60_s[i] = space->t60_s[i];
-        stage.energy[i] = SOURCE_STRENGTH_M2 / fmax(space->absorption_m2[i], least_m2);
+        stage.energy[i] = TW_SOURCE_STRENGTH_M2 / fmax(space->absorption_m2[i], least_m2);
         plan->energy[i] = stage.energy[i] * share_reflected(space->t60_s[i]);
     }
     plan->stages.count = 0;
