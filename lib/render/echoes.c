@@ -27,6 +27,14 @@ typedef struct onset {
     double tail_gain;
 } onset;
 
+/* The last choice of a tail, which took a whole probe. */
+typedef struct choice {
+    bool is_made;
+    tw_vec3 source_at;
+    double time_s;
+    const tw_tail *tail; /* or NULL */
+} choice;
+
 struct tw_echoes {
     tw_echoes_options options;
     tw_clips *clips;
@@ -34,6 +42,7 @@ struct tw_echoes {
     TW_ARRAY(rattle) rattles;
     int64_t longest_sample; /* in frames */
     TW_ARRAY(onset) onsets; /* that still sound */
+    choice chosen;
     int64_t position, next_onset;
     float block[];
 };
@@ -147,13 +156,22 @@ static void forget_ended(tw_echoes *echoes)
     echoes->onsets.count = kept;
 }
 
+static tw_status choose_tail(choice *last, const tw_query *query, tw_error *error)
+{
+    const tw_pose *pose = &query->pose;
+    if (last->is_made && tw_distance(last->source_at, pose->source_at) == 0 &&
+        !tw_scene_doors_differ(pose->scene, last->time_s, pose->time_s))
+        return TW_OK;
+    *last = (choice){true, pose->source_at, pose->time_s, NULL};
+    return tw_choose_tail(query, &(tw_space){0}, &last->tail, error);
+}
+
 static tw_status set_off(tw_echoes *echoes, const tw_query *query, tw_error *error)
 {
     onset begun = {.frame = echoes->next_onset};
-    const tw_tail *tail = NULL;
-    tw_space space;
     if (echoes->options.source->tail_count > 0)
-        TW_TRY(tw_choose_tail(query, &space, &tail, error));
+        TW_TRY(choose_tail(&echoes->chosen, query, error));
+    const tw_tail *tail = echoes->chosen.tail;
     if (tail) {
         TW_TRY(tw_clips_get(echoes->clips, tail->sample, &begun.tail, error));
         begun.tail_gain = tw_amplitude(tail->gain_db);

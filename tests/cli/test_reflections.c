@@ -306,6 +306,19 @@ TEST_LOOP(the_probed_size_chooses_the_tail, i, TW_COUNT(choices))
     ck_assert_str_eq(csv_text(table, 0, "space"), choices[i].solids == room ? "closed" : "open");
 }
 
+TEST(a_loop_keeps_its_tail_until_the_source_moves)
+{
+    write_pulse("a.wav", 0.1, 0.5F, 0.15);
+    write_pulse("b.wav", 0.1, 0.25F, 0.15);
+    write_pulse("loop.wav", 0, 1, 0.5);
+    write_scene("{0.7: [1, 1, 1], 0.8: [1, 1, 9]}", "{0.7: [3, 1, 1], 0.8: [3, 1, 9]}", room);
+    thruwall_ok("render scene.yaml --signal loop.wav --duration 2 --reflections -o out.wav --set "
+                "'sources.s.tails=[{sample: a.wav}, {sample: b.wav, open: true}]'");
+    sound out = load_sound("out.wav");
+    assert_near(amplitude_at(out, 0.6 + 2.0 / 343), 0.5 / 2, 1e-3);
+    assert_near(amplitude_at(out, 1.6 + 2.0 / 343), 0.25 / 2, 1e-3);
+}
+
 TEST(a_tail_is_resampled_and_may_not_be_too_long)
 {
     sound steady = silent_sound(800, 1, 8000);
