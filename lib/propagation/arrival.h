@@ -14,6 +14,9 @@ typedef enum tw_filter_kind {
     TW_FILTER_LOWPASS     /* `lowpass` */
 } tw_filter_kind;
 
+/* A cut-off is weighed by the loss that it causes here, which is finite even when there is none. */
+#define TW_TOP_OF_HEARING_HZ 20000.0
+
 typedef struct tw_lowpass {
     double gain;      /* on amplitude */
     double cutoff_hz; /* of one pole; INFINITY for none */

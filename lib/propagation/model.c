@@ -10,6 +10,14 @@ const tw_model *tw_model_of(const tw_settings *settings)
     return models[settings->model];
 }
 
+bool tw_selection_has_occlusion(const tw_selection *selection)
+{
+    for (size_t i = 0; i < selection->source_count; i++)
+        if (tw_model_of(&selection->sources[i].settings)->has_occlusion)
+            return true;
+    return false;
+}
+
 tw_bands tw_model_bands(const tw_settings *settings)
 {
     bool is_fir = tw_model_of(settings)->filter == TW_FILTER_FIR;

@@ -14,11 +14,16 @@ typedef struct tw_model {
     /* What it should measure behind one wall of this material. */
     tw_spectrum (*placard)(const tw_material *material, const tw_settings *settings,
                            tw_bands bands);
+
+    bool has_occlusion; /* its answers have an `occlusion` */
 } tw_model;
 
 extern const tw_model tw_model_physical, tw_model_game, tw_model_stock;
 
 const tw_model *tw_model_of(const tw_settings *settings);
+
+/* Whether the model of any of its sources gives an occlusion value. */
+bool tw_selection_has_occlusion(const tw_selection *selection);
 
 /* The bands that the model works in: all the thirds for an FIR, and otherwise three. */
 tw_bands tw_model_bands(const tw_settings *settings);

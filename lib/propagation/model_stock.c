@@ -25,4 +25,5 @@ static tw_spectrum game_placard(const tw_material *material, const tw_settings *
     return tw_model_game.placard(material, settings, bands);
 }
 
-const tw_model tw_model_stock = {TW_BANDS_THREE, TW_FILTER_LOWPASS, query_stock, game_placard};
+const tw_model tw_model_stock = {TW_BANDS_THREE, TW_FILTER_LOWPASS, query_stock, game_placard,
+                                 .has_occlusion = false};

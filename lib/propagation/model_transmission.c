@@ -29,7 +29,7 @@ static tw_spectrum treated_placard(const tw_material *material, const tw_setting
 }
 
 const tw_model tw_model_physical = {TW_BANDS_OCTAVE, TW_FILTER_FIR, query_transmission,
-                                    treated_placard};
+                                    treated_placard, .has_occlusion = false};
 
 const tw_model tw_model_game = {TW_BANDS_THREE, TW_FILTER_THREE_BAND, query_transmission,
-                                treated_placard};
+                                treated_placard, .has_occlusion = false};

@@ -105,6 +105,7 @@ tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error)
     answer->filter = tw_model_of(&query->pose.source->settings)->filter;
     answer->rays = 0;
     answer->path_share = 0;
+    answer->occlusion = NAN;
     answer->arrivals.count = 1;
     answer->arrivals.items[0] = tw_free_field(&query->pose);
     return tw_lift_source(query, error);

@@ -34,10 +34,20 @@ typedef struct tw_recorder {
     void (*route)(void *user, const tw_route *route);
 } tw_recorder;
 
+/* What a model remembers of one source and listener as time passes. It starts as {0}. */
+typedef struct tw_pair_state {
+    bool has_begun;
+    bool is_pending; /* the answer will change even if nothing moves, so ask again */
+    double time_s;   /* of the last update */
+    double occlusion;
+    double target; /* towards which `occlusion` is on its way */
+} tw_pair_state;
+
 typedef struct tw_query {
     tw_pose pose;
     tw_workspace *workspace;
     const tw_recorder *recorder; /* or NULL */
+    tw_pair_state *state;        /* the caller's, or NULL for the settled answer */
 } tw_query;
 
 /* By whether the straight line is blocked, and whether both ends are in one room. */
@@ -51,6 +61,7 @@ typedef struct tw_answer {
     tw_condition condition;
     int rays;             /* that were cast */
     double path_share;    /* of the energy at 500-1000 Hz that comes through doorways */
+    double occlusion;     /* from 0 to 1; NaN if the model has no such value */
     tw_arrivals arrivals; /* the first is the direct one */
 } tw_answer;
 
@@ -61,7 +72,7 @@ tw_status tw_lift_source(tw_query *query, tw_error *error);
  */
 tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error);
 
-/* Asks the source's model for its settled answer. */
+/* Asks the source's model. */
 tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error);
 
 /* The same, while a recorder listens. */

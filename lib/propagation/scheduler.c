@@ -121,7 +121,7 @@ static tw_moment moment_of(const tw_scheduler *scheduler, const voice *playing)
                     .source_at = playing->at,
                     .listener_at = scheduler->listener_at,
                     .door_deg = scheduler->door_deg};
-    return (tw_moment){{pose, scheduler->workspace, NULL}, scheduler->door_moves};
+    return (tw_moment){{.pose = pose, .workspace = scheduler->workspace}, scheduler->door_moves};
 }
 
 static tw_status publish(const tw_scheduler *scheduler, voice *playing, tw_error *error)

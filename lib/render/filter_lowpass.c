@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-#define TOP_OF_HEARING_HZ 20000.0
-
 /* By then a pole at 20 Hz has fallen by more than 100 dB. */
 #define TAIL_S 0.1
 
@@ -31,7 +29,7 @@ typedef struct lowpass_filter {
 
 static void losses_of(const tw_arrival *arrival, double *loss_db)
 {
-    double ratio = TOP_OF_HEARING_HZ / arrival->lowpass.cutoff_hz;
+    double ratio = TW_TOP_OF_HEARING_HZ / arrival->lowpass.cutoff_hz;
     loss_db[GAIN_LOSS] = tw_loss_db(arrival->lowpass.gain * arrival->lowpass.gain);
     loss_db[POLE_LOSS] = tw_loss_db(1 / (1 + ratio * ratio));
 }
@@ -40,7 +38,7 @@ static tw_lowpass lowpass_of(const double *loss_db)
 {
     double ratio = sqrt(tw_tau(-loss_db[POLE_LOSS]) - 1);
     return (tw_lowpass){tw_amplitude(-loss_db[GAIN_LOSS]),
-                        ratio > 0 ? TOP_OF_HEARING_HZ / ratio : INFINITY};
+                        ratio > 0 ? TW_TOP_OF_HEARING_HZ / ratio : INFINITY};
 }
 
 static void describe(const double *loss_db, tw_arrival *arrival)

@@ -10,6 +10,7 @@ typedef struct trail {
     tw_ticket ticket; /* of a scheduled source */
     tw_pose pose;     /* at which any other was last traced */
     tw_arrivals arrivals;
+    tw_pair_state state;
 } trail;
 
 struct tw_follower {
@@ -146,10 +147,13 @@ static bool has_moved(const tw_pose *from, const tw_pose *to)
 static tw_status ask_model(const tw_follower *follower, trail *following, tw_followed *followed,
                            tw_error *error)
 {
-    if (!following->has_begun || has_moved(&following->pose, &followed->pose)) {
+    if (!following->has_begun || following->state.is_pending ||
+        has_moved(&following->pose, &followed->pose)) {
         tw_answer answer;
-        TW_TRY(
-            tw_propagate(&(tw_query){followed->pose, follower->workspace, NULL}, &answer, error));
+        tw_query query = {.pose = followed->pose,
+                          .workspace = follower->workspace,
+                          .state = follower->options.remembers ? &following->state : NULL};
+        TW_TRY(tw_propagate(&query, &answer, error));
         following->pose = followed->pose;
         following->arrivals = answer.arrivals;
         followed->rays = answer.rays;

@@ -1,7 +1,7 @@
 /* Follows a scene's sources through time, as their models would.
  *
  * Those of `game` go through the scheduler, on a clock of `frames_per_s`. Any other is traced whole
- * whenever an end, the head or a door has moved. */
+ * whenever an end, the head or a door has moved, and until its model has settled. */
 #ifndef TW_RENDER_FOLLOWER_H
 #define TW_RENDER_FOLLOWER_H
 
@@ -16,6 +16,7 @@ typedef struct tw_follower_options {
     double from_s;      /* the time of the first frame */
     bool ignores_range; /* `attenuation` will not be heard */
     bool borrows;       /* a source may start from the rays of another with its owner */
+    bool remembers;     /* models keep a state; otherwise each answer is the settled one */
 } tw_follower_options;
 
 /* For the selection's sources and its first listener. */

@@ -111,10 +111,11 @@ static tw_status create_follower(tw_renderer *renderer, tw_error *error)
     const tw_render_options *options = &renderer->options;
     bool moves = !options->frozen && tw_selection_moves(&renderer->selection);
     renderer->is_settled = !moves && !options->tells_every_block;
-    /* A still scene borrows nothing, so that it sounds exactly as it is traced. */
+    /* A still scene borrows and remembers nothing, so that it sounds exactly as it is traced. */
     tw_follower_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
                                      .ignores_range = options->no_distance || renderer->is_settled,
-                                     .borrows = moves};
+                                     .borrows = moves,
+                                     .remembers = moves};
     return tw_follower_create(&renderer->selection, &following, &renderer->follower, error);
 }
 
@@ -225,6 +226,7 @@ static void tell(const tw_render_options *options, const player *playing,
     tw_answer answer = {
         .filter = tw_model_of(&playing->source->settings)->filter,
         .rays = followed->rays,
+        .occlusion = NAN,
         .arrivals = {1, {tw_voice_reached(tw_chains_direct_voice(playing->heard))}}};
     options->on_answer(options->user, &followed->pose, &answer);
 }
@@ -250,7 +252,8 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     tw_reflections found;
     found.count = 0;
     if (playing->mirrors)
-        TW_TRY(tw_mirrors_reflect(playing->mirrors, &(tw_query){*pose, renderer->workspace, NULL},
+        TW_TRY(tw_mirrors_reflect(playing->mirrors,
+                                  &(tw_query){.pose = *pose, .workspace = renderer->workspace},
                                   &found, error));
     if (renderer->reverb)
         TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], &found, error));
@@ -285,8 +288,8 @@ static tw_status advance_echoes(const tw_renderer *renderer, const player *playi
 {
     const tw_selection *selection = &renderer->selection;
     tw_query query = {
-        tw_scene_pose(selection->scene, playing->source, selection->listeners, time_s),
-        renderer->workspace, NULL};
+        .pose = tw_scene_pose(selection->scene, playing->source, selection->listeners, time_s),
+        .workspace = renderer->workspace};
     TW_TRY(tw_echoes_advance(playing->echoes, &query, renderer->position, error));
     if (tw_echoes_ring(playing->echoes))
         *sounding = renderer->block_frames;

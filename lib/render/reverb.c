@@ -252,7 +252,7 @@ static tw_status look(tw_reverb *reverb, send *from, const tw_pose *pose, tw_err
             *heard = from->fields.items[--from->fields.count];
         }
     }
-    tw_query query = {*pose, reverb->workspace, NULL};
+    tw_query query = {.pose = *pose, .workspace = reverb->workspace};
     TW_TRY(has_rooms(reverb) ? look_at_rooms(reverb, from, &query, error)
                              : look_around(reverb, from, &query, error));
     from->has_looked = true;

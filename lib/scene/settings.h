@@ -33,6 +33,7 @@ typedef struct tw_settings {
     bool compensate;
     double louder_s, quieter_s;
     double stock_gain, stock_cutoff_hz;
+    double occlusion_gain, occlusion_cutoff_hz;
     double updates_per_s;
     int rays_per_update;
     double recast_db, jump_m, borrow_m;

@@ -37,6 +37,7 @@ typedef struct tw_scan {
     tw_steps grid[3]; /* an axis with a count of 0 stays where the listener is */
     const tw_vec3 (*pairs)[2];
     uint64_t places, sources, variants, cases;
+    bool has_occlusion; /* some case's model gives that value, so it has a column */
     tw_schema schema;
     tw_arena arena;
 } tw_scan;
@@ -53,7 +54,7 @@ tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, 
 typedef struct tw_scan_result {
     tw_pose pose;
     tw_heard heard;
-    double path_share;
+    double path_share, occlusion;
     const char *status;
 } tw_scan_result;
 

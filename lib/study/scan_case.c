@@ -53,9 +53,11 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
     result->status = NULL;
     tw_recorder recorder = {&result->status, note_insides, NULL};
     tw_answer answer;
-    TW_TRY(tw_propagate(&(tw_query){result->pose, workspace, &recorder}, &answer, error));
+    tw_query query = {.pose = result->pose, .workspace = workspace, .recorder = &recorder};
+    TW_TRY(tw_propagate(&query, &answer, error));
     result->heard = tw_answer_heard(&result->pose, &answer, scan->request.bands);
     result->path_share = answer.path_share;
+    result->occlusion = answer.occlusion;
     for (int i = 0; !result->status && i < scan->request.bands.count; i++)
         if (result->heard.spectrum.flags[i] & TW_BAND_CAPPED)
             result->status = "capped";
@@ -98,6 +100,8 @@ void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *res
             *cells++ = tw_number(tw_spectrum_loss_db(spectrum, band));
         *cells++ = tw_number(result->heard.azimuth_deg);
         *cells++ = tw_number(result->path_share);
+        if (scan->has_occlusion)
+            *cells++ = tw_number(result->occlusion);
         *cells++ = tw_text(result->status);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "io/cases.h"
+#include "propagation/model.h"
 
 #include <string.h>
 
@@ -160,13 +161,23 @@ tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, 
     return status;
 }
 
-static tw_status try_values(const tw_scan *scan, const tw_varied *varied, tw_error *error)
+/* Of the scan's sources, as a variant has them. */
+static bool has_occlusion(const tw_scan *scan, const tw_scene *variant)
+{
+    tw_selection selection = scan->base;
+    selection.sources =
+        variant->sources.items + (selection.sources - selection.scene->sources.items);
+    return tw_selection_has_occlusion(&selection);
+}
+
+static tw_status try_values(tw_scan *scan, const tw_varied *varied, tw_error *error)
 {
     uint64_t count = varied->steps.count;
     for (uint64_t i = 0; varied->path && i < count;
          i = varied->values || i == 0 || i + 1 == count ? i + 1 : count - 1) {
         tw_scene *scene = NULL;
         TW_TRY(tw_scan_load(scan, i * varied->stride, &scene, error));
+        scan->has_occlusion = scan->has_occlusion || has_occlusion(scan, scene);
         tw_scene_free(scene);
     }
     return TW_OK;
@@ -209,6 +220,8 @@ static tw_status name_columns(tw_scan *scan, tw_error *error)
     }
     *next++ = (tw_column)TW_VALUE_COLUMN("azimuth_deg", "deg", 1);
     *next++ = (tw_column)TW_VALUE_COLUMN("path_share", NULL, 2);
+    if (scan->has_occlusion)
+        *next++ = (tw_column)TW_VALUE_COLUMN("occlusion", NULL, 2);
     *next++ = (tw_column)TW_TEXT_COLUMN("status", TW_VALUE);
     scan->schema = (tw_schema){"cases", columns, (size_t)(next - columns), false};
     return TW_OK;
@@ -235,6 +248,7 @@ tw_status tw_scan_plan(tw_scan *scan, tw_error *error)
     const tw_scan_request *request = &scan->request;
     scan->places = scan->base.listener_count;
     scan->sources = scan->base.source_count;
+    scan->has_occlusion = has_occlusion(scan, scan->base.scene);
     if (request->grid)
         TW_TRY(read_grid(scan, error));
     if (request->pairs) {

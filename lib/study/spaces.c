@@ -34,9 +34,9 @@ static const tw_schema material_table = {"materials", material_columns, TW_COUNT
 
 tw_query tw_stop_query(const tw_spaces *spaces, const tw_stop *stop)
 {
-    tw_query query = {
-        tw_scene_pose(spaces->selection.scene, &spaces->source, stop->listener, stop->time_s),
-        spaces->workspace, NULL};
+    tw_query query = {.pose = tw_scene_pose(spaces->selection.scene, &spaces->source,
+                                            stop->listener, stop->time_s),
+                      .workspace = spaces->workspace};
     query.pose.source_at = query.pose.listener_at;
     return query;
 }

@@ -1,5 +1,6 @@
 #include "study/trace.h"
 
+#include "propagation/model.h"
 #include "propagation/routes.h"
 #include "study/reflection_tables.h"
 #include "study/rooms.h"
@@ -17,8 +18,10 @@ static const tw_column loss_columns[] = {
     TW_TEXT_COLUMN("condition", TW_VALUE),
     TW_VALUE_COLUMN("distance_m", "m", 2),
     TW_TEXT_COLUMN("note", TW_VALUE),
+    TW_VALUE_COLUMN("occlusion", NULL, 2), /* only where a model gives one */
 };
-static const tw_schema loss_table = {"loss", loss_columns, TW_COUNT(loss_columns), false};
+static const tw_schema loss_table = {"loss", loss_columns, TW_COUNT(loss_columns) - 1, false};
+static const tw_schema occlusion_table = {"loss", loss_columns, TW_COUNT(loss_columns), false};
 
 static const tw_column layer_columns[] = {
     TW_TEXT_COLUMN("source", TW_KEY),       TW_TEXT_COLUMN("listener", TW_KEY),
@@ -63,7 +66,7 @@ static tw_status add_losses(void *user, const tw_listener *listener, const tw_qu
                tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_text(tw_condition_name(answer.condition)),
                tw_number(tw_distance(pose->source_at, pose->listener_at)),
-               tw_text(tw_spectrum_note(&heard.spectrum, i)));
+               tw_text(tw_spectrum_note(&heard.spectrum, i)), tw_number(answer.occlusion));
     return TW_OK;
 }
 
@@ -127,7 +130,7 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     tracing job = {.bands = bands, .sink = sink};
     TW_TRY(tw_warn_of_layers(selection, time_s, run, error));
     tw_report_settings(selection, bands, sink);
-    if (tw_sink_table(sink, &loss_table))
+    if (tw_sink_table(sink, tw_selection_has_occlusion(selection) ? &occlusion_table : &loss_table))
         TW_TRY(tw_visit_pairs(selection, time_s, add_losses, &job, error));
     job.recorder = (tw_recorder){&job, .ray = add_ray};
     if (tw_sink_table(sink, &layer_table))

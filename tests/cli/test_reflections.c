@@ -197,8 +197,8 @@ TEST(a_reflection_keeps_its_id_while_its_door_turns)
     tw_reflections *found = test_alloc(2, sizeof *found);
     for (int i = 0; i < 2; i++) {
         tw_pose pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0.02 * i);
-        assert_ok(tw_mirrors_reflect(mirrors, &(tw_query){pose, workspace, NULL}, &found[i],
-                                     &test_error));
+        assert_ok(tw_mirrors_reflect(mirrors, &(tw_query){.pose = pose, .workspace = workspace},
+                                     &found[i], &test_error));
         ck_assert_uint_eq(found[i].count, 6);
     }
     assert_near(tw_dot(found[0].items[5].normal, found[1].items[5].normal), cos(tw_radians(1.8)),

@@ -1,0 +1,42 @@
+#include "propagation/occlusion.h"
+
+#include "base/units.h"
+#include "dsp/pink.h"
+
+typedef struct butterworth {
+    double cutoff_hz; /* INFINITY for none */
+    tw_lowpass_order order;
+} butterworth;
+
+static double power_at(double hz, const void *filter)
+{
+    const butterworth *lowpass = filter;
+    double squared = hz * hz / (lowpass->cutoff_hz * lowpass->cutoff_hz);
+    return 1 / (1 + (lowpass->order == TW_SECOND_ORDER ? squared * squared : squared));
+}
+
+/* The low-pass whose loss at the top of hearing is this share of another's. */
+static butterworth part_of(butterworth full, double share)
+{
+    double excess = pow(power_at(TW_TOP_OF_HEARING_HZ, &full), -share) - 1;
+    return (butterworth){
+        excess > 0 ? TW_TOP_OF_HEARING_HZ / pow(excess, 0.5 / full.order) : INFINITY, full.order};
+}
+
+void tw_occlude(tw_answer *answer, double occlusion, tw_lowpass_order order,
+                const tw_settings *settings)
+{
+    tw_arrival *direct = &answer->arrivals.items[0];
+    double gain = pow(settings->occlusion_gain, occlusion);
+    butterworth lowpass = part_of((butterworth){settings->occlusion_cutoff_hz, order}, occlusion);
+    answer->occlusion = occlusion;
+    if (answer->filter == TW_FILTER_LOWPASS) {
+        direct->lowpass = (tw_lowpass){gain, lowpass.cutoff_hz};
+        return;
+    }
+    tw_bands bands = direct->spectrum.bands;
+    direct->spectrum = tw_spectrum_flat(bands, gain * gain);
+    for (int i = 0; isfinite(lowpass.cutoff_hz) && i < bands.count; i++)
+        direct->spectrum.tau[i] *= tw_pink_mean_of(power_at, &lowpass, tw_band_low_hz(bands, i),
+                                                   tw_band_high_hz(bands, i));
+}
