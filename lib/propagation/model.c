@@ -6,6 +6,7 @@ const tw_model *tw_model_of(const tw_settings *settings)
         [TW_MODEL_PHYSICAL] = &tw_model_physical,
         [TW_MODEL_GAME] = &tw_model_game,
         [TW_MODEL_STOCK] = &tw_model_stock,
+        [TW_MODEL_HEMISPHERE] = &tw_model_hemisphere,
     };
     return models[settings->model];
 }

@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-const char *const tw_model_names[] = {"physical", "game", "stock", NULL};
+const char *const tw_model_names[] = {"physical", "game", "stock", "hemisphere", NULL};
+
+static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
 #define SETTING(field, type) #field, offsetof(tw_settings, field), TW_SETTING_##type
 
@@ -48,6 +50,28 @@ const tw_setting tw_setting_table[] = {
     {SETTING(stock_gain, NUMBER), 0, 1, 0.2, 0.2, .help = "amplitude gain of `stock` when blocked"},
     {SETTING(stock_cutoff_hz, NUMBER), 10, 100000, 1000, 1000,
      .help = "cut-off of the low-pass of `stock` when blocked"},
+    {SETTING(hemisphere_points, INTEGER), 1, TW_MAX_RAYS, 64, 64,
+     .help = "points on each hemisphere, and so rays between them"},
+    {SETTING(hemisphere_source_radius_m, NUMBER), 0, 100, 1, 1,
+     .help = "radius of the hemisphere round the source"},
+    {SETTING(hemisphere_listener_radius_m, NUMBER), 0, 100, 1, 1,
+     .help = "radius of that round the listener"},
+    {SETTING(hemisphere_layout, CHOICE),
+     .help = "`cosine` or `uniform`, which has fewer points near the axis",
+     .choices = layout_names},
+    {SETTING(hemisphere_spread, NUMBER), 0, 1, 0.5, 0.5,
+     .help = "above 0.5 the points crowd the axis, and below it the rim"},
+    {SETTING(hemisphere_inner_share, NUMBER), 0, 1, 0.5, 0.5,
+     .help = "share of the points that count as inner"},
+    {SETTING(hemisphere_range_from, NUMBER), 0, 1, 0, 0,
+     .help = "blocked share up to which the occlusion value is 0"},
+    {SETTING(hemisphere_range_to, NUMBER), 0, 1, 1, 1, .help = "blocked share from which it is 1"},
+    {SETTING(hemisphere_smoothing_s, NUMBER), 0, 10, 0.1, 0.1,
+     .help = "time constant of that value"},
+    {SETTING(hemisphere_falloff_m, CAP), 0, TW_FARTHEST_M, INFINITY, INFINITY,
+     .help = "distance beyond which that value is 0"},
+    {SETTING(hemisphere_first_rays, INTEGER), 0, TW_MAX_RAYS, 3, 3,
+     .help = "rays in a sound's first frame; with none it starts at 0.5"},
     {SETTING(occlusion_gain, NUMBER), 0, 1, 0.2, 0.2,
      .help = "amplitude gain at an occlusion value of 1"},
     {SETTING(occlusion_cutoff_hz, CAP), 10, 100000, 1000, 1000,
@@ -124,6 +148,25 @@ static tw_status refuse_shared(const tw_node *of_source, const char *key, tw_err
                 : TW_OK;
 }
 
+static const tw_node *range_in(const tw_node *map)
+{
+    const tw_node *from = tw_node_get(map, "hemisphere_range_from");
+    return from ? from : tw_node_get(map, "hemisphere_range_to");
+}
+
+/* The defaults are in order, so a range that is not has been set somewhere. */
+static tw_status check_range(const tw_node *of_scene, const tw_node *of_source,
+                             const tw_settings *settings, tw_error *error)
+{
+    if (settings->hemisphere_range_from < settings->hemisphere_range_to)
+        return TW_OK;
+    const tw_node *node = range_in(of_source) ? range_in(of_source) : range_in(of_scene);
+    return tw_fail_at(
+        node, error,
+        "`hemisphere_range_from` is %g, and should be less than `hemisphere_range_to`, which is %g",
+        settings->hemisphere_range_from, settings->hemisphere_range_to);
+}
+
 tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
                            tw_error *error)
 {
@@ -136,6 +179,7 @@ tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw
         set_default(setting, model == TW_MODEL_GAME || model == TW_MODEL_STOCK, settings);
     TW_TRY(read_map(of_scene, settings, error));
     TW_TRY(read_map(of_source, settings, error));
+    TW_TRY(check_range(of_scene, of_source, settings, error));
     if (!tw_node_get(of_scene, "doorway_cap_db") && !tw_node_get(of_source, "doorway_cap_db"))
         settings->doorway_cap_db = tw_diffractions[settings->diffraction]->aperture_cap_db;
     return TW_OK;

@@ -6,10 +6,17 @@
 #include "base/table.h"
 #include "io/yaml.h"
 
-typedef enum tw_model_id { TW_MODEL_PHYSICAL, TW_MODEL_GAME, TW_MODEL_STOCK } tw_model_id;
+typedef enum tw_model_id {
+    TW_MODEL_PHYSICAL,
+    TW_MODEL_GAME,
+    TW_MODEL_STOCK,
+    TW_MODEL_HEMISPHERE
+} tw_model_id;
 
 /* In the order of tw_model_id, ending with NULL. */
 extern const char *const tw_model_names[];
+
+typedef enum tw_layout_id { TW_LAYOUT_COSINE, TW_LAYOUT_UNIFORM } tw_layout_id;
 
 enum { TW_LONGEST_ROUTE = 6 }; /* in doorways */
 enum { TW_MAX_REFLECTIONS = 64 };
@@ -33,6 +40,12 @@ typedef struct tw_settings {
     bool compensate;
     double louder_s, quieter_s;
     double stock_gain, stock_cutoff_hz;
+    int hemisphere_points, hemisphere_first_rays;
+    double hemisphere_source_radius_m, hemisphere_listener_radius_m;
+    int hemisphere_layout; /* a tw_layout_id */
+    double hemisphere_spread, hemisphere_inner_share;
+    double hemisphere_range_from, hemisphere_range_to;
+    double hemisphere_smoothing_s, hemisphere_falloff_m;
     double occlusion_gain, occlusion_cutoff_hz;
     double updates_per_s;
     int rays_per_update;
