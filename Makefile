@@ -4,6 +4,8 @@
 # make test         run the goldens and the tests; SUITE=dsp picks those under tests/dsp
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make bench        the benchmarks
+# make reports      write the pages and plots in reports/; REPORTS=league picks one
+# make check-reports   fail if a report's numbers are no longer the program's
 # make tsan         the suites that start threads, under ThreadSanitizer
 # make test-slurm   a scan under GNU parallel and a one-node Slurm; needs root
 # make lint         clang-format, clang-tidy and shellcheck
@@ -38,6 +40,7 @@ THREADED     := tests/api/test_voices.c tests/api/test_detector.c tests/base/tes
 HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
 SCRIPTS      := $(wildcard .ci/run tools/*.sh tests/slurm/*.sh examples/*.sbatch)
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
+REPORTS      := $(sort $(basename $(notdir $(wildcard reports/recipes/*.txt))))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -45,6 +48,7 @@ AFTER_DEPS := deps
 endif
 
 .PHONY: bench all deps demo test test-slurm sanitize tsan lint format libs install uninstall clean
+.PHONY: reports check-reports
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/engine
@@ -84,6 +88,13 @@ $(BUILD)/bench-%: $(BUILD)/objects/tests/bench/%.o $(BUILD)/libthruwall.a
 
 bench: $(patsubst tests/bench/%.c,$(BUILD)/bench-%,$(BENCH_SOURCES))
 	@for program in $^; do $$program || exit; done
+
+# One at a time, so that none disturbs another's timings.
+reports: $(BUILD)/thruwall
+	@for name in $(REPORTS); do tools/report.sh write $< $$name || exit; done
+
+check-reports: $(BUILD)/thruwall
+	@status=0; for name in $(REPORTS); do tools/report.sh check $< $$name || status=1; done; exit $$status
 
 demo: $(BUILD)/thruwall
 	$(BUILD)/thruwall check booth --out $(BUILD)/demo
