@@ -48,8 +48,9 @@ typedef struct tw_axes {
     const char *x_label, *y_label;
     const char *value_label; /* beside the colour bar of segments or a heat map */
     tw_range x, y, value;
-    bool bands; /* x is in Hz: logarithmic, with tics at the octaves' labels */
-    bool plan;  /* x and y have one scale */
+    bool bands;    /* x is in Hz: logarithmic, with tics at the octaves' labels */
+    bool plan;     /* x and y have one scale */
+    bool diverges; /* values are coloured away from the middle of their range, as errors are */
 } tw_axes;
 
 typedef struct tw_point {

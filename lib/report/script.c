@@ -9,6 +9,8 @@
 
 #define INK "'#333333'"
 #define APOSTROPHE "\xe2\x80\x99"
+#define RISING_PALETTE "(0 '#f9b320', 1 '#e8684f', 2 '#b12a90', 3 '#6a00a8', 4 '#0d0887')"
+#define DIVERGING_PALETTE "(0 '#8c2d04', 3 '#f08c3a', 4 '#f2f2f2', 5 '#56a0d8', 8 '#08306b')"
 #define POINTS_PER_INCH 72.0
 #define PIXELS_PER_POINT 1.5
 
@@ -70,7 +72,6 @@ static void write_theme(script *s)
     fputs("set border 3 back linecolor rgb '#777777' linewidth 0.8\n"
           "set tics nomirror out scale 0.4,0 textcolor rgb " INK " font ',11'\n"
           "set grid back linetype 1 linecolor rgb '#e6e6e6' linewidth 0.8\n"
-          "set palette defined (0 '#f9b320', 1 '#e8684f', 2 '#b12a90', 3 '#6a00a8', 4 '#0d0887')\n"
           "set xtics offset 0,0.3\nset ytics offset 0.5,0\nset cbtics offset -0.5,0\n"
           "set clip two\n"
           "unset key\n"
@@ -207,6 +208,8 @@ static void write_axes(script *s, const tw_axes *axes)
             "set cbrange [%.12e:%.12e]\n",
             axes->x.low, axes->x.high, axes->y.low, axes->y.high, axes->value.low,
             axes->value.high);
+    fprintf(s->stream, "set palette defined %s\n",
+            axes->diverges ? DIVERGING_PALETTE : RISING_PALETTE);
     double x_step = tic_step(axes->x, s->page.panel_width / 1.5);
     double y_step = axes->plan ? x_step : tic_step(axes->y, s->page.panel_height * 1.3);
     if (axes->bands)

@@ -46,6 +46,9 @@ typedef struct tw_scan {
  * tried at once, so that a mistake does not wait for its turn. Free the arena either way. */
 tw_status tw_scan_plan(tw_scan *scan, tw_error *error);
 
+/* Reads "x=A:B:STEP,y=A:B:STEP,z=V" into axes that start as {0}. One that is not named stays so. */
+tw_status tw_scan_read_grid(const char *text, tw_arena *arena, tw_steps grid[3], tw_error *error);
+
 /* A number where the value reads as one. */
 tw_cell tw_varied_value(const tw_varied *varied, uint64_t variant);
 

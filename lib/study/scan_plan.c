@@ -31,23 +31,30 @@ static tw_status split_list(tw_arena *arena, const char *text, tw_words *items, 
     return TW_OK;
 }
 
-static tw_status read_grid(tw_scan *scan, tw_error *error)
+tw_status tw_scan_read_grid(const char *text, tw_arena *arena, tw_steps grid[3], tw_error *error)
 {
     tw_words axes;
-    TW_TRY(split_list(&scan->arena, scan->request.grid, &axes, error));
-    double places = 1;
+    TW_TRY(split_list(arena, text, &axes, error));
     for (size_t i = 0; i < axes.count; i++) {
         const char *axis = axes.items[i];
-        if (axis[0] < 'x' || axis[0] > 'z' || axis[1] != '=' || scan->grid[axis[0] - 'x'].count > 0)
+        if (axis[0] < 'x' || axis[0] > 'z' || axis[1] != '=' || grid[axis[0] - 'x'].count > 0)
             return tw_fail(error,
                            "the grid '%s' should give each axis once, as x=0:4:0.1,y=0:5:0.1,z=1.6",
-                           scan->request.grid);
-        tw_steps *steps = &scan->grid[axis[0] - 'x'];
+                           text);
+        tw_steps *steps = &grid[axis[0] - 'x'];
         TW_TRY(tw_steps_parse(axis + 2, steps, error));
         if (fmax(fabs(steps->first), fabs(tw_step(steps, steps->count - 1))) > TW_FARTHEST_M)
             return tw_fail(error, "the grid's %s goes beyond %g m", axis, TW_FARTHEST_M);
-        places *= (double)steps->count;
     }
+    return TW_OK;
+}
+
+static tw_status read_grid(tw_scan *scan, tw_error *error)
+{
+    TW_TRY(tw_scan_read_grid(scan->request.grid, &scan->arena, scan->grid, error));
+    double places = 1;
+    for (size_t i = 0; i < TW_COUNT(scan->grid); i++)
+        places *= fmax((double)scan->grid[i].count, 1);
     scan->places = (uint64_t)fmin(places, 1e18);
     return TW_OK;
 }

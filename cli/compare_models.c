@@ -1,0 +1,56 @@
+#include "options.h"
+#include "scene_options.h"
+
+#include "study/league.h"
+
+static const cli_option own_options[] = {
+    {"grid", VALUE_TEXT, "AXES", .help = "as x=0:4:0.1,y=0:5:0.1,z=1.6 (default: over the scene)"},
+    {0}};
+
+static tw_status compare(const cli_arguments *args, const cli_context *context,
+                         const cli_scene *scene, tw_sink *sink)
+{
+    tw_league league = {.request = {.scene = scene->request,
+                                    .base = scene->selection,
+                                    .grid = option_text(args, "grid", NULL),
+                                    .only_own_model = has_option(args, "model"),
+                                    .time_s = option_number(args, "time", 0),
+                                    .jobs = scene->jobs}};
+    TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &league.request.bands, context->error));
+    if (scene->selection.source_count > 1)
+        tw_warn(context->run, "only the first source, '%s', is scored; --source picks another",
+                scene->selection.sources->name);
+
+    tw_figure figure;
+    tw_figure_init(&figure, scene->selection.scene->name);
+    tw_status status = tw_league_play(&league, context->run, context->error);
+    if (status == TW_OK)
+        tw_league_report(&league, sink);
+    if (status == TW_OK && has_option(args, "plot"))
+        tw_league_figure(&league, &figure);
+    tw_league_free(&league);
+    return finish_plot(args, context, &figure, status);
+}
+
+static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
+{
+    return with_scene(args, context, sink, compare);
+}
+
+const cli_command compare_models_command = {
+    .name = "compare models",
+    .summary = "rank the occlusion models against physics, over a scene",
+    .description = "Moves the listener over a grid, and scores every model against the reference,\n"
+                   "`physical` with btm: its error, its largest step between neighbouring points,\n"
+                   "and its cost. --model scores that one alone, and --plot maps the errors.",
+    .examples = "compare models doorway --table ranking --plot errors.png\n"
+                "compare models house --source radio --grid x=0:13:0.5,y=0:9:0.5 --model game",
+    .syntax = {"SCENE",
+               1,
+               1,
+               VALUE_INPUT,
+               {own_options, time_options, scene_options, band_options, output_options,
+                plot_options}},
+    .tables = (const char *const[]){"bands", "ranking", NULL},
+    .run = run,
+};

@@ -1,0 +1,255 @@
+/* Who plays in a league, and their scores. */
+#include "study/league.h"
+
+#include "base/clock.h"
+#include "base/workers.h"
+#include "diffraction/diffraction.h"
+#include "propagation/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Queries are timed this many at once, so that reading the clock counts for nothing. */
+enum { BATCH = 32 };
+
+#define UNSCALED "loss_scale=1", "loss_cap_db=none"
+#define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct match {
+    tw_league *league;
+    tw_run *run;
+    tw_pose pose;                   /* in the scene of the entry that is playing */
+    double *reference_db, *loss_db; /* by point, and then by band */
+    double *cpu_s;                  /* by thread */
+} match;
+
+static tw_status trace_batch(const match *game, size_t first, tw_workspace *workspace,
+                             tw_answer *answers, double *cpu_s, tw_error *error)
+{
+    const tw_league_grid *grid = &game->league->grid;
+    tw_bands bands = game->league->request.bands;
+    size_t end = first + BATCH < grid->count ? first + BATCH : grid->count;
+    tw_query query = {.pose = game->pose, .workspace = workspace};
+    double start_s = tw_thread_cpu_s();
+    for (size_t i = first; i < end; i++) {
+        query.pose.listener_at = grid->points[i].at;
+        if (grid->points[i].is_in_air)
+            TW_TRY(tw_propagate(&query, &answers[i - first], error));
+    }
+    *cpu_s += tw_thread_cpu_s() - start_s;
+    for (size_t i = first; i < end; i++) {
+        if (!grid->points[i].is_in_air)
+            continue;
+        query.pose.listener_at = grid->points[i].at;
+        tw_heard heard = tw_answer_heard(&query.pose, &answers[i - first], bands);
+        for (int band = 0; band < bands.count; band++)
+            game->loss_db[i * bands.count + band] = tw_spectrum_loss_db(&heard.spectrum, band);
+    }
+    return TW_OK;
+}
+
+static tw_status trace_share(void *user, size_t thread, tw_error *error)
+{
+    const match *game = user;
+    tw_workspace *workspace = NULL;
+    tw_answer *answers = calloc(BATCH, sizeof *answers);
+    tw_status status = answers ? tw_workspace_create(&workspace, error) : tw_fail_memory(error);
+    game->cpu_s[thread] = 0;
+    for (size_t first = thread * BATCH; status == TW_OK && first < game->league->grid.count;
+         first += (size_t)game->league->request.jobs * BATCH)
+        status = trace_batch(game, first, workspace, answers, &game->cpu_s[thread], error);
+    tw_workspace_destroy(workspace);
+    free(answers);
+    return status;
+}
+
+/* Over the bands from `first` up to `end`. */
+static tw_league_score score(const match *game, int first, int end)
+{
+    const tw_league_grid *grid = &game->league->grid;
+    size_t bands = (size_t)game->league->request.bands.count;
+    double sum = 0, squares = 0, worst = 0, step = NAN;
+    for (size_t i = 0; i < grid->count; i++) {
+        for (int band = first; grid->points[i].is_in_air && band < end; band++) {
+            const double *loss_db = &game->loss_db[i * bands + band];
+            double error_db = *loss_db - game->reference_db[i * bands + band];
+            sum += error_db;
+            squares += error_db * error_db;
+            worst = fmax(worst, fabs(error_db));
+            for (int axis = 0; axis < 3; axis++)
+                if (grid->points[i].joins[axis])
+                    step = fmax(step, fabs(*loss_db - *(loss_db - grid->strides[axis] * bands)));
+        }
+    }
+    double count = (double)grid->in_air * (end - first);
+    return (tw_league_score){sqrt(squares / count), sum / count, worst, step};
+}
+
+static bool scales_losses(const tw_settings *settings)
+{
+    return settings->loss_scale != 1 || isfinite(settings->loss_cap_db);
+}
+
+static double scaled_rms_db(const match *game, const tw_settings *settings)
+{
+    const tw_league_grid *grid = &game->league->grid;
+    size_t bands = (size_t)game->league->request.bands.count;
+    double squares = 0;
+    for (size_t i = 0; i < grid->count * bands; i++) {
+        double aim_db = fmin(game->reference_db[i] * settings->loss_scale, settings->loss_cap_db);
+        if (grid->points[i / bands].is_in_air)
+            squares += pow(game->loss_db[i] - aim_db, 2);
+    }
+    return sqrt(squares / (double)(grid->in_air * bands));
+}
+
+static void fill_map(const match *game, bool is_reference, float *map_db)
+{
+    const tw_league_grid *grid = &game->league->grid;
+    size_t bands = (size_t)game->league->request.bands.count;
+    for (size_t i = 0; i < grid->count; i++) {
+        double sum = 0;
+        for (size_t at = i * bands; at < (i + 1) * bands; at++)
+            sum += game->loss_db[at] - (is_reference ? 0 : game->reference_db[at]);
+        map_db[i] = grid->points[i].is_in_air ? (float)(sum / (double)bands) : NAN;
+    }
+}
+
+static tw_status trace_and_score(match *game, tw_league_entry *entry, tw_error *error)
+{
+    tw_league *league = game->league;
+    int jobs = league->request.jobs, bands = league->request.bands.count;
+    bool is_reference = league->entries.count == 0;
+    entry->map_db = tw_arena_alloc(&league->arena, league->grid.count, sizeof *entry->map_db);
+    if (!entry->map_db)
+        return tw_fail_memory(error);
+    TW_TRY(tw_run_tasks(jobs, jobs, trace_share, game, error));
+    if (is_reference)
+        memcpy(game->reference_db, game->loss_db, league->grid.count * bands * sizeof(double));
+
+    entry->settings = game->pose.source->settings;
+    for (int band = 0; band < bands; band++)
+        entry->bands[band] = score(game, band, band + 1);
+    entry->overall = score(game, 0, bands);
+    entry->scaled_rms_db =
+        scales_losses(&entry->settings) ? scaled_rms_db(game, &entry->settings) : NAN;
+    for (int i = 0; i < jobs; i++)
+        entry->cost_us += 1e6 * game->cpu_s[i] / (double)league->grid.in_air;
+    fill_map(game, is_reference, entry->map_db);
+    return TW_ARRAY_PUSH(&league->entries, *entry) ? TW_OK : tw_fail_memory(error);
+}
+
+/* The settings go to the source itself, whose own win over the scene's. */
+static tw_status load_with(const match *game, const char *const *settings, tw_scene **scene,
+                           tw_error *error)
+{
+    tw_league *league = game->league;
+    tw_scene_request request = league->request.scene;
+    size_t given = request.override_count;
+    while (settings[request.override_count - given])
+        request.override_count++;
+    const char **overrides =
+        tw_arena_alloc(&league->arena, request.override_count, sizeof *overrides);
+    for (size_t i = 0; overrides && i < request.override_count; i++) {
+        overrides[i] =
+            i < given ? request.overrides[i]
+                      : tw_arena_printf(&league->arena, "sources.%s.settings.%s",
+                                        league->request.base.sources->name, settings[i - given]);
+        if (!overrides[i])
+            return tw_fail_memory(error);
+    }
+    request.overrides = overrides;
+    return overrides ? tw_scene_load(&request, game->run, scene, error) : tw_fail_memory(error);
+}
+
+/* Adds an entry. `settings` are each KEY=VALUE. */
+static tw_status play(match *game, const char *name, const char *const *settings, tw_error *error)
+{
+    const tw_selection *base = &game->league->request.base;
+    tw_scene *scene = NULL;
+    TW_TRY(load_with(game, settings, &scene, error));
+    game->pose = game->league->grid.pose;
+    game->pose.scene = scene;
+    game->pose.source = &scene->sources.items[base->sources - base->scene->sources.items];
+    tw_league_entry entry = {.name = name};
+    tw_status status = trace_and_score(game, &entry, error);
+    if (status != TW_OK)
+        tw_error_prefix(error, "with %s: ", name);
+    tw_scene_free(scene);
+    return status;
+}
+
+static tw_league_entry *latest(const tw_league *league)
+{
+    return &league->entries.items[league->entries.count - 1];
+}
+
+/* A model that scales its losses plays again without, and that counts if it makes a difference. */
+static tw_status play_model(match *game, int model, tw_error *error)
+{
+    tw_league *league = game->league;
+    const char *name = tw_model_names[model];
+    const char *setting = tw_arena_printf(&league->arena, "model=%s", name);
+    const char *twin = tw_arena_printf(&league->arena, "%s+unscaled", name);
+    if (!setting || !twin)
+        return tw_fail_memory(error);
+    TW_TRY(play(game, name, SETTINGS(setting), error));
+    if (!scales_losses(&latest(league)->settings))
+        return TW_OK;
+    TW_TRY(play(game, twin, SETTINGS(setting, UNSCALED), error));
+    tw_league_entry *unscaled = latest(league), *scaled = unscaled - 1;
+    scaled->has_unscaled_twin = scaled->overall.rms_db != unscaled->overall.rms_db;
+    league->entries.count -= !scaled->has_unscaled_twin;
+    return TW_OK;
+}
+
+/* `physical` with each diffraction model that has not played yet. */
+static tw_status play_diffractions(match *game, tw_error *error)
+{
+    tw_league *league = game->league;
+    for (int i = 0; i < TW_DIFFRACTIONS; i++) {
+        if (i == TW_BTM || i == league->request.base.sources->settings.diffraction)
+            continue;
+        const char *name = tw_arena_printf(&league->arena, "physical+%s", tw_diffraction_names[i]);
+        const char *setting =
+            tw_arena_printf(&league->arena, "diffraction=%s", tw_diffraction_names[i]);
+        if (!name || !setting)
+            return tw_fail_memory(error);
+        TW_TRY(play(game, name, SETTINGS("model=physical", setting), error));
+    }
+    return TW_OK;
+}
+
+tw_status tw_league_play(tw_league *league, tw_run *run, tw_error *error)
+{
+    const tw_league_request *request = &league->request;
+    const tw_selection *base = &request->base;
+    league->grid.pose = tw_scene_pose(base->scene, base->sources, base->listeners, request->time_s);
+    TW_TRY(tw_league_lay_grid(&league->grid, request->grid, &league->arena, error));
+    size_t losses = league->grid.count * request->bands.count;
+    match game = {league, run,
+                  .reference_db = tw_arena_alloc(&league->arena, losses, sizeof(double)),
+                  .loss_db = tw_arena_alloc(&league->arena, losses, sizeof(double)),
+                  .cpu_s = tw_arena_alloc(&league->arena, request->jobs, sizeof(double))};
+    if (!game.reference_db || !game.loss_db || !game.cpu_s)
+        return tw_fail_memory(error);
+
+    TW_TRY(play(&game, "reference",
+                SETTINGS("model=physical", "diffraction=btm", UNSCALED, "ray_cap_db=none",
+                         "doorway_cap_db=none"),
+                error));
+    for (int model = 0; tw_model_names[model]; model++) {
+        if (request->only_own_model && model != base->sources->settings.model)
+            continue;
+        TW_TRY(play_model(&game, model, error));
+        if (model == TW_MODEL_PHYSICAL)
+            TW_TRY(play_diffractions(&game, error));
+    }
+    return TW_OK;
+}
+
+void tw_league_free(tw_league *league)
+{
+    free(league->entries.items);
+    tw_arena_free(&league->arena);
+}
