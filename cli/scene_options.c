@@ -7,7 +7,7 @@
 #include <string.h>
 
 const cli_option scene_options[] = {
-    {"model", VALUE_TEXT, "NAME", .help = "physical (default), game, stock or hemisphere"},
+    {"model", VALUE_TEXT, "NAME", .help = "physical (default), game, stock, hemisphere or shadow"},
     {"diffraction", VALUE_TEXT, "NAME", .help = "at doorways: ka (default), utd, btm or steam"},
     {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
      .repeats = true},

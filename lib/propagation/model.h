@@ -18,7 +18,8 @@ typedef struct tw_model {
     bool has_occlusion; /* its answers have an `occlusion` */
 } tw_model;
 
-extern const tw_model tw_model_physical, tw_model_game, tw_model_stock, tw_model_hemisphere;
+extern const tw_model tw_model_physical, tw_model_game, tw_model_stock, tw_model_hemisphere,
+    tw_model_shadow;
 
 const tw_model *tw_model_of(const tw_settings *settings);
 

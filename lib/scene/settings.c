@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-const char *const tw_model_names[] = {"physical", "game", "stock", "hemisphere", NULL};
+const char *const tw_model_names[] = {"physical", "game", "stock", "hemisphere", "shadow", NULL};
 
 static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
@@ -76,6 +76,10 @@ const tw_setting tw_setting_table[] = {
      .help = "amplitude gain at an occlusion value of 1"},
     {SETTING(occlusion_cutoff_hz, CAP), 10, 100000, 1000, 1000,
      .help = "cut-off of the low-pass at an occlusion value of 1"},
+    {SETTING(shadow_length_m, NUMBER), 0.01, 100000, 10, 10,
+     .help = "distance behind an occluder at which its `shadow` has faded out"},
+    {SETTING(shadow_update_s, NUMBER), 0, 10, 0.05, 0.05,
+     .help = "time between updates of `shadow` in a render"},
     {SETTING(updates_per_s, NUMBER), 0.1, 1000, 15, 15,
      .help = "updates of each `game` voice in a second"},
     {SETTING(rays_per_update, INTEGER), 2, TW_MAX_RAYS, 4, 4,

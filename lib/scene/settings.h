@@ -10,7 +10,8 @@ typedef enum tw_model_id {
     TW_MODEL_PHYSICAL,
     TW_MODEL_GAME,
     TW_MODEL_STOCK,
-    TW_MODEL_HEMISPHERE
+    TW_MODEL_HEMISPHERE,
+    TW_MODEL_SHADOW
 } tw_model_id;
 
 /* In the order of tw_model_id, ending with NULL. */
@@ -47,6 +48,7 @@ typedef struct tw_settings {
     double hemisphere_range_from, hemisphere_range_to;
     double hemisphere_smoothing_s, hemisphere_falloff_m;
     double occlusion_gain, occlusion_cutoff_hz;
+    double shadow_length_m, shadow_update_s;
     double updates_per_s;
     int rays_per_update;
     double recast_db, jump_m, borrow_m;

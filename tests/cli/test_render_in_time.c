@@ -168,12 +168,17 @@ static const struct {
     {"{0: [3, 1.2, 1], 2: [3, 4, 1]}", "{0.8: 90, 0.9: 0}", ""},
 };
 
-TEST_LOOP(a_full_scale_tone_through_a_slamming_door_does_not_splatter, i, 4 * TW_COUNT(motions))
+static void save_tone(void)
 {
     sound tone = silent_sound(SETTLING + ANALYSED, 1, RATE_HZ);
     for (size_t n = 0; n < tone.frames; n++)
         tone.samples[n] = (float)sin(2 * TW_PI * TONE_HZ * (double)n / RATE_HZ);
     save_sound("tone.wav", tone, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+}
+
+TEST_LOOP(a_full_scale_tone_through_a_slamming_door_does_not_splatter, i, 4 * TW_COUNT(motions))
+{
+    save_tone();
     csv log = render_log((partition){motions[i / 4].listener_at,
                                      "{name: s, position: [5, 2.5, 1], signal: tone.wav}",
                                      motions[i / 4].door_deg},
@@ -183,4 +188,15 @@ TEST_LOOP(a_full_scale_tone_through_a_slamming_door_does_not_splatter, i, 4 * TW
     sound heard = load_sound("out.wav");
     for (int channel = 0; channel < heard.channels; channel++)
         ck_assert_double_lt(splatter_db(heard, channel), -80);
+}
+
+TEST_LOOP(the_updates_of_shadow_do_not_splatter, i, TW_COUNT(motions))
+{
+    save_tone();
+    csv log = render_log((partition){motions[i].listener_at,
+                                     "{name: s, position: [5, 2.5, 1], signal: tone.wav}",
+                                     motions[i].door_deg},
+                         test_format("--model shadow %s", motions[i].options));
+    ck_assert_double_gt(fabs(logged(log, 1.5, "loss_db") - logged(log, 0.7, "loss_db")), 6);
+    ck_assert_double_lt(splatter_db(load_sound("out.wav"), 0), -80);
 }
