@@ -21,7 +21,7 @@ MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
 
 # Expanded when a recipe runs, so that `make deps test` sees what `deps` has just installed.
-PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle
+PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
 EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/null \
                 >/dev/null 2>&1 && echo 4 || echo 3)
 LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lm -pthread

@@ -3,8 +3,10 @@
 #include "scene_options.h"
 
 #include "base/file.h"
+#include "base/outfile.h"
 #include "base/text.h"
 #include "report/scan_file.h"
+#include "study/bake.h"
 
 #include <string.h>
 #include <strings.h>
@@ -18,6 +20,7 @@ static const cli_option own_options[] = {
      .repeats = true},
     {"long", VALUE_NONE, .help = "a row for each band, in place of a column"},
     {"output", VALUE_OUTPUT, "F.csv", "save the cases, with F.csv.json beside them", .letter = 'o'},
+    {"bake", VALUE_OUTPUT, "F.soundmap", .help = "or save them as a soundmap of one source"},
     {"shard", VALUE_TEXT, "K/N", .help = "only the Kth of N parts, for `merge` to join"},
     {"resume", VALUE_NONE, .help = "go on from F.csv.part, if it is there"},
     {"dry-run", VALUE_NONE, .help = "check the arguments and count the cases"},
@@ -77,12 +80,27 @@ static void report_plan(const tw_scan *scan, const tw_scan_stretch *stretch, tw_
                tw_number((double)(stretch->end - stretch->first)));
 }
 
+static tw_status bake(tw_scan *scan, const tw_scan_stretch *stretch, tw_bake_request request,
+                      const char *path, tw_sink *sink, tw_error *error)
+{
+    request.jobs = stretch->jobs;
+    request.progress = stretch->progress;
+    request.user = stretch->user;
+    tw_soundmap map;
+    TW_TRY(tw_outfile_probe(path, error));
+    TW_TRY(tw_bake(&request, &scan->arena, &map, error));
+    TW_TRY(tw_soundmap_write(path, &map, scan->run, error));
+    tw_report_soundmap(&map, sink);
+    return TW_OK;
+}
+
 static tw_status run_scan(const cli_arguments *args, const cli_context *context, tw_scan *scan,
                           int jobs, tw_sink *sink)
 {
     tw_error *error = context->error;
     tw_scan_file file = {option_text(args, "output", NULL), .resume = has_option(args, "resume")};
     TW_TRY(refuse_together(args, "grid", OPTION_NAMES("pairs"), error));
+    TW_TRY(refuse_together(args, "bake", OPTION_NAMES("pairs", "output", "shard", "long"), error));
     TW_TRY(require_with(args, "output", OPTION_NAMES("resume"), error));
     if (file.path && has_option(args, "format") &&
         strcasecmp(tw_path_extension(file.path), "csv") != 0)
@@ -90,10 +108,14 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
     TW_TRY(read_shard(args, &file.shard, error));
     TW_TRY(read_words(args, scan, &file.arguments, error));
     TW_TRY(tw_scan_plan(scan, error));
+    const char *map_path = option_text(args, "bake", NULL);
+    tw_bake_request baking = {0};
+    if (map_path)
+        TW_TRY(tw_bake_request_of(scan, &baking, error));
 
     progress_line line = progress_start();
-    bool shows_progress =
-        isatty(STDERR_FILENO) && !context->folder && (file.path || !isatty(STDOUT_FILENO));
+    bool shows_progress = isatty(STDERR_FILENO) && !context->folder &&
+                          (file.path || map_path || !isatty(STDOUT_FILENO));
     tw_scan_stretch stretch = {tw_shard_first(scan->cases, file.shard.number, file.shard.count),
                                tw_shard_first(scan->cases, file.shard.number + 1, file.shard.count),
                                jobs, shows_progress ? progress_show : NULL, &line};
@@ -101,8 +123,9 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
         report_plan(scan, &stretch, sink);
         return TW_OK;
     }
-    tw_status status = file.path ? tw_scan_save(scan, stretch, &file, sink, error)
-                                 : tw_scan_to_sink(scan, &stretch, sink, error);
+    tw_status status = map_path    ? bake(scan, &stretch, baking, map_path, sink, error)
+                       : file.path ? tw_scan_save(scan, stretch, &file, sink, error)
+                                   : tw_scan_to_sink(scan, &stretch, sink, error);
     progress_clear(&line);
 
     tw_figure figure;
@@ -141,6 +164,7 @@ const cli_command scan_command = {
         "of pairs, or the scene's listeners. x changes fastest and the first key slowest.",
     .examples =
         "scan house --source radio --grid x=0:13:0.1,y=0:9:0.1 -o map.csv --plot map.png\n"
+        "scan two_rooms --grid x=0:8:0.2,y=0:5:0.2 --diffraction btm --bake radio.soundmap\n"
         "scan two_rooms --vary doorways.front.door.angle_deg=0:90:1 --vary model=physical,game",
     .syntax = {"SCENE",
                1,
@@ -148,6 +172,6 @@ const cli_command scan_command = {
                VALUE_INPUT,
                {own_options, time_options, scene_options, band_options, output_options,
                 plot_options}},
-    .tables = (const char *const[]){"cases", "file", "plan", NULL},
+    .tables = (const char *const[]){"cases", "file", "soundmap", "plan", NULL},
     .run = run,
 };

@@ -9,6 +9,8 @@
 const cli_option scene_options[] = {
     {"model", VALUE_TEXT, "NAME", .help = "physical (default), game, stock, hemisphere or shadow"},
     {"diffraction", VALUE_TEXT, "NAME", .help = "at doorways: ka (default), utd, btm or steam"},
+    {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
+     .repeats = true},
     {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
      .repeats = true},
     {"source", VALUE_TEXT, "NAME", .help = "only this source"},
@@ -53,14 +55,20 @@ static tw_status load_scene(const cli_arguments *args, const cli_context *contex
                             tw_scene_request *request, tw_scene **scene)
 {
     const char **overrides = tw_arena_alloc(arena, args->options.count + 1, sizeof *overrides);
-    if (!overrides)
+    const char **soundmaps = tw_arena_alloc(arena, args->options.count + 1, sizeof *soundmaps);
+    if (!overrides || !soundmaps)
         return tw_fail_memory(context->error);
-    size_t count = 0;
+    size_t count = 0, soundmap_count = 0;
+    if (has_option(args, "soundmap"))
+        overrides[count++] = "settings.model=soundmap";
     for (size_t i = 0; i < args->options.count; i++) {
         TW_TRY(override_of(&args->options.items[i], arena, &overrides[count], context->error));
         count += overrides[count] != NULL;
+        if (strcmp(args->options.items[i].option->name, "soundmap") == 0)
+            soundmaps[soundmap_count++] = args->options.items[i].text;
     }
-    *request = (tw_scene_request){args->operands.items[0], overrides, count, context->folder};
+    *request = (tw_scene_request){args->operands.items[0], overrides, count,
+                                  context->folder,         soundmaps, soundmap_count};
     return tw_scene_load(request, context->run, scene, context->error);
 }
 

@@ -4,7 +4,7 @@
 set -eu
 
 packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcerf-dev
-    libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev
+    libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev libpng-dev
     libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev xlsx2csv"
 if [ "${1:-}" = --lint ]; then
     packages="$packages clang-format clang-tidy shellcheck"

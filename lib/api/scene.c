@@ -11,7 +11,7 @@ tw_status tw_scene_open(const char *path, const tw_scene_options *options, tw_sc
     tw_run *run = tw_run_create(ours.warn, ours.user);
     if (!run)
         return tw_fail_memory(error);
-    tw_scene_request request = {path, ours.overrides, ours.override_count, NULL};
+    tw_scene_request request = {path, ours.overrides, ours.override_count, .folder = NULL};
     tw_status status = tw_scene_load(&request, run, scene, error);
     tw_run_destroy(run);
     return status;

@@ -5,7 +5,7 @@ const tw_model *tw_model_of(const tw_settings *settings)
     static const tw_model *const models[] = {
         [TW_MODEL_PHYSICAL] = &tw_model_physical, [TW_MODEL_GAME] = &tw_model_game,
         [TW_MODEL_STOCK] = &tw_model_stock,       [TW_MODEL_HEMISPHERE] = &tw_model_hemisphere,
-        [TW_MODEL_SHADOW] = &tw_model_shadow,
+        [TW_MODEL_SHADOW] = &tw_model_shadow,     [TW_MODEL_SOUNDMAP] = &tw_model_soundmap,
     };
     return models[settings->model];
 }

@@ -19,7 +19,7 @@ typedef struct tw_model {
 } tw_model;
 
 extern const tw_model tw_model_physical, tw_model_game, tw_model_stock, tw_model_hemisphere,
-    tw_model_shadow;
+    tw_model_shadow, tw_model_soundmap;
 
 const tw_model *tw_model_of(const tw_settings *settings);
 

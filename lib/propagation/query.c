@@ -104,6 +104,7 @@ tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error)
 {
     answer->filter = tw_model_of(&query->pose.source->settings)->filter;
     answer->rays = 0;
+    answer->is_off_map = false;
     answer->path_share = 0;
     answer->occlusion = NAN;
     answer->arrivals.count = 1;

@@ -62,6 +62,7 @@ typedef struct tw_answer {
     int rays;             /* that were cast */
     double path_share;    /* of the energy at 500-1000 Hz that comes through doorways */
     double occlusion;     /* from 0 to 1; NaN if the model has no such value */
+    bool is_off_map;      /* the listener is beyond the source's soundmap */
     tw_arrivals arrivals; /* the first is the direct one */
 } tw_answer;
 

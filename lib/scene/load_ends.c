@@ -122,7 +122,7 @@ tw_status tw_load_source(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_expect_map(node, "a source",
                          TW_NAMES("name", "position", "signal", "loop", "gain_db", "start_s",
                                   "owner", "ignore", "lift_m", "min_distance_m", "attenuation",
-                                  "tails", "settings"),
+                                  "tails", "soundmap", "settings"),
                          2, error));
     tw_source source = {.signal = "pink", .loops = true, .min_distance_m = DEFAULT_MIN_DISTANCE_M};
     TW_TRY(tw_field_text(node, "name", &source.name, error));

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "scene/fingerprint.h"
 #include "scene/names.h"
 
 #include <stdlib.h>
@@ -38,7 +39,8 @@ tw_status tw_load_yaw(tw_loader *loader, const tw_node *map, double *yaw_deg)
     return TW_OK;
 }
 
-static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int solid)
+static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int solid,
+                                tw_solid_print *print)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(node, "a solid with a box",
@@ -51,6 +53,7 @@ static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int soli
     TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
     TW_TRY_AT(node, error,
               tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), tag, error));
+    *print = tw_fingerprint_box(loader->scene, box, yaw_deg, tag);
     return TW_OK;
 }
 
@@ -95,7 +98,8 @@ static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh 
     return TW_OK;
 }
 
-static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid)
+static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid,
+                                 tw_solid_print *print)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(
@@ -122,6 +126,8 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
                 path);
     tw_tag *tags = calloc(mesh.material_count, sizeof *tags);
     tw_status status = tags ? add_mesh(loader, node, &mesh, solid, tags) : tw_fail_memory(error);
+    if (status == TW_OK)
+        *print = tw_fingerprint_mesh(loader->scene, &mesh, tags);
     free(tags);
     tw_mesh_free(&mesh);
     return status;
@@ -139,9 +145,9 @@ static tw_status read_thickness(const tw_node *node, tw_solid *solid, tw_error *
 tw_status tw_load_solid(tw_loader *loader, const tw_node *node)
 {
     int index = (int)loader->scene->solids.count;
-    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, index)
-                                     : load_box_solid(loader, node, index));
     tw_solid solid = {0};
+    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, index, &solid.print)
+                                     : load_box_solid(loader, node, index, &solid.print));
     TW_TRY(tw_field_text(node, "name", &solid.name, loader->error));
     TW_TRY(read_thickness(tw_node_get(node, "thickness"), &solid, loader->error));
     return TW_ARRAY_PUSH(&loader->scene->solids, solid) ? TW_OK : tw_fail_memory(loader->error);

@@ -30,6 +30,9 @@ tw_status tw_load_doorway(tw_loader *loader, const tw_node *node);
 tw_status tw_load_source(tw_loader *loader, const tw_node *node);
 tw_status tw_load_listener(tw_loader *loader, const tw_node *node);
 
+/* After all the sections. */
+tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request);
+
 /* A path as the scene file means it. */
 tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path);
 

@@ -13,12 +13,18 @@
 
 enum { TW_SCENE_FORMAT = 1, TW_MAX_SOURCES = 4096 };
 
+/* Of a solid's shape, and of its materials where they lie: see scene/fingerprint.h. */
+typedef struct tw_solid_print {
+    uint64_t shape, materials;
+} tw_solid_print;
+
 /* Every named thing in a scene begins with its name. */
 
 typedef struct tw_solid {
     const char *name;
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
+    tw_solid_print print;
 } tw_solid;
 
 /* A recording of how a space answers a source, for spaces of one size. */
@@ -44,7 +50,8 @@ typedef struct tw_source {
     tw_track attenuation; /* amplitude by distance; without keys, 1/r */
     const tw_tail *tails;
     size_t tail_count;
-    tw_settings settings; /* the scene's, and then its own */
+    const struct tw_soundmap *soundmap; /* or NULL, as under every other model */
+    tw_settings settings;               /* the scene's, and then its own */
 } tw_source;
 
 typedef struct tw_listener {
@@ -76,6 +83,8 @@ typedef struct tw_scene_request {
     /* If not NULL, the working folder plays no part: a bare name is a bundled scene's, and paths
      * that overrides put into it start here. */
     const char *folder;
+    const char *const *soundmaps; /* baked files, each in place of its own source's */
+    size_t soundmap_count;
 } tw_scene_request;
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,

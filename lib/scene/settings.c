@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-const char *const tw_model_names[] = {"physical", "game", "stock", "hemisphere", "shadow", NULL};
+const char *const tw_model_names[] = {"physical", "game",     "stock", "hemisphere",
+                                      "shadow",   "soundmap", NULL};
+static const char *const lookup_names[] = {"linear", "nearest", NULL};
+static const char *const outside_names[] = {"hold", "clear", "error", NULL};
 
 static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
@@ -80,6 +83,12 @@ const tw_setting tw_setting_table[] = {
      .help = "distance behind an occluder at which its `shadow` has faded out"},
     {SETTING(shadow_update_s, NUMBER), 0, 10, 0.05, 0.05,
      .help = "time between updates of `shadow` in a render"},
+    {SETTING(soundmap_lookup, CHOICE), .help = "between a soundmap's nodes and door states",
+     .choices = lookup_names},
+    {SETTING(soundmap_outside, CHOICE), .help = "what a listener off a soundmap hears",
+     .choices = outside_names},
+    {SETTING(soundmap_tolerance_m, CAP), 0, 1000, 0.01, 0.01,
+     .help = "how far a source may be from where its soundmap was made"},
     {SETTING(updates_per_s, NUMBER), 0.1, 1000, 15, 15,
      .help = "updates of each `game` voice in a second"},
     {SETTING(rays_per_update, INTEGER), 2, TW_MAX_RAYS, 4, 4,

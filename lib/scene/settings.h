@@ -11,8 +11,13 @@ typedef enum tw_model_id {
     TW_MODEL_GAME,
     TW_MODEL_STOCK,
     TW_MODEL_HEMISPHERE,
-    TW_MODEL_SHADOW
+    TW_MODEL_SHADOW,
+    TW_MODEL_SOUNDMAP
 } tw_model_id;
+
+/* What a listener off a soundmap hears, and how one on it is looked up. */
+enum { TW_OUTSIDE_HOLD, TW_OUTSIDE_CLEAR, TW_OUTSIDE_ERROR };
+enum { TW_LOOKUP_LINEAR, TW_LOOKUP_NEAREST };
 
 /* In the order of tw_model_id, ending with NULL. */
 extern const char *const tw_model_names[];
@@ -49,6 +54,8 @@ typedef struct tw_settings {
     double hemisphere_smoothing_s, hemisphere_falloff_m;
     double occlusion_gain, occlusion_cutoff_hz;
     double shadow_length_m, shadow_update_s;
+    int soundmap_lookup, soundmap_outside;
+    double soundmap_tolerance_m;
     double updates_per_s;
     int rays_per_update;
     double recast_db, jump_m, borrow_m;

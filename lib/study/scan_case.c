@@ -57,6 +57,8 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
     TW_TRY(tw_propagate(&query, &answer, error));
     result->heard = tw_answer_heard(&result->pose, &answer, scan->request.bands);
     result->path_share = answer.path_share;
+    if (answer.is_off_map)
+        result->status = "off_map";
     result->occlusion = answer.occlusion;
     for (int i = 0; !result->status && i < scan->request.bands.count; i++)
         if (result->heard.spectrum.flags[i] & TW_BAND_CAPPED)

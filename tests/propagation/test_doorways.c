@@ -31,8 +31,8 @@ typedef struct rig {
 static rig *open_rig(const char *path, const char *override)
 {
     rig *made = test_alloc(1, sizeof *made);
-    assert_ok(tw_scene_load(&(tw_scene_request){path, &override, override != NULL, NULL}, NULL,
-                            &made->scene, &test_error));
+    assert_ok(tw_scene_load(&(tw_scene_request){path, &override, override != NULL, .folder = NULL},
+                            NULL, &made->scene, &test_error));
     assert_ok(tw_workspace_create(&made->query.workspace, &test_error));
     made->query.pose =
         tw_scene_pose(made->scene, made->scene->sources.items, made->scene->listeners.items, 0);

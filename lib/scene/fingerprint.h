@@ -1,0 +1,18 @@
+/* Numbers that change when a scene does, by which a soundmap knows its own. They heed what was
+ * given, to six decimals, and neither names nor order. Files hold them, so the way in which they
+ * are made is part of the soundmap format: a test pins it. */
+#ifndef TW_SCENE_FINGERPRINT_H
+#define TW_SCENE_FINGERPRINT_H
+
+#include "io/soundmap.h"
+#include "scene/scene.h"
+
+/* These are for the loader, since a geometry does not keep its pieces as they were given. */
+tw_solid_print tw_fingerprint_box(const tw_scene *scene, tw_bounds box, double yaw_deg, tw_tag tag);
+tw_solid_print tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh, const tw_tag *tags);
+
+/* As one source meets it: without the solids that it ignores, and without the angles of doors. */
+void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
+                          uint64_t prints[TW_SCENE_PARTS]);
+
+#endif
