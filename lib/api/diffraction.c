@@ -19,7 +19,7 @@ static tw_status find_tau(const tw_diffraction_options *options, const tw_diffra
                               {r[0], r[1], r[2]},
                               options->width_m,
                               options->height_m,
-                              options->on_floor && options->shape == TW_SHAPE_SCREEN};
+                              .on_floor = options->on_floor && options->shape == TW_SHAPE_SCREEN};
     switch (options->shape) {
     case TW_SHAPE_WEDGE:
         TW_TRY(tw_wedge_check(&wedge, error));

@@ -11,7 +11,7 @@ void tw_energy_screen(const tw_rectangle *screen, tw_side_tau *model, const tw_f
         for (const tw_rectangle *image = images; image < images + count; image++) {
             double round_sides = 0;
             for (tw_side side = 0; side < TW_SIDES; side++)
-                round_sides += model(image, side, at, band);
+                round_sides += image->is_closed[side] ? 0 : model(image, side, at, band);
             double spreading = direct_m / tw_distance(image->source, image->receiver);
             tau[band] += fmin(round_sides, 1) * spreading * spreading;
         }

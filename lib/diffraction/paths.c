@@ -81,6 +81,8 @@ static void add_rectangle(const tw_rectangle *rectangle, bool is_screen, tw_path
     double inside = 1;
     size_t first_ray = paths->ray_count;
     for (tw_side side = 0; side < TW_SIDES; side++) {
+        if (rectangle->is_closed[side])
+            continue;
         tw_wedge wedge = tw_rectangle_edge(rectangle, side, is_screen);
         tw_edge *edge = add_edge(paths, &wedge);
         find_images(edge, DIRECT, paths);

@@ -118,10 +118,15 @@ static tw_polar polar_of(const tw_rectangle *rectangle, tw_side side, bool is_sc
 
 tw_wedge tw_rectangle_edge(const tw_rectangle *rectangle, tw_side side, bool is_screen)
 {
-    return (tw_wedge){polar_of(rectangle, side, is_screen, rectangle->source),
-                      polar_of(rectangle, side, is_screen, rectangle->receiver),
-                      is_upright(side) ? 0 : -rectangle->width_m / 2,
-                      is_upright(side) ? rectangle->height_m : rectangle->width_m / 2, 2 * TW_PI};
+    tw_wedge edge = {polar_of(rectangle, side, is_screen, rectangle->source),
+                     polar_of(rectangle, side, is_screen, rectangle->receiver),
+                     is_upright(side) ? 0 : -rectangle->width_m / 2,
+                     is_upright(side) ? rectangle->height_m : rectangle->width_m / 2, 2 * TW_PI};
+    if (rectangle->is_closed[is_upright(side) ? TW_BOTTOM : TW_LEFT])
+        edge.z1 = -INFINITY;
+    if (rectangle->is_closed[is_upright(side) ? TW_TOP : TW_RIGHT])
+        edge.z2 = INFINITY;
+    return edge;
 }
 
 tw_vec3 tw_rectangle_apex(const tw_rectangle *rectangle, tw_side side)
@@ -142,8 +147,10 @@ static tw_vec3 crossing(const tw_rectangle *rectangle)
 bool tw_rectangle_is_crossed(const tw_rectangle *rectangle)
 {
     tw_vec3 point = crossing(rectangle);
-    return fabs(point.x) <= rectangle->width_m / 2 && point.z >= 0 &&
-           point.z <= rectangle->height_m;
+    for (tw_side side = 0; side < TW_SIDES; side++)
+        if (!rectangle->is_closed[side] && !(depth_m(rectangle, side, point) >= 0))
+            return false;
+    return true;
 }
 
 tw_vec3 tw_rectangle_bend(const tw_rectangle *rectangle)

@@ -39,17 +39,19 @@ double tw_wedge_apex_z(const tw_wedge *wedge);
 /* The extra length of that way: positive in the shadow, and negative in sight of the source. */
 double tw_wedge_detour_m(const tw_wedge *wedge);
 
+typedef enum tw_side { TW_LEFT, TW_RIGHT, TW_BOTTOM, TW_TOP, TW_SIDES } tw_side;
+
 /* In the plane y = 0, where |x| <= width / 2 and 0 <= z <= height. The source is on one side of
  * that plane and the receiver on the other. */
 typedef struct tw_rectangle {
     tw_vec3 source, receiver;
     double width_m, height_m;
     bool on_floor; /* a screen that stands on a rigid floor at z = 0 */
+    /* A screen goes on for ever beyond such a side. Not together with `on_floor`. */
+    bool is_closed[TW_SIDES];
 } tw_rectangle;
 
 tw_status tw_rectangle_check(const tw_rectangle *rectangle, tw_error *error);
-
-typedef enum tw_side { TW_LEFT, TW_RIGHT, TW_BOTTOM, TW_TOP, TW_SIDES } tw_side;
 
 /* One side as the edge of a half-plane, which is solid inside a screen and outside an opening. */
 tw_wedge tw_rectangle_edge(const tw_rectangle *rectangle, tw_side side, bool is_screen);

@@ -23,8 +23,9 @@ typedef struct tw_lowpass {
 } tw_lowpass;
 
 typedef enum tw_arrival_kind {
-    TW_ARRIVAL_DIRECT,   /* straight from the source, through whatever is in the way */
-    TW_ARRIVAL_REFLECTED /* by way of one surface */
+    TW_ARRIVAL_DIRECT,    /* straight from the source, through whatever is in the way */
+    TW_ARRIVAL_REFLECTED, /* by way of one surface */
+    TW_ARRIVAL_DIFFRACTED /* round one edge of a screen */
 } tw_arrival_kind;
 
 /* Every other arrival of a source has an id of its own. */

@@ -152,7 +152,7 @@ tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index)
         return bundle->solids[index];
     tw_wall_ray unpriced;
     unpriced.opening_count = 0;
-    return with_doorways(bundle, index, (tw_leg_ends){-1, -1}, &unpriced);
+    return with_doorways(bundle, index, (tw_leg_ends){-1, -1, false}, &unpriced);
 }
 
 /* A solid may state the thickness that it counts as. Where such solids share a layer with others,
@@ -188,6 +188,8 @@ size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, t
     for (tw_layer *layer = layers; layer < layers + count; layer++) {
         const tw_material *material = pose->scene->materials.items[layer->tag.material];
         layer->thickness_m = counted_thickness_m(pose->scene, &crossed, layer);
+        if (leg.skips_screens && pose->scene->solids.items[layer->tag.solid].is_screen)
+            continue;
         tw_spectrum_multiply(&ray->transmission,
                              tw_material_layer(material, bands, layer->thickness_m, &scratch));
     }

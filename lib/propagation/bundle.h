@@ -19,6 +19,7 @@ tw_status tw_bundle_cast(const tw_query *query, tw_vec3 origin, const tw_vec3 *e
 /* The doorways in which a leg of a path starts and ends, or -1. */
 typedef struct tw_leg_ends {
     int start, end;
+    bool skips_screens; /* they block it, but their price is the caller's to add */
 } tw_leg_ends;
 
 /* Fills all of a ray but `is_seen`, with no cap, and yields how many layers it leaves in the

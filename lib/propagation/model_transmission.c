@@ -1,4 +1,4 @@
-/* The two models that price walls by their materials, and doorways by diffraction.
+/* The two models that price walls by their materials, and doorways and screens by diffraction.
  *
  * `physical` keeps the lab's losses, in thirds. `game` folds each material to three bands first,
  * caps each ray for flanking, and at the very end halves the loss and caps it. Those caps and that
@@ -11,9 +11,13 @@ static tw_status query_transmission(const tw_query *query, tw_answer *answer, tw
     int count = query->pose.source->settings.rays;
     tw_wall_ray *rays = query->workspace->rays;
     tw_routes routes;
+    tw_screening screening;
     TW_TRY(tw_cast_wall_rays(query, NULL, count, rays, error));
     TW_TRY(tw_find_routes(query, &routes, error));
-    tw_combine(&query->pose, rays, &routes, answer);
+    /* Three bands could not hold a comb, so `game` keeps to one voice for each source. */
+    tw_arrivals *apart = answer->filter == TW_FILTER_FIR ? &answer->arrivals : NULL;
+    TW_TRY(tw_find_screening(query, routes.count > 0, &screening, apart, error));
+    tw_combine(&query->pose, rays, &routes, &screening, answer);
     for (int i = 0; i < count; i++)
         answer->rays += rays[i].is_seen;
     return TW_OK;

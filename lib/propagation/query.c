@@ -1,7 +1,7 @@
 #include "propagation/query.h"
 
 #include "base/units.h"
-#include "dsp/one_pole.h"
+#include "propagation/interference.h"
 #include "propagation/model.h"
 #include "propagation/walls.h"
 
@@ -129,11 +129,12 @@ tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answ
 
 tw_heard tw_answer_heard(const tw_pose *pose, const tw_answer *answer, tw_bands bands)
 {
-    const tw_arrival *direct = &answer->arrivals.items[0];
+    const tw_arrivals *arrivals = &answer->arrivals;
     bands = tw_model_measured_bands(&pose->source->settings, bands);
-    return (tw_heard){
-        answer->filter == TW_FILTER_LOWPASS
-            ? tw_one_pole_spectrum(direct->lowpass.gain, direct->lowpass.cutoff_hz, bands)
-            : tw_spectrum_fold(&direct->spectrum, bands),
-        tw_pose_azimuth_deg(pose, direct->direction)};
+    if (arrivals->count == 1)
+        return (tw_heard){tw_arrival_spectrum(arrivals->items, answer->filter, bands),
+                          tw_pose_azimuth_deg(pose, arrivals->items->direction)};
+    tw_spectrum sum = tw_interfere(arrivals, answer->filter);
+    return (tw_heard){tw_spectrum_fold(&sum, bands),
+                      tw_pose_azimuth_deg(pose, tw_mean_direction(arrivals, answer->filter))};
 }

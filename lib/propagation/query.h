@@ -8,6 +8,7 @@
 
 typedef struct tw_wall_ray tw_wall_ray;
 typedef struct tw_route tw_route;
+typedef struct tw_phantom tw_phantom;
 
 struct tw_workspace {
     tw_caster *caster;
@@ -27,11 +28,12 @@ typedef struct tw_ray_record {
     const tw_spectrum *transmission; /* of its layers, before any cap or scale */
 } tw_ray_record;
 
-/* Hears how an answer came about. Either function may be NULL. */
+/* Hears how an answer came about. Any function may be NULL. */
 typedef struct tw_recorder {
     void *user;
     void (*ray)(void *user, const tw_ray_record *ray);
     void (*route)(void *user, const tw_route *route);
+    void (*phantom)(void *user, const tw_phantom *phantom);
 } tw_recorder;
 
 /* What a model remembers of one source and listener as time passes. It starts as {0}. */

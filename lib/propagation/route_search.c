@@ -36,7 +36,7 @@ tw_rectangle tw_way_opening(const tw_scene *scene, const tw_way *way, size_t ind
     const tw_doorway *doorway = &scene->doorways.items[way->doorways[index]];
     return (tw_rectangle){on_its_side(doorway, way->points[index], way->rooms[index]),
                           on_its_side(doorway, way->points[index + 2], way->rooms[index + 1]),
-                          doorway->width_m, doorway->height_m, false};
+                          doorway->width_m, doorway->height_m, .on_floor = false};
 }
 
 static double length_m(const tw_way *way)

@@ -5,6 +5,7 @@
 #include "propagation/model.h"
 #include "propagation/rooms.h"
 #include "propagation/route_search.h"
+#include "propagation/screens.h"
 
 /* Each doorway's price is relative to the chord between its neighbours. This is the spreading that
  * those prices leave out, as a factor on amplitude: 1 for a single doorway. */
@@ -37,9 +38,12 @@ static tw_status price(const tw_query *query, const tw_way *way, tw_spectrum *tr
         TW_TRY(tw_bundle_cast(query, way->points[i], &way->points[i + 1], 1, &bundle, error));
         tw_bundle_price(&bundle, 0,
                         (tw_leg_ends){i > 0 ? way->doorways[i - 1] : -1,
-                                      i < way->count ? way->doorways[i] : -1},
+                                      i < way->count ? way->doorways[i] : -1,
+                                      .skips_screens = true},
                         &leg);
         tw_spectrum_multiply(transmission, &leg.transmission);
+        tw_screen_leg(pose, way->points[i], way->points[i + 1], NULL,
+                      tw_diffractions[pose->source->settings.diffraction], transmission);
     }
     return TW_OK;
 }

@@ -16,7 +16,7 @@ typedef struct voice {
     tw_vec3 at;
     double due_s;
     tw_ray_memory memory; /* outlives the voice, for its owner's next to borrow */
-    bool has_result, comes_through_doorway;
+    bool has_result, is_bent;
     tw_arrival arrival;
 } voice;
 
@@ -129,7 +129,7 @@ static tw_status publish(const tw_scheduler *scheduler, voice *playing, tw_error
     tw_moment now = moment_of(scheduler, playing);
     TW_TRY(tw_memory_price(&playing->memory, &now, &playing->arrival, error));
     playing->has_result = true;
-    playing->comes_through_doorway = playing->memory.routes.count > 0;
+    playing->is_bent = playing->memory.routes.count > 0 || playing->memory.screening.is_screened;
     if (scheduler->options.publish)
         scheduler->options.publish(
             scheduler->options.user, ticket_of(scheduler, playing),
@@ -310,7 +310,7 @@ bool tw_scheduler_occlude(const tw_scheduler *scheduler, tw_ticket ticket, tw_ar
     if (!playing || !playing->has_result)
         return false;
     arrival->spectrum = playing->arrival.spectrum;
-    if (playing->comes_through_doorway)
+    if (playing->is_bent)
         arrival->direction = playing->arrival.direction;
     return true;
 }

@@ -115,9 +115,11 @@ tw_status tw_memory_price(tw_ray_memory *memory, const tw_moment *now, tw_arriva
         !ends_are_within(&memory->routed, now, 0, 0)) {
         memory->routed = (tw_moment){0};
         TW_TRY(tw_find_routes(&lifted, &memory->routes, error));
+        TW_TRY(
+            tw_find_screening(&lifted, memory->routes.count > 0, &memory->screening, NULL, error));
         memory->routed = *now;
     }
-    tw_combine(&lifted.pose, memory->rays, &memory->routes, &answer);
+    tw_combine(&lifted.pose, memory->rays, &memory->routes, &memory->screening, &answer);
     *arrival = answer.arrivals.items[0];
     return TW_OK;
 }

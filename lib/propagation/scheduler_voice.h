@@ -1,4 +1,4 @@
-/* What the scheduler remembers of one voice: each sample point's last ray, and the doorway paths.
+/* What the scheduler remembers of one voice: each sample point's last ray, and the paths that bend.
  *
  * An update casts the source's own ray, and then owes either the next few points in turn or, after
  * a sudden change, all of them. */
@@ -21,7 +21,8 @@ typedef struct tw_ray_memory {
     int owed;          /* points that the update has yet to cast to */
     uint64_t cast;     /* a tally of the rays that were cast, for the caller to clear */
     tw_routes routes;
-    tw_moment routed; /* what `routes` hold for; its scene is NULL if nothing */
+    tw_screening screening;
+    tw_moment routed; /* what those two hold for; its scene is NULL if nothing */
 } tw_ray_memory;
 
 /* Whether either end has jumped since the last update, or the rays are borrowed. */

@@ -1,6 +1,7 @@
 #include "propagation/transmission.h"
 
 #include "diffraction/diffraction.h"
+#include "propagation/interference.h"
 #include "propagation/model.h"
 
 static bool follows(const tw_wall_ray *ray, const tw_route *route)
@@ -44,19 +45,41 @@ static tw_vec3 direction_of(const tw_pose *pose, const tw_route *route)
     return tw_unit(tw_sub(pose->source_at, pose->listener_at));
 }
 
+/* The scale and the cap are for the sum, so all of the arrivals move together. */
+static void fit_all_into_mix(tw_answer *answer, const tw_settings *settings)
+{
+    tw_spectrum sum = tw_interfere(&answer->arrivals, answer->filter), factor = sum;
+    tw_fit_into_mix(&factor, settings);
+    for (int band = 0; band < sum.bands.count; band++)
+        factor.tau[band] /= sum.tau[band];
+    for (size_t i = 0; i < answer->arrivals.count; i++)
+        tw_spectrum_multiply(&answer->arrivals.items[i].spectrum, &factor);
+}
+
 void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *routes,
-                tw_answer *answer)
+                const tw_screening *screening, tw_answer *answer)
 {
     const tw_settings *settings = &pose->source->settings;
     tw_arrival *direct = &answer->arrivals.items[0];
     tw_spectrum shares[TW_MOST_ROUTES + 1], *total = &direct->spectrum;
     average_rays(rays, settings->rays, routes, shares);
+    for (size_t i = 0; screening->is_screened && i <= routes->count; i++)
+        tw_spectrum_multiply(&shares[i], &screening->straight);
     *total = shares[routes->count];
+    answer->condition = tw_condition_of(rays->is_blocked, routes->same_room);
+    if (answer->arrivals.count > 1) {
+        fit_all_into_mix(answer, settings);
+        return;
+    }
 
     /* `game` takes the greater of a path and its rays. Ours: `physical` takes the path, so that an
      * opening in an opaque wall gives exactly the diffraction model's value. */
-    tw_vec3 heard =
-        routes->count > 0 ? tw_scale(direct->direction, tw_middle_tau(total)) : (tw_vec3){0};
+    bool bends = routes->count > 0 || screening->is_screened;
+    tw_vec3 heard = bends ? tw_scale(direct->direction, tw_middle_tau(total)) : (tw_vec3){0};
+    if (screening->is_screened) {
+        tw_spectrum_add(total, &screening->round, 1);
+        heard = tw_add(heard, screening->towards);
+    }
     for (size_t i = 0; i < routes->count; i++) {
         tw_spectrum path = routes->items[i].transmission;
         for (int band = 0; settings->model == TW_MODEL_GAME && band < path.bands.count; band++)
@@ -74,5 +97,4 @@ void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *r
         total->tau[band] = fmin(total->tau[band], 1);
 
     tw_fit_into_mix(total, settings);
-    answer->condition = tw_condition_of(rays->is_blocked, routes->same_room);
 }

@@ -1,7 +1,8 @@
-/* From wall rays and doorway paths to one answer, for `physical` and `game`. */
+/* From wall rays, doorway paths and screens to one answer, for `physical` and `game`. */
 #ifndef TW_PROPAGATION_TRANSMISSION_H
 #define TW_PROPAGATION_TRANSMISSION_H
 
+#include "propagation/phantoms.h"
 #include "propagation/routes.h"
 #include "propagation/walls.h"
 
@@ -9,6 +10,6 @@
  * tw_query_begin has started. `rays` holds all of the source's, which may be from earlier moments.
  */
 void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *routes,
-                tw_answer *answer);
+                const tw_screening *screening, tw_answer *answer);
 
 #endif

@@ -22,7 +22,8 @@ typedef struct section {
 
 static tw_status build_geometry(tw_loader *loader)
 {
-    return tw_geometry_build(loader->builder, &loader->scene->geometry, loader->error);
+    TW_TRY(tw_geometry_build(loader->builder, &loader->scene->geometry, loader->error));
+    return tw_close_screen_edges(loader);
 }
 
 static tw_status index_building(tw_loader *loader)
@@ -33,7 +34,8 @@ static tw_status index_building(tw_loader *loader)
 /* Each may refer to those above it. */
 static const section sections[] = {
     {"materials", 0, SIZE_MAX, tw_load_material, NULL},
-    {"solids", 0, SIZE_MAX, tw_load_solid, build_geometry},
+    {"solids", 0, SIZE_MAX, tw_load_solid, NULL},
+    {"screens", 0, TW_MAX_SCREENS, tw_load_screen, build_geometry},
     {"rooms", 0, TW_MAX_ROOMS, tw_load_room, NULL},
     {"doorways", 0, MOST_DOORWAYS, tw_load_doorway, index_building},
     {"sources", 1, TW_MAX_SOURCES, tw_load_source, NULL},
@@ -137,7 +139,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     TW_TRY(check_version(root, error));
     TW_TRY(tw_expect_map(root, "a scene",
                          TW_NAMES("thruwall", "sources", "listeners", "frame", "settings",
-                                  "materials", "solids", "rooms", "doorways"),
+                                  "materials", "solids", "screens", "rooms", "doorways"),
                          3, error));
     int frame = TW_FRAME_Z_UP;
     TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up", "unreal", "unity"), &frame, error));

@@ -25,6 +25,7 @@ typedef struct tw_loader {
 /* Each reads one item of its section's list. */
 tw_status tw_load_material(tw_loader *loader, const tw_node *node);
 tw_status tw_load_solid(tw_loader *loader, const tw_node *node);
+tw_status tw_load_screen(tw_loader *loader, const tw_node *node);
 tw_status tw_load_room(tw_loader *loader, const tw_node *node);
 tw_status tw_load_doorway(tw_loader *loader, const tw_node *node);
 tw_status tw_load_source(tw_loader *loader, const tw_node *node);
@@ -55,6 +56,9 @@ tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box);
 /* Puts a doorway's rooms on their sides, and finds its wall. An error has no place. */
 tw_status tw_fit_doorway(const tw_scene *scene, tw_caster *caster, tw_doorway *doorway,
                          tw_error *error);
+
+/* Marks the edges that lie against a solid, once the geometry is built. */
+tw_status tw_close_screen_edges(tw_loader *loader);
 
 tw_status tw_index_building(tw_scene *scene, tw_error *error);
 

@@ -15,6 +15,7 @@ void tw_scene_free(tw_scene *scene)
     tw_geometry_destroy(scene->geometry);
     tw_geometry_destroy(scene->index.rooms);
     tw_geometry_destroy(scene->index.doorways);
+    free(scene->screens.items);
     free(scene->rooms.items);
     free(scene->doorways.items);
     free(scene->moving_doors.items);

@@ -6,6 +6,7 @@
 #include "geometry/geometry.h"
 #include "material/library.h"
 #include "scene/building.h"
+#include "scene/screen.h"
 #include "scene/settings.h"
 #include "scene/track.h"
 
@@ -25,6 +26,7 @@ typedef struct tw_solid {
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
     tw_solid_print print;
+    bool is_screen;
 } tw_solid;
 
 /* A recording of how a space answers a source, for spaces of one size. */
@@ -68,6 +70,7 @@ struct tw_scene {
     TW_ARRAY(const tw_material *) materials;
     TW_ARRAY(tw_source) sources;
     TW_ARRAY(tw_listener) listeners;
+    TW_ARRAY(tw_screen) screens;
     TW_ARRAY(tw_room) rooms;
     TW_ARRAY(tw_doorway) doorways;
     TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keys */

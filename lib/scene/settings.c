@@ -24,6 +24,8 @@ const tw_setting tw_setting_table[] = {
      .help = "most doorways on one path"},
     {SETTING(doorway_cap_db, CAP), 0, 1000, 25, 25,
      .help = "largest loss of one opening; unless set, none for all but `ka`"},
+    {SETTING(phantoms, FLAG),
+     .help = "whether `shadow` and `soundmap` add the paths round screens"},
     {SETTING(rays, INTEGER), 1, TW_MAX_RAYS, 13, 13,
      .help = "rays to each source: its own, and the rest to points round it"},
     {SETTING(source_radius_m, NUMBER), 0, 100, 0.3, 0.3,

@@ -32,6 +32,7 @@ typedef struct tw_settings {
     int diffraction; /* a tw_diffraction_id */
     int max_doorways;
     double doorway_cap_db;
+    bool phantoms;
     int rays;
     int max_reflections;
     double source_radius_m;

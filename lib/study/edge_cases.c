@@ -55,8 +55,11 @@ static tw_wedge wedge_of(const double *g)
 
 static tw_rectangle rectangle_of(const tw_edge_cases *cases, const double *g)
 {
-    return (tw_rectangle){
-        {g[0], g[1], g[2]}, {g[3], g[4], g[5]}, g[TW_WIDTH_AT], g[TW_HEIGHT_AT], cases->on_floor};
+    return (tw_rectangle){{g[0], g[1], g[2]},
+                          {g[3], g[4], g[5]},
+                          g[TW_WIDTH_AT],
+                          g[TW_HEIGHT_AT],
+                          .on_floor = cases->on_floor};
 }
 
 double tw_edge_case_loss_db(const tw_edge_cases *cases, const tw_edge_case *one,

@@ -1,6 +1,7 @@
 #include "study/plan_figure.h"
 
 #include "base/units.h"
+#include "propagation/phantoms.h"
 #include "propagation/reflections.h"
 #include "propagation/routes.h"
 #include "study/survey.h"
@@ -18,7 +19,7 @@ typedef struct drawing {
     tw_figure *figure;
     const tw_pose *pose;
     tw_recorder recorder;
-    size_t routes;
+    size_t bends;
 } drawing;
 
 static void add_line(tw_figure *figure, tw_vec3 from, tw_vec3 to, double value)
@@ -77,6 +78,18 @@ static void add_doorways(tw_figure *figure, const tw_pose *pose)
     }
 }
 
+/* At whatever height they are. */
+static void add_screens(tw_figure *figure, const tw_scene *scene)
+{
+    if (scene->screens.count > 0)
+        tw_figure_series(figure, TW_SERIES_LINE, TW_ORANGE, "screens");
+    for (size_t i = 0; i < scene->screens.count; i++) {
+        const tw_screen *screen = &scene->screens.items[i];
+        add_line(figure, tw_along(screen->foot, screen->right, -screen->width_m / 2),
+                 tw_along(screen->foot, screen->right, screen->width_m / 2), 0);
+    }
+}
+
 void tw_plan_outline(tw_figure *figure, const tw_pose *pose)
 {
     drawing plan = {figure, .pose = pose};
@@ -88,6 +101,7 @@ void tw_plan_outline(tw_figure *figure, const tw_pose *pose)
         tw_geometry_section(pose->scene->geometry, pose->scene->rooms.items->box.min.z + KNEE_M,
                             add_outline, &plan);
     add_doorways(figure, pose);
+    add_screens(figure, pose->scene);
 }
 
 static double colour_of(const tw_spectrum *transmission)
@@ -110,13 +124,30 @@ static void add_route(void *user, const tw_route *route)
                  i < route->count ? route->bends[i] : plan->pose->listener_at, loss_db);
 }
 
-static void add_bends(void *user, const tw_route *route)
+static void add_phantom(void *user, const tw_phantom *phantom)
 {
-    drawing *plan = user;
-    if (plan->routes++ == 0)
+    const drawing *plan = user;
+    double loss_db = colour_of(&phantom->transmission);
+    add_line(plan->figure, plan->pose->source_at, phantom->bend, loss_db);
+    add_line(plan->figure, phantom->bend, plan->pose->listener_at, loss_db);
+}
+
+static void add_bend(drawing *plan, tw_vec3 bend)
+{
+    if (plan->bends++ == 0)
         tw_figure_series(plan->figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
+    tw_figure_point(plan->figure, bend.x, bend.y);
+}
+
+static void add_bends(void *plan, const tw_route *route)
+{
     for (size_t i = 0; i < route->count; i++)
-        tw_figure_point(plan->figure, route->bends[i].x, route->bends[i].y);
+        add_bend(plan, route->bends[i]);
+}
+
+static void add_phantom_bend(void *plan, const tw_phantom *phantom)
+{
+    add_bend(plan, phantom->bend);
 }
 
 static tw_status add_pair(void *user, const tw_listener *listener, const tw_query *query,
@@ -168,12 +199,12 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
                                        .plan = true});
     tw_figure_series(figure, TW_SERIES_SEGMENTS, TW_BLACK, NULL);
     drawing plan = {.figure = figure};
-    plan.recorder = (tw_recorder){&plan, add_ray, add_route};
+    plan.recorder = (tw_recorder){&plan, add_ray, add_route, add_phantom};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
-    plan.recorder = (tw_recorder){&plan, NULL, add_bends};
+    plan.recorder = (tw_recorder){&plan, NULL, add_bends, add_phantom_bend};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 
     bool labelled = selection->source_count + selection->listener_count <= MOST_LABELS;

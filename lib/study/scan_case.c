@@ -51,7 +51,7 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
 {
     result->pose = pose_of(scan, scene, index);
     result->status = NULL;
-    tw_recorder recorder = {&result->status, note_insides, NULL};
+    tw_recorder recorder = {&result->status, .ray = note_insides};
     tw_answer answer;
     tw_query query = {.pose = result->pose, .workspace = workspace, .recorder = &recorder};
     TW_TRY(tw_propagate(&query, &answer, error));

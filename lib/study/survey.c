@@ -63,7 +63,7 @@ static tw_status inspect_pair(void *run, const tw_listener *listener, const tw_q
 {
     inspection of = {&query->pose, listener, run};
     tw_answer answer;
-    return tw_explain(query, &(tw_recorder){&of, inspect_ray, NULL}, &answer, error);
+    return tw_explain(query, &(tw_recorder){&of, .ray = inspect_ray}, &answer, error);
 }
 
 tw_status tw_warn_of_layers(const tw_selection *selection, double time_s, tw_run *run,

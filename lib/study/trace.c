@@ -1,6 +1,7 @@
 #include "study/trace.h"
 
 #include "propagation/model.h"
+#include "propagation/phantoms.h"
 #include "propagation/routes.h"
 #include "study/reflection_tables.h"
 #include "study/rooms.h"
@@ -94,6 +95,19 @@ static void add_ray(void *user, const tw_ray_record *ray)
     }
 }
 
+static void add_path(const tracing *job, const char *via, double length_m, tw_vec3 last_bend,
+                     const tw_spectrum *transmission, const char *note)
+{
+    const tw_pose *pose = job->pose;
+    tw_spectrum spectrum = tw_spectrum_fold(transmission, job->bands);
+    double azimuth_deg = tw_pose_azimuth_deg(pose, tw_sub(last_bend, pose->listener_at));
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
+               tw_number(length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
+               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_text(note ? note : tw_spectrum_note(&spectrum, i)));
+}
+
 static void add_route(void *user, const tw_route *route)
 {
     const tracing *job = user;
@@ -104,14 +118,16 @@ static void add_route(void *user, const tw_route *route)
         snprintf(via + used, sizeof via - used, "%s%s", i > 0 ? ">" : "",
                  pose->scene->doorways.items[route->doorways[i]].name);
     }
-    tw_spectrum spectrum = tw_spectrum_fold(&route->transmission, job->bands);
-    double azimuth_deg =
-        tw_pose_azimuth_deg(pose, tw_sub(route->bends[route->count - 1], pose->listener_at));
-    for (int i = 0; i < job->bands.count; i++)
-        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
-               tw_number(route->length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
-               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
-               tw_text(tw_spectrum_note(&spectrum, i)));
+    add_path(job, via, route->length_m, route->bends[route->count - 1], &route->transmission, NULL);
+}
+
+static void add_phantom(void *job, const tw_phantom *phantom)
+{
+    static const char *const sides[TW_SIDES] = {"left", "right", "bottom", "top"};
+    char via[1024];
+    snprintf(via, sizeof via, "%s:%s", phantom->screen->name, sides[phantom->side]);
+    add_path(job, via, phantom->length_m, phantom->bend, &phantom->transmission,
+             phantom->is_inverted ? "inverted" : NULL);
 }
 
 static tw_status explain(void *user, const tw_listener *listener, const tw_query *query,
@@ -135,7 +151,7 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     job.recorder = (tw_recorder){&job, .ray = add_ray};
     if (tw_sink_table(sink, &layer_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
-    job.recorder = (tw_recorder){&job, .route = add_route};
+    job.recorder = (tw_recorder){&job, .route = add_route, .phantom = add_phantom};
     if (tw_sink_table(sink, &path_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
     TW_TRY(tw_study_rooms(selection, time_s, bands, sink, error));

@@ -25,7 +25,7 @@ static tw_rectangle random_rectangle(tw_random *random)
                             (i ? 1 : -1) * tw_random_between(random, 0.2, 4),
                             tw_random_between(random, 0, 3)};
     return (tw_rectangle){ends[0], ends[1], tw_random_between(random, 0.3, 3),
-                          tw_random_between(random, 0.5, 3), false};
+                          tw_random_between(random, 0.5, 3), .on_floor = false};
 }
 
 static tw_frequencies random_frequency(tw_random *random)
@@ -217,7 +217,7 @@ TEST_LOOP(a_floor_doubles_the_pressure_of_a_source_that_lies_on_it, seed, SEEDS)
  */
 TEST(a_distant_screen_and_opening_add_up_to_free_field)
 {
-    tw_rectangle rectangle = {{0.1, -600, 0.9}, {0.9, 500, 1.2}, 1.5, 2, false};
+    tw_rectangle rectangle = {{0.1, -600, 0.9}, {0.9, 500, 1.2}, 1.5, 2, .on_floor = false};
     tw_paths opening, screen;
     tw_paths_of_aperture(&rectangle, &opening);
     tw_paths_of_screen(&rectangle, &screen);

@@ -76,7 +76,8 @@ static void paths_of_row(csv table, size_t row, bool is_door, tw_paths *paths)
         v[i] = csv_number(table, row, table.cells[2 + i]);
     if (is_door)
         tw_paths_of_aperture(
-            &(tw_rectangle){{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, 0.9, 2.1, false}, paths);
+            &(tw_rectangle){{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, 0.9, 2.1, .on_floor = false},
+            paths);
     else
         tw_paths_of_wedge(&(tw_wedge){{v[0], tw_radians(v[1]), v[2]},
                                       {v[3], tw_radians(v[4]), v[5]},

@@ -4,9 +4,9 @@
 #include "diffraction/btm.h"
 
 static const tw_rectangle screens[] = {
-    {{0.2, -2, 1.2}, {0.5, 2, 1.6}, 2, 2, true},
-    {{3, -9, 1.5}, {-4, 20, 4}, 30, 5, true},
-    {{0, -1, 0.1}, {0.2, 1, 0.1}, 0.3, 0.3, false},
+    {{0.2, -2, 1.2}, {0.5, 2, 1.6}, 2, 2, .on_floor = true},
+    {{3, -9, 1.5}, {-4, 20, 4}, 30, 5, .on_floor = true},
+    {{0, -1, 0.1}, {0.2, 1, 0.1}, 0.3, 0.3, .on_floor = false},
 };
 
 TEST_LOOP(a_bands_mean_is_that_of_many_single_frequencies, i, TW_COUNT(screens))

@@ -230,7 +230,7 @@ TEST_LOOP(source_and_listener_may_change_places_in_the_house, model, TW_DIFFRACT
                 (tw_vec3){tw_random_between(&random, -1, 13), tw_random_between(&random, 0, 9),
                           tw_random_between(&random, 0.3, 2.2)};
         for (int i = 0; i < 2; i++) {
-            house->query.recorder = &(tw_recorder){&sums[i], NULL, add_loss};
+            house->query.recorder = &(tw_recorder){&sums[i], .route = add_loss};
             hear(house, ends[i], ends[!i]);
         }
         assert_near(sums[0], sums[1], 0.1);

@@ -1,0 +1,98 @@
+#include "propagation/interference.h"
+
+#include "base/units.h"
+#include "dsp/one_pole.h"
+
+/* Keeps the logarithm of a silent band finite. */
+#define LEAST_TAU 1e-30
+
+typedef struct wave {
+    double amplitude[TW_THIRDS], phase[TW_THIRDS];
+} wave;
+
+tw_spectrum tw_arrival_spectrum(const tw_arrival *arrival, tw_filter_kind filter, tw_bands bands)
+{
+    return filter == TW_FILTER_LOWPASS
+               ? tw_one_pole_spectrum(arrival->lowpass.gain, arrival->lowpass.cutoff_hz, bands)
+               : tw_spectrum_fold(&arrival->spectrum, bands);
+}
+
+/* Bode's relation: a minimum phase is the slope of the log amplitude over u, the log of frequency,
+ * weighted by ln coth(|u| / 2) / pi. Each step between two thirds takes the weight at its middle,
+ * but the nearest, where the weight is singular, takes its mean. */
+static void add_minimum_phase(const tw_spectrum *thirds, double *phase)
+{
+    const double step = log(10) / 10;
+    double weights[TW_THIRDS] = {(1 + log(2 / step)) / TW_PI};
+    for (int i = 1; i < TW_THIRDS; i++)
+        weights[i] = -log(tanh((i + 0.5) * step / 2)) / TW_PI;
+    for (int low = 0; low + 1 < TW_THIRDS; low++) {
+        double rise =
+            log(fmax(thirds->tau[low + 1], LEAST_TAU) / fmax(thirds->tau[low], LEAST_TAU)) / 2;
+        for (int third = 0; third < TW_THIRDS; third++)
+            phase[third] += rise * weights[third > low ? third - low - 1 : low - third];
+    }
+}
+
+static double relative_gain(const tw_arrivals *arrivals, size_t index)
+{
+    double first = arrivals->items->distance_gain;
+    return first > 0 ? arrivals->items[index].distance_gain / first : 1;
+}
+
+static wave wave_of(const tw_arrivals *arrivals, size_t index, tw_filter_kind filter)
+{
+    const tw_arrival *arrival = &arrivals->items[index];
+    tw_spectrum thirds = tw_arrival_spectrum(arrival, filter, tw_bands_all(TW_BANDS_THIRD));
+    wave made = {0};
+    for (int third = 0; third < TW_THIRDS; third++)
+        made.amplitude[third] =
+            arrival->polarity * relative_gain(arrivals, index) * sqrt(thirds.tau[third]);
+    /* Crossovers turn every arrival's phase alike. */
+    if (filter != TW_FILTER_THREE_BAND)
+        add_minimum_phase(&thirds, made.phase);
+    return made;
+}
+
+/* The mean over a band of cos(phase - 2 pi f lag). */
+static double mean_beat(double phase, double lag_s, double low_hz, double high_hz)
+{
+    double half_turn = TW_PI * (high_hz - low_hz) * lag_s;
+    return cos(phase - TW_PI * (low_hz + high_hz) * lag_s) *
+           (half_turn == 0 ? 1 : sin(half_turn) / half_turn);
+}
+
+tw_spectrum tw_interfere(const tw_arrivals *arrivals, tw_filter_kind filter)
+{
+    wave waves[TW_MAX_ARRIVALS];
+    for (size_t i = 0; i < arrivals->count; i++)
+        waves[i] = wave_of(arrivals, i, filter);
+    tw_spectrum sum = tw_arrival_spectrum(arrivals->items, filter, tw_bands_all(TW_BANDS_THIRD));
+    for (int third = 0; third < TW_THIRDS; third++) {
+        double low_hz = tw_band_low_hz(sum.bands, third);
+        double high_hz = tw_band_high_hz(sum.bands, third), energy = 0;
+        for (size_t a = 0; a < arrivals->count; a++)
+            for (size_t b = 0; b <= a; b++)
+                energy += (a == b ? 1 : 2) * waves[a].amplitude[third] * waves[b].amplitude[third] *
+                          mean_beat(waves[a].phase[third] - waves[b].phase[third],
+                                    arrivals->items[a].delay_s - arrivals->items[b].delay_s, low_hz,
+                                    high_hz);
+        /* The first's note holds only where it is most of what is heard. */
+        if (sum.tau[third] < energy / 2)
+            sum.flags[third] = 0;
+        sum.tau[third] = fmax(energy, LEAST_TAU);
+    }
+    return sum;
+}
+
+tw_vec3 tw_mean_direction(const tw_arrivals *arrivals, tw_filter_kind filter)
+{
+    tw_vec3 sum = {0};
+    for (size_t i = 0; i < arrivals->count; i++) {
+        tw_spectrum three =
+            tw_arrival_spectrum(&arrivals->items[i], filter, tw_bands_usual(TW_BANDS_THREE));
+        sum = tw_along(sum, arrivals->items[i].direction,
+                       tw_middle_tau(&three) * pow(relative_gain(arrivals, i), 2));
+    }
+    return tw_length(sum) > 0 ? tw_unit(sum) : arrivals->items->direction;
+}
