@@ -16,6 +16,7 @@ typedef struct tw_model {
                            tw_bands bands);
 
     bool has_occlusion; /* its answers have an `occlusion` */
+    bool needs_map;     /* it answers from the source's `soundmap` */
 } tw_model;
 
 extern const tw_model tw_model_physical, tw_model_game, tw_model_stock, tw_model_hemisphere,

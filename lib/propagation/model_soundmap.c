@@ -193,5 +193,5 @@ static tw_spectrum physical_placard(const tw_material *material, const tw_settin
     return tw_model_physical.placard(material, settings, bands);
 }
 
-const tw_model tw_model_soundmap = {TW_BANDS_OCTAVE, TW_FILTER_FIR, query_soundmap,
-                                    physical_placard, .has_occlusion = true};
+const tw_model tw_model_soundmap = {TW_BANDS_OCTAVE,  TW_FILTER_FIR,         query_soundmap,
+                                    physical_placard, .has_occlusion = true, .needs_map = true};

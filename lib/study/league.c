@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "diffraction/diffraction.h"
 #include "propagation/model.h"
+#include "study/bake.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -162,17 +163,41 @@ static tw_status load_with(const match *game, const char *const *settings, tw_sc
     return overrides ? tw_scene_load(&request, game->run, scene, error) : tw_fail_memory(error);
 }
 
+/* From the reference, but not at the scored points, where the map would be the reference itself. */
+static tw_status bake_between(const match *game, tw_soundmap *map, double *step_m, tw_error *error)
+{
+    tw_league *league = game->league;
+    tw_source reference = *game->pose.source;
+    reference.settings = league->entries.items[0].settings;
+    tw_bake_request request = {.pose = game->pose, .jobs = league->request.jobs};
+    request.pose.source = &reference;
+    *step_m = tw_league_coarser_axes(&league->grid, request.grid);
+    return tw_bake(&request, &league->arena, map, error);
+}
+
+static tw_status play_in(match game, const tw_scene *scene, const char *name, tw_error *error)
+{
+    const tw_selection *base = &game.league->request.base;
+    tw_source source = scene->sources.items[base->sources - base->scene->sources.items];
+    game.pose = game.league->grid.pose;
+    game.pose.scene = scene;
+    game.pose.source = &source;
+    tw_league_entry entry = {.name = name};
+    tw_soundmap map;
+    if (tw_model_of(&source.settings)->needs_map && !source.soundmap) {
+        TW_TRY(bake_between(&game, &map, &entry.baked_step_m, error));
+        source.soundmap = &map;
+    }
+    return trace_and_score(&game, &entry, error);
+}
+
 /* Adds an entry. `settings` are each KEY=VALUE. */
 static tw_status play(match *game, const char *name, const char *const *settings, tw_error *error)
 {
-    const tw_selection *base = &game->league->request.base;
     tw_scene *scene = NULL;
-    TW_TRY(load_with(game, settings, &scene, error));
-    game->pose = game->league->grid.pose;
-    game->pose.scene = scene;
-    game->pose.source = &scene->sources.items[base->sources - base->scene->sources.items];
-    tw_league_entry entry = {.name = name};
-    tw_status status = trace_and_score(game, &entry, error);
+    tw_status status = load_with(game, settings, &scene, error);
+    if (status == TW_OK)
+        status = play_in(*game, scene, name, error);
     if (status != TW_OK)
         tw_error_prefix(error, "with %s: ", name);
     tw_scene_free(scene);

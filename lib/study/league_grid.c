@@ -9,6 +9,9 @@ enum { MOST_USUAL_POINTS = 1500 };
 /* Round a scene without rooms, so that the grid reaches into the shadows of what it holds. */
 #define MARGIN_M 1.0
 
+/* What a grid of one point counts as along x, so that it too can lie between nodes. */
+#define LONE_SPACING_M 0.2
+
 static tw_bounds ground_to_cover(const tw_pose *pose)
 {
     const tw_scene *scene = pose->scene;
@@ -20,7 +23,8 @@ static tw_bounds ground_to_cover(const tw_pose *pose)
     if (tw_geometry_bounds(scene->geometry, &solids))
         tw_bounds_join(&ground, &solids);
     tw_bounds_add(&ground, pose->source_at);
-    tw_bounds_add(&ground, pose->listener_at);
+    for (size_t i = 0; i < scene->listeners.count; i++)
+        tw_bounds_add(&ground, tw_track_point(&scene->listeners.items[i].position, pose->time_s));
     tw_vec3 margin = {MARGIN_M, MARGIN_M, 0};
     return (tw_bounds){tw_sub(ground.min, margin), tw_add(ground.max, margin)};
 }
@@ -139,4 +143,19 @@ tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *a
         return tw_fail(error, "every point of the grid %s is inside a solid; give another --grid",
                        grid->text);
     return TW_OK;
+}
+
+double tw_league_coarser_axes(const tw_league_grid *grid, tw_steps coarser[3])
+{
+    double widest_m = 0;
+    for (int i = 0; i < 3; i++) {
+        const tw_steps *axis = &grid->axes[i];
+        coarser[i] = *axis;
+        if (axis->count == 1 && (grid->count > 1 || i > 0))
+            continue;
+        double step = axis->count > 1 ? axis->step : LONE_SPACING_M;
+        coarser[i] = (tw_steps){axis->first - step / 2, 2 * step, (axis->count + 1) / 2 + 1};
+        widest_m = fmax(widest_m, fabs(coarser[i].step));
+    }
+    return widest_m;
 }

@@ -119,8 +119,8 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
             remark_on_scale(entry, sink);
         if (entry->baked_step_m > 0)
             tw_sink_remark(sink, TW_REMARK_NOTE,
-                           "%s has no map in this scene, so one was baked from the reference on a "
-                           "coarser grid, every %g m, with no node on a scored point",
+                           "%s has no map of the scene's own, so one was baked from the reference "
+                           "on a coarser, offset grid: every %g m, with no node on a scored point",
                            entry->name, entry->baked_step_m);
     }
 }

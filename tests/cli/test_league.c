@@ -134,3 +134,29 @@ TEST(a_grid_that_cannot_be_scored_is_refused)
                 "over a million points");
     assert_exit(thruwall("compare models scene.yaml --grid w=1"), 2, "each axis once");
 }
+
+TEST(a_soundmap_is_baked_between_the_points_unless_the_scene_has_one)
+{
+    const char *arguments = "doorway --model soundmap --grid x=6,y=2:3:0.5";
+    assert_contains(thruwall_ok("compare models %s", arguments), "offset grid: every 1 m");
+
+    /* The nodes are at y = 1.75, 2.75 and 3.75, and losses are linear between them. */
+    const char *scan = "scan doorway --diffraction btm --bands third --format csv --grid x=6,y=";
+    csv nodes = csv_of(thruwall_ok("%s1.75:3.75:1", scan));
+    csv points = csv_of(thruwall_ok("%s2:3:0.5", scan));
+    double worst_db = 0;
+    for (size_t i = 0; i < points.rows; i++) {
+        double share = i % 2 ? 0.75 : 0.25;
+        double blend_db = (1 - share) * csv_number(nodes, i / 2, "loss_1000_db") +
+                          share * csv_number(nodes, i / 2 + 1, "loss_1000_db");
+        worst_db = fmax(worst_db, fabs(blend_db - csv_number(points, i, "loss_1000_db")));
+    }
+    csv baked = ranking_of(test_format("%s --bands third --range 1000:1000", arguments));
+    assert_near(score_of(baked, "soundmap", "worst_db"), worst_db, 0.001);
+    ck_assert_double_gt(worst_db, 0.1);
+
+    thruwall_ok("%s2:3:0.5 --bake own.map", scan);
+    arguments = test_format("%s --set sources.talker.soundmap=own.map", arguments);
+    ck_assert_ptr_null(strstr(thruwall_ok("compare models %s", arguments), "offset grid"));
+    assert_near(score_of(ranking_of(arguments), "soundmap", "worst_db"), 0, 0.001);
+}
