@@ -7,6 +7,7 @@
  * tests/propagation/test_shadow.c. */
 #include "propagation/model.h"
 #include "propagation/occlusion.h"
+#include "propagation/phantoms.h"
 #include "propagation/rooms.h"
 #include "propagation/umbra.h"
 #include "propagation/walls.h"
@@ -52,7 +53,7 @@ static tw_status query_shadow(const tw_query *query, tw_answer *answer, tw_error
     else
         state->is_pending = true;
     tw_occlude(answer, state->occlusion, TW_SECOND_ORDER, settings);
-    return TW_OK;
+    return tw_add_phantoms(query, answer, error);
 }
 
 static tw_spectrum physical_placard(const tw_material *material, const tw_settings *settings,

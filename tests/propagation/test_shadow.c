@@ -3,6 +3,9 @@
 
 /* Each stands in the plane x = 2, or begins there. All but the wall are 2 m wide and high. */
 #define SHEET "solids: [{name: o, material: plywood_19mm, mesh: sheet.obj, up: z}]\n"
+#define SCREEN                                                                                     \
+    "materials: [{name: opaque, loss_db: 200}]\n"                                                  \
+    "screens: [{name: o, material: opaque, centre: [2, 0, 1], width_m: 2, height_m: 2}]\n"
 #define BOX "solids: [{name: o, material: plywood_19mm, box: {min: [2, -1, 0], max: [3, 1, 2]}}]\n"
 #define WALL(door)                                                                                 \
     "solids: [{name: o, material: brick_95mm, box: {min: [1.95, -50, 0], max: [2.05, 50, 9]}}]\n"  \
@@ -48,6 +51,11 @@ static const struct {
     /* From below, the shadow begins at P = (4, 0, 3): (1 / 2) (1 - 0.6 sqrt(29) / 10) */
     {"[0, 0, 1]", "[5, 0, 3]", SHEET, 0.33845},
     {"[0, 0, 1]", "[4, 0, 3]", SHEET, 0},
+    /* A screen is such a sheet, but 1 mm thick: its top falls on x = 4.001. */
+    {"[0, 0, 1]", "[4, 1, 1]", SCREEN, 0.39692},
+    {"[0, 0, 1]", "[2.1, 0.5, 1]", SCREEN, 0.51843},
+    {"[0, 0, 1]", "[4, 2, 1]", SCREEN, 0},
+    {"[0, 0, 3]", "[3, 0, 1]", SCREEN, 0.45454},
     /* The near corners cast the edges, and depth counts from the far face. */
     {"[0, 0, 1]", "[5, 1.25, 1]", BOX, 0.39692},
     {"[0, 0, 1]", "[5, 2.5, 1]", BOX, 0},
@@ -154,4 +162,17 @@ TEST_LOOP(a_render_measures_as_trace_predicts, i, TW_COUNT(listeners))
     for (size_t row = 0; row < traced.rows; row++)
         assert_near(csv_number(measured, row, "measured_db"), csv_number(traced, row, "loss_db"),
                     0.1);
+}
+
+/* With a gain of 0 only the edges are left, as they are deep in the shadow of an opaque screen.
+ */
+TEST(phantoms_add_the_paths_round_a_screen)
+{
+    write_shadow("[0, 0, 1]", "[4, 0, 1]", SCREEN);
+    assert_column(trace_scene("--set settings.occlusion_gain=0"), "loss_db", TW_MAX_LOSS_DB, 0);
+    csv edges = trace_scene("--set settings.occlusion_gain=0 --set settings.phantoms=true");
+    csv physical = trace_scene("--model physical");
+    ck_assert_uint_eq(edges.rows, 6);
+    for (size_t row = 0; row < edges.rows; row++)
+        assert_near(csv_number(edges, row, "loss_db"), csv_number(physical, row, "loss_db"), 0.1);
 }
