@@ -204,27 +204,35 @@ static tw_status play(match *game, const char *name, const char *const *settings
     return status;
 }
 
-static tw_league_entry *latest(const tw_league *league)
+/* An entry again with other settings. It stays only if they make a difference. */
+static tw_status play_variant(match *game, size_t original, const char *suffix,
+                              const char *const *settings, tw_error *error)
 {
-    return &league->entries.items[league->entries.count - 1];
+    tw_league *league = game->league;
+    const char *name =
+        tw_arena_printf(&league->arena, "%s+%s", league->entries.items[original].name, suffix);
+    TW_TRY(name ? play(game, name, settings, error) : tw_fail_memory(error));
+    const tw_league_entry *entries = league->entries.items;
+    if (entries[league->entries.count - 1].overall.rms_db == entries[original].overall.rms_db)
+        league->entries.count--;
+    return TW_OK;
 }
 
-/* A model that scales its losses plays again without, and that counts if it makes a difference. */
 static tw_status play_model(match *game, int model, tw_error *error)
 {
     tw_league *league = game->league;
     const char *name = tw_model_names[model];
     const char *setting = tw_arena_printf(&league->arena, "model=%s", name);
-    const char *twin = tw_arena_printf(&league->arena, "%s+unscaled", name);
-    if (!setting || !twin)
-        return tw_fail_memory(error);
-    TW_TRY(play(game, name, SETTINGS(setting), error));
-    if (!scales_losses(&latest(league)->settings))
-        return TW_OK;
-    TW_TRY(play(game, twin, SETTINGS(setting, UNSCALED), error));
-    tw_league_entry *unscaled = latest(league), *scaled = unscaled - 1;
-    scaled->has_unscaled_twin = scaled->overall.rms_db != unscaled->overall.rms_db;
-    league->entries.count -= !scaled->has_unscaled_twin;
+    size_t index = league->entries.count;
+    TW_TRY(setting ? play(game, name, SETTINGS(setting), error) : tw_fail_memory(error));
+    tw_settings settings = league->entries.items[index].settings;
+    if (scales_losses(&settings)) {
+        TW_TRY(play_variant(game, index, "unscaled", SETTINGS(setting, UNSCALED), error));
+        league->entries.items[index].has_unscaled_twin = league->entries.count > index + 1;
+    }
+    bool has_screens = league->request.base.scene->screens.count > 0;
+    if (has_screens && tw_model_of(&settings)->has_occlusion && !settings.phantoms)
+        TW_TRY(play_variant(game, index, "phantoms", SETTINGS(setting, "phantoms=true"), error));
     return TW_OK;
 }
 
