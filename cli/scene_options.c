@@ -7,7 +7,8 @@
 #include <string.h>
 
 const cli_option scene_options[] = {
-    {"model", VALUE_TEXT, "NAME", .help = "physical (default), game, stock, hemisphere or shadow"},
+    {"model", VALUE_TEXT, "NAME",
+     .help = "physical (default), game, stock, hemisphere, shadow or soundmap"},
     {"diffraction", VALUE_TEXT, "NAME", .help = "at doorways: ka (default), utd, btm or steam"},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
      .repeats = true},

@@ -31,8 +31,8 @@ typedef struct tw_settings {
     int model;       /* a tw_model_id */
     int diffraction; /* a tw_diffraction_id */
     int max_doorways;
-    double doorway_cap_db;
     bool phantoms;
+    double doorway_cap_db;
     int rays;
     int max_reflections;
     double source_radius_m;
