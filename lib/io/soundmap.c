@@ -133,16 +133,13 @@ static tw_status read_header(json_t *header, tw_arena *arena, tw_soundmap *map, 
 {
     json_t *grid, *doors, *prints;
     json_error_t problem;
-    int omits_phantoms;
-    if (json_unpack_ex(header, &problem, 0, "{s:s, s:[FFF!], s:s, s:s, s:b, s:o, s:o, s:o}",
-                       "source", &map->source, "position", &map->source_at.x, &map->source_at.y,
+    if (json_unpack_ex(header, &problem, 0, "{s:s, s:[FFF!], s:s, s:s, s:o, s:o, s:o}", "source",
+                       &map->source, "position", &map->source_at.x, &map->source_at.y,
                        &map->source_at.z, "model", &map->model, "diffraction", &map->diffraction,
-                       "phantoms", &omits_phantoms, "grid", &grid, "doors", &doors, "fingerprints",
-                       &prints) != 0)
+                       "grid", &grid, "doors", &doors, "fingerprints", &prints) != 0)
         return tw_fail(error, "%s", problem.text);
     if (!json_is_array(doors))
         return tw_fail(error, "`doors` should be a list");
-    map->omits_phantoms = omits_phantoms;
     map->source = tw_arena_strdup(arena, map->source);
     map->model = tw_arena_strdup(arena, map->model);
     map->diffraction = tw_arena_strdup(arena, map->diffraction);
@@ -239,11 +236,11 @@ static char *header_text(const tw_soundmap *map)
     for (size_t i = 0; i < TW_SCENE_PARTS; i++)
         failed |= json_object_set_new(prints, tw_scene_part_names[i],
                                       json_sprintf("%016" PRIx64, map->fingerprints[i]));
-    json_t *header = json_pack("{s:s, s:s, s:[fff], s:s, s:s, s:b, s:o, s:o, s:o}", "version",
-                               TW_VERSION, "source", map->source, "position", map->source_at.x,
-                               map->source_at.y, map->source_at.z, "model", map->model,
-                               "diffraction", map->diffraction, "phantoms", map->omits_phantoms,
-                               "grid", grid, "doors", doors, "fingerprints", prints);
+    json_t *header =
+        json_pack("{s:s, s:s, s:[fff], s:s, s:s, s:o, s:o, s:o}", "version", TW_VERSION, "source",
+                  map->source, "position", map->source_at.x, map->source_at.y, map->source_at.z,
+                  "model", map->model, "diffraction", map->diffraction, "grid", grid, "doors",
+                  doors, "fingerprints", prints);
     char *text = failed ? NULL : json_dumps(header, JSON_REAL_PRECISION(15));
     json_decref(header);
     return text;

@@ -46,7 +46,6 @@ typedef struct tw_soundmap {
     const char *source;
     tw_vec3 source_at;
     const char *model, *diffraction; /* that baked it */
-    bool omits_phantoms;             /* the paths round screens are left for the query to add */
     uint64_t fingerprints[TW_SCENE_PARTS];
     tw_steps axes[3]; /* rising */
     tw_door_states *doors;

@@ -5,8 +5,10 @@
  * states of doors, losses are linear in dB. Proved in tests/propagation/test_soundmap.c. */
 #include "base/units.h"
 #include "io/soundmap.h"
+#include "propagation/interference.h"
 #include "propagation/model.h"
 #include "propagation/occlusion.h"
+#include "propagation/phantoms.h"
 #include "propagation/rooms.h"
 
 /* Nearer than this to a node, in steps or in degrees, is on it. */
@@ -117,16 +119,48 @@ static blend interpolate(const tw_soundmap *map, const lookup *where)
     return sum;
 }
 
-static void hear_baked(const blend *baked, tw_answer *answer)
+/* A baked loss holds the sound round screens already. So phantoms add nothing to it: they and the
+ * straight path share one factor in each third, by which they come to the same. */
+static tw_status share_with_phantoms(const tw_query *query, tw_answer *answer, tw_error *error)
+{
+    tw_arrivals *arrivals = &answer->arrivals;
+    tw_screening screening;
+    TW_TRY(tw_find_screening(query, answer->path_share > 0, &screening, arrivals, error));
+    if (arrivals->count == 1)
+        return TW_OK;
+    tw_spectrum factor = arrivals->items->spectrum;
+    arrivals->items->spectrum = screening.straight;
+    tw_spectrum sum = tw_interfere(arrivals, TW_FILTER_FIR);
+    for (int third = 0; third < TW_THIRDS; third++)
+        factor.tau[third] = sum.tau[third] > 0 ? factor.tau[third] / sum.tau[third] : 0;
+    for (size_t i = 0; i < arrivals->count; i++)
+        tw_spectrum_multiply(&arrivals->items[i].spectrum, &factor);
+    return TW_OK;
+}
+
+static tw_status hear_baked(const tw_query *query, const blend *baked, tw_answer *answer,
+                            tw_error *error)
 {
     tw_arrival *direct = &answer->arrivals.items[0];
     for (int third = 0; third < TW_THIRDS; third++)
         direct->spectrum.tau[third] = tw_tau(baked->values[third]);
-    double turn = atan2(baked->turn_sin, baked->turn_cos);
+    answer->path_share = baked->values[TW_NODE_PATH_SHARE];
+    if (query->pose.source->settings.phantoms)
+        TW_TRY(share_with_phantoms(query, answer, error));
+
+    /* Phantoms bring their own directions. */
+    double turn = answer->arrivals.count > 1 ? 0 : atan2(baked->turn_sin, baked->turn_cos);
     tw_vec3 straight = direct->direction;
     direct->direction.x = straight.x * cos(turn) - straight.y * sin(turn);
     direct->direction.y = straight.x * sin(turn) + straight.y * cos(turn);
-    answer->path_share = baked->values[TW_NODE_PATH_SHARE];
+    return TW_OK;
+}
+
+static tw_status hear_image(const tw_query *query, double occlusion, tw_answer *answer,
+                            tw_error *error)
+{
+    tw_occlude(answer, occlusion, TW_SECOND_ORDER, &query->pose.source->settings);
+    return tw_add_phantoms(query, answer, error);
 }
 
 static tw_status check_source(const tw_query *query, tw_error *error)
@@ -173,10 +207,8 @@ static tw_status query_soundmap(const tw_query *query, tw_answer *answer, tw_err
         TW_TRY(locate_door(pose, &map->doors[i], &where, error));
     bool is_clear = answer->is_off_map && settings->soundmap_outside == TW_OUTSIDE_CLEAR;
     blend found = is_clear ? (blend){0} : interpolate(map, &where);
-    if (map->is_image)
-        tw_occlude(answer, found.values[0], TW_SECOND_ORDER, settings);
-    else
-        hear_baked(&found, answer);
+    TW_TRY(map->is_image ? hear_image(query, found.values[0], answer, error)
+                         : hear_baked(query, &found, answer, error));
     for (int third = 0; answer->is_off_map && third < TW_THIRDS; third++)
         answer->arrivals.items[0].spectrum.flags[third] |= TW_BAND_EXTRAPOLATED;
 

@@ -86,13 +86,21 @@ static void add_doorway(const tw_scene *scene, const tw_doorway *doorway, uint64
     prints[TW_PART_DOORWAYS] += print;
 }
 
+static void add_screen(const tw_scene *scene, const tw_screen *screen, uint64_t *prints)
+{
+    uint64_t print = chain_point(chain_point(0, screen->foot), screen->normal);
+    print = chain_number(chain_number(print, screen->width_m), screen->height_m);
+    prints[TW_PART_SCREENS] += print;
+    prints[TW_PART_MATERIALS] += chain(print, material_print(scene, screen->tag.material));
+}
+
 void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
                           uint64_t prints[TW_SCENE_PARTS])
 {
     memset(prints, 0, TW_SCENE_PARTS * sizeof *prints);
     for (size_t i = 0; i < scene->solids.count; i++) {
         const tw_solid *solid = &scene->solids.items[i];
-        if (solid->print.shape == 0 || ignores(source, i))
+        if (solid->is_screen || ignores(source, i))
             continue;
         prints[TW_PART_SOLIDS] +=
             chain_number(solid->print.shape, solid->has_thickness ? solid->thickness_m : -1);
@@ -102,4 +110,7 @@ void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
         prints[TW_PART_ROOMS] += box_print(scene->rooms.items[i].box);
     for (size_t i = 0; i < scene->doorways.count; i++)
         add_doorway(scene, &scene->doorways.items[i], prints);
+    for (size_t i = 0; i < scene->screens.count; i++)
+        if (!ignores(source, (size_t)scene->screens.items[i].tag.solid))
+            add_screen(scene, &scene->screens.items[i], prints);
 }

@@ -1,6 +1,5 @@
 #include "study/bake.h"
 
-#include "base/text.h"
 #include "base/units.h"
 #include "base/workers.h"
 #include "diffraction/diffraction.h"
@@ -38,14 +37,11 @@ static void place_node(const tw_soundmap *map, size_t node, tw_vec3 *at, double 
     }
 }
 
-static tw_status bake_node(const tw_query *query, bool omits_phantoms, float *values,
-                           tw_error *error)
+static tw_status bake_node(const tw_query *query, float *values, tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     tw_answer answer;
     TW_TRY(tw_propagate(query, &answer, error));
-    if (omits_phantoms)
-        answer.arrivals.count = 1;
     tw_heard heard = tw_answer_heard(pose, &answer, tw_bands_all(TW_BANDS_THIRD));
     for (int third = 0; third < TW_THIRDS; third++)
         values[third] = (float)tw_spectrum_loss_db(&heard.spectrum, third);
@@ -69,8 +65,7 @@ static tw_status bake_task(void *user, size_t task, tw_error *error)
     for (size_t node = first; status == TW_OK && node < first + NODES_A_TASK && node < work->end;
          node++) {
         place_node(work->map, node, &query.pose.listener_at, door_deg);
-        status = bake_node(&query, work->map->omits_phantoms, &work->values[node * TW_NODE_VALUES],
-                           error);
+        status = bake_node(&query, &work->values[node * TW_NODE_VALUES], error);
     }
     tw_workspace_destroy(query.workspace);
     free(door_deg);
@@ -134,7 +129,6 @@ tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *
                          .source_at = pose->source_at,
                          .model = tw_model_names[settings->model],
                          .diffraction = tw_diffraction_names[settings->diffraction],
-                         .omits_phantoms = false,
                          .axes = {rising_axis(request->grid[0], pose->listener_at.x),
                                   rising_axis(request->grid[1], pose->listener_at.y),
                                   rising_axis(request->grid[2], pose->listener_at.z)}};

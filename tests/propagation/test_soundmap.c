@@ -2,7 +2,6 @@
 #include "support/scenes.h"
 #include "support/sound.h"
 
-
 #include "io/digest.h"
 
 #include <math.h>
@@ -43,7 +42,8 @@ TEST(losses_are_linear_in_db_between_nodes_and_door_states)
     const char *thirds = "--bands third --format csv";
     csv corners = csv_of(
         thruwall_ok("scan two_rooms " GRID " --vary " DOOR "=30,90 --diffraction btm %s", thirds));
-    const char *between = "scan two_rooms --grid x=1.25,y=2.6 --set " DOOR "=42 --soundmap a.soundmap";
+    const char *between =
+        "scan two_rooms --grid x=1.25,y=2.6 --set " DOOR "=42 --soundmap a.soundmap";
     csv linear = csv_of(thruwall_ok("%s %s", between, thirds));
     csv nearest =
         csv_of(thruwall_ok("%s %s --set settings.soundmap_lookup=nearest", between, thirds));
@@ -53,21 +53,23 @@ TEST(losses_are_linear_in_db_between_nodes_and_door_states)
             expected_db += csv_number(corners, row, losses[band]) * (row & 1 ? 0.25 : 0.75) *
                            (row & 2 ? 0.6 : 0.4) * (row & 4 ? 0.2 : 0.8);
         assert_near(csv_number(linear, 0, losses[band]), expected_db, 2e-4);
-        assert_near(csv_number(nearest, 0, losses[band]), csv_number(corners, 2, losses[band]), 2e-4);
+        assert_near(csv_number(nearest, 0, losses[band]), csv_number(corners, 2, losses[band]),
+                    2e-4);
     }
 }
 
 TEST(each_door_has_its_own_states)
 {
-    write_scene("[6, 2, 1]", "[2, 2, 1]",
-                "solids: [{name: w, material: glass_6mm, box: {min: [3.9, 0, 0], max: [4.1, 5, 3]}}]\n"
-                "rooms: [{name: a, box: {min: [0, 0, 0], max: [4, 5, 3]}},\n"
-                "        {name: b, box: {min: [4, 0, 0], max: [8, 5, 3]}}]\n"
-                "doorways:\n"
-                "- {name: p, between: [a, b], centre: [4, 1, 1], width_m: 1, height_m: 2,\n"
-                "   door: {material: door_solid_sealed}}\n"
-                "- {name: q, between: [a, b], centre: [4, 4, 1], width_m: 1, height_m: 2,\n"
-                "   door: {material: door_solid_sealed}}\n");
+    write_scene(
+        "[6, 2, 1]", "[2, 2, 1]",
+        "solids: [{name: w, material: glass_6mm, box: {min: [3.9, 0, 0], max: [4.1, 5, 3]}}]\n"
+        "rooms: [{name: a, box: {min: [0, 0, 0], max: [4, 5, 3]}},\n"
+        "        {name: b, box: {min: [4, 0, 0], max: [8, 5, 3]}}]\n"
+        "doorways:\n"
+        "- {name: p, between: [a, b], centre: [4, 1, 1], width_m: 1, height_m: 2,\n"
+        "   door: {material: door_solid_sealed}}\n"
+        "- {name: q, between: [a, b], centre: [4, 4, 1], width_m: 1, height_m: 2,\n"
+        "   door: {material: door_solid_sealed}}\n");
     const char *cases = "scan scene.yaml --grid x=1:2:1 --vary doorways.q.door.angle_deg=0,20,90 "
                         "--vary doorways.p.door.angle_deg=0,60 --format csv";
     thruwall_ok("%s --bake a.soundmap", cases);
@@ -96,7 +98,8 @@ static const struct {
     {"'sources.radio.position=[6, 4.5, 1.2]'", "source 'radio' is 0.5 m from [6, 4, 1.2]"},
     {"sources.radio.name=tv", "baked for a source 'radio', which two_rooms lacks"},
     {"doorways.front.door=null", "baked with a door 'front', which two_rooms lacks"},
-    {DOOR "=120", "door 'front' stands at 120 degrees at 0 s, but a.soundmap has it only from 0 to 90"},
+    {DOOR "=120",
+     "door 'front' stands at 120 degrees at 0 s, but a.soundmap has it only from 0 to 90"},
     {"doorways.front.door.hinge=left", "other doorways"},
     {"doorways.front.width_m=0.8", "other doorways"},
     {"'solids.wall.box.max=[4.07, 5, 2.5]'", "other solids"},
@@ -115,8 +118,9 @@ TEST_LOOP(a_map_that_does_not_fit_is_refused, i, TW_COUNT(misfits))
 TEST(a_map_survives_changes_that_alter_no_loss)
 {
     thruwall_ok(BAKE);
-    ck_assert_str_eq(thruwall_ok(TRACE " --set solids.wall.name=partition --set sources.radio.gain_db=6"),
-                     thruwall_ok(TRACE));
+    ck_assert_str_eq(
+        thruwall_ok(TRACE " --set solids.wall.name=partition --set sources.radio.gain_db=6"),
+        thruwall_ok(TRACE));
     thruwall_ok(TRACE " --set 'sources.radio.position=[6, 4.5, 1.2]' --set "
                       "settings.soundmap_tolerance_m=0.5");
 }
@@ -124,7 +128,8 @@ TEST(a_map_survives_changes_that_alter_no_loss)
 TEST(a_changed_mesh_is_noticed)
 {
     write_file("wall.obj", "v 1 -9 -9\nv 1 9 -9\nv 1 0 9\nf 1 2 3\n");
-    write_scene("[0, 0, 0]", "[2, 0, 0]", "solids: [{name: w, mesh: wall.obj, material: glass_6mm}]");
+    write_scene("[0, 0, 0]", "[2, 0, 0]",
+                "solids: [{name: w, mesh: wall.obj, material: glass_6mm}]");
     thruwall_ok("scan scene.yaml --grid x=2:3:1 --bake a.soundmap");
     thruwall_ok("trace scene.yaml --soundmap a.soundmap");
     write_file("wall.obj", "v 1 -9 -9\nv 1 9 -9\nv 1 0 8\nf 1 2 3\n");
@@ -172,14 +177,14 @@ static void write_format_1(int promised_nodes)
     const char *header = test_format(
         "thruwall-soundmap 1\n"
         "{\"source\": \"s\", \"position\": [6, 2, 1], \"model\": \"physical\", \"diffraction\": "
-        "\"btm\", \"phantoms\": false, \"grid\": {\"x\": {\"first\": 1, \"step\": 1, \"count\": %d}, "
+        "\"btm\", \"grid\": {\"x\": {\"first\": 1, \"step\": 1, \"count\": %d}, "
         "\"y\": {\"first\": 2, \"step\": 0, \"count\": 1}, \"z\": {\"first\": 1, \"step\": 0, "
         "\"count\": 1}}, \"doors\": [{\"name\": \"d\", \"angles_deg\": [0]}], \"fingerprints\": {"
-        "\"solids\": \"@solids\", "
-        "\"rooms\": \"@rooms\", "
-        "\"doorways\": \"@doorways\", "
-        "\"screens\": \"@screens\", "
-        "\"materials\": \"@materials\"}}\n",
+        "\"solids\": \"8ac6d886351b4cbc\", "
+        "\"rooms\": \"495160db9e355679\", "
+        "\"doorways\": \"cda087d2eb554efb\", "
+        "\"screens\": \"43bcd3793295cfbe\", "
+        "\"materials\": \"31027d3a0c364561\"}}\n",
         promised_nodes);
     char *bytes = test_alloc(2000, 1), *next = stpcpy(bytes, header);
     for (int node = 0; node < 2; node++) {
@@ -235,7 +240,8 @@ TEST(any_number_of_threads_bakes_the_same_bytes)
     size_t lengths[2];
     const char *bytes[2];
     for (int i = 0; i < 2; i++) {
-        thruwall_ok("scan two_rooms --grid x=0:8:0.2,y=0:5:0.2 --jobs %d --bake a.soundmap", 1 + 2 * i);
+        thruwall_ok("scan two_rooms --grid x=0:8:0.2,y=0:5:0.2 --jobs %d --bake a.soundmap",
+                    1 + 2 * i);
         bytes[i] = read_file("a.soundmap", &lengths[i]);
     }
     ck_assert(lengths[0] == lengths[1] && memcmp(bytes[0], bytes[1], lengths[0]) == 0);
@@ -248,7 +254,8 @@ TEST(an_image_lies_on_the_plan_with_black_occluded)
     write_grey_png("a.png", 2, 2, (const unsigned char[]){0, 51, 204, 255});
     write_scene("[9, 9, 1]", "[1, 1.5, 1]", "settings: {model: soundmap, occlusion_gain: 0.1}");
     const char *map = "--set 'sources.s.soundmap={image: a.png, " IMAGE_BOX "}'";
-    csv cases = csv_of(thruwall_ok("scan scene.yaml %s --grid x=1:4:1,y=0.5:1.5:1 --format csv", map));
+    csv cases =
+        csv_of(thruwall_ok("scan scene.yaml %s --grid x=1:4:1,y=0.5:1.5:1 --format csv", map));
     const double expected[] = {0.2, 0.1, 0, 0, 1, 0.9, 0.8, 0.8};
     for (size_t row = 0; row < TW_COUNT(expected); row++) {
         assert_near(csv_number(cases, row, "occlusion"), expected[row], 1e-4);
@@ -281,7 +288,8 @@ TEST(check_holds_a_baked_wall_to_its_placard)
     write_scene("[0, 0, 0]", "[2, 8, 0]", WALL_BY_HALVES);
     thruwall_ok("scan scene.yaml --grid x=2:3:1,y=7:9:2 --bake a.soundmap");
     thruwall_ok("check scene.yaml --soundmap a.soundmap --set listeners.l.placard=m");
-    assert_exit(thruwall("check scene.yaml --soundmap a.soundmap --set listeners.l.placard=40"), 1, "");
+    assert_exit(thruwall("check scene.yaml --soundmap a.soundmap --set listeners.l.placard=40"), 1,
+                "");
 }
 
 TEST(a_render_follows_the_listener_across_the_map)
@@ -297,16 +305,33 @@ TEST(a_render_follows_the_listener_across_the_map)
     assert_near(sound_level_db(before) - sound_level_db(after), 30, 1);
 }
 
-TEST(a_screen_is_counted_once_with_or_without_phantoms)
+TEST(phantoms_share_a_baked_loss_and_add_nothing_to_it)
 {
-    const char *cases = "scan screen --diffraction btm --format csv --grid " "y=-0.2:0.2:0.2";
+    const char *cases = "scan screen --diffraction btm --format csv --grid y=0.8:2.8:1";
     csv traced = csv_of(thruwall_ok("%s", cases));
-    for (int baked = 0; baked < 2; baked++) {
-        const char *flags[] = {"--set settings.phantoms=false", "--set settings.phantoms=true"};
-        thruwall_ok("%s %s --bake a.soundmap", cases, flags[baked]);
-        csv mapped = csv_of(thruwall_ok("%s %s --soundmap a.soundmap", cases, flags[baked]));
+    thruwall_ok("%s --bake a.soundmap", cases);
+    const char *map = "--soundmap a.soundmap --set settings.phantoms";
+    for (int on = 0; on < 2; on++) {
+        csv mapped = csv_of(thruwall_ok("%s %s=%s", cases, map, on ? "true" : "false"));
         for (size_t band = 0; band < TW_COUNT(losses); band++)
             assert_same_column(mapped, traced, losses[band], 1e-3);
-        assert_exit(thruwall("%s %s --soundmap a.soundmap", cases, flags[!baked]), 2, "`phantoms`");
+        assert_same_column(mapped, traced, "azimuth_deg", 0.1);
     }
+    const char *paths = "trace screen --listener shadowed --table paths --format csv";
+    ck_assert_uint_eq(csv_of(thruwall_ok("%s %s=true", paths, map)).rows,
+                      csv_of(thruwall_ok("%s", paths)).rows);
+    assert_exit(thruwall("%s %s=true --set screens.baffle.width_m=3", cases, map), 2,
+                "other screens");
+}
+
+TEST(phantoms_bring_the_sound_round_a_screen_to_a_black_image)
+{
+    write_grey_png("a.png", 1, 1, (const unsigned char[]){0});
+    write_file("scene.yaml", read_file(source_path("scenes/screen.yaml"), NULL));
+    const char *map =
+        "--listener shadowed --diffraction btm --model soundmap --set "
+        "settings.occlusion_gain=0 --set settings.phantoms=true --set "
+        "'sources.talker.soundmap={image: a.png, box: {min: [2, -9, 0], max: [9, 9, 3]}}'";
+    assert_same_column(trace_scene(map), trace_scene("--listener shadowed --diffraction btm"),
+                       "loss_db", 0.5);
 }
