@@ -9,7 +9,7 @@
 const cli_option scene_options[] = {
     {"model", VALUE_TEXT, "NAME",
      .help = "physical (default), game, stock, hemisphere, shadow or soundmap"},
-    {"diffraction", VALUE_TEXT, "NAME", .help = "at doorways: ka (default), utd, btm or steam"},
+    {"diffraction", VALUE_TEXT, "NAME", .help = "at edges: ka (default), utd, btm or steam"},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
      .repeats = true},
     {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",

@@ -1,6 +1,7 @@
 #include "propagation/bundle.h"
 
 #include "propagation/model.h"
+#include "propagation/screens.h"
 
 #include <string.h>
 
@@ -152,7 +153,7 @@ tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index)
         return bundle->solids[index];
     tw_wall_ray unpriced;
     unpriced.opening_count = 0;
-    return with_doorways(bundle, index, (tw_leg_ends){-1, -1, false}, &unpriced);
+    return with_doorways(bundle, index, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &unpriced);
 }
 
 /* A solid may state the thickness that it counts as. Where such solids share a layer with others,
@@ -172,6 +173,19 @@ static double counted_thickness_m(const tw_scene *scene, const tw_ray *ray, cons
     return thickest_m;
 }
 
+static bool is_priced(const tw_pose *pose, int solid, tw_screen_pricing pricing)
+{
+    if (!pose->scene->solids.items[solid].is_screen || pricing == TW_PRICE_ALL_SCREENS)
+        return true;
+    /* The screens' solids follow one another. */
+    const tw_screen *first = pose->scene->screens.items;
+    tw_screen_view view;
+    return pricing == TW_PRICE_UNCLAIMED_SCREENS &&
+           tw_view_screen(pose->source, first + (solid - first->tag.solid), pose->source_at,
+                          pose->listener_at, &view) &&
+           view.claim < 1;
+}
+
 size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, tw_wall_ray *ray)
 {
     const tw_pose *pose = &bundle->query->pose;
@@ -188,7 +202,7 @@ size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, t
     for (tw_layer *layer = layers; layer < layers + count; layer++) {
         const tw_material *material = pose->scene->materials.items[layer->tag.material];
         layer->thickness_m = counted_thickness_m(pose->scene, &crossed, layer);
-        if (leg.skips_screens && pose->scene->solids.items[layer->tag.solid].is_screen)
+        if (!is_priced(pose, layer->tag.solid, leg.screens))
             continue;
         tw_spectrum_multiply(&ray->transmission,
                              tw_material_layer(material, bands, layer->thickness_m, &scratch));

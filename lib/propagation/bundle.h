@@ -16,10 +16,17 @@ typedef struct tw_bundle {
 tw_status tw_bundle_cast(const tw_query *query, tw_vec3 origin, const tw_vec3 *ends, size_t count,
                          tw_bundle *bundle, tw_error *error);
 
+/* A screen always blocks a ray, but its price may be left to propagation/screens.h. */
+typedef enum tw_screen_pricing {
+    TW_PRICE_ALL_SCREENS,
+    TW_PRICE_NO_SCREENS,
+    TW_PRICE_UNCLAIMED_SCREENS /* those beyond whose closed edges the pose's own line passes */
+} tw_screen_pricing;
+
 /* The doorways in which a leg of a path starts and ends, or -1. */
 typedef struct tw_leg_ends {
     int start, end;
-    bool skips_screens; /* they block it, but their price is the caller's to add */
+    tw_screen_pricing screens;
 } tw_leg_ends;
 
 /* Fills all of a ray but `is_seen`, with no cap, and yields how many layers it leaves in the

@@ -1,7 +1,6 @@
 #include "propagation/interference.h"
 
 #include "base/units.h"
-#include "dsp/one_pole.h"
 
 /* Keeps the logarithm of a silent band finite. */
 #define LEAST_TAU 1e-30
@@ -9,13 +8,6 @@
 typedef struct wave {
     double amplitude[TW_THIRDS], phase[TW_THIRDS];
 } wave;
-
-tw_spectrum tw_arrival_spectrum(const tw_arrival *arrival, tw_filter_kind filter, tw_bands bands)
-{
-    return filter == TW_FILTER_LOWPASS
-               ? tw_one_pole_spectrum(arrival->lowpass.gain, arrival->lowpass.cutoff_hz, bands)
-               : tw_spectrum_fold(&arrival->spectrum, bands);
-}
 
 /* Bode's relation: a minimum phase is the slope of the log amplitude over u, the log of frequency,
  * weighted by ln coth(|u| / 2) / pi. Each step between two thirds takes the weight at its middle,
@@ -40,17 +32,14 @@ static double relative_gain(const tw_arrivals *arrivals, size_t index)
     return first > 0 ? arrivals->items[index].distance_gain / first : 1;
 }
 
-static wave wave_of(const tw_arrivals *arrivals, size_t index, tw_filter_kind filter)
+static wave wave_of(const tw_arrivals *arrivals, size_t index)
 {
     const tw_arrival *arrival = &arrivals->items[index];
-    tw_spectrum thirds = tw_arrival_spectrum(arrival, filter, tw_bands_all(TW_BANDS_THIRD));
     wave made = {0};
     for (int third = 0; third < TW_THIRDS; third++)
         made.amplitude[third] =
-            arrival->polarity * relative_gain(arrivals, index) * sqrt(thirds.tau[third]);
-    /* Crossovers turn every arrival's phase alike. */
-    if (filter != TW_FILTER_THREE_BAND)
-        add_minimum_phase(&thirds, made.phase);
+            arrival->polarity * relative_gain(arrivals, index) * sqrt(arrival->spectrum.tau[third]);
+    add_minimum_phase(&arrival->spectrum, made.phase);
     return made;
 }
 
@@ -62,12 +51,12 @@ static double mean_beat(double phase, double lag_s, double low_hz, double high_h
            (half_turn == 0 ? 1 : sin(half_turn) / half_turn);
 }
 
-tw_spectrum tw_interfere(const tw_arrivals *arrivals, tw_filter_kind filter)
+tw_spectrum tw_interfere(const tw_arrivals *arrivals)
 {
     wave waves[TW_MAX_ARRIVALS];
     for (size_t i = 0; i < arrivals->count; i++)
-        waves[i] = wave_of(arrivals, i, filter);
-    tw_spectrum sum = tw_arrival_spectrum(arrivals->items, filter, tw_bands_all(TW_BANDS_THIRD));
+        waves[i] = wave_of(arrivals, i);
+    tw_spectrum sum = arrivals->items->spectrum;
     for (int third = 0; third < TW_THIRDS; third++) {
         double low_hz = tw_band_low_hz(sum.bands, third);
         double high_hz = tw_band_high_hz(sum.bands, third), energy = 0;
@@ -85,14 +74,22 @@ tw_spectrum tw_interfere(const tw_arrivals *arrivals, tw_filter_kind filter)
     return sum;
 }
 
-tw_vec3 tw_mean_direction(const tw_arrivals *arrivals, tw_filter_kind filter)
+static tw_vec3 mean_direction(const tw_arrivals *arrivals)
 {
     tw_vec3 sum = {0};
-    for (size_t i = 0; i < arrivals->count; i++) {
-        tw_spectrum three =
-            tw_arrival_spectrum(&arrivals->items[i], filter, tw_bands_usual(TW_BANDS_THREE));
+    for (size_t i = 0; i < arrivals->count; i++)
         sum = tw_along(sum, arrivals->items[i].direction,
-                       tw_middle_tau(&three) * pow(relative_gain(arrivals, i), 2));
-    }
+                       tw_middle_tau(&arrivals->items[i].spectrum) *
+                           pow(relative_gain(arrivals, i), 2));
     return tw_length(sum) > 0 ? tw_unit(sum) : arrivals->items->direction;
+}
+
+tw_arrival tw_arrivals_as_one(const tw_arrivals *arrivals)
+{
+    tw_arrival one = arrivals->items[0];
+    if (arrivals->count > 1) {
+        one.spectrum = tw_interfere(arrivals);
+        one.direction = mean_direction(arrivals);
+    }
+    return one;
 }

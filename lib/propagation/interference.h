@@ -1,17 +1,15 @@
-/* What several arrivals add up to, as their filters and delays will render them. */
+/* What several arrivals add up to, as their delays and minimum-phase FIRs will render them. Their
+ * spectra are in all the thirds. Proved against renders in tests/propagation/test_screens.c. */
 #ifndef TW_PROPAGATION_INTERFERENCE_H
 #define TW_PROPAGATION_INTERFERENCE_H
 
 #include "propagation/arrival.h"
 
-/* One arrival's losses in these bands, whichever kind of filter holds them. */
-tw_spectrum tw_arrival_spectrum(const tw_arrival *arrival, tw_filter_kind filter, tw_bands bands);
+/* The energy of the summed pressures, relative to free field at the first's distance gain. */
+tw_spectrum tw_interfere(const tw_arrivals *arrivals);
 
-/* The energy of the summed pressures in each of the thirds, relative to free field with the first
- * arrival's distance gain. */
-tw_spectrum tw_interfere(const tw_arrivals *arrivals, tw_filter_kind filter);
-
-/* The mean of their directions, by energy at 500-1000 Hz. */
-tw_vec3 tw_mean_direction(const tw_arrivals *arrivals, tw_filter_kind filter);
+/* The first arrival with that spectrum, and with the mean of the directions by energy at
+ * 500-1000 Hz. A lone arrival, for any kind of filter, stays as it is. */
+tw_arrival tw_arrivals_as_one(const tw_arrivals *arrivals);
 
 #endif

@@ -93,7 +93,7 @@ static tw_status cast_pair(const tw_query *query, const pairs *points, int index
     tw_bundle bundle;
     tw_wall_ray ray;
     TW_TRY(tw_bundle_cast(query, from, &to, 1, &bundle, error));
-    size_t layers = tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, false}, &ray);
+    size_t layers = tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &ray);
     if (query->recorder && query->recorder->ray)
         query->recorder->ray(query->recorder->user,
                              &(tw_ray_record){(size_t)index + 1, from, to, query->workspace->layers,

@@ -130,7 +130,7 @@ static tw_status share_with_phantoms(const tw_query *query, tw_answer *answer, t
         return TW_OK;
     tw_spectrum factor = arrivals->items->spectrum;
     arrivals->items->spectrum = screening.straight;
-    tw_spectrum sum = tw_interfere(arrivals, TW_FILTER_FIR);
+    tw_spectrum sum = tw_interfere(arrivals);
     for (int third = 0; third < TW_THIRDS; third++)
         factor.tau[third] = sum.tau[third] > 0 ? factor.tau[third] / sum.tau[third] : 0;
     for (size_t i = 0; i < arrivals->count; i++)

@@ -11,16 +11,18 @@
 /* A model without phase knows no comb, so it is met over this many thirds to each side. */
 enum { SMOOTHING_THIRDS = 3 };
 
-/* A low-pass meets a path's spectrum in these thirds: 125 Hz and 2 kHz. */
-enum { LOW_THIRD = 8, HIGH_THIRD = 20 };
-
 typedef struct search {
     const tw_query *query;
     tw_arrival free_field;
-    double cover; /* of all the screens, summed */
     tw_screening *screening;
     tw_arrivals *apart;
 } search;
+
+static bool view_of(const tw_pose *pose, size_t screen, tw_screen_view *view)
+{
+    return tw_view_screen(pose->source, &pose->scene->screens.items[screen], pose->source_at,
+                          pose->listener_at, view);
+}
 
 /* The fades go into the gain, which a voice glides through 0 as the polarity changes. */
 static tw_arrival arrival_round(const search *job, const tw_screen_view *view, tw_side side)
@@ -56,13 +58,9 @@ static void scale_to_total(const search *job, const tw_screen_view *view, tw_arr
 {
     const tw_pose *pose = &job->query->pose;
     const tw_diffraction *model = tw_diffractions[pose->source->settings.diffraction];
-    tw_spectrum total = tw_screen_total(pose, view, model), sum = sum_of_energies(arrivals);
-    bool in_thirds = total.bands.kind == TW_BANDS_THIRD;
-    if (job->apart) {
-        sum = tw_interfere(arrivals, in_thirds ? TW_FILTER_FIR : TW_FILTER_THREE_BAND);
-        sum = tw_spectrum_fold(&sum, total.bands);
-    }
-    int reach = job->apart && in_thirds && !model->is_wave_model ? SMOOTHING_THIRDS : 0;
+    tw_spectrum total = tw_screen_total(pose, view, model);
+    tw_spectrum sum = job->apart ? tw_interfere(arrivals) : sum_of_energies(arrivals);
+    int reach = job->apart && !model->is_wave_model ? SMOOTHING_THIRDS : 0;
     for (int band = 0; band < total.bands.count; band++) {
         double wanted = 0, found = 0;
         for (int near = 0; near < total.bands.count; near++) {
@@ -71,15 +69,15 @@ static void scale_to_total(const search *job, const tw_screen_view *view, tw_arr
             found += weight * sum.tau[near];
         }
         for (size_t i = 0; found > 0 && i < arrivals->count; i++)
-            arrivals->items[i].spectrum.tau[band] *= wanted / found;
+            arrivals->items[i].spectrum.tau[band] *= pow(wanted / found, view->claim);
     }
     for (int band = 0; band < total.bands.count; band++)
         arrivals->items->spectrum.flags[band] = total.flags[band];
 }
 
 /* Walls in the way are passed through. Other screens are priced by the cheapest model. */
-static tw_status price_legs(const tw_query *query, const tw_screen *own, tw_vec3 bend,
-                            tw_spectrum *transmission, tw_error *error)
+static tw_status price_legs(const tw_query *query, tw_vec3 bend, tw_spectrum *transmission,
+                            tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     const tw_vec3 ends[] = {pose->source_at, pose->listener_at};
@@ -87,11 +85,30 @@ static tw_status price_legs(const tw_query *query, const tw_screen *own, tw_vec3
     TW_TRY(tw_bundle_cast(query, bend, ends, TW_COUNT(ends), &bundle, error));
     for (size_t i = 0; i < TW_COUNT(ends); i++) {
         tw_wall_ray leg;
-        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, .skips_screens = true}, &leg);
+        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_NO_SCREENS}, &leg);
         tw_spectrum_multiply(transmission, &leg.transmission);
-        tw_screen_leg(pose, bend, ends[i], own, &tw_diffraction_ka, transmission);
+        tw_screen_leg(pose, bend, ends[i], true, &tw_diffraction_ka, transmission);
     }
     return TW_OK;
+}
+
+/* A factor on a path's amplitude. Screens one behind another each tell of the same sound, which
+ * passes them all. Ours: take their mean. Where two meet in one plane both claim the line, and they
+ * add as energy. */
+static double share_among_screens(const search *job, const tw_screen_view *own, tw_vec3 bend)
+{
+    const tw_pose *pose = &job->query->pose;
+    double behind = 1, beside = 1;
+    tw_screen_view view;
+    for (size_t i = 0; i < pose->scene->screens.count; i++) {
+        if (!view_of(pose, i, &view) || view.screen == own->screen)
+            continue;
+        if (tw_screen_plane_holds(view.screen, bend))
+            beside += view.claim * view.cover * own->claim * own->cover;
+        else
+            behind += view.claim * view.cover;
+    }
+    return job->apart ? 1 / (behind * sqrt(beside)) : 1 / sqrt(behind);
 }
 
 static double loudness(const tw_arrival *arrival)
@@ -118,10 +135,8 @@ static tw_status add_path(const search *job, const tw_screen_view *view, tw_side
 {
     const tw_query *query = job->query;
     tw_vec3 bend = tw_screen_bend(view, side);
-    TW_TRY(price_legs(query, view->screen, bend, &arrival.spectrum, error));
-    /* Each screen in the way tells of the same sound, which passes them all: take their mean. */
-    double share = 1 / (1 + job->cover - view->cover);
-    arrival.distance_gain *= job->apart ? share : sqrt(share);
+    TW_TRY(price_legs(query, bend, &arrival.spectrum, error));
+    arrival.distance_gain *= share_among_screens(job, view, bend);
 
     tw_phantom phantom = {view->screen,
                           side,
@@ -157,18 +172,12 @@ static tw_status add_screen(const search *job, const tw_screen_view *view, tw_er
             alone.items[alone.count++] = arrival_round(job, view, side);
     scale_to_total(job, view, &alone);
 
-    tw_spectrum_multiply(&job->screening->straight, &alone.items->spectrum);
+    tw_screen_apply(view, &alone.items->spectrum, &job->screening->straight);
     const tw_arrival *next = &alone.items[1];
     for (tw_side side = 0; side < TW_SIDES; side++)
         if (view->signs[side] != 0)
             TW_TRY(add_path(job, view, side, *next++, error));
     return TW_OK;
-}
-
-static bool view_of(const tw_pose *pose, size_t screen, tw_screen_view *view)
-{
-    return tw_view_screen(pose->source, &pose->scene->screens.items[screen], pose->source_at,
-                          pose->listener_at, view);
 }
 
 tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening *screening,
@@ -177,14 +186,9 @@ tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening
     const tw_pose *pose = &query->pose;
     const tw_settings *settings = &pose->source->settings;
     tw_screen_view view;
-    double cover = 0;
     screening->is_screened = false;
-    for (size_t i = 0; i < pose->scene->screens.count; i++) {
-        if (view_of(pose, i, &view)) {
-            screening->is_screened = true;
-            cover += view.cover;
-        }
-    }
+    for (size_t i = 0; i < pose->scene->screens.count && !screening->is_screened; i++)
+        screening->is_screened = view_of(pose, i, &view);
     if (!screening->is_screened)
         return TW_OK;
 
@@ -192,40 +196,21 @@ tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening
     *screening =
         (tw_screening){true, tw_spectrum_flat(bands, 1), .round = tw_spectrum_flat(bands, 0)};
     if (has_routes) {
-        tw_screen_leg(pose, pose->source_at, pose->listener_at, NULL,
+        tw_screen_leg(pose, pose->source_at, pose->listener_at, false,
                       tw_diffractions[settings->diffraction], &screening->straight);
         return TW_OK;
     }
-    search job = {query, apart ? apart->items[0] : tw_free_field(pose), cover, screening, apart};
+    search job = {query, apart ? apart->items[0] : tw_free_field(pose), screening, apart};
     for (size_t i = 0; i < pose->scene->screens.count; i++)
         if (view_of(pose, i, &view))
             TW_TRY(add_screen(&job, &view, error));
     return TW_OK;
 }
 
-/* One pole, whose energy is gain^2 / (1 + (f / cutoff)^2), through two points of a spectrum. */
-static tw_lowpass lowpass_through(const tw_spectrum *spectrum)
-{
-    int low = tw_band_holding(spectrum->bands, LOW_THIRD);
-    int high = tw_band_holding(spectrum->bands, HIGH_THIRD);
-    double low_hz = tw_band_centre_hz(spectrum->bands, low);
-    double high_hz = tw_band_centre_hz(spectrum->bands, high);
-    if (!(spectrum->tau[high] < spectrum->tau[low]))
-        return (tw_lowpass){sqrt(spectrum->tau[low]), INFINITY};
-    double fall = spectrum->tau[high] / spectrum->tau[low];
-    double cutoff_hz =
-        sqrt(fmax((fall * high_hz * high_hz - low_hz * low_hz) / (1 - fall), low_hz * low_hz));
-    return (tw_lowpass){sqrt(spectrum->tau[low] * (1 + pow(low_hz / cutoff_hz, 2))), cutoff_hz};
-}
-
 tw_status tw_add_phantoms(const tw_query *query, tw_answer *answer, tw_error *error)
 {
-    if (!query->pose.source->settings.phantoms)
-        return TW_OK;
     tw_screening unused;
-    tw_arrivals *arrivals = &answer->arrivals;
-    TW_TRY(tw_find_screening(query, false, &unused, arrivals, error));
-    for (size_t i = 1; i < arrivals->count; i++)
-        arrivals->items[i].lowpass = lowpass_through(&arrivals->items[i].spectrum);
-    return TW_OK;
+    return query->pose.source->settings.phantoms
+               ? tw_find_screening(query, false, &unused, &answer->arrivals, error)
+               : TW_OK;
 }

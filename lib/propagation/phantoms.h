@@ -24,14 +24,15 @@ typedef struct tw_screening {
     tw_vec3 towards;      /* the sum of their directions, each times its energy at 500-1000 Hz */
 } tw_screening;
 
-/* Appends the loudest paths to `apart`, which holds the free-field arrival. With NULL they are
- * folded into `screening` instead. Between rooms that doorways join there are no paths, since those
- * would count the doorways twice, and `straight` is all that the screens let by. */
+/* Appends the loudest paths to `apart`, which holds the direct arrival of a model with an FIR. With
+ * NULL they are folded into `screening` instead. Between rooms that doorways join there are no
+ * paths, since those would count the doorways twice, and `straight` is all that the screens let by.
+ */
 tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening *screening,
                             tw_arrivals *apart, tw_error *error);
 
-/* For a model that knows no edges: if `settings.phantoms` is on, adds the paths round the screens
- * to its finished answer. */
+/* For a model with an FIR that knows no edges: if `settings.phantoms` is on, adds the paths round
+ * the screens to its finished answer. */
 tw_status tw_add_phantoms(const tw_query *query, tw_answer *answer, tw_error *error);
 
 #endif

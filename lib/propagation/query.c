@@ -1,6 +1,7 @@
 #include "propagation/query.h"
 
 #include "base/units.h"
+#include "dsp/one_pole.h"
 #include "propagation/interference.h"
 #include "propagation/model.h"
 #include "propagation/walls.h"
@@ -129,12 +130,10 @@ tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answ
 
 tw_heard tw_answer_heard(const tw_pose *pose, const tw_answer *answer, tw_bands bands)
 {
-    const tw_arrivals *arrivals = &answer->arrivals;
+    tw_arrival all = tw_arrivals_as_one(&answer->arrivals);
     bands = tw_model_measured_bands(&pose->source->settings, bands);
-    if (arrivals->count == 1)
-        return (tw_heard){tw_arrival_spectrum(arrivals->items, answer->filter, bands),
-                          tw_pose_azimuth_deg(pose, arrivals->items->direction)};
-    tw_spectrum sum = tw_interfere(arrivals, answer->filter);
-    return (tw_heard){tw_spectrum_fold(&sum, bands),
-                      tw_pose_azimuth_deg(pose, tw_mean_direction(arrivals, answer->filter))};
+    return (tw_heard){answer->filter == TW_FILTER_LOWPASS
+                          ? tw_one_pole_spectrum(all.lowpass.gain, all.lowpass.cutoff_hz, bands)
+                          : tw_spectrum_fold(&all.spectrum, bands),
+                      tw_pose_azimuth_deg(pose, all.direction)};
 }

@@ -38,11 +38,10 @@ static tw_status price(const tw_query *query, const tw_way *way, tw_spectrum *tr
         TW_TRY(tw_bundle_cast(query, way->points[i], &way->points[i + 1], 1, &bundle, error));
         tw_bundle_price(&bundle, 0,
                         (tw_leg_ends){i > 0 ? way->doorways[i - 1] : -1,
-                                      i < way->count ? way->doorways[i] : -1,
-                                      .skips_screens = true},
+                                      i < way->count ? way->doorways[i] : -1, TW_PRICE_NO_SCREENS},
                         &leg);
         tw_spectrum_multiply(transmission, &leg.transmission);
-        tw_screen_leg(pose, way->points[i], way->points[i + 1], NULL,
+        tw_screen_leg(pose, way->points[i], way->points[i + 1], false,
                       tw_diffractions[pose->source->settings.diffraction], transmission);
     }
     return TW_OK;

@@ -66,14 +66,15 @@ bool tw_view_screen(const tw_source *source, const tw_screen *screen, tw_vec3 fr
     *view = (tw_screen_view){
         screen,
         {off_the_plane(from), off_the_plane(to), screen->width_m, .height_m = screen->height_m},
+        .claim = 1,
         .cover = 1};
     view->presence =
         grazing_fade(screen, from) * grazing_fade(screen, to) * distance_fade(&view->rectangle);
     memcpy(view->rectangle.is_closed, screen->is_closed, sizeof screen->is_closed);
-    for (tw_side side = 0; side < TW_SIDES && view->presence > 0; side++) {
+    for (tw_side side = 0; side < TW_SIDES; side++) {
         double depth = shadow_depth(&view->rectangle, side);
         if (screen->is_closed[side]) {
-            view->presence *= fmin(1 + depth, 1); /* beyond it, the line is its neighbour's */
+            view->claim *= fmin(1 + depth, 1);
         } else {
             view->cover *= (1 + depth) / 2;
             view->signs[side] = depth;
@@ -117,16 +118,18 @@ tw_spectrum tw_screen_straight(const tw_pose *pose, const tw_screen_view *view)
     return straight;
 }
 
-static tw_vec3 local_bend(const tw_screen_view *view, tw_side side)
+/* With edges that end where they do, so that a path bends on the screen itself. */
+static tw_rectangle standing_alone(const tw_screen_view *view)
 {
     tw_rectangle alone = view->rectangle;
     memset(alone.is_closed, 0, sizeof alone.is_closed);
-    return tw_rectangle_apex(&alone, side);
+    return alone;
 }
 
 tw_vec3 tw_screen_bend(const tw_screen_view *view, tw_side side)
 {
-    return tw_screen_world(view->screen, local_bend(view, side));
+    tw_rectangle alone = standing_alone(view);
+    return tw_screen_world(view->screen, tw_rectangle_apex(&alone, side));
 }
 
 /* An endless knife edge in whose shadow a path has the same two legs and the same turn. */
@@ -161,8 +164,9 @@ tw_spectrum tw_screen_edge(const tw_pose *pose, const tw_screen_view *view, tw_s
     /* One edge has no beats, so a band's centre stands for it. */
     memcpy(at.low_hz, at.centre_hz, sizeof at.low_hz);
     memcpy(at.high_hz, at.centre_hz, sizeof at.high_hz);
-    tw_wedge knife = knife_edge(&view->rectangle, local_bend(view, side));
-    tw_wedge edge = tw_rectangle_edge(&view->rectangle, side, true);
+    tw_rectangle alone = standing_alone(view);
+    tw_wedge knife = knife_edge(&alone, tw_rectangle_apex(&alone, side));
+    tw_wedge edge = tw_rectangle_edge(&alone, side, true);
     tw_diffractions[settings->diffraction]->wedge(&knife, &at, path.tau);
     for (int band = 0; band < at.count; band++)
         path.tau[band] = fmin(path.tau[band], LOUDEST_EDGE_TAU) * fmax(1 - through.tau[band], 0) *
@@ -170,15 +174,29 @@ tw_spectrum tw_screen_edge(const tw_pose *pose, const tw_screen_view *view, tw_s
     return path;
 }
 
-void tw_screen_leg(const tw_pose *pose, tw_vec3 from, tw_vec3 to, const tw_screen *own,
+void tw_screen_apply(const tw_screen_view *view, const tw_spectrum *factor,
+                     tw_spectrum *transmission)
+{
+    tw_spectrum claimed = tw_spectrum_flat(factor->bands, 1 - view->claim);
+    tw_spectrum_add(&claimed, factor, view->claim);
+    tw_spectrum_multiply(transmission, &claimed);
+}
+
+bool tw_screen_plane_holds(const tw_screen *screen, tw_vec3 point)
+{
+    return fabs(tw_screen_local(screen, point).y) <= TW_CLOSING_GAP_M;
+}
+
+void tw_screen_leg(const tw_pose *pose, tw_vec3 from, tw_vec3 to, bool starts_on_edge,
                    const tw_diffraction *model, tw_spectrum *transmission)
 {
     for (size_t i = 0; i < pose->scene->screens.count; i++) {
         const tw_screen *screen = &pose->scene->screens.items[i];
         tw_screen_view view;
-        if (screen == own || !tw_view_screen(pose->source, screen, from, to, &view))
+        if ((starts_on_edge && tw_screen_plane_holds(screen, from)) ||
+            !tw_view_screen(pose->source, screen, from, to, &view) || view.claim == 0)
             continue;
         tw_spectrum total = tw_screen_total(pose, &view, model);
-        tw_spectrum_multiply(transmission, &total);
+        tw_screen_apply(&view, &total, transmission);
     }
 }

@@ -62,7 +62,8 @@ tw_status tw_follow_line(const tw_query *query, tw_line *line, tw_error *error)
     TW_TRY(tw_geometry_cast(scene->geometry, query->workspace->caster, line->origin, &end, 1, NULL,
                             &bundle.solids, error));
     tw_wall_ray priced;
-    size_t count = tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, false}, &priced);
+    size_t count =
+        tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &priced);
     line->layers = query->workspace->layers;
     line->stretches.count = 0;
 

@@ -48,7 +48,7 @@ static tw_vec3 direction_of(const tw_pose *pose, const tw_route *route)
 /* The scale and the cap are for the sum, so all of the arrivals move together. */
 static void fit_all_into_mix(tw_answer *answer, const tw_settings *settings)
 {
-    tw_spectrum sum = tw_interfere(&answer->arrivals, answer->filter), factor = sum;
+    tw_spectrum sum = tw_interfere(&answer->arrivals), factor = sum;
     tw_fit_into_mix(&factor, settings);
     for (int band = 0; band < sum.bands.count; band++)
         factor.tau[band] /= sum.tau[band];

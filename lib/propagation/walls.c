@@ -42,13 +42,14 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
     for (size_t i = 0; i < cast; i++) {
         tw_wall_ray *ray = &rays[points[i]];
         if (query->recorder && query->recorder->ray) {
-            size_t layers = tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, false}, ray);
+            size_t layers =
+                tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, ray);
             query->recorder->ray(query->recorder->user,
                                  &(tw_ray_record){points[i], pose->listener_at, ends[i],
                                                   query->workspace->layers, layers,
                                                   &ray->transmission});
         }
-        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, .skips_screens = true}, ray);
+        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_UNCLAIMED_SCREENS}, ray);
         tw_spectrum_cap(&ray->transmission, settings->ray_cap_db);
     }
     return TW_OK;

@@ -12,7 +12,8 @@ enum { TW_MOST_OPENINGS = 8 };
 struct tw_wall_ray {
     bool is_seen;             /* by the source; a ray that is not has nothing else */
     bool is_blocked;          /* it meets something */
-    tw_spectrum transmission; /* in the model's bands, capped for flanking; screens are left out */
+    tw_spectrum transmission; /* in the model's bands, capped for flanking; without the screens that
+                                 it bends round */
     size_t opening_count;     /* the first doorways whose mid-plane it crosses inside the opening */
     int openings[TW_MOST_OPENINGS];
 };

@@ -171,6 +171,19 @@ const tw_voice *tw_chains_direct_voice(const tw_chains *chains)
     return chains->pool.items[0].voice;
 }
 
+void tw_chains_reached(const tw_chains *chains, tw_arrivals *arrivals)
+{
+    arrivals->count = 0;
+    for (size_t i = 0; i < chains->pool.count && arrivals->count < TW_MAX_ARRIVALS; i++) {
+        const chain *path = &chains->pool.items[i];
+        if (i > 0 && path->gate == 0)
+            continue;
+        tw_arrival *reached = &arrivals->items[arrivals->count++];
+        *reached = tw_voice_reached(path->voice);
+        reached->distance_gain *= path->gate;
+    }
+}
+
 size_t tw_chains_count(const tw_chains *chains)
 {
     return chains->pool.count;

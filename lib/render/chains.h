@@ -39,6 +39,9 @@ void tw_chains_mix(tw_chains *chains, const float *dry, tw_mix *mix);
 /* Of chains that have one. */
 const tw_voice *tw_chains_direct_voice(const tw_chains *chains);
 
+/* What the glides and fades have reached in chains that have a direct one, which comes first. */
+void tw_chains_reached(const tw_chains *chains, tw_arrivals *arrivals);
+
 /* How many chains have been made. */
 size_t tw_chains_count(const tw_chains *chains);
 

@@ -1,6 +1,7 @@
 #include "render/renderer.h"
 
 #include "base/units.h"
+#include "propagation/interference.h"
 #include "propagation/model.h"
 #include "render/chains.h"
 #include "render/echoes.h"
@@ -223,11 +224,10 @@ static tw_status reflect(const tw_renderer *renderer, const player *playing, con
 static void tell(const tw_render_options *options, const player *playing,
                  const tw_followed *followed)
 {
-    tw_answer answer = {
-        .filter = tw_model_of(&playing->source->settings)->filter,
-        .rays = followed->rays,
-        .occlusion = NAN,
-        .arrivals = {1, {tw_voice_reached(tw_chains_direct_voice(playing->heard))}}};
+    tw_answer answer = {.filter = tw_model_of(&playing->source->settings)->filter,
+                        .rays = followed->rays,
+                        .occlusion = NAN};
+    tw_chains_reached(playing->heard, &answer.arrivals);
     options->on_answer(options->user, &followed->pose, &answer);
 }
 
@@ -256,7 +256,7 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
                                   &(tw_query){.pose = *pose, .workspace = renderer->workspace},
                                   &found, error));
     if (renderer->reverb)
-        TW_TRY(send_to_reverb(renderer, source, pose, arrivals->items[0], &found, error));
+        TW_TRY(send_to_reverb(renderer, source, pose, tw_arrivals_as_one(arrivals), &found, error));
     TW_TRY(aim(renderer, pose, playing->heard, arrivals->items, arrivals->count, error));
     if (playing->echoes)
         TW_TRY(reflect(renderer, playing, pose, &found, error));

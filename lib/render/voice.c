@@ -145,7 +145,10 @@ tw_vec3 tw_voice_direction(const tw_voice *voice)
 
 tw_arrival tw_voice_reached(const tw_voice *voice)
 {
-    tw_arrival arrival = {.direction = tw_voice_direction(voice)};
+    tw_arrival arrival = {.delay_s = voice->current.delay_frames / voice->rate_hz,
+                          .distance_gain = fabs(voice->current.gain),
+                          .polarity = voice->current.gain < 0 ? -1 : 1,
+                          .direction = tw_voice_direction(voice)};
     voice->type->describe(voice->current.loss_db, &arrival);
     return arrival;
 }

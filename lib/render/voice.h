@@ -38,8 +38,8 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival);
 /* For a voice that has fallen silent: its next target applies at once. */
 void tw_voice_restart(tw_voice *voice);
 
-/* The losses and the direction that the glides have reached, as an arrival with nothing else. The
- * voice only glides the direction, for whatever places it. */
+/* What the glides have reached, as an arrival with no id. The voice only glides the direction, for
+ * whatever places it. */
 tw_arrival tw_voice_reached(const tw_voice *voice);
 
 /* The direction alone. */

@@ -2,6 +2,7 @@
 #include "scene/loader.h"
 
 #include "base/units.h"
+#include "scene/fingerprint.h"
 
 #include <string.h>
 
@@ -11,8 +12,7 @@
 /* Of its box, for rays. It counts as its material was tested. */
 #define THICKNESS_M 0.001
 
-/* Ours: an edge is closed if a solid is this near to it at each of a few points along it. */
-#define CLOSING_GAP_M 0.02
+/* At which an edge is tried for a solid that closes it. */
 enum { POINTS_ON_EDGE = 5 };
 
 static tw_status add_solid(tw_loader *loader, const tw_node *node, const tw_screen *screen,
@@ -24,11 +24,13 @@ static tw_status add_solid(tw_loader *loader, const tw_node *node, const tw_scre
             return tw_fail_at(node, loader->error,
                               "a solid is already called '%s'; rename this screen", screen->name);
     tw_vec3 half = {THICKNESS_M / 2, screen->width_m / 2, screen->height_m / 2};
-    TW_TRY_AT(node, loader->error,
-              tw_geometry_add_box(loader->builder,
-                                  (tw_bounds){tw_sub(centre, half), tw_add(centre, half)},
-                                  tw_radians(yaw_deg), screen->tag, loader->error));
-    tw_solid solid = {screen->name, .has_thickness = true, .is_screen = true};
+    tw_bounds box = {tw_sub(centre, half), tw_add(centre, half)};
+    TW_TRY_AT(
+        node, loader->error,
+        tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), screen->tag, loader->error));
+    tw_solid solid = {screen->name, .has_thickness = true,
+                      .print = tw_fingerprint_box(scene, box, yaw_deg, screen->tag),
+                      .is_screen = true};
     return TW_ARRAY_PUSH(&scene->solids, solid) ? TW_OK : tw_fail_memory(loader->error);
 }
 
@@ -70,12 +72,16 @@ static tw_status close_if_covered(tw_loader *loader, tw_screen *screen, tw_side 
 {
     for (int i = 0; i < POINTS_ON_EDGE; i++) {
         double share = (i + 0.5) / POINTS_ON_EDGE;
-        tw_vec3 end = beside_edge(screen, side, share, CLOSING_GAP_M);
-        tw_ray *ray;
+        /* The rays to each side of the plane find what only meets the edge at a corner. */
+        tw_vec3 beyond = beside_edge(screen, side, share, TW_CLOSING_GAP_M);
+        tw_vec3 ends[] = {beyond, tw_along(beyond, screen->normal, TW_CLOSING_GAP_M / 2),
+                          tw_along(beyond, screen->normal, -TW_CLOSING_GAP_M / 2)};
+        tw_ray *rays;
         TW_TRY(tw_geometry_cast(loader->scene->geometry, loader->caster,
-                                beside_edge(screen, side, share, -CLOSING_GAP_M), &end, 1,
-                                &(tw_ignored){&screen->tag.solid, 1}, &ray, loader->error));
-        if (ray->count == 0)
+                                beside_edge(screen, side, share, -TW_CLOSING_GAP_M), ends,
+                                TW_COUNT(ends), &(tw_ignored){&screen->tag.solid, 1}, &rays,
+                                loader->error));
+        if (rays[0].count + rays[1].count + rays[2].count == 0)
             return TW_OK;
     }
     screen->is_closed[side] = true;

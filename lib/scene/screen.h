@@ -8,6 +8,9 @@
 
 enum { TW_MAX_SCREENS = 256 };
 
+/* Ours: an edge with a solid this near to it, all along it, is closed. */
+#define TW_CLOSING_GAP_M 0.02
+
 typedef struct tw_screen {
     const char *name;
     tw_tag tag;

@@ -18,7 +18,7 @@ static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
 const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
-    {SETTING(diffraction, CHOICE), .help = "the model that prices doorways",
+    {SETTING(diffraction, CHOICE), .help = "the model that prices doorways and screens",
      .choices = tw_diffraction_names},
     {SETTING(max_doorways, INTEGER), 0, TW_LONGEST_ROUTE, 3, 3,
      .help = "most doorways on one path"},
