@@ -80,11 +80,13 @@ static tw_status run_job(const cli_arguments *args, const cli_context *context,
     cli_scene scene = {*request, .jobs = read_jobs(args)};
     TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
                            option_text(args, "listener", NULL), &scene.selection, context->error));
-    for (size_t i = 0; has_option(args, "model") && i < scene.selection.source_count; i++) {
+    bool picks_model = has_option(args, "model") || has_option(args, "soundmap");
+    for (size_t i = 0; picks_model && i < scene.selection.source_count; i++) {
         const tw_source *source = &scene.selection.sources[i];
         if (source->settings.model != loaded->settings.model)
-            tw_warn(context->run, "source '%s' keeps its own model, %s, whatever --model says",
-                    source->name, tw_model_names[source->settings.model]);
+            tw_warn(context->run, "source '%s' keeps its own model, %s, whatever --%s says",
+                    source->name, tw_model_names[source->settings.model],
+                    has_option(args, "model") ? "model" : "soundmap");
     }
     const tw_model *model = tw_model_of(&scene.selection.sources->settings);
     TW_TRY(read_bands(args, model->usual_bands, &scene.bands, context->error));

@@ -157,6 +157,7 @@ static tw_status ask_model(const tw_follower *follower, trail *following, tw_fol
         following->pose = followed->pose;
         following->arrivals = answer.arrivals;
         followed->rays = answer.rays;
+        followed->is_off_map = answer.is_off_map;
     }
     followed->arrivals = following->arrivals;
     return TW_OK;

@@ -31,6 +31,7 @@ typedef struct tw_followed {
     tw_pose pose;
     tw_arrivals arrivals; /* none for a `game` source that has been out of range from its start */
     int rays;             /* wall rays that were cast since the source was last asked for */
+    bool is_off_map;      /* it was asked anew, and the listener is beyond its soundmap */
 } tw_followed;
 
 /* A source, by its place in the selection, at that time. It costs nothing until it is first asked

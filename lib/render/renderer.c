@@ -246,6 +246,10 @@ static tw_status follow(tw_renderer *renderer, size_t source, tw_error *error)
     tw_followed followed;
     TW_TRY(tw_follower_ask(renderer->follower, source, &followed, error));
     const tw_pose *pose = &followed.pose;
+    if (followed.is_off_map)
+        tw_warn(renderer->run,
+                "'%s' goes off the soundmap of '%s', and there hears what `soundmap_outside` says",
+                renderer->selection.listeners->name, pose->source->name);
     tw_arrivals *arrivals = &followed.arrivals;
     if (arrivals->count == 0)
         return TW_OK;

@@ -90,6 +90,9 @@ TEST(a_listener_off_the_map_is_held_cleared_or_refused)
     assert_near(csv_number(cleared, 1, "loss_500_db"), 0, 0);
     assert_exit(thruwall("%s --set settings.soundmap_outside=error", line), 2,
                 "[3, 3, 0.5], which is off a.soundmap");
+    assert_exit(thruwall("render two_rooms --soundmap a.soundmap --duration 0.1 -o a.wav --set "
+                         "'listeners.desk.position=[3, 3, 1]'"),
+                0, "'desk' goes off the soundmap of 'radio'");
 }
 
 static const struct {
