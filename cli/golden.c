@@ -44,7 +44,8 @@ static tw_status read_plan(const cli_arguments *args, tw_arena *arena, made_file
     if (strcmp(plan->command.items[0], "scan") == 0 && made->count > made_before)
         return tw_fail(
             error,
-            "with -o a scan's cases go to its file, and a golden would guard none; leave -o out");
+            "with -o a scan's cases go to its file, and a golden would guard none; leave -o out, "
+            "or give a --bake to --before");
     return TW_OK;
 }
 
