@@ -213,7 +213,9 @@ static tw_status play_variant(match *game, size_t original, const char *suffix,
         tw_arena_printf(&league->arena, "%s+%s", league->entries.items[original].name, suffix);
     TW_TRY(name ? play(game, name, settings, error) : tw_fail_memory(error));
     const tw_league_entry *entries = league->entries.items;
-    if (entries[league->entries.count - 1].overall.rms_db == entries[original].overall.rms_db)
+    double change_db =
+        entries[league->entries.count - 1].overall.rms_db - entries[original].overall.rms_db;
+    if (fabs(change_db) < TW_LEAGUE_TIE_DB)
         league->entries.count--;
     return TW_OK;
 }

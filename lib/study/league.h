@@ -8,6 +8,9 @@
 #include "base/figure.h"
 #include "study/league_grid.h"
 
+/* Scores nearer than this are equal, so that the last bits of a sum decide nothing. */
+#define TW_LEAGUE_TIE_DB 0.005
+
 typedef struct tw_league_request {
     tw_scene_request scene;
     tw_selection base; /* of that scene; its first source and first listener are used */

@@ -5,9 +5,6 @@
 
 #include <stdio.h>
 
-/* Scores nearer than this share a rank, so that the last bits of a sum decide nothing. */
-#define TIE_DB 0.005
-
 // clang-format off
 #define COST_COLUMN {"cost_us", TW_VOLATILE, TW_CELL_NUMBER, "us", 1}
 // clang-format on
@@ -55,7 +52,7 @@ static size_t rank_of(const tw_league *league, size_t index)
     const tw_league_entry *entries = league->entries.items;
     size_t rank = index > 0;
     for (size_t i = 1; i < league->entries.count; i++)
-        rank += entries[i].overall.rms_db < entries[index].overall.rms_db - TIE_DB;
+        rank += entries[i].overall.rms_db < entries[index].overall.rms_db - TW_LEAGUE_TIE_DB;
     return rank;
 }
 

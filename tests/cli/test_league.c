@@ -160,3 +160,14 @@ TEST(a_soundmap_is_baked_between_the_points_unless_the_scene_has_one)
     ck_assert_ptr_null(strstr(thruwall_ok("compare models %s", arguments), "offset grid"));
     assert_near(score_of(ranking_of(arguments), "soundmap", "worst_db"), 0, 0.001);
 }
+
+TEST(behind_a_screen_phantoms_are_an_entry_of_their_own)
+{
+    const char *where = "screen --model shadow --grid x=3,y=0.4 --range 500:500";
+    csv ranking = ranking_of(where);
+    csv without = csv_of(thruwall_ok("scan %s --format csv", where));
+    csv with = csv_of(thruwall_ok("scan %s --format csv --set settings.phantoms=true", where));
+    assert_near(score_of(ranking, "shadow+phantoms", "bias_db") -
+                    score_of(ranking, "shadow", "bias_db"),
+                csv_number(with, 0, "loss_500_db") - csv_number(without, 0, "loss_500_db"), 0.001);
+}
