@@ -210,7 +210,7 @@ TEST(shadow_has_phantoms_only_when_asked)
     write_screen("opaque", "0.7,2,1.2", "");
     ck_assert_uint_eq(trace_scene("--model shadow --table paths").rows, 0);
     ck_assert_uint_eq(trace_scene("--model shadow --set settings.phantoms=true --table paths").rows,
-                      4 * 6);
+                      24);
 }
 
 /* In steps of a centimetre. */
