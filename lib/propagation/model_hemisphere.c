@@ -8,7 +8,6 @@
 #include "propagation/bundle.h"
 #include "propagation/model.h"
 #include "propagation/occlusion.h"
-#include "propagation/rooms.h"
 
 #define GOLDEN_ANGLE_RAD 2.399963229728653 /* pi (3 - sqrt 5) */
 
@@ -165,12 +164,7 @@ static double smooth(tw_pair_state *state, double target, double time_s, double 
 static tw_status query_hemisphere(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     const tw_settings *settings = &query->pose.source->settings;
-    tw_wall_ray straight;
-    int rooms[2];
-    TW_TRY(tw_cast_wall_rays(query, NULL, 1, &straight, error));
-    TW_TRY(tw_rooms_of_ends(query, rooms, error));
-    answer->condition = tw_condition_of(straight.is_blocked, rooms[0] == rooms[1]);
-    answer->rays = 1;
+    TW_TRY(tw_look_straight(query, answer, NULL, error));
 
     double value;
     TW_TRY(find_target(query, answer, &value, error));
@@ -180,14 +174,5 @@ static tw_status query_hemisphere(const tw_query *query, tw_answer *answer, tw_e
     return TW_OK;
 }
 
-/* The scheme knows no materials, so `check` shows how far it is from the lab's own figures. */
-static tw_spectrum lab_placard(const tw_material *material, const tw_settings *settings,
-                               tw_bands bands)
-{
-    tw_settings in_thirds = *settings;
-    in_thirds.model = TW_MODEL_PHYSICAL;
-    return tw_model_physical.placard(material, &in_thirds, bands);
-}
-
 const tw_model tw_model_hemisphere = {TW_BANDS_OCTAVE, TW_FILTER_LOWPASS, query_hemisphere,
-                                      lab_placard, .has_occlusion = true};
+                                      tw_lab_placard, .has_occlusion = true};

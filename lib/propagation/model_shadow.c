@@ -8,9 +8,7 @@
 #include "propagation/model.h"
 #include "propagation/occlusion.h"
 #include "propagation/phantoms.h"
-#include "propagation/rooms.h"
 #include "propagation/umbra.h"
-#include "propagation/walls.h"
 
 static double value_in(const tw_umbra *umbra)
 {
@@ -40,12 +38,7 @@ static tw_status update(const tw_query *query, tw_pair_state *state, tw_answer *
 static tw_status query_shadow(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     const tw_settings *settings = &query->pose.source->settings;
-    tw_wall_ray straight;
-    int rooms[2];
-    TW_TRY(tw_cast_wall_rays(query, NULL, 1, &straight, error));
-    TW_TRY(tw_rooms_of_ends(query, rooms, error));
-    answer->condition = tw_condition_of(straight.is_blocked, rooms[0] == rooms[1]);
-    answer->rays = 1;
+    TW_TRY(tw_look_straight(query, answer, NULL, error));
 
     tw_pair_state fresh = {0}, *state = query->state ? query->state : &fresh;
     if (is_due(state, query->pose.time_s, settings->shadow_update_s))
@@ -56,11 +49,5 @@ static tw_status query_shadow(const tw_query *query, tw_answer *answer, tw_error
     return tw_add_phantoms(query, answer, error);
 }
 
-static tw_spectrum physical_placard(const tw_material *material, const tw_settings *settings,
-                                    tw_bands bands)
-{
-    return tw_model_physical.placard(material, settings, bands);
-}
-
-const tw_model tw_model_shadow = {TW_BANDS_OCTAVE, TW_FILTER_FIR, query_shadow, physical_placard,
+const tw_model tw_model_shadow = {TW_BANDS_OCTAVE, TW_FILTER_FIR, query_shadow, tw_lab_placard,
                                   .has_occlusion = true};

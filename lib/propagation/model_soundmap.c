@@ -219,11 +219,5 @@ static tw_status query_soundmap(const tw_query *query, tw_answer *answer, tw_err
     return TW_OK;
 }
 
-static tw_spectrum physical_placard(const tw_material *material, const tw_settings *settings,
-                                    tw_bands bands)
-{
-    return tw_model_physical.placard(material, settings, bands);
-}
-
-const tw_model tw_model_soundmap = {TW_BANDS_OCTAVE,  TW_FILTER_FIR,         query_soundmap,
-                                    physical_placard, .has_occlusion = true, .needs_map = true};
+const tw_model tw_model_soundmap = {TW_BANDS_OCTAVE, TW_FILTER_FIR,         query_soundmap,
+                                    tw_lab_placard,  .has_occlusion = true, .needs_map = true};

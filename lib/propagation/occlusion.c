@@ -2,6 +2,9 @@
 
 #include "base/units.h"
 #include "dsp/pink.h"
+#include "propagation/model.h"
+#include "propagation/rooms.h"
+#include "propagation/walls.h"
 
 typedef struct butterworth {
     double cutoff_hz; /* INFINITY for none */
@@ -39,4 +42,25 @@ void tw_occlude(tw_answer *answer, double occlusion, tw_lowpass_order order,
     for (int i = 0; isfinite(lowpass.cutoff_hz) && i < bands.count; i++)
         direct->spectrum.tau[i] *= tw_pink_mean_of(power_at, &lowpass, tw_band_low_hz(bands, i),
                                                    tw_band_high_hz(bands, i));
+}
+
+tw_status tw_look_straight(const tw_query *query, tw_answer *answer, bool *is_blocked,
+                           tw_error *error)
+{
+    tw_wall_ray straight;
+    int rooms[2];
+    TW_TRY(tw_cast_wall_rays(query, NULL, 1, &straight, error));
+    TW_TRY(tw_rooms_of_ends(query, rooms, error));
+    answer->condition = tw_condition_of(straight.is_blocked, rooms[0] == rooms[1]);
+    answer->rays = 1;
+    if (is_blocked)
+        *is_blocked = straight.is_blocked;
+    return TW_OK;
+}
+
+tw_spectrum tw_lab_placard(const tw_material *material, const tw_settings *settings, tw_bands bands)
+{
+    tw_settings in_thirds = *settings;
+    in_thirds.model = TW_MODEL_PHYSICAL;
+    return tw_model_physical.placard(material, &in_thirds, bands);
 }

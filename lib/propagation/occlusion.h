@@ -18,4 +18,13 @@ typedef enum tw_lowpass_order { TW_FIRST_ORDER = 1, TW_SECOND_ORDER = 2 } tw_low
 void tw_occlude(tw_answer *answer, double occlusion, tw_lowpass_order order,
                 const tw_settings *settings);
 
+/* Casts the straight line, which is the answer's first ray and gives its `condition`. `is_blocked`
+ * may be NULL. */
+tw_status tw_look_straight(const tw_query *query, tw_answer *answer, bool *is_blocked,
+                           tw_error *error);
+
+/* A scheme knows no materials, so `check` shows how far it is from the lab's own figures. */
+tw_spectrum tw_lab_placard(const tw_material *material, const tw_settings *settings,
+                           tw_bands bands);
+
 #endif
