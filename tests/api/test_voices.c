@@ -2,6 +2,7 @@
 
 #include "support/allocations.h"
 #include "support/command.h"
+#include "support/csv.h"
 #include "support/partition.h"
 #include "support/response.h"
 
@@ -235,6 +236,88 @@ TEST(only_creating_allocates)
     size_t allocations = allocations_so_far() - before;
     ck_assert_uint_eq(allocations, 0);
     ck_assert_int_eq(failures, 0);
+    tear_down(&game);
+}
+
+static const char *const diffractions[] = {"ka", "btm"};
+
+/* The screen of `compare screen`, 2 m square in the plane y = 0, with the source 2 m before it. */
+static rig set_up_screen(const char *diffraction)
+{
+    write_file("scene.yaml",
+               test_format("thruwall: 1\n"
+                           "settings: {model: game, diffraction: %s}\n"
+                           "materials: [{name: opaque, loss_db: 200}]\n"
+                           "screens: [{name: baffle, material: opaque, centre: [0, 0, 1],\n"
+                           "           width_m: 2, height_m: 2, yaw_deg: 90}]\n"
+                           "sources: [{name: s, position: [0, -2, 1.2]}]\n"
+                           "listeners: [{name: l, position: [0.7, 2, 1.2]}]\n",
+                           diffraction));
+    rig game = {0};
+    assert_ok(tw_scene_open("scene.yaml", NULL, &game.scene, &test_error));
+    assert_ok(tw_voices_create(game.scene, NULL, &game.voices, &test_error));
+    return game;
+}
+
+/* `ka` is taken at a band's centre, and `btm` over both of its octaves. */
+static double compared_loss_db(const char *diffraction, size_t band)
+{
+    bool is_ka = strcmp(diffraction, "ka") == 0;
+    csv rows = csv_of(thruwall_ok("compare screen --receiver 0.7,2,1.2 --bands %s --format csv",
+                                  is_ka ? "three" : "octave"));
+    if (is_ka)
+        return csv_number(rows, band, "ka_db");
+    return -10 * log10((pow(10, -csv_number(rows, 2 * band, "btm_db") / 10) +
+                        pow(10, -csv_number(rows, 2 * band + 1, "btm_db") / 10)) /
+                       2);
+}
+
+TEST_LOOP(behind_a_screen_a_voice_loses_half_of_what_diffraction_gives, i, TW_COUNT(diffractions))
+{
+    double expected_db[3];
+    for (size_t band = 0; band < TW_COUNT(expected_db); band++)
+        expected_db[band] = compared_loss_db(diffractions[i], band) / 2;
+    rig game = set_up_screen(diffractions[i]);
+    tw_voice_id id = start(&game, NULL);
+    for (int round = 0; round < 2; round++) { /* at once, and after the rays have taken turns */
+        double loss_db[3];
+        ck_assert(tw_voices_heard(game.voices, id, loss_db, NULL));
+        for (size_t band = 0; band < TW_COUNT(loss_db); band++)
+            assert_near(loss_db[band], expected_db[band], 0.02);
+        run_frames(&game, 20);
+    }
+    tear_down(&game);
+}
+
+/* The listener faces along -y, so +x is to the left. The source is to the other side. */
+TEST_LOOP(a_voice_is_panned_to_a_screens_nearer_edge, is_left, 2)
+{
+    rig game = set_up_screen("ka");
+    const double at[] = {is_left ? 0.8 : -0.8, 0.3, 1};
+    assert_ok(tw_voices_set_listener(game.voices, at, -90, &test_error));
+    double azimuth_deg;
+    ck_assert(tw_voices_heard(game.voices, start(&game, NULL), NULL, &azimuth_deg));
+    ck_assert_double_gt(is_left ? azimuth_deg : -azimuth_deg, 0);
+    tear_down(&game);
+}
+
+TEST_LOOP(a_voice_leaves_a_screen_without_allocating_and_is_then_clear, i, TW_COUNT(diffractions))
+{
+    rig game = set_up_screen(diffractions[i]);
+    tw_voice_id id = start(&game, NULL);
+    size_t before = allocations_so_far();
+    int failures = 0;
+    for (; game.frames < 20; game.frames++) {
+        const double at[] = {game.frames, -2, 1.2};
+        failures += tw_voices_move(game.voices, id, at, NULL) != TW_OK;
+        failures += tw_voices_update(game.voices, game.frames / 60.0, NULL) != TW_OK;
+    }
+    size_t allocations = allocations_so_far() - before;
+    ck_assert_uint_eq(allocations, 0);
+    ck_assert_int_eq(failures, 0);
+    move(&game, id, (const double[]){20, 1, 1.2});
+    run_frames(&game, 9);
+    assert_near(impulse_loss_db(&game, id), 0, 0);
     tear_down(&game);
 }
 
