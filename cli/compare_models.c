@@ -1,7 +1,10 @@
 #include "options.h"
+#include "progress.h"
 #include "scene_options.h"
 
 #include "study/league.h"
+
+#include <unistd.h>
 
 static const cli_option own_options[] = {
     {"grid", VALUE_TEXT, "AXES", .help = "as x=0:4:0.1,y=0:5:0.1,z=1.6 (default: over the scene)"},
@@ -21,9 +24,15 @@ static tw_status compare(const cli_arguments *args, const cli_context *context,
         tw_warn(context->run, "only the first source, '%s', is scored; --source picks another",
                 scene->selection.sources->name);
 
+    progress_line line = progress_start();
+    if (isatty(STDERR_FILENO) && !context->folder) {
+        league.request.progress = progress_show_stage;
+        league.request.user = &line;
+    }
     tw_figure figure;
     tw_figure_init(&figure, scene->selection.scene->name);
     tw_status status = tw_league_play(&league, context->run, context->error);
+    progress_clear(&line);
     if (status == TW_OK)
         tw_league_report(&league, sink);
     if (status == TW_OK && has_option(args, "plot"))

@@ -12,7 +12,7 @@ enum { BAR_WIDTH = 24 };
 progress_line progress_start(void)
 {
     double now_s = tw_clock_s();
-    return (progress_line){now_s, now_s, false};
+    return (progress_line){now_s, now_s, false, NULL};
 }
 
 void progress_show(void *user, uint64_t done, uint64_t total)
@@ -24,10 +24,23 @@ void progress_show(void *user, uint64_t done, uint64_t total)
     if (done == total || now_s - line->shown_s < EVERY_S)
         return;
     long left_s = (long)((now_s - line->started_s) * (1 - share) / share + 1);
-    fprintf(stderr, CLEAR_LINE "[%-*.*s] %" PRIu64 " of %" PRIu64 " cases, %ld:%02ld:%02ld left",
-            BAR_WIDTH, (int)(share * BAR_WIDTH), "########################", done, total,
-            left_s / 3600, left_s / 60 % 60, left_s % 60);
-    *line = (progress_line){line->started_s, now_s, true};
+    fputs(CLEAR_LINE, stderr);
+    if (line->stage)
+        fprintf(stderr, "%s ", line->stage);
+    fprintf(stderr, "[%-*.*s] %" PRIu64 " of %" PRIu64 " cases, %ld:%02ld:%02ld left", BAR_WIDTH,
+            (int)(share * BAR_WIDTH), "########################", done, total, left_s / 3600,
+            left_s / 60 % 60, left_s % 60);
+    *line = (progress_line){line->started_s, now_s, true, line->stage};
+}
+
+void progress_show_stage(void *user, const char *stage, uint64_t done, uint64_t total)
+{
+    progress_line *line = user;
+    line->stage = stage;
+    if (done == 0)
+        line->started_s = line->shown_s = tw_clock_s();
+    else
+        progress_show(line, done, total);
 }
 
 void progress_clear(progress_line *line)

@@ -22,7 +22,16 @@ typedef struct match {
     tw_pose pose;                   /* in the scene of the entry that is playing */
     double *reference_db, *loss_db; /* by point, and then by band */
     double *cpu_s;                  /* by thread */
+    const char *playing;            /* the entry's name */
 } match;
+
+static void report_progress(void *user, uint64_t done, uint64_t total)
+{
+    const match *game = user;
+    const tw_league_request *request = &game->league->request;
+    if (request->progress)
+        request->progress(request->user, game->playing, done, total);
+}
 
 static tw_status trace_batch(const match *game, size_t first, tw_workspace *workspace,
                              tw_answer *answers, double *cpu_s, tw_error *error)
@@ -57,8 +66,11 @@ static tw_status trace_share(void *user, size_t thread, tw_error *error)
     tw_status status = answers ? tw_workspace_create(&workspace, error) : tw_fail_memory(error);
     game->cpu_s[thread] = 0;
     for (size_t first = thread * BATCH; status == TW_OK && first < game->league->grid.count;
-         first += (size_t)game->league->request.jobs * BATCH)
+         first += (size_t)game->league->request.jobs * BATCH) {
+        if (thread == 0) /* The shares interleave, so one speaks for all. */
+            report_progress(user, first, game->league->grid.count);
         status = trace_batch(game, first, workspace, answers, &game->cpu_s[thread], error);
+    }
     tw_workspace_destroy(workspace);
     free(answers);
     return status;
@@ -125,6 +137,7 @@ static tw_status trace_and_score(match *game, tw_league_entry *entry, tw_error *
     if (!entry->map_db)
         return tw_fail_memory(error);
     TW_TRY(tw_run_tasks(jobs, jobs, trace_share, game, error));
+    report_progress(game, league->grid.count, league->grid.count);
     if (is_reference)
         memcpy(game->reference_db, game->loss_db, league->grid.count * bands * sizeof(double));
 
@@ -164,14 +177,18 @@ static tw_status load_with(const match *game, const char *const *settings, tw_sc
 }
 
 /* From the reference, but not at the scored points, where the map would be the reference itself. */
-static tw_status bake_between(const match *game, tw_soundmap *map, double *step_m, tw_error *error)
+static tw_status bake_between(match *game, tw_soundmap *map, double *step_m, tw_error *error)
 {
     tw_league *league = game->league;
     tw_source reference = *game->pose.source;
     reference.settings = league->entries.items[0].settings;
-    tw_bake_request request = {.pose = game->pose, .jobs = league->request.jobs};
+    tw_bake_request request = {.pose = game->pose,
+                               .jobs = league->request.jobs,
+                               .progress = report_progress,
+                               .user = game};
     request.pose.source = &reference;
     *step_m = tw_league_coarser_axes(&league->grid, request.grid);
+    report_progress(game, 0, 1);
     return tw_bake(&request, &league->arena, map, error);
 }
 
@@ -180,6 +197,7 @@ static tw_status play_in(match game, const tw_scene *scene, const char *name, tw
     const tw_selection *base = &game.league->request.base;
     tw_source source = scene->sources.items[base->sources - base->scene->sources.items];
     game.pose = game.league->grid.pose;
+    game.playing = name;
     game.pose.scene = scene;
     game.pose.source = &source;
     tw_league_entry entry = {.name = name};

@@ -19,6 +19,11 @@ typedef struct tw_league_request {
     double time_s;
     tw_bands bands;
     int jobs;
+
+    /* Or NULL. `done` rises from 0 to `total` for each entry, and before that for a map that is
+     * baked for it. It is called from any thread, but from one at a time. */
+    void (*progress)(void *user, const char *entry, uint64_t done, uint64_t total);
+    void *user;
 } tw_league_request;
 
 typedef struct tw_league_score {
