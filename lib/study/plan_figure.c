@@ -1,6 +1,7 @@
 #include "study/plan_figure.h"
 
 #include "base/units.h"
+#include "propagation/model.h"
 #include "propagation/phantoms.h"
 #include "propagation/reflections.h"
 #include "propagation/routes.h"
@@ -19,7 +20,7 @@ typedef struct drawing {
     tw_figure *figure;
     const tw_pose *pose;
     tw_recorder recorder;
-    size_t bends;
+    size_t bends, bare_rays;
 } drawing;
 
 static void add_line(tw_figure *figure, tw_vec3 from, tw_vec3 to, double value)
@@ -109,10 +110,37 @@ static double colour_of(const tw_spectrum *transmission)
     return fmin(tw_loss_db(tw_middle_tau(transmission)), DARKEST_DB);
 }
 
+/* To a model with an occlusion value a ray is clear or blocked, whatever the material. */
+static bool has_bare_rays(const drawing *plan)
+{
+    return tw_model_of(&plan->pose->source->settings)->has_occlusion;
+}
+
 static void add_ray(void *user, const tw_ray_record *ray)
 {
     const drawing *plan = user;
-    add_line(plan->figure, ray->from, ray->to, colour_of(ray->transmission));
+    if (!has_bare_rays(plan))
+        add_line(plan->figure, ray->from, ray->to, colour_of(ray->transmission));
+}
+
+static void add_bare_ray(drawing *plan, const tw_ray_record *ray, bool is_blocked)
+{
+    if (!has_bare_rays(plan) || is_blocked != (ray->layer_count > 0))
+        return;
+    if (plan->bare_rays++ == 0)
+        tw_figure_series(plan->figure, TW_SERIES_LINE, is_blocked ? TW_PURPLE : TW_ORANGE,
+                         is_blocked ? "blocked ray" : "clear ray");
+    add_line(plan->figure, ray->from, ray->to, 0);
+}
+
+static void add_clear_ray(void *plan, const tw_ray_record *ray)
+{
+    add_bare_ray(plan, ray, false);
+}
+
+static void add_blocked_ray(void *plan, const tw_ray_record *ray)
+{
+    add_bare_ray(plan, ray, true);
 }
 
 static void add_route(void *user, const tw_route *route)
@@ -160,6 +188,18 @@ static tw_status add_pair(void *user, const tw_listener *listener, const tw_quer
     return tw_explain(query, &plan->recorder, &answer, error);
 }
 
+static tw_status add_bare_rays(drawing *plan, const tw_selection *selection, double time_s,
+                               tw_error *error)
+{
+    for (int is_blocked = 0; is_blocked <= 1; is_blocked++) {
+        plan->bare_rays = 0;
+        plan->recorder =
+            (tw_recorder){plan, is_blocked ? add_blocked_ray : add_clear_ray, NULL, NULL};
+        TW_TRY(tw_visit_pairs(selection, time_s, add_pair, plan, error));
+    }
+    return TW_OK;
+}
+
 static tw_status add_reflections(void *figure, const tw_listener *listener, const tw_query *query,
                                  tw_error *error)
 {
@@ -201,6 +241,8 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
     drawing plan = {.figure = figure};
     plan.recorder = (tw_recorder){&plan, add_ray, add_route, add_phantom};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
+    if (tw_selection_has_occlusion(selection))
+        TW_TRY(add_bare_rays(&plan, selection, time_s, error));
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
