@@ -297,3 +297,13 @@ TEST(a_bad_screen_is_refused_with_its_place)
     write_screen("opaque", "0,2,1.2", "");
     assert_exit(thruwall("trace scene.yaml --set screens.baffle.width_m=0"), 2, "width_m");
 }
+
+TEST(the_bundled_screen_is_heard_from_its_nearer_edge_and_not_from_the_talker)
+{
+    thruwall_ok("render screen --listener near_edge --binaural --signal pink --duration 0.5 "
+                "-o ears.wav");
+    csv sides = csv_of(thruwall_ok("detect ears.wav --steady --format csv"));
+    ck_assert_uint_ge(sides.rows, 4);
+    for (size_t row = 0; row < sides.rows; row++)
+        ck_assert_str_eq(csv_text(sides, row, "side"), "right");
+}
