@@ -205,6 +205,7 @@ static tw_status play_in(match game, const tw_scene *scene, const char *name, tw
     if (tw_model_of(&source.settings)->needs_map && !source.soundmap) {
         TW_TRY(bake_between(&game, &map, &entry.baked_step_m, error));
         source.soundmap = &map;
+        source.settings.soundmap_outside = TW_OUTSIDE_HOLD;
     }
     return trace_and_score(&game, &entry, error);
 }

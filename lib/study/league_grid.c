@@ -12,12 +12,21 @@ enum { MOST_USUAL_POINTS = 1500 };
 /* What a grid of one point counts as along x, so that it too can lie between nodes. */
 #define LONE_SPACING_M 0.2
 
+/* A node this near the rooms' outside counts as in them. */
+#define ROUNDING_M 1e-9
+
+static tw_bounds all_rooms(const tw_scene *scene)
+{
+    tw_bounds rooms = TW_NO_BOUNDS;
+    for (size_t i = 0; i < scene->rooms.count; i++)
+        tw_bounds_join(&rooms, &scene->rooms.items[i].box);
+    return rooms;
+}
+
 static tw_bounds ground_to_cover(const tw_pose *pose)
 {
     const tw_scene *scene = pose->scene;
-    tw_bounds ground = TW_NO_BOUNDS, solids;
-    for (size_t i = 0; i < scene->rooms.count; i++)
-        tw_bounds_join(&ground, &scene->rooms.items[i].box);
+    tw_bounds ground = all_rooms(scene), solids;
     if (scene->rooms.count > 0 && tw_bounds_hold(&ground, pose->listener_at))
         return ground;
     if (tw_geometry_bounds(scene->geometry, &solids))
@@ -145,8 +154,29 @@ tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *a
     return TW_OK;
 }
 
+static bool is_between(double at, double low, double high)
+{
+    return at >= low - ROUNDING_M && at <= high + ROUNDING_M;
+}
+
+/* An end node beyond the rooms would blend the sound outdoors into the points inside. */
+static void keep_indoors(tw_steps *nodes, const tw_steps *points, double low, double high)
+{
+    if (nodes->count > 1 && is_between(tw_step(points, points->count - 1), low, high) &&
+        !is_between(tw_step(nodes, nodes->count - 1), low, high))
+        nodes->count--;
+    if (nodes->count > 1 && is_between(points->first, low, high) &&
+        !is_between(nodes->first, low, high)) {
+        nodes->first += nodes->step;
+        nodes->count--;
+    }
+}
+
 double tw_league_coarser_axes(const tw_league_grid *grid, tw_steps coarser[3])
 {
+    tw_bounds rooms = all_rooms(grid->pose.scene);
+    const double low[] = {rooms.min.x, rooms.min.y, rooms.min.z};
+    const double high[] = {rooms.max.x, rooms.max.y, rooms.max.z};
     double widest_m = 0;
     for (int i = 0; i < 3; i++) {
         const tw_steps *axis = &grid->axes[i];
@@ -155,6 +185,7 @@ double tw_league_coarser_axes(const tw_league_grid *grid, tw_steps coarser[3])
             continue;
         double step = axis->count > 1 ? axis->step : LONE_SPACING_M;
         coarser[i] = (tw_steps){axis->first - step / 2, 2 * step, (axis->count + 1) / 2 + 1};
+        keep_indoors(&coarser[i], axis, low[i], high[i]);
         widest_m = fmax(widest_m, fabs(coarser[i].step));
     }
     return widest_m;

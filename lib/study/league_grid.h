@@ -28,7 +28,7 @@ tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *a
                              tw_error *error);
 
 /* Axes that cover the grid at twice its spacing, with each point a quarter of a cell from a node.
- * Yields the widest of their steps. */
+ * They stop short where they would leave the rooms. Yields the widest of their steps. */
 double tw_league_coarser_axes(const tw_league_grid *grid, tw_steps coarser[3]);
 
 #endif

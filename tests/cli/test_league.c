@@ -171,3 +171,16 @@ TEST(behind_a_screen_phantoms_are_an_entry_of_their_own)
                     score_of(ranking, "shadow", "bias_db"),
                 csv_number(with, 0, "loss_500_db") - csv_number(without, 0, "loss_500_db"), 0.001);
 }
+
+TEST(a_baked_soundmap_has_no_node_outside_the_rooms)
+{
+    /* The rooms begin at y = 0, so the first node is not at -0.1 but at 0.7, and is held. */
+    const char *scan = "scan doorway --diffraction btm --bands third --format csv --grid x=6,y=";
+    csv ends = csv_of(thruwall_ok("%s0.1:0.7:0.2", scan));
+    double node_db = csv_number(ends, 3, "loss_1000_db");
+    double worst_db = fmax(fabs(node_db - csv_number(ends, 0, "loss_1000_db")),
+                           fabs(node_db - csv_number(ends, 2, "loss_1000_db")));
+    csv baked = ranking_of("doorway --model soundmap --grid x=6,y=0.1:0.5:0.4 --bands third "
+                           "--range 1000:1000 --set settings.soundmap_outside=error");
+    assert_near(score_of(baked, "soundmap", "worst_db"), worst_db, 0.001);
+}
