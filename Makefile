@@ -3,9 +3,9 @@
 # make demo         check the bundled booth, and keep its audio and plots
 # make test         run the goldens and the tests; SUITE=dsp picks those under tests/dsp
 # make sanitize     the same under AddressSanitizer and UndefinedBehaviorSanitizer
-# make bench        the benchmarks
 # make reports      write the pages and plots in reports/; REPORTS=league picks one
 # make check-reports   fail if a report's numbers are no longer the program's
+# make bench        the benchmarks, beside each peer that is installed; SUITE picks by name
 # make tsan         the suites that start threads, under ThreadSanitizer
 # make test-slurm   a scan under GNU parallel and a one-node Slurm; needs root
 # make lint         clang-format, clang-tidy and shellcheck
@@ -31,6 +31,11 @@ TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(shell pkg-config --cflags $(PA
 TW_CFLAGS   = -std=c11 -ffp-contract=off -fvisibility=hidden -fPIC -pthread \
               $(WARNINGS) $(if $(WERROR),-Werror) $(CFLAGS)
 
+ifdef STEAMAUDIO_DIR
+STEAM_FLAGS = -DHAS_STEAM_AUDIO -isystem $(STEAMAUDIO_DIR)/include
+STEAM_LIBS  = -L$(STEAMAUDIO_DIR)/lib/linux-x64 -Wl,-rpath,$(STEAMAUDIO_DIR)/lib/linux-x64 -lphonon
+endif
+
 LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
 TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
@@ -47,8 +52,8 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: bench all deps demo test test-slurm sanitize tsan lint format libs install uninstall clean
 .PHONY: reports check-reports
+.PHONY: always bench all deps demo test test-slurm sanitize tsan lint format libs install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/engine
@@ -83,11 +88,16 @@ $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a | $(B
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
 
-$(BUILD)/bench-%: $(BUILD)/objects/tests/bench/%.o $(BUILD)/libthruwall.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+$(BUILD)/run-bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libthruwall.a
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(STEAM_LIBS) -o $@
 
-bench: $(patsubst tests/bench/%.c,$(BUILD)/bench-%,$(BENCH_SOURCES))
-	@for program in $^; do $$program || exit; done
+# Built anew each time, because the peers that the environment names are compiled in.
+$(call objects,$(BENCH_SOURCES)): always
+$(BUILD)/objects/tests/bench/%.o tidy/tests/bench/%: TW_CPPFLAGS += -Itests $(STEAM_FLAGS)
+
+bench: $(BUILD)/run-bench $(BUILD)/thruwall
+	@$(BUILD)/run-bench $(SUITE)
 
 # One at a time, so that none disturbs another's timings.
 reports: $(BUILD)/thruwall

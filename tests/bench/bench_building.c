@@ -1,12 +1,13 @@
 /* What a query costs in a building of 1,000 rooms, as a ratio to one of 10, in CPU time. Each room
  * has a door to the next and one to a corridor that runs past them all. */
+#include "bench/bench.h"
+
 #include <thruwall/thruwall.h>
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { QUERIES = 20000, ROOM_M = 4 };
+enum { QUERIES = 2000, ROOM_M = 4 };
 
 static void write_building(FILE *file, int rooms)
 {
@@ -40,51 +41,55 @@ static void write_building(FILE *file, int rooms)
     }
 }
 
-static void require(tw_status status, const tw_error *error)
+typedef struct building {
+    int rooms;
+    bool from_corridor;
+    tw_scene *scene;
+    tw_workspace *workspace;
+} building;
+
+static building open_building(int rooms, bool from_corridor)
 {
-    if (status != TW_OK) {
-        fprintf(stderr, "%s\n", error->message);
-        exit(status);
-    }
+    FILE *file = fopen("building.yaml", "w");
+    if (!file)
+        abort();
+    write_building(file, rooms - 1);
+    fclose(file);
+    building made = {rooms, from_corridor, NULL, NULL};
+    require(tw_scene_open("building.yaml", NULL, &made.scene, &bench_error));
+    require(tw_workspace_create(&made.workspace, &bench_error));
+    return made;
 }
 
 /* From a room to the next but one, or from the corridor to a room. */
-static double query_us(int rooms, int from_corridor)
+static double time_query(void *user)
 {
-    char path[64];
-    FILE *file = tmpfile();
-    if (!file)
-        exit(TW_BAD_ENVIRONMENT);
-    write_building(file, rooms - 1);
-    fflush(file);
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    tw_error error;
-    tw_scene *scene = NULL;
-    tw_workspace *workspace = NULL;
-    require(tw_scene_open(path, NULL, &scene, &error), &error);
-    require(tw_workspace_create(&workspace, &error), &error);
-    fclose(file);
-
-    clock_t start = clock();
+    const building *in = user;
+    double start_s = cpu_s();
     for (int i = 0; i < QUERIES; i++) {
-        double x = ROOM_M * (1 + i * 7 % (rooms - 5)) + 0.5 + i % 30 * 0.1, loss_db[6];
+        double x = ROOM_M * (1 + i * 7 % (in->rooms - 5)) + 0.5 + i % 30 * 0.1, loss_db[6];
         tw_trace_options options = tw_trace_defaults();
-        options.source_at = (const double[]){x, from_corridor ? -1 : 1.5, 1.2};
+        options.source_at = (const double[]){x, in->from_corridor ? -1 : 1.5, 1.2};
         options.listener_at = (const double[]){x + 2 * ROOM_M, 2, 1.6};
-        require(tw_trace(scene, workspace, &options, loss_db, 6, NULL, &error), &error);
+        require(tw_trace(in->scene, in->workspace, &options, loss_db, 6, NULL, &bench_error));
     }
-    double us = 1e6 * (double)(clock() - start) / CLOCKS_PER_SEC / QUERIES;
-    tw_workspace_destroy(workspace);
-    tw_scene_free(scene);
-    return us;
+    return (cpu_s() - start_s) / QUERIES;
 }
 
-int main(void)
+static void race_buildings(const char *work, bool from_corridor)
 {
-    for (int from_corridor = 0; from_corridor < 2; from_corridor++) {
-        double small_us = query_us(10, from_corridor), large_us = query_us(1000, from_corridor);
-        printf("query from %s: %.1f us in 10 rooms, %.1f us in 1,000; ratio %.2f\n",
-               from_corridor ? "the corridor" : "a room", small_us, large_us, large_us / small_us);
+    building sizes[] = {open_building(10, from_corridor), open_building(1000, from_corridor)};
+    contender contenders[] = {{.name = "10 rooms", .time = time_query, .user = &sizes[0]},
+                              {.name = "1,000 rooms", .time = time_query, .user = &sizes[1]}};
+    run_race((race){work, "us", 1e6, 3}, contenders, TW_COUNT(contenders));
+    for (size_t i = 0; i < TW_COUNT(sizes); i++) {
+        tw_workspace_destroy(sizes[i].workspace);
+        tw_scene_free(sizes[i].scene);
     }
-    return 0;
+}
+
+BENCH(doorways_in_a_large_building)
+{
+    race_buildings("A query through doorways, from a room", false);
+    race_buildings("A query through doorways, from a corridor", true);
 }
