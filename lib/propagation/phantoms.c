@@ -170,8 +170,14 @@ static tw_status add_screen(const search *job, const tw_screen_view *view, tw_er
     for (tw_side side = 0; side < TW_SIDES; side++)
         if (view->signs[side] != 0)
             alone.items[alone.count++] = arrival_round(job, view, side);
+    tw_spectrum lit = alone.items->spectrum;
     scale_to_total(job, view, &alone);
 
+    for (int band = 0; band < lit.bands.count; band++)
+        lit.tau[band] = view->cover < 1
+                            ? pow(alone.items->spectrum.tau[band] / lit.tau[band], 1 - view->cover)
+                            : 1;
+    tw_screen_apply(view, &lit, &job->screening->lit);
     tw_screen_apply(view, &alone.items->spectrum, &job->screening->straight);
     const tw_arrival *next = &alone.items[1];
     for (tw_side side = 0; side < TW_SIDES; side++)
@@ -193,8 +199,8 @@ tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening
         return TW_OK;
 
     tw_bands bands = tw_model_bands(settings);
-    *screening =
-        (tw_screening){true, tw_spectrum_flat(bands, 1), .round = tw_spectrum_flat(bands, 0)};
+    *screening = (tw_screening){true, tw_spectrum_flat(bands, 1), tw_spectrum_flat(bands, 1),
+                                .round = tw_spectrum_flat(bands, 0)};
     if (has_routes) {
         tw_screen_leg(pose, pose->source_at, pose->listener_at, false,
                       tw_diffractions[settings->diffraction], &screening->straight);
@@ -209,8 +215,13 @@ tw_status tw_find_screening(const tw_query *query, bool has_routes, tw_screening
 
 tw_status tw_add_phantoms(const tw_query *query, tw_answer *answer, tw_error *error)
 {
-    tw_screening unused;
-    return query->pose.source->settings.phantoms
-               ? tw_find_screening(query, false, &unused, &answer->arrivals, error)
-               : TW_OK;
+    if (!query->pose.source->settings.phantoms)
+        return TW_OK;
+    tw_screening screening;
+    TW_TRY(tw_find_screening(query, false, &screening, &answer->arrivals, error));
+    /* The paths are scaled together with the straight sound, and alone they would cancel too much.
+     */
+    if (screening.is_screened)
+        tw_spectrum_multiply(&answer->arrivals.items[0].spectrum, &screening.lit);
+    return TW_OK;
 }

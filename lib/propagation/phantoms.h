@@ -20,6 +20,7 @@ struct tw_phantom {
 typedef struct tw_screening {
     bool is_screened;     /* if not, the rest is unset */
     tw_spectrum straight; /* a factor on the wall rays, which are priced without screens */
+    tw_spectrum lit;      /* the part of that factor which applies where a screen is only passed */
     tw_spectrum round;    /* the energy of the paths that are folded into it */
     tw_vec3 towards;      /* the sum of their directions, each times its energy at 500-1000 Hz */
 } tw_screening;

@@ -176,3 +176,14 @@ TEST(phantoms_add_the_paths_round_a_screen)
     for (size_t row = 0; row < edges.rows; row++)
         assert_near(csv_number(edges, row, "loss_db"), csv_number(physical, row, "loss_db"), 0.1);
 }
+
+TEST(in_plain_view_phantoms_give_the_diffraction_models_own_loss)
+{
+    const char *view = "trace screen --listener south --diffraction btm --format csv";
+    csv edges = csv_of(thruwall_ok("%s --model shadow --set settings.phantoms=true", view));
+    csv physical = csv_of(thruwall_ok("%s --model physical", view));
+    ck_assert_uint_eq(edges.rows, 6);
+    ck_assert(csv_number(physical, 0, "loss_db") > 1);
+    for (size_t row = 0; row < edges.rows; row++)
+        assert_near(csv_number(edges, row, "loss_db"), csv_number(physical, row, "loss_db"), 0.01);
+}
