@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #if __has_include(<embree4/rtcore.h>)
 #include <embree4/rtcore.h>
@@ -252,13 +253,14 @@ static void race_queries(int triangles, bool as_mesh)
 #ifdef HAS_STEAM_AUDIO
     enter_steam(in, &contenders[2]);
 #endif
-    const char *const models[] = {"model=physical", "model=game"};
+    const char *const models[] = {"settings.model=physical", "settings.model=game"};
     for (size_t i = 0; i < TW_COUNT(models); i++) {
         ours thruwall = open_ours(in, as_mesh, models[i]);
         contenders[0].user = &thruwall;
         char work[128];
         snprintf(work, sizeof work, "A query of %d rays among %d triangles as %s, %s", RAYS,
-                 in->grid.boxes * BOX_TRIANGLES, as_mesh ? "one mesh" : "boxes", models[i]);
+                 in->grid.boxes * BOX_TRIANGLES, as_mesh ? "one mesh" : "boxes",
+                 strchr(models[i], '=') + 1);
         run_race((race){work, "us", 1e6, 15}, contenders, TW_COUNT(contenders));
         tw_workspace_destroy(thruwall.workspace);
         tw_scene_free(thruwall.scene);
