@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The kernel takes a long file several times faster in large pieces than in stdio's 4 kB. */
+enum { BUFFER_BYTES = 256 << 10 };
+
 typedef enum placement {
     IN_PLACE, /* a device, a pipe, or a file that has been committed */
     NAMELESS, /* in the target's folder, but without a name as yet */
@@ -22,6 +25,7 @@ struct tw_outfile {
     char temporary[PATH_MAX];
     placement placement;
     FILE *stream;
+    char *buffer; /* the stream's, or NULL */
     tw_arena arena;
 };
 
@@ -71,6 +75,9 @@ static tw_status open_stream(tw_outfile *out, const char *path, tw_error *error)
         close(descriptor);
         return tw_fail_memory(error);
     }
+    out->buffer = out->placement == IN_PLACE ? NULL : malloc(BUFFER_BYTES);
+    if (out->buffer)
+        setvbuf(out->stream, out->buffer, _IOFBF, BUFFER_BYTES);
     return TW_OK;
 }
 
@@ -148,6 +155,7 @@ void tw_outfile_close(tw_outfile *out)
         fclose(out->stream);
     if (out->placement == TEMPORARY)
         unlink(out->temporary);
+    free(out->buffer);
     tw_arena_free(&out->arena);
     free(out);
 }

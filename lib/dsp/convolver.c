@@ -1,19 +1,31 @@
 #include "dsp/convolver.h"
 
 #include "dsp/fft.h"
+#include "dsp/products.h"
 #include "dsp/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum { CACHE_LINE_BYTES = 64, LINE_BINS = CACHE_LINE_BYTES / sizeof(float complex) };
+
 struct tw_convolver {
     size_t block_frames, tap_count, bin_count, partitions;
+    size_t stride; /* in bins, so that each spectrum begins a cache line */
+    tw_product_kernel *add_products;
     tw_fftf *fft;             /* of two blocks */
     float *last_block;        /* of input */
     float complex *history;   /* a ring of the input's spectra, one for each partition */
     size_t newest;            /* in the ring; older ones follow it */
     float complex *responses; /* each slot's partitions, earliest first */
 };
+
+static float complex *silent_spectra(const tw_convolver *convolver, size_t count)
+{
+    size_t bytes = count * convolver->stride * sizeof(float complex);
+    void *spectra = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    return spectra ? memset(spectra, 0, bytes) : NULL;
+}
 
 tw_convolver *tw_convolver_create(size_t block_frames, size_t tap_count, size_t slots)
 {
@@ -24,12 +36,13 @@ tw_convolver *tw_convolver_create(size_t block_frames, size_t tap_count, size_t 
     convolver->tap_count = tap_count;
     convolver->bin_count = block_frames + 1;
     convolver->partitions = (tap_count + block_frames - 1) / block_frames;
+    convolver->stride = (convolver->bin_count + LINE_BINS - 1) / LINE_BINS * LINE_BINS;
+    convolver->add_products = tw_best_product_kernel();
 
-    size_t bins = convolver->partitions * convolver->bin_count;
     convolver->fft = tw_fftf_create(2 * block_frames);
     convolver->last_block = calloc(block_frames, sizeof *convolver->last_block);
-    convolver->history = calloc(bins, sizeof *convolver->history);
-    convolver->responses = calloc(slots * bins, sizeof *convolver->responses);
+    convolver->history = silent_spectra(convolver, convolver->partitions);
+    convolver->responses = silent_spectra(convolver, slots * convolver->partitions);
     if (convolver->fft && convolver->last_block && convolver->history && convolver->responses)
         return convolver;
     tw_convolver_destroy(convolver);
@@ -49,13 +62,13 @@ void tw_convolver_destroy(tw_convolver *convolver)
 
 static float complex *response(const tw_convolver *convolver, size_t slot, size_t partition)
 {
-    return convolver->responses + (slot * convolver->partitions + partition) * convolver->bin_count;
+    return convolver->responses + (slot * convolver->partitions + partition) * convolver->stride;
 }
 
 static float complex *past_input(const tw_convolver *convolver, size_t blocks_ago)
 {
     size_t place = (convolver->newest + blocks_ago) % convolver->partitions;
-    return convolver->history + place * convolver->bin_count;
+    return convolver->history + place * convolver->stride;
 }
 
 static void transform_into(tw_convolver *convolver, float complex *bins)
@@ -81,22 +94,11 @@ void tw_convolver_push(tw_convolver *convolver, const float *input)
 {
     size_t frames = convolver->block_frames;
     float *samples = convolver->fft->samples;
-    for (size_t n = 0; n < frames; n++) {
-        samples[n] = convolver->last_block[n];
-        samples[frames + n] = convolver->last_block[n] = (float)tw_flush(input[n]);
-    }
+    memcpy(samples, convolver->last_block, frames * sizeof *samples);
+    tw_copy_flushed(input, samples + frames, frames);
+    memcpy(convolver->last_block, samples + frames, frames * sizeof *samples);
     convolver->newest = (convolver->newest + convolver->partitions - 1) % convolver->partitions;
     transform_into(convolver, past_input(convolver, 0));
-}
-
-/* Over real and imaginary parts in turn, since C's complex product checks each result for NaN. */
-static void multiply_add(float *restrict sum, const float *restrict a, const float *restrict b,
-                         size_t bin_count)
-{
-    for (size_t i = 0; i < 2 * bin_count; i += 2) {
-        sum[i] += a[i] * b[i] - a[i + 1] * b[i + 1];
-        sum[i + 1] += a[i] * b[i + 1] + a[i + 1] * b[i];
-    }
 }
 
 void tw_convolver_read(tw_convolver *convolver, size_t slot, float *output)
@@ -105,9 +107,8 @@ void tw_convolver_read(tw_convolver *convolver, size_t slot, float *output)
     memset(fft->bins, 0, convolver->bin_count * sizeof *fft->bins);
     /* The faint end of the response comes first, so that it is not lost in rounding. */
     for (size_t partition = convolver->partitions; partition-- > 0;)
-        multiply_add((float *)fft->bins, (const float *)past_input(convolver, partition),
-                     (const float *)response(convolver, slot, partition), convolver->bin_count);
+        convolver->add_products(fft->bins, past_input(convolver, partition),
+                                response(convolver, slot, partition), convolver->bin_count);
     tw_fftf_inverse(fft);
-    for (size_t n = 0; n < convolver->block_frames; n++)
-        output[n] = (float)tw_flush(fft->samples[convolver->block_frames + n]);
+    tw_copy_flushed(fft->samples + convolver->block_frames, output, convolver->block_frames);
 }

@@ -2,6 +2,29 @@
 
 #include "base/units.h"
 
+/* Compilers vectorise a loop of a fixed length, even at -O2. */
+enum { LANES = 8 };
+
+void tw_copy_flushed(const float *restrict from, float *restrict to, size_t frames)
+{
+    size_t i = 0;
+    for (; i + LANES <= frames; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            to[i + lane] = tw_flushf(from[i + lane]);
+    for (; i < frames; i++)
+        to[i] = tw_flushf(from[i]);
+}
+
+void tw_add_samples(const float *restrict from, float *restrict to, size_t frames)
+{
+    size_t i = 0;
+    for (; i + LANES <= frames; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            to[i + lane] += from[i + lane];
+    for (; i < frames; i++)
+        to[i] += from[i];
+}
+
 void tw_crossfade(const float *from, float *to, size_t frames)
 {
     tw_crossfade_part(from, to, frames, 0, frames);
@@ -16,10 +39,21 @@ void tw_crossfade_part(const float *from, float *to, size_t frames, size_t first
     }
 }
 
+static void scale(float *samples, size_t frames, double gain)
+{
+    size_t i = 0;
+    for (; i + LANES <= frames; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            samples[i + lane] = tw_flushf((float)(samples[i + lane] * gain));
+    for (; i < frames; i++)
+        samples[i] = tw_flushf((float)(samples[i] * gain));
+}
+
 void tw_apply_gain(float *samples, size_t frames, double from, double to)
 {
-    if (from == 1 && to == 1)
-        return;
-    for (size_t i = 0; i < frames; i++)
-        samples[i] = (float)tw_flush(samples[i] * (from == to ? to : tw_ramp(from, to, i, frames)));
+    if (from != to)
+        for (size_t i = 0; i < frames; i++)
+            samples[i] = (float)tw_flush(samples[i] * tw_ramp(from, to, i, frames));
+    else if (to != 1)
+        scale(samples, frames, to);
 }

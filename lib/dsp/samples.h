@@ -13,11 +13,21 @@ static inline double tw_flush(double value)
     return fabs(value) < TW_SILENCE ? 0 : value;
 }
 
+static inline float tw_flushf(float value)
+{
+    return fabsf(value) < (float)TW_SILENCE ? 0 : value;
+}
+
 /* A straight line across a block, which ends at `to` on the last frame. */
 static inline double tw_ramp(double from, double to, size_t frame, size_t frames)
 {
     return to + (from - to) * (double)(frames - 1 - frame) / (double)frames;
 }
+
+void tw_copy_flushed(const float *restrict from, float *restrict to, size_t frames);
+
+/* Adds `from` to `to`. */
+void tw_add_samples(const float *restrict from, float *restrict to, size_t frames);
 
 /* Moves `to` from `from` over to itself along a raised cosine. */
 void tw_crossfade(const float *from, float *to, size_t frames);

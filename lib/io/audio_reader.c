@@ -1,5 +1,7 @@
 #include "io/audio.h"
 
+#include "base/floats.h"
+
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -41,17 +43,15 @@ static tw_status check_samples(const audio_file *audio, const float *samples, si
                                tw_error *error)
 {
     size_t channels = audio->stream.channels;
-    for (size_t i = 0; i < frames * channels; i++) {
-        if (fabsf(samples[i]) < MAX_SAMPLE)
-            continue;
-        const char *fault = isnan(samples[i])   ? "not a number (NaN)"
-                            : isinf(samples[i]) ? "infinite"
-                                                : "too large to be audio";
-        return tw_fail(error, "%s: the sample at %.4f s in channel %zu is %s; export it again",
-                       audio->name, seconds(audio, audio->position + (int64_t)(i / channels)),
-                       i % channels + 1, fault);
-    }
-    return TW_OK;
+    size_t i = tw_first_not_below(samples, frames * channels, MAX_SAMPLE);
+    if (i == frames * channels)
+        return TW_OK;
+    const char *fault = isnan(samples[i])   ? "not a number (NaN)"
+                        : isinf(samples[i]) ? "infinite"
+                                            : "too large to be audio";
+    return tw_fail(error, "%s: the sample at %.4f s in channel %zu is %s; export it again",
+                   audio->name, seconds(audio, audio->position + (int64_t)(i / channels)),
+                   i % channels + 1, fault);
 }
 
 static tw_status read_samples(tw_stream *stream, float *samples, size_t frames, size_t *got,

@@ -1,6 +1,7 @@
 #include "io/audio.h"
 
 #include "base/file.h"
+#include "base/floats.h"
 
 #include <errno.h>
 #include <math.h>
@@ -115,9 +116,8 @@ tw_status tw_audio_writer_add(tw_audio_writer *writer, const float *samples, siz
                               tw_error *error)
 {
     size_t channels = writer->channels;
-    for (size_t i = 0; i < frames * channels; i++) {
-        if (isfinite(samples[i]))
-            continue;
+    size_t i = tw_first_not_below(samples, frames * channels, INFINITY);
+    if (i < frames * channels) {
         int64_t frame = writer->frames + (int64_t)(i / channels);
         return tw_fail(error, "%s: the audio overflows at %.4f s; lower its gain", writer->path,
                        (double)frame / writer->rate_hz);

@@ -141,10 +141,19 @@ static void pass_gate(const tw_voice_options *options, chain *path, float *sampl
         path->drain_frames -= (int64_t)options->block_frames;
 }
 
+static void mix_ears(const float *left, const float *right, size_t frames, const tw_mix *mix)
+{
+    float *sum = mix->samples;
+    for (size_t i = 0; i < frames; i++, sum += TW_EARS) {
+        sum[TW_LEFT_EAR] = mix->is_begun ? sum[TW_LEFT_EAR] + left[i] : left[i];
+        sum[TW_RIGHT_EAR] = mix->is_begun ? sum[TW_RIGHT_EAR] + right[i] : right[i];
+    }
+}
+
 static void mix_chain(tw_chains *chains, chain *path, const float *dry, tw_mix *mix)
 {
-    size_t frames = chains->options.voice.block_frames, channels = path->binaural ? TW_EARS : 1;
-    float *wet[TW_EARS] = {chains->wet, chains->wet + frames}, *sum = mix->samples;
+    size_t frames = chains->options.voice.block_frames;
+    float *wet[TW_EARS] = {chains->wet, chains->wet + frames};
     memcpy(wet[0], dry, frames * sizeof *dry);
     pass_gate(&chains->options.voice, path, wet[0]);
     tw_voice_process(path->voice, wet[0], wet[0]);
@@ -152,10 +161,12 @@ static void mix_chain(tw_chains *chains, chain *path, const float *dry, tw_mix *
         tw_binaural_set_direction(
             path->binaural, tw_turn(tw_voice_direction(path->voice), -tw_radians(chains->yaw_deg)));
         tw_binaural_process(path->binaural, wet[0], wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR]);
+        mix_ears(wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR], frames, mix);
+    } else if (mix->is_begun) {
+        tw_add_samples(wet[0], mix->samples, frames);
+    } else {
+        memcpy(mix->samples, wet[0], frames * sizeof *dry);
     }
-    for (size_t i = 0; i < frames; i++)
-        for (size_t channel = 0; channel < channels; channel++, sum++)
-            *sum = mix->is_begun ? *sum + wet[channel][i] : wet[channel][i];
     mix->is_begun = true;
 }
 

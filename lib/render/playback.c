@@ -2,14 +2,16 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MIX_FRAMES = 1024 };
+enum { MIX_FRAMES = 1024, AHEAD_FRAMES = 16384 };
 
 typedef struct wrapper {
     tw_stream stream;
     tw_stream *inner;
-    int64_t left;    /* of a loop */
-    float samples[]; /* a mix's interleaved input */
+    int64_t left;        /* of a loop */
+    size_t held, served; /* frames that were read ahead */
+    float samples[];     /* those, or a mix's interleaved input */
 } wrapper;
 
 static void wrapper_close(tw_stream *stream)
@@ -62,6 +64,45 @@ tw_status tw_mix_to_mono(tw_stream **stream, tw_error *error)
         return tw_fail_memory(error);
     mix->stream.channels = 1;
     *stream = &mix->stream;
+    return TW_OK;
+}
+
+static tw_status ahead_read(tw_stream *stream, float *samples, size_t frames, size_t *got,
+                            tw_error *error)
+{
+    wrapper *ahead = (wrapper *)stream;
+    size_t channels = stream->channels;
+    while (*got < frames) {
+        if (ahead->served == ahead->held) {
+            ahead->served = 0;
+            TW_TRY(tw_stream_read(ahead->inner, ahead->samples, AHEAD_FRAMES, &ahead->held, error));
+        }
+        size_t left = ahead->held - ahead->served,
+               count = frames - *got < left ? frames - *got : left;
+        if (count == 0)
+            break;
+        memcpy(samples + *got * channels, ahead->samples + ahead->served * channels,
+               count * channels * sizeof *samples);
+        ahead->served += count;
+        *got += count;
+    }
+    return TW_OK;
+}
+
+static tw_status ahead_seek(tw_stream *stream, int64_t frame, tw_error *error)
+{
+    wrapper *ahead = (wrapper *)stream;
+    ahead->held = ahead->served = 0;
+    return tw_stream_seek(ahead->inner, frame, error);
+}
+
+tw_status tw_read_ahead(tw_stream **stream, tw_error *error)
+{
+    static const tw_stream_type type = {ahead_read, ahead_seek, wrapper_close};
+    wrapper *ahead = wrap(*stream, &type, (size_t)AHEAD_FRAMES * (*stream)->channels);
+    if (!ahead)
+        return tw_fail_memory(error);
+    *stream = &ahead->stream;
     return TW_OK;
 }
 

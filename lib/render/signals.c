@@ -62,6 +62,8 @@ static tw_status open_signal(tw_signals *signals, const dry_signal *dry, size_t 
     if ((*stream)->channels > 1)
         tw_warn(signals->run, "%s has %d channels; a source is a point, so their mean is played",
                 dry->name, (*stream)->channels);
+    if ((*stream)->frames != TW_UNKNOWN_LENGTH) /* a pipe would be waited for */
+        TW_TRY(tw_read_ahead(stream, error));
     TW_TRY(tw_mix_to_mono(stream, error));
     return tw_resample(stream, signals->options.rate_hz, error);
 }

@@ -1,5 +1,6 @@
 #include "study/render.h"
 
+#include "base/floats.h"
 #include "io/audio.h"
 #include "render/renderer.h"
 #include "study/survey.h"
@@ -68,10 +69,12 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(answer->rays));
 }
 
-static void follow_envelope(envelope *level, double square)
+/* The samples end no later than the window. */
+static void follow_envelope(envelope *level, double energy, size_t samples)
 {
-    level->filling += square;
-    if (++level->filled < level->window_samples)
+    level->filling += energy;
+    level->filled += samples;
+    if (level->filled < level->window_samples)
         return;
     level->last = level->filling;
     level->loudest = fmax(level->loudest, level->last);
@@ -81,11 +84,17 @@ static void follow_envelope(envelope *level, double square)
 
 static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
 {
-    for (size_t i = 0; i < frames * out->channels; i++) {
-        double square = (double)samples[i] * samples[i];
-        out->energy += square;
-        out->peak = square > out->peak ? square : out->peak;
-        follow_envelope(&out->envelope, square);
+    size_t left = frames * out->channels;
+    double peak = tw_largest_magnitude(samples, left);
+    out->peak = fmax(out->peak, peak * peak);
+    for (const float *part = samples; left > 0;) {
+        size_t room = out->envelope.window_samples - out->envelope.filled;
+        size_t count = left < room ? left : room;
+        double energy = tw_sum_of_squares(part, count);
+        out->energy += energy;
+        follow_envelope(&out->envelope, energy, count);
+        part += count;
+        left -= count;
     }
     out->frames += (double)frames;
     return tw_audio_writer_add(out->writer, samples, frames, error);

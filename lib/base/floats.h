@@ -1,0 +1,14 @@
+/* Passes over arrays of samples, written in lanes so that any compiler can vectorise them. */
+#ifndef TW_BASE_FLOATS_H
+#define TW_BASE_FLOATS_H
+
+#include <stddef.h>
+
+/* The place of the first value that is NaN or not below `limit` in magnitude, or else `count`. */
+size_t tw_first_not_below(const float *values, size_t count, float limit);
+
+/* These two are for finite values. */
+float tw_largest_magnitude(const float *values, size_t count);
+double tw_sum_of_squares(const float *values, size_t count);
+
+#endif
