@@ -1,12 +1,18 @@
 #include "dsp/delay.h"
 
 #include "base/units.h"
+#include "dsp/direct_form.h"
 #include "dsp/fft.h"
 #include "dsp/samples.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { TAPS = 2 * TW_DELAY_REACH, PHASES = 128, LANES = 4, BESSEL_TERMS = 20 };
+enum { TAPS = 2 * TW_DELAY_REACH, PHASES = 128, BESSEL_TERMS = 20, PART_FRAMES = 256 };
+
+/* The start of the ring is repeated at its end, so that no read for a part of a block wraps. */
+enum { REPEATED = PART_FRAMES + TAPS };
 
 #define KAISER_BETA 7.0
 
@@ -18,10 +24,8 @@ struct tw_delay {
     size_t block_frames;
     size_t size, written; /* the size is a power of two */
     /* Row p delays by p / PHASES of a frame more than a whole number. Oldest input first. */
-    float kernels[PHASES + 1][TAPS];
-    float blended[TAPS];
-    double blended_fraction;
-    float ring[]; /* size + TAPS: the start is repeated at the end, so that no read wraps */
+    float kernels[(PHASES + 1) * TAPS];
+    float ring[]; /* size + REPEATED */
 };
 
 static double bessel_i0(double x)
@@ -46,15 +50,15 @@ static void make_kernel(double fraction, float kernel[TAPS])
 
 tw_delay *tw_delay_create(double longest_frames, size_t block_frames)
 {
-    size_t size = tw_power_of_two((size_t)longest_frames + block_frames + TAPS);
-    tw_delay *delay = calloc(1, sizeof *delay + (size + TAPS) * sizeof *delay->ring);
+    size_t size = tw_power_of_two((size_t)longest_frames + block_frames + REPEATED);
+    tw_delay *delay = calloc(1, sizeof *delay + (size + REPEATED) * sizeof *delay->ring);
     if (!delay)
         return NULL;
     delay->longest_frames = longest_frames;
     delay->block_frames = block_frames;
     delay->size = size;
     for (int phase = 0; phase <= PHASES; phase++)
-        make_kernel((double)phase / PHASES, delay->kernels[phase]);
+        make_kernel((double)phase / PHASES, &delay->kernels[(ptrdiff_t)phase * TAPS]);
     return delay;
 }
 
@@ -75,55 +79,80 @@ static const float *input_at(const tw_delay *delay, size_t time)
     return &delay->ring[time & (delay->size - 1)];
 }
 
-/* Several sums side by side, so that no addition waits for the one before. */
-static float dot_product(const float *kernel, const float *input)
+static void write_part(tw_delay *delay, const float *samples, size_t frames)
 {
-    float sums[LANES] = {0};
-    for (int i = 0; i < TAPS; i += LANES)
-        for (int lane = 0; lane < LANES; lane++)
-            sums[lane] += kernel[i + lane] * input[i + lane];
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    size_t place = delay->written & (delay->size - 1);
+    size_t fitting = frames < delay->size - place ? frames : delay->size - place;
+    memcpy(delay->ring + place, samples, fitting * sizeof *samples);
+    memcpy(delay->ring, samples + fitting, (frames - fitting) * sizeof *samples);
+    if (place < REPEATED || fitting < frames)
+        memcpy(delay->ring + delay->size, delay->ring, REPEATED * sizeof *samples);
 }
 
-/* Blends the two nearest kernels. A delay at rest does so only once. */
-static const float *kernel_for(tw_delay *delay, double fraction)
+/* A read through the sinc, between the two nearest kernels. */
+static tw_blended_read sinc_read(const tw_delay *delay, size_t time, double frames)
 {
-    if (fraction != delay->blended_fraction) {
-        int phase = (int)(fraction * PHASES);
-        float between = (float)(fraction * PHASES - phase);
-        for (int i = 0; i < TAPS; i++)
-            delay->blended[i] =
-                (1 - between) * delay->kernels[phase][i] + between * delay->kernels[phase + 1][i];
-        delay->blended_fraction = fraction;
-    }
-    return delay->blended;
+    ptrdiff_t whole = (ptrdiff_t)frames;
+    double phases = (frames - (double)whole) * PHASES;
+    int phase = (int)phases;
+    return (tw_blended_read){input_at(delay, time - whole - TW_DELAY_REACH),
+                             &delay->kernels[(ptrdiff_t)phase * TAPS], (float)(phases - phase)};
 }
 
-static float read_delayed(tw_delay *delay, size_t time, double frames)
+static float read_linearly(const tw_delay *delay, size_t time, double frames)
 {
     size_t whole = (size_t)frames;
     double fraction = frames - (double)whole;
+    const float *pair = input_at(delay, time - whole - 1);
     if (fraction == 0)
-        return *input_at(delay, time - whole);
-    if (whole < TW_DELAY_REACH) {
-        const float *pair = input_at(delay, time - whole - 1);
-        return (float)tw_flush(fraction * pair[0] + (1 - fraction) * pair[1]);
+        return pair[1];
+    return (float)tw_flush(fraction * pair[0] + (1 - fraction) * pair[1]);
+}
+
+static void read_at_rest(const tw_delay *delay, double frames, float *samples, size_t count)
+{
+    if (frames == floor(frames)) {
+        memcpy(samples, input_at(delay, delay->written - (size_t)frames), count * sizeof *samples);
+        return;
     }
-    const float *input = input_at(delay, time - whole - TW_DELAY_REACH);
-    return (float)tw_flush(dot_product(kernel_for(delay, fraction), input));
+    tw_blended_read read = sinc_read(delay, delay->written, frames);
+    float kernel[TAPS];
+    for (int i = 0; i < TAPS; i++)
+        kernel[i] = (1 - read.share) * read.kernels[i] + read.share * read.kernels[TAPS + i];
+    memset(samples, 0, count * sizeof *samples);
+    tw_direct_form_add(kernel, TAPS, read.input, samples, count);
+}
+
+/* The delay is `last_frames` at the last sample, and grows by `speed` with each. */
+static void read_moving(const tw_delay *delay, double last_frames, double speed, float *samples,
+                        size_t count)
+{
+    tw_blended_read reads[PART_FRAMES];
+    for (size_t i = 0; i < count; i++)
+        reads[i] = sinc_read(delay, delay->written + i, last_frames - speed * (int)(count - 1 - i));
+    tw_direct_form_blend(reads, TAPS, samples, count);
+    if (fmin(last_frames, last_frames - speed * (double)count) >= TW_DELAY_REACH)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        double frames = last_frames - speed * (int)(count - 1 - i);
+        if (frames < TW_DELAY_REACH)
+            samples[i] = read_linearly(delay, delay->written + i, frames);
+    }
 }
 
 void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples)
 {
     size_t frames = delay->block_frames;
-    for (size_t i = 0; i < frames; i++) {
-        size_t place = (delay->written + i) & (delay->size - 1);
-        delay->ring[place] = samples[i];
-        if (place < TAPS)
-            delay->ring[delay->size + place] = samples[i];
+    double speed = (to_frames - from_frames) / (double)frames;
+    bool rests = speed == 0 && (to_frames >= TW_DELAY_REACH || to_frames == floor(to_frames));
+    for (size_t done = 0; done < frames; done += PART_FRAMES) {
+        size_t count = frames - done < PART_FRAMES ? frames - done : PART_FRAMES;
+        write_part(delay, samples + done, count);
+        if (rests)
+            read_at_rest(delay, to_frames, samples + done, count);
+        else
+            read_moving(delay, tw_ramp(from_frames, to_frames, done + count - 1, frames), speed,
+                        samples + done, count);
+        delay->written += count;
     }
-    for (size_t i = 0; i < frames; i++)
-        samples[i] =
-            read_delayed(delay, delay->written + i, tw_ramp(from_frames, to_frames, i, frames));
-    delay->written += frames;
 }

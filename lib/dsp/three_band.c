@@ -1,9 +1,12 @@
 #include "dsp/three_band.h"
 
 #include "base/bands.h"
+#include "base/cpu.h"
 #include "base/units.h"
 #include "dsp/pink.h"
 #include "dsp/samples.h"
+
+#include <string.h>
 
 #define LOWER_CROSSOVER_HZ 355.0
 #define UPPER_CROSSOVER_HZ 1400.0
@@ -11,81 +14,143 @@
 /* Each sweep of the solver gains about a digit. */
 enum { SWEEPS = 16 };
 
+enum { NONE = -1 };
+
 /* The frequency axis of the bilinear transform. */
 static double warped(double hz, double rate_hz)
 {
     return tan(TW_PI * hz / rate_hz);
 }
 
-/* (n0 + n1 s + n2 s^2) / (1 + sqrt(2) s + s^2), with s = j at the warped corner `k`. */
-static tw_biquad butterworth(double k, double n0, double n1, double n2)
+static tw_crossover crossover(double hz, double rate_hz)
 {
-    double a0 = k * k + sqrt(2) * k + 1;
-    return (tw_biquad){.b0 = (n0 * k * k + n1 * k + n2) / a0,
-                       .b1 = 2 * (n0 * k * k - n2) / a0,
-                       .b2 = (n0 * k * k - n1 * k + n2) / a0,
-                       .a1 = 2 * (k * k - 1) / a0,
-                       .a2 = (k * k - sqrt(2) * k + 1) / a0};
+    double corner = warped(hz, rate_hz);
+    return (tw_crossover){corner, 1 / (1 + M_SQRT2 * corner + corner * corner)};
 }
 
-static tw_crossover crossover(double k)
+/* s^2, s and 1 over D(s) = s^2 + sqrt(2) s + 1, with s = j at the corner. */
+typedef struct section {
+    double high, band, low;
+} section;
+
+/* A state-variable filter with trapezoidal integrators. */
+static inline section step_section(tw_crossover at, double state[2], double x)
 {
-    tw_biquad low = butterworth(k, 1, 0, 0), high = butterworth(k, 0, 0, 1);
-    return (tw_crossover){.low = {low, low}, .high = {high, high}};
+    section y;
+    y.high = (x - state[1] - (M_SQRT2 + at.corner) * state[0]) * at.scale;
+    y.band = state[0] + at.corner * y.high;
+    y.low = state[1] + at.corner * y.band;
+    state[0] += 2 * at.corner * y.high;
+    state[1] += 2 * at.corner * y.band;
+    return y;
+}
+
+/* With p the lower corner over the upper, the low band is D(-ps) / D(ps) / D(s)^2. Since
+ * D(s) D(-s) = 1 + s^4, that is D(-ps)^2 / D(s)^2 less p^4 times the other two bands. Dividing
+ * D(-ps)^2 by D(s) leaves the shares of the lower crossover's outputs, from s^4 down. */
+static void find_low_mix(double p, double mix[5])
+{
+    double p2 = p * p;
+    mix[0] = p2 * p2;
+    mix[1] = -2 * M_SQRT2 * p2 * p;
+    mix[2] = 4 * p2;
+    mix[3] = -2 * M_SQRT2 * p;
+    mix[4] = 1;
+    for (int i = 0; i < 3; i++) {
+        mix[i + 1] -= M_SQRT2 * mix[i];
+        mix[i + 2] -= mix[i];
+    }
+}
+
+/* A crossover's high side is its all-pass, x - 2 sqrt(2) band, less its low side. */
+static inline void step(const tw_three_band *filter, double *state, double x, double *bands)
+{
+    section a = step_section(filter->lower, state, x);
+    section b = step_section(filter->lower, state + 2, a.low);
+    double rest = x - 2 * M_SQRT2 * a.band - b.low;
+    section c = step_section(filter->upper, state + 4, rest);
+    section d = step_section(filter->upper, state + 6, c.low);
+    double above = rest - 2 * M_SQRT2 * c.band;
+    const double *mix = filter->low_mix;
+    bands[0] = mix[0] * (a.high - above) + mix[1] * a.band + mix[2] * a.low + mix[3] * b.band +
+               mix[4] * b.low;
+    bands[1] = d.low;
+    bands[2] = above - d.low;
+}
+
+/* Of a 1 in one state or at one frame. The other index is NONE. */
+static tw_three_band_effect effect_of(const tw_three_band *filter, int which_state, int which_frame)
+{
+    tw_three_band_effect effect;
+    double state[TW_THREE_BAND_STATES], bands[TW_THREE_BANDS];
+    for (int i = 0; i < TW_THREE_BAND_STATES; i++)
+        state[i] = i == which_state;
+    for (int frame = 0; frame < TW_THREE_BAND_STRIDE; frame++) {
+        step(filter, state, frame == which_frame, bands);
+        for (int b = 0; b < TW_THREE_BANDS; b++)
+            effect.bands[b][frame] = (float)bands[b];
+    }
+    for (int i = 0; i < TW_THREE_BAND_STATES; i++)
+        effect.change[i] = (float)(state[i] - (i == which_state));
+    return effect;
 }
 
 tw_three_band tw_three_band_at(double rate_hz)
 {
-    double upper = warped(UPPER_CROSSOVER_HZ, rate_hz);
-    return (tw_three_band){.lower = crossover(warped(LOWER_CROSSOVER_HZ, rate_hz)),
-                           .upper = crossover(upper),
-                           .all_pass = butterworth(upper, 1, -sqrt(2), 1)};
+    tw_three_band filter = {.lower = crossover(LOWER_CROSSOVER_HZ, rate_hz),
+                            .upper = crossover(UPPER_CROSSOVER_HZ, rate_hz)};
+    find_low_mix(filter.lower.corner / filter.upper.corner, filter.low_mix);
+    for (int i = 0; i < TW_THREE_BAND_STATES; i++)
+        filter.of_state[i] = effect_of(&filter, i, NONE);
+    for (int frame = 0; frame < TW_THREE_BAND_STRIDE; frame++)
+        filter.of_input[frame] = effect_of(&filter, NONE, frame);
+    return filter;
 }
 
-/* Transposed direct form II. */
-static inline double step(tw_biquad *biquad, double x)
+tw_three_gains tw_three_gains_between(const tw_three_gains *from, const tw_three_gains *to,
+                                      double to_go)
 {
-    double y = biquad->b0 * x + biquad->state[0];
-    biquad->state[0] = biquad->b1 * x - biquad->a1 * y + biquad->state[1];
-    biquad->state[1] = biquad->b2 * x - biquad->a2 * y;
-    return y;
+    tw_three_gains gains = *to;
+    for (int b = 0; b < TW_THREE_BANDS; b++)
+        gains.band[b] += to_go * (from->band[b] - to->band[b]);
+    return gains;
 }
 
-static inline double step_twice(tw_biquad pair[2], double x)
+void tw_three_band_plain(tw_three_band *filter, const tw_three_gains *from,
+                         const tw_three_gains *to, float *samples, size_t frames)
 {
-    return step(&pair[1], step(&pair[0], x));
+    for (size_t i = 0; i < frames; i++) {
+        double bands[TW_THREE_BANDS], sum = 0;
+        step(filter, filter->state, samples[i], bands);
+        tw_three_gains gains = tw_three_gains_between(from, to, tw_ramp(1, 0, i, frames));
+        for (int b = 0; b < TW_THREE_BANDS; b++)
+            sum += bands[b] * gains.band[b];
+        samples[i] = (float)tw_flush(sum);
+    }
 }
 
-static void flush_biquad(tw_biquad *biquad)
-{
-    if (tw_flush(biquad->state[0]) == 0 && tw_flush(biquad->state[1]) == 0)
-        biquad->state[0] = biquad->state[1] = 0;
-}
-
+/* All or none: a state that is cleared alone would set the others ringing. */
 static void flush_states(tw_three_band *filter)
 {
-    for (int i = 0; i < 2; i++) {
-        flush_biquad(&filter->lower.low[i]);
-        flush_biquad(&filter->lower.high[i]);
-        flush_biquad(&filter->upper.low[i]);
-        flush_biquad(&filter->upper.high[i]);
-    }
-    flush_biquad(&filter->all_pass);
+    for (int i = 0; i < TW_THREE_BAND_STATES; i++)
+        if (tw_flush(filter->state[i]) != 0)
+            return;
+    memset(filter->state, 0, sizeof filter->state);
 }
 
 void tw_three_band_process(tw_three_band *filter, const tw_three_gains *from,
                            const tw_three_gains *to, float *samples, size_t frames)
 {
-    for (size_t i = 0; i < frames; i++) {
-        double rest = step_twice(filter->lower.high, samples[i]);
-        double bands[] = {step(&filter->all_pass, step_twice(filter->lower.low, samples[i])),
-                          step_twice(filter->upper.low, rest),
-                          step_twice(filter->upper.high, rest)};
-        double to_go = tw_ramp(1, 0, i, frames), sum = 0;
-        for (int b = 0; b < TW_THREE_BANDS; b++)
-            sum += bands[b] * (to->band[b] + to_go * (from->band[b] - to->band[b]));
-        samples[i] = (float)tw_flush(sum);
+    tw_three_gains reached = *from;
+    size_t done = 0;
+#if TW_HAS_AVX2
+    if (frames >= TW_THREE_BAND_STRIDE && tw_cpu_runs_avx2()) {
+        done = frames - frames % TW_THREE_BAND_STRIDE;
+        reached = tw_three_gains_between(from, to, tw_ramp(1, 0, done - 1, frames));
+        tw_three_band_avx2(filter, from, &reached, samples, done);
     }
+#endif
+    tw_three_band_plain(filter, &reached, to, samples + done, frames - done);
     flush_states(filter);
 }
 

@@ -2,38 +2,54 @@
  *
  * Each crossover's two sides are squared Butterworth filters, which are in phase at every frequency
  * and sum to an all-pass. The low band goes through the upper crossover's all-pass, so that equal
- * gains sum flat. Valid from 8 kHz up. Proved in tests/dsp/test_three_band.c. */
+ * gains sum flat. The three bands share their poles, so four state-variable sections yield them all
+ * (ours), where the usual tree takes nine biquads. Valid from 8 kHz up.
+ * Proved against that tree in tests/dsp/test_three_band.c. */
 #ifndef TW_DSP_THREE_BAND_H
 #define TW_DSP_THREE_BAND_H
 
 #include <stddef.h>
 
-enum { TW_THREE_BANDS = 3 };
+enum { TW_THREE_BANDS = 3, TW_THREE_BAND_STATES = 8, TW_THREE_BAND_STRIDE = 8 };
 
 /* On amplitude, from low to high. */
 typedef struct tw_three_gains {
     double band[TW_THREE_BANDS];
 } tw_three_gains;
 
-typedef struct tw_biquad {
-    double b0, b1, b2, a1, a2;
-    double state[2];
-} tw_biquad;
+/* What one state, or one frame of input, adds to a stride of frames. */
+typedef struct tw_three_band_effect {
+    float bands[TW_THREE_BANDS][TW_THREE_BAND_STRIDE];
+    float change[TW_THREE_BAND_STATES]; /* in the states: small, and so exact, at high rates */
+} tw_three_band_effect;
 
 typedef struct tw_crossover {
-    tw_biquad low[2], high[2];
+    double corner; /* warped */
+    double scale;  /* 1 / (1 + sqrt(2) corner + corner^2) */
 } tw_crossover;
 
 typedef struct tw_three_band {
     tw_crossover lower, upper;
-    tw_biquad all_pass;
+    double low_mix[5];
+    double state[TW_THREE_BAND_STATES];
+    tw_three_band_effect of_state[TW_THREE_BAND_STATES], of_input[TW_THREE_BAND_STRIDE];
 } tw_three_band;
 
 tw_three_band tw_three_band_at(double rate_hz);
 
+/* The gains that are `to_go` of the way back from `to`. */
+tw_three_gains tw_three_gains_between(const tw_three_gains *from, const tw_three_gains *to,
+                                      double to_go);
+
 /* Filters in place, while the gains ramp across the block. */
 void tw_three_band_process(tw_three_band *filter, const tw_three_gains *from,
                            const tw_three_gains *to, float *samples, size_t frames);
+
+/* Its kernels. The plain one works in double precision; the other in single, on whole strides. */
+void tw_three_band_plain(tw_three_band *filter, const tw_three_gains *from,
+                         const tw_three_gains *to, float *samples, size_t frames);
+void tw_three_band_avx2(tw_three_band *filter, const tw_three_gains *from, const tw_three_gains *to,
+                        float *samples, size_t frames);
 
 /* |H| at a frequency below Nyquist. */
 double tw_three_band_magnitude(const tw_three_gains *gains, double rate_hz, double hz);

@@ -32,10 +32,7 @@ void tw_band_gains_set(tw_band_gains *bands, const double *loss_db,
 static tw_three_gains gains_after(const tw_band_gains *bands, size_t frames)
 {
     double to_go = (double)(bands->block_frames - frames) / (double)bands->block_frames;
-    tw_three_gains gains = bands->newest;
-    for (int i = 0; i < TW_THREE_BANDS; i++)
-        gains.band[i] += to_go * (bands->heard.band[i] - gains.band[i]);
-    return gains;
+    return tw_three_gains_between(&bands->heard, &bands->newest, to_go);
 }
 
 static void process_part(tw_band_gains *bands, float *samples, size_t frames)

@@ -70,3 +70,49 @@ TEST(gains_ramp_across_the_block)
     for (int n = 0; n < FRAMES; n++)
         assert_near(faded[n], whole[n] * (n + 1.0) / FRAMES, 1e-6);
 }
+
+/* (n0 + n1 s + n2 s^2) / (1 + sqrt(2) s + s^2) by the bilinear transform, in place. */
+static void biquad(double *x, size_t frames, double cycles, double n0, double n1, double n2)
+{
+    double k = tan(TW_PI * cycles), a0 = k * k + sqrt(2) * k + 1, first = 0, second = 0;
+    for (size_t n = 0; n < frames; n++) {
+        double y = (n0 * k * k + n1 * k + n2) / a0 * x[n] + first;
+        first = 2 * ((n0 * k * k - n2) * x[n] - (k * k - 1) * y) / a0 + second;
+        second = ((n0 * k * k - n1 * k + n2) * x[n] - (k * k - sqrt(2) * k + 1) * y) / a0;
+        x[n] = y;
+    }
+}
+
+TEST_LOOP(each_kernel_matches_a_tree_of_biquads, index, TW_COUNT(rates_hz))
+{
+    enum { BLOCK = 1003, FRAMES = 4 * BLOCK };
+    static double low[FRAMES], mid[FRAMES], high[FRAMES];
+    double rate_hz = rates_hz[index];
+    float *chosen = response_noise(FRAMES), *plain = response_noise(FRAMES);
+    for (int n = 0; n < FRAMES; n++)
+        low[n] = mid[n] = high[n] = chosen[n] = plain[n] = (plain[n] + sinf((float)n / 300)) / 2;
+    for (int twice = 0; twice < 2; twice++) {
+        biquad(low, FRAMES, 355 / rate_hz, 1, 0, 0);
+        biquad(mid, FRAMES, 355 / rate_hz, 0, 0, 1);
+        biquad(mid, FRAMES, 1400 / rate_hz, 1, 0, 0);
+        biquad(high, FRAMES, 355 / rate_hz, 0, 0, 1);
+        biquad(high, FRAMES, 1400 / rate_hz, 0, 0, 1);
+    }
+    biquad(low, FRAMES, 1400 / rate_hz, 1, -sqrt(2), 1);
+
+    const tw_three_gains gains[] = {
+        {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}, {{0.5, 0.1, 0.01}}, {{0.5, 0.1, 0.01}}};
+    tw_three_band first = tw_three_band_at(rate_hz), second = first;
+    for (size_t n = 0; n < FRAMES; n++) {
+        const tw_three_gains *from = &gains[n / BLOCK], *to = from + 1;
+        if (n % BLOCK == 0) {
+            tw_three_band_process(&first, from, to, chosen + n, BLOCK);
+            tw_three_band_plain(&second, from, to, plain + n, BLOCK);
+        }
+        double gone = (double)(n % BLOCK + 1) / BLOCK, bands[] = {low[n], mid[n], high[n]}, sum = 0;
+        for (int b = 0; b < TW_THREE_BANDS; b++)
+            sum += bands[b] * ((1 - gone) * from->band[b] + gone * to->band[b]);
+        assert_near(plain[n], sum, 1e-7);
+        assert_near(chosen[n], sum, 5e-7);
+    }
+}

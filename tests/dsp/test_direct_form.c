@@ -1,0 +1,48 @@
+#include "support/test.h"
+
+#include "dsp/direct_form.h"
+#include "support/response.h"
+
+/* Long enough for every width of loop, with some left over. */
+enum { FRAMES = 2 * 64 + 8 + 3, TAPS = 48, NOISE = 1000 };
+
+static double exact(const float *kernel, const float *input, size_t taps)
+{
+    double sum = 0;
+    for (size_t k = 0; k < taps; k++)
+        sum += (double)kernel[k] * input[k];
+    return sum;
+}
+
+TEST_LOOP(each_kernel_adds_the_direct_sum, index, 4)
+{
+    size_t taps = (size_t[]){1, 24, 31, TAPS}[index];
+    const float *noise = response_noise(NOISE), *kernel = noise + NOISE - TAPS;
+    float *chosen = response_noise(FRAMES + 1), *plain = response_noise(FRAMES + 1);
+    tw_direct_form_add(kernel, taps, noise, chosen, FRAMES);
+    tw_direct_form_add_plain(kernel, taps, noise, plain, FRAMES);
+    for (int n = 0; n < FRAMES; n++) {
+        assert_near(plain[n], noise[n] + exact(kernel, noise + n, taps), 1e-5);
+        assert_near(chosen[n], plain[n], 1e-5);
+    }
+    assert_near(chosen[FRAMES], noise[FRAMES], 0);
+}
+
+TEST(each_kernel_blends_two_direct_sums)
+{
+    const float *noise = response_noise(NOISE);
+    tw_blended_read reads[FRAMES];
+    float chosen[FRAMES], plain[FRAMES];
+    for (size_t n = 0; n < FRAMES; n++)
+        reads[n] = (tw_blended_read){noise + 2 * n, noise + 400 + 3 * n, (float)n / FRAMES};
+    tw_direct_form_blend(reads, TAPS, chosen, FRAMES);
+    tw_direct_form_blend_plain(reads, TAPS, plain, FRAMES);
+    for (int n = 0; n < FRAMES; n++) {
+        tw_blended_read read = reads[n];
+        assert_near(plain[n],
+                    (1 - read.share) * exact(read.kernels, read.input, TAPS) +
+                        read.share * exact(read.kernels + TAPS, read.input, TAPS),
+                    1e-5);
+        assert_near(chosen[n], plain[n], 1e-5);
+    }
+}
