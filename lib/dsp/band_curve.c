@@ -44,7 +44,8 @@ static int held(int knot)
 }
 
 /* The curve at `t` of the way from one knot to the next, and the shares of the four round it. */
-static double spline(const tw_band_curve *curve, int knot, double t, double share[SPLINE_SPAN])
+static inline double spline(const tw_band_curve *curve, int knot, double t,
+                            double share[SPLINE_SPAN])
 {
     double s = 1 - t, level_db = 0;
     share[0] = s * s * s * (1.0 / 6);
@@ -62,11 +63,22 @@ double tw_band_curve_position(double hz)
     return tw_clamp(thirds * TW_CURVE_KNOTS_PER_THIRD, -1, KNOTS);
 }
 
-double tw_band_curve_db(const tw_band_curve *curve, double position)
+void tw_band_curve_db(const tw_band_curve *curve, const double *positions, size_t count,
+                      double *level_db)
 {
-    double share[SPLINE_SPAN];
-    int knot = (int)(position + 1) - 1;
-    return spline(curve, knot, position - knot, share);
+    const double *db = curve->knots_db;
+    for (size_t i = 0; i < count;) {
+        /* The piece from this knot to the next, by powers of the way along it. */
+        int knot = (int)(positions[i] + 1) - 1;
+        double a = db[held(knot - 1)], b = db[held(knot)], c = db[held(knot + 1)],
+               d = db[held(knot + 2)];
+        double cubic[] = {(a + 4 * b + c) / 6, (c - a) / 2, (a + c) / 2 - b,
+                          (d - a) / 6 + (b - c) / 2};
+        do {
+            double t = positions[i] - knot;
+            level_db[i] = cubic[0] + t * (cubic[1] + t * (cubic[2] + t * cubic[3]));
+        } while (++i < count && positions[i] >= knot && positions[i] < knot + 1);
+    }
 }
 
 tw_band_curve tw_band_curve_through(const double level_db[TW_THIRDS])

@@ -9,6 +9,8 @@
 
 #include "base/bands.h"
 
+#include <stddef.h>
+
 enum { TW_CURVE_KNOTS_PER_THIRD = 2, TW_CURVE_KNOTS = TW_CURVE_KNOTS_PER_THIRD * TW_THIRDS + 1 };
 
 typedef struct tw_band_curve {
@@ -24,6 +26,8 @@ void tw_band_curve_fit(tw_band_curve *curve, const double level_db[TW_THIRDS]);
 /* A frequency as a position along the curve, in knots. */
 double tw_band_curve_position(double hz);
 
-double tw_band_curve_db(const tw_band_curve *curve, double position);
+/* The curve at each position, soonest if they are in order. */
+void tw_band_curve_db(const tw_band_curve *curve, const double *positions, size_t count,
+                      double *level_db);
 
 #endif

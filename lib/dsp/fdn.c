@@ -1,19 +1,23 @@
 #include "dsp/fdn.h"
 
 #include "base/random.h"
+#include "dsp/fdn_shelves.h"
 #include "dsp/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LINES = TW_FDN_MAX_OUTPUTS,
-    OCTAVES = 10, /* 31.5 Hz to 16 kHz */
-    SHELVES = OCTAVES - 1,
+    LINES = TW_FDN_LINES,
+    RUN = TW_FDN_RUN_FRAMES,
+    SHELVES = TW_FDN_MAX_SHELVES,
+    OCTAVES = SHELVES + 1, /* 31.5 Hz to 16 kHz */
     FIT_ROUNDS = 12,
     READ_POINTS = 8, /* across an octave */
     STEP_FRAMES = 32 /* between two steps of a glide */
 };
+
+_Static_assert((int)TW_FDN_MAX_OUTPUTS == (int)LINES, "each line is an output");
 
 /* The banks of lines: two that spread the input, and the loop. */
 enum { FINE, COARSE, LOOP, BANKS };
@@ -38,19 +42,19 @@ static const struct {
 #define GLIDE_S 0.05
 #define NEAR_SHARE 1e-4
 
+/* Each line is a ring with room for a run on either side of its delay. The ring's start is repeated
+ * after its end, so that a run never wraps. */
+enum { SPARE_FRAMES = 2 * RUN, REPEATED_FRAMES = RUN };
+
 typedef struct bank {
     float *samples[LINES];
     size_t length[LINES], at[LINES];
-    double sign[LINES];
+    float sign[LINES];
 } bank;
 
-/* One second-order section for each line. */
-typedef struct shelf {
-    double b0[LINES], b1[LINES], b2[LINES], a1[LINES], a2[LINES];
-    double state[2][LINES];
-} shelf;
-
 struct tw_fdn {
+    tw_fdn_shelves shelves;
+    tw_shelving_kernel *shelve;
     double rate_hz;
     int octaves;            /* that begin below the highest corner */
     double corner[SHELVES]; /* between two octaves, warped */
@@ -58,8 +62,7 @@ struct tw_fdn {
     double level[OCTAVES], target[OCTAVES];
     bool was_heard;
     size_t frames_to_step;
-    double gain[LINES]; /* at 0 Hz */
-    shelf shelves[SHELVES];
+    size_t longest_run; /* which reads nothing from the loop that it has yet to write */
     bank banks[BANKS];
     float store[];
 };
@@ -68,6 +71,11 @@ struct tw_fdn {
 static double warped(const tw_fdn *fdn, double hz)
 {
     return tan(TW_PI * fmin(hz / fdn->rate_hz, HIGHEST_CORNER));
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
 }
 
 static bool is_prime(size_t number)
@@ -79,7 +87,7 @@ static bool is_prime(size_t number)
 }
 
 /* One length from each sixteenth of the range. The loop's are different primes, so that echoes
- * seldom coincide. Gives their sum. */
+ * seldom coincide. Gives the frames that their rings take. */
 static size_t draw_bank(bank *lines, int kind, double mean_frames, tw_random *random)
 {
     double from = bank_ranges[kind].shortest, span = bank_ranges[kind].longest - from;
@@ -93,7 +101,7 @@ static size_t draw_bank(bank *lines, int kind, double mean_frames, tw_random *ra
         lines->length[i] = lines->length[place];
         lines->length[place] = length;
         lines->sign[i] = tw_random_bits(random) & 1 ? 1 : -1;
-        sum += length;
+        sum += length + SPARE_FRAMES + REPEATED_FRAMES;
     }
     return sum;
 }
@@ -103,18 +111,25 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
     double mean_s = tw_clamp(options->suits_t60_s / TRIPS_PER_T60, SHORTEST_MEAN_S, LONGEST_MEAN_S);
     tw_random random = {options->seed};
     bank banks[BANKS] = {0};
-    size_t frames = 0;
+    size_t frames = RUN; /* to prefetch from, after the last ring */
     for (int kind = 0; kind < BANKS; kind++)
         frames += draw_bank(&banks[kind], kind, mean_s * options->rate_hz, &random);
 
-    tw_fdn *fdn = calloc(1, sizeof *fdn + frames * sizeof(float));
+    size_t alignment = _Alignof(tw_fdn), bytes = sizeof(tw_fdn) + frames * sizeof(float);
+    tw_fdn *fdn = aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
     if (!fdn)
         return NULL;
+    memset(fdn, 0, bytes);
     memcpy(fdn->banks, banks, sizeof banks);
     float *next = fdn->store;
     for (bank *lines = fdn->banks; lines < fdn->banks + BANKS; lines++)
-        for (int i = 0; i < LINES; next += lines->length[i++])
+        for (int i = 0; i < LINES; i++) {
             lines->samples[i] = next;
+            next += lines->length[i] + SPARE_FRAMES + REPEATED_FRAMES;
+        }
+    fdn->longest_run = RUN;
+    for (int i = 0; i < LINES; i++)
+        fdn->longest_run = least(fdn->longest_run, banks[LOOP].length[i]);
 
     fdn->rate_hz = options->rate_hz;
     for (fdn->octaves = 1; fdn->octaves < OCTAVES; fdn->octaves++) {
@@ -123,6 +138,8 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
             break;
         fdn->corner[fdn->octaves - 1] = warped(fdn, corner_hz);
     }
+    fdn->shelves.count = fdn->octaves - 1;
+    fdn->shelve = tw_best_shelving_kernel();
     return fdn;
 }
 
@@ -132,10 +149,11 @@ void tw_fdn_destroy(tw_fdn *fdn)
 }
 
 /* A Butterworth shelf from 0 dB up to `step_db`, which is half way there at its corner. */
-static void design_shelf(shelf *section, int line, double corner, double step_db)
+static void design_shelf(tw_fdn_shelf *section, int line, double corner, double step_db)
 {
-    double spread = tw_amplitude(step_db / 4), zero = corner / spread, pole = corner * spread;
-    double a0 = 1 + sqrt(2) * pole + pole * pole, scale = tw_amplitude(step_db) / a0;
+    double spread = tw_amplitude(step_db / 4), squared = spread * spread;
+    double zero = corner / spread, pole = corner * spread;
+    double a0 = 1 + sqrt(2) * pole + pole * pole, scale = squared * squared / a0;
     section->b0[line] = scale * (1 + sqrt(2) * zero + zero * zero);
     section->b1[line] = scale * 2 * (zero * zero - 1);
     section->b2[line] = scale * (1 - sqrt(2) * zero + zero * zero);
@@ -148,10 +166,10 @@ static void design_filters(tw_fdn *fdn)
     for (int line = 0; line < LINES; line++) {
         double trip_s = (double)fdn->banks[LOOP].length[line] / fdn->rate_hz;
         double below_db = fmin(fdn->level[0] * trip_s, MOST_TRIP_LOSS_DB);
-        fdn->gain[line] = tw_amplitude(-below_db);
+        fdn->shelves.gain[line] = tw_amplitude(-below_db);
         for (int i = 1; i < fdn->octaves; i++) {
             double above_db = fmin(fdn->level[i] * trip_s, MOST_TRIP_LOSS_DB);
-            design_shelf(&fdn->shelves[i - 1], line, fdn->corner[i - 1], below_db - above_db);
+            design_shelf(&fdn->shelves.items[i - 1], line, fdn->corner[i - 1], below_db - above_db);
             below_db = above_db;
         }
     }
@@ -217,91 +235,118 @@ static void take_step(tw_fdn *fdn)
     }
     if (has_moved)
         design_filters(fdn);
-    for (shelf *section = fdn->shelves; section < fdn->shelves + SHELVES; section++)
-        for (int line = 0; line < LINES; line++) {
-            section->state[0][line] = tw_flush(section->state[0][line]);
-            section->state[1][line] = tw_flush(section->state[1][line]);
-        }
     fdn->frames_to_step = STEP_FRAMES;
 }
 
-static void read_bank(const bank *lines, double *restrict values)
+/* The lines are too many for the CPU to foresee. Past the end of a ring this is merely wasted. */
+static void prefetch_run(const float *samples)
 {
-    for (int i = 0; i < LINES; i++)
-        values[i] = lines->sign[i] * lines->samples[i][lines->at[i]];
+    __builtin_prefetch(samples + RUN / 2 - 1);
+    __builtin_prefetch(samples + RUN - 1);
 }
 
-static void write_bank(bank *lines, const double *values)
+/* The run that went in one length before the next write. */
+static void read_bank(const bank *lines, tw_fdn_run *restrict run)
 {
     for (int i = 0; i < LINES; i++) {
-        lines->samples[i][lines->at[i]] = (float)tw_flush(values[i]);
-        if (++lines->at[i] == lines->length[i])
-            lines->at[i] = 0;
+        size_t at = lines->at[i], length = lines->length[i];
+        const float *from = lines->samples[i] + (at < length ? at + SPARE_FRAMES : at - length);
+        float sign = lines->sign[i];
+        prefetch_run(from + RUN);
+#pragma GCC unroll 8
+        for (size_t n = 0; n < RUN; n++)
+            run->lines[i][n] = sign * from[n];
     }
 }
 
-/* The orthogonal Hadamard matrix of order 4, on values that lie `stride` apart. */
-static inline void mix_four(double *values, size_t stride)
+/* The whole run is written, and what lies beyond its frames is overwritten by the next. */
+static void write_bank(const bank *lines, const tw_fdn_run *restrict run)
 {
-    double a = values[0] + values[stride], b = values[0] - values[stride];
-    double c = values[2 * stride] + values[3 * stride], d = values[2 * stride] - values[3 * stride];
-    values[0] = (a + c) / 2;
-    values[stride] = (b + d) / 2;
-    values[2 * stride] = (a - c) / 2;
-    values[3 * stride] = (b - d) / 2;
+    for (int i = 0; i < LINES; i++) {
+        float *ring = lines->samples[i];
+        size_t at = lines->at[i], size = lines->length[i] + SPARE_FRAMES;
+#pragma GCC unroll 8
+        for (size_t n = 0; n < RUN; n++)
+            ring[at + n] = tw_flushf(run->lines[i][n]);
+        if (at < REPEATED_FRAMES)
+            memcpy(ring + size, ring, REPEATED_FRAMES * sizeof *ring);
+        else if (at + RUN > size)
+            memcpy(ring, ring + size, (at + RUN - size) * sizeof *ring);
+    }
+}
+
+static void advance_bank(bank *lines, size_t frames)
+{
+    for (int i = 0; i < LINES; i++) {
+        size_t at = lines->at[i] + frames, size = lines->length[i] + SPARE_FRAMES;
+        lines->at[i] = at < size ? at : at - size;
+    }
+}
+
+/* The orthogonal Hadamard matrix of order 4, on lines that lie `stride` apart. */
+static inline void mix_four(float (*lines)[RUN], size_t stride)
+{
+    for (size_t n = 0; n < RUN; n++) {
+        float w = lines[0][n], x = lines[stride][n], y = lines[2 * stride][n],
+              z = lines[3 * stride][n];
+        lines[0][n] = ((w + x) + (y + z)) / 2;
+        lines[stride][n] = ((w - x) + (y - z)) / 2;
+        lines[2 * stride][n] = ((w + x) - (y + z)) / 2;
+        lines[3 * stride][n] = ((w - x) - (y - z)) / 2;
+    }
 }
 
 /* That of order 16 is the same along the rows and then the columns of a square. */
-static void mix(double *values)
+static void mix(tw_fdn_run *run)
 {
     for (size_t row = 0; row < 4; row++)
-        mix_four(values + 4 * row, 1);
+        mix_four(run->lines + 4 * row, 1);
     for (size_t column = 0; column < 4; column++)
-        mix_four(values + column, 4);
+        mix_four(run->lines + column, 4);
 }
 
-static void absorb(tw_fdn *fdn, double *restrict values)
+/* These lines may be shorter than a run, so each is written before it is read. */
+static void spread_input(const tw_fdn *fdn, const float *input, size_t frames, tw_fdn_run *run)
 {
+    float padded[RUN] = {0};
+    memcpy(padded, input, frames * sizeof *input);
     for (int i = 0; i < LINES; i++)
-        values[i] *= fdn->gain[i];
-    for (shelf *s = fdn->shelves; s < fdn->shelves + fdn->octaves - 1; s++)
-        for (int i = 0; i < LINES; i++) {
-            double in = values[i], out = s->b0[i] * in + s->state[0][i];
-            s->state[0][i] = s->b1[i] * in - s->a1[i] * out + s->state[1][i];
-            s->state[1][i] = s->b2[i] * in - s->a2[i] * out;
-            values[i] = out;
-        }
+        memcpy(run->lines[i], padded, sizeof padded);
+    write_bank(&fdn->banks[FINE], run);
+    read_bank(&fdn->banks[FINE], run);
+    mix(run);
+    write_bank(&fdn->banks[COARSE], run);
+    read_bank(&fdn->banks[COARSE], run);
 }
 
 /* Gives what enters the loop's lines. */
-static void tick(tw_fdn *fdn, double input, double *values)
+static void circulate(tw_fdn *fdn, const float *input, size_t frames, tw_fdn_run *run)
 {
-    double passing[LINES];
+    tw_fdn_run spread;
+    spread_input(fdn, input, frames, &spread);
+    read_bank(&fdn->banks[LOOP], run);
+    fdn->shelve(&fdn->shelves, run, frames);
     for (int i = 0; i < LINES; i++)
-        passing[i] = input;
-    read_bank(&fdn->banks[FINE], values);
-    write_bank(&fdn->banks[FINE], passing);
-    mix(values);
-    read_bank(&fdn->banks[COARSE], passing);
-    write_bank(&fdn->banks[COARSE], values);
-
-    read_bank(&fdn->banks[LOOP], values);
-    absorb(fdn, values);
-    for (int i = 0; i < LINES; i++)
-        values[i] += passing[i];
-    mix(values);
-    write_bank(&fdn->banks[LOOP], values);
+        for (size_t n = 0; n < RUN; n++)
+            run->lines[i][n] += spread.lines[i][n];
+    mix(run);
+    write_bank(&fdn->banks[LOOP], run);
+    for (int kind = 0; kind < BANKS; kind++)
+        advance_bank(&fdn->banks[kind], frames);
 }
 
 void tw_fdn_process(tw_fdn *fdn, const float *input, size_t frames, float *outputs, size_t count)
 {
     fdn->was_heard = true;
-    for (size_t frame = 0; frame < frames; frame++, fdn->frames_to_step--) {
+    for (size_t done = 0; done < frames;) {
         if (fdn->frames_to_step == 0)
             take_step(fdn);
-        double values[LINES];
-        tick(fdn, input[frame], values);
+        size_t now = least(least(frames - done, fdn->frames_to_step), fdn->longest_run);
+        tw_fdn_run run;
+        circulate(fdn, input + done, now, &run);
         for (size_t i = 0; i < count; i++)
-            outputs[i * frames + frame] = (float)tw_flush(values[i]);
+            tw_copy_flushed(run.lines[i], outputs + i * frames + done, now);
+        fdn->frames_to_step -= now;
+        done += now;
     }
 }

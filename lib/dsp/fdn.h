@@ -4,6 +4,7 @@
  * filter that loses in proportion to its length, so that all modes of a frequency decay alike
  * (Jot's method). Two more sets of short lines spread the input first, so that the tail is dense
  * from its start. Its level is about 1 for each trip round the lines, and is the caller's to set.
+ * Frames are taken in runs no longer than the loop's shortest line, so that each step vectorises.
  * Proved in tests/dsp/test_fdn.c. Only creating allocates. */
 #ifndef TW_DSP_FDN_H
 #define TW_DSP_FDN_H

@@ -27,13 +27,30 @@ struct tw_fir_designer {
     double bin_hz;
     int whole_thirds; /* how many lie below Nyquist */
     tw_fft *fft;
-    double *positions; /* of each bin, along the curve */
+    double *positions;                  /* of each bin, along the curve */
+    double *taper;                      /* of the last taps */
+    double lagrange[INTERPOLATED_BINS]; /* the constant factor of each bin's polynomial */
     float *trial, *best;
 };
 
 size_t tw_fir_tap_count(double rate_hz)
 {
     return tw_power_of_two((size_t)(rate_hz * SHORTEST_S));
+}
+
+static void tabulate(tw_fir_designer *designer)
+{
+    for (size_t bin = 0; bin <= designer->fft->size / 2; bin++)
+        designer->positions[bin] = tw_band_curve_position((double)bin * designer->bin_hz);
+    size_t tapered = designer->tap_count / TAPERED_PART;
+    for (size_t n = 0; n < tapered; n++)
+        designer->taper[n] = 0.5 + 0.5 * cos(tw_ramp(0, TW_PI, n, tapered));
+    for (int i = 0; i < INTERPOLATED_BINS; i++) {
+        double product = 1;
+        for (int other = 0; other < INTERPOLATED_BINS; other++)
+            product *= other == i ? 1 : i - other;
+        designer->lagrange[i] = 1 / product;
+    }
 }
 
 tw_fir_designer *tw_fir_designer_create(double rate_hz)
@@ -45,16 +62,17 @@ tw_fir_designer *tw_fir_designer_create(double rate_hz)
     size_t size = OVERSAMPLING * designer->tap_count;
     designer->fft = tw_fft_create(size);
     designer->positions = calloc(size / 2 + 1, sizeof *designer->positions);
+    designer->taper = calloc(designer->tap_count / TAPERED_PART, sizeof *designer->taper);
     designer->trial = calloc(designer->tap_count, sizeof *designer->trial);
     designer->best = calloc(designer->tap_count, sizeof *designer->best);
-    if (!designer->fft || !designer->positions || !designer->trial || !designer->best) {
+    if (!designer->fft || !designer->positions || !designer->taper || !designer->trial ||
+        !designer->best) {
         tw_fir_designer_destroy(designer);
         return NULL;
     }
 
     designer->bin_hz = rate_hz / (double)size;
-    for (size_t bin = 0; bin <= size / 2; bin++)
-        designer->positions[bin] = tw_band_curve_position((double)bin * designer->bin_hz);
+    tabulate(designer);
     for (int third = 0; third < TW_THIRDS; third++)
         designer->whole_thirds +=
             tw_band_high_hz(tw_bands_all(TW_BANDS_THIRD), third) < rate_hz / 2;
@@ -67,6 +85,7 @@ void tw_fir_designer_destroy(tw_fir_designer *designer)
         return;
     tw_fft_destroy(designer->fft);
     free(designer->positions);
+    free(designer->taper);
     free(designer->trial);
     free(designer->best);
     free(designer);
@@ -81,21 +100,26 @@ static void minimum_phase(tw_fft *fft)
     for (size_t n = 0; n < fft->size; n++)
         fft->samples[n] *= n == 0 || n == half ? scale : n < half ? 2 * scale : 0;
     tw_fft_forward(fft);
-    for (size_t bin = 0; bin <= half; bin++)
-        fft->bins[bin] = scale * cexp(fft->bins[bin]);
+    for (size_t bin = 0; bin <= half; bin++) {
+        double size = scale * exp(creal(fft->bins[bin])), phase = cimag(fft->bins[bin]);
+        fft->bins[bin] = size * cos(phase) + size * sin(phase) * I;
+    }
     tw_fft_inverse(fft);
 }
 
 static void make_trial(tw_fir_designer *designer, const tw_band_curve *curve)
 {
     tw_fft *fft = designer->fft;
-    for (size_t bin = 0; bin <= fft->size / 2; bin++)
-        fft->bins[bin] = NEPERS_PER_DB * tw_band_curve_db(curve, designer->positions[bin]);
+    size_t bins = fft->size / 2 + 1;
+    double *level_db = fft->samples;
+    tw_band_curve_db(curve, designer->positions, bins, level_db);
+    for (size_t bin = 0; bin < bins; bin++)
+        fft->bins[bin] = NEPERS_PER_DB * level_db[bin];
     minimum_phase(fft);
 
     size_t tapered = designer->tap_count / TAPERED_PART, whole = designer->tap_count - tapered;
     for (size_t n = 0; n < tapered; n++)
-        fft->samples[whole + n] *= 0.5 + 0.5 * cos(tw_ramp(0, TW_PI, n, tapered));
+        fft->samples[whole + n] *= designer->taper[n];
     for (size_t n = 0; n < designer->tap_count; n++)
         designer->trial[n] = (float)tw_flush(fft->samples[n]);
 }
@@ -117,15 +141,14 @@ static double trial_power(double hz, const void *context)
     double at = hz / designer->bin_hz;
     double complex response = 0;
     long first = (long)at + 1 - INTERPOLATED_BINS / 2;
-    for (long bin = first; bin < first + INTERPOLATED_BINS; bin++) {
-        double above = 1, below = 1;
-        for (long other = first; other < first + INTERPOLATED_BINS; other++) {
-            if (other != bin) {
-                above *= at - (double)other;
-                below *= (double)(bin - other);
-            }
-        }
-        response += above / below * mirrored_bin(designer->fft, bin);
+    /* Each polynomial is the product of the distances to the bins below and to those above. */
+    double offset = at - (double)first, below[INTERPOLATED_BINS] = {1}, above = 1;
+    for (int i = 1; i < INTERPOLATED_BINS; i++)
+        below[i] = below[i - 1] * (offset - (i - 1));
+    for (int i = INTERPOLATED_BINS - 1; i >= 0; i--) {
+        response +=
+            designer->lagrange[i] * below[i] * above * mirrored_bin(designer->fft, first + i);
+        above *= offset - i;
     }
     return tw_power(response);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { PANELS_PER_OCTAVE = 24 };
+enum { PANELS_PER_OCTAVE = 24, SERIES_FROM_BIN = 64 };
 
 /* Three-point Gauss-Legendre quadrature over 0 to 1. */
 static const struct {
@@ -22,20 +22,31 @@ tw_pink_band tw_pink_band_of(size_t bin_count, double bin_hz, double low_hz, dou
     return band;
 }
 
+/* The logarithm of the ratio of the edges of a bin's part in the band. For a whole bin that is
+ * 2 atanh(1 / (2 bin)), and from SERIES_FROM_BIN on four terms of its series are exact to a double.
+ */
+static inline double log_width(const tw_pink_band *band, size_t bin)
+{
+    double low = (double)bin - 0.5, high = (double)bin + 0.5;
+    if (bin < SERIES_FROM_BIN || low < band->low || high > band->high)
+        return log(fmin(high, band->high) / fmax(low, band->low));
+    double x = 1 / (double)bin, square = x * x;
+    return x * (1 + square * (1.0 / 12 + square * (1.0 / 80 + square * (1.0 / 448))));
+}
+
 double tw_pink_weight(const tw_pink_band *band, size_t bin)
 {
-    double low = fmax((double)bin - 0.5, band->low), high = fmin((double)bin + 0.5, band->high);
-    return log(high / low) / log(band->high / band->low);
+    return log_width(band, bin) / log(band->high / band->low);
 }
 
 double tw_pink_mean(const double *power, size_t bin_count, double bin_hz, double low_hz,
                     double high_hz)
 {
     tw_pink_band band = tw_pink_band_of(bin_count, bin_hz, low_hz, high_hz);
-    double mean = 0;
+    double sum = 0;
     for (size_t bin = band.first_bin; bin < band.end_bin; bin++)
-        mean += tw_pink_weight(&band, bin) * power[bin];
-    return mean;
+        sum += log_width(&band, bin) * power[bin];
+    return band.first_bin < band.end_bin ? sum / log(band.high / band.low) : 0;
 }
 
 double tw_pink_mean_of(tw_power_function *power, const void *context, double low_hz, double high_hz)

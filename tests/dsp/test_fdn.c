@@ -2,10 +2,13 @@
 
 #include "base/units.h"
 #include "dsp/fdn_audition.h"
+#include "dsp/fdn_shelves.h"
 #include "support/allocations.h"
 #include "support/response.h"
 #include "support/tail.h"
 #include "support/test.h"
+
+#include <string.h>
 
 enum { RATE_HZ = 16000, SEEDS = 16 };
 
@@ -157,4 +160,55 @@ TEST(it_glides_to_a_new_decay_without_allocating)
     tw_fdn_destroy(fdn);
     ck_assert_uint_eq(after, before);
     assert_near(tail_t30_s(response, 4000), 0.4, 0.02);
+}
+
+/* In the smallest room, the loop's shortest line is shorter than a run. */
+TEST_LOOP(runs_give_what_single_frames_give, index, 2)
+{
+    enum { FRAMES = 4000 };
+    tw_fdn_options options = {RATE_HZ, index ? 0.04 : 0.5, 1};
+    double t60_s[TW_THIRDS];
+    slope_times(options.suits_t60_s, 0.9, t60_s);
+    const float *noise = response_noise(FRAMES);
+    tw_fdn *whole = tw_fdn_create(&options), *stepped = tw_fdn_create(&options);
+    tw_fdn_set_decay(whole, t60_s);
+    tw_fdn_set_decay(stepped, t60_s);
+    float at_once[FRAMES], by_frames[FRAMES];
+    tw_fdn_process(whole, noise, FRAMES, at_once, 1);
+    for (size_t n = 0; n < FRAMES; n++)
+        tw_fdn_process(stepped, noise + n, 1, by_frames + n, 1);
+    ck_assert(energy_of(at_once, 0, FRAMES) > 0);
+    ck_assert_mem_eq(at_once, by_frames, sizeof at_once);
+    tw_fdn_destroy(whole);
+    tw_fdn_destroy(stepped);
+}
+
+TEST(the_best_kernel_shelves_as_the_plain_one_does)
+{
+    enum { RUN = TW_FDN_RUN_FRAMES, SAMPLES = TW_FDN_LINES * RUN };
+    tw_fdn_shelves plain = {.count = TW_FDN_MAX_SHELVES};
+    for (int line = 0; line < TW_FDN_LINES; line++) {
+        plain.gain[line] = 1 - 0.02 * line;
+        for (int i = 0; i < plain.count; i++) {
+            tw_fdn_shelf *s = &plain.items[i];
+            double radius = 0.2 + 0.03 * line, angle = 0.3 * (i + 1);
+            s->a1[line] = -2 * radius * cos(angle);
+            s->a2[line] = radius * radius;
+            s->b0[line] = 1 - 0.01 * line;
+            s->b1[line] = 0.9 * s->a1[line];
+            s->b2[line] = 0.8 * s->a2[line];
+        }
+    }
+    tw_fdn_shelves best = plain;
+    const float *noise = response_noise((size_t)RUN * SAMPLES);
+    for (size_t frames = 1; frames <= RUN; frames++, noise += SAMPLES) {
+        tw_fdn_run expected, found;
+        memcpy(expected.lines, noise, sizeof expected.lines);
+        found = expected;
+        tw_shelve(&plain, &expected, frames);
+        tw_best_shelving_kernel()(&best, &found, frames);
+        for (int line = 0; line < TW_FDN_LINES; line++)
+            for (size_t n = 0; n < frames; n++)
+                assert_near(found.lines[line][n], expected.lines[line][n], 1e-6);
+    }
 }
