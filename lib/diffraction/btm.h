@@ -15,14 +15,19 @@
 
 tw_edge_waves tw_btm_waves;
 
-/* Eta at a point of the edge: 0 at the apex, and infinite at an infinite z. */
-double tw_btm_eta(const tw_wedge *wedge, double z);
+/* sinh(eta / 2) at a point of the edge: 0 at the apex, and infinite at an infinite z. There,
+ * (m + l)^2 is the square of the shortest way plus 4 r_s r_r sinh^2(eta / 2). */
+double tw_btm_sinh_half(const tw_wedge *wedge, double z);
 
-/* m + l there. */
-double tw_btm_length_m(const tw_wedge *wedge, double eta);
+/* What beta needs of an edge. */
+typedef struct tw_btm_beta {
+    double nu;
+    double sines[TW_BOUNDARIES], poles[TW_BOUNDARIES]; /* sin(psi) and sin^2(psi / 2) */
+    /* How far from eta = 0 it stays smooth. Near a boundary it is a spike this wide. */
+    double spike_width;
+} tw_btm_beta;
 
-/* How far from eta = 0 beta stays smooth. Near a boundary it is a spike this wide. */
-double tw_btm_spike_width(const tw_edge *edge);
+tw_btm_beta tw_btm_beta_of(const tw_edge *edge);
 
 /* Adds the impulse response of the rays and edges to `samples`, as pressure that is 1 at one metre.
  * Each arrival is placed between the samples, flat within 0.01 dB up to a sixth of the rate. */

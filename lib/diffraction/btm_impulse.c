@@ -1,7 +1,10 @@
-/* The same integral in time: -(nu / 4 pi) beta d eta / R arrives after R / c. */
+/* The same integral in time: -(nu / 4 pi) beta d eta / R arrives after R / c. It is taken
+ * over x = sinh(eta / 2), in which R needs only a square root. */
 #include "diffraction/btm.h"
 
 #include "base/units.h"
+
+#include <stdint.h>
 
 enum { TAPS = 6, POINTS = 3 };
 
@@ -18,47 +21,99 @@ typedef struct response {
 /* By Lagrange interpolation. Plain bins would dull 4 kHz by 0.1 dB at 48 kHz. */
 static void place(const response *out, double length_m, double pressure)
 {
-    double at = length_m * out->samples_per_m, first = fmax(floor(at) - (TAPS - 2) / 2.0, 0);
-    for (int i = 0; i < TAPS && first + i < (double)out->count; i++) {
-        double share = pressure;
-        for (int j = 0; j < TAPS; j++)
-            share *= j == i ? 1 : (at - first - j) / (i - j);
-        out->samples[(size_t)first + i] += share;
+    double at = length_m * out->samples_per_m;
+    if (!(at < (double)(out->count + TAPS)))
+        return;
+    size_t first = at < 2 ? 0 : (size_t)(int64_t)at - 2;
+    double t = at - (double)first;
+    double low = t * (t - 1), middle = (t - 2) * (t - 3), high = (t - 4) * (t - 5);
+    double but_low = pressure * middle * high, but_middle = pressure * low * high,
+           but_high = pressure * low * middle;
+    double shares[TAPS] = {but_low * (t - 1) * (-1.0 / 120),   but_low * t * (1.0 / 24),
+                           but_middle * (t - 3) * (-1.0 / 12), but_middle * (t - 2) * (1.0 / 12),
+                           but_high * (t - 5) * (-1.0 / 24),   but_high * (t - 4) * (1.0 / 120)};
+    for (size_t i = 0; i < TAPS && first + i < out->count; i++)
+        out->samples[first + i] += shares[i];
+}
+
+/* sinh^2(nu eta / 2). Next to the apex a logarithm has no digits left. */
+static double stretched(double nu, double x, double cosh_half)
+{
+    if (nu == 0.5)
+        return x * x / (2 * (cosh_half + 1));
+    if (x < 1e-6)
+        return nu * nu * x * x;
+    double rise = exp(nu * log(x + cosh_half)), sine = (rise - 1 / rise) / 2;
+    return sine * sine;
+}
+
+/* R^2 = shortest^2 + spread x^2. */
+typedef struct edge_line {
+    tw_btm_beta beta;
+    double shortest_m, spread_m2;
+} edge_line;
+
+static double length_at(const edge_line *line, double x)
+{
+    return sqrt(line->shortest_m * line->shortest_m + line->spread_m2 * x * x);
+}
+
+static double x_at(const edge_line *line, double length_m)
+{
+    double excess_m2 = (length_m - line->shortest_m) * (length_m + line->shortest_m);
+    return excess_m2 > 0 ? sqrt(excess_m2 / line->spread_m2) : 0;
+}
+
+static void place_panel(const response *out, const edge_line *line, double from, double width,
+                        double gain)
+{
+    const tw_btm_beta *beta = &line->beta;
+    double x[POINTS], cosh_half[POINTS], stretch[POINTS];
+    for (int i = 0; i < POINTS; i++) {
+        x[i] = from + points[i] * width;
+        cosh_half[i] = sqrt(1 + x[i] * x[i]);
+        stretch[i] = stretched(beta->nu, x[i], cosh_half[i]);
+    }
+    for (int i = 0; i < POINTS; i++) {
+        double twice_beta = 0, length_m = length_at(line, x[i]);
+        for (int j = 0; j < TW_BOUNDARIES; j++)
+            twice_beta += beta->sines[j] / (stretch[i] + beta->poles[j]);
+        place(out, length_m, gain * width * weights[i] * twice_beta / (cosh_half[i] * length_m));
     }
 }
 
-static double beta(const tw_edge *edge, double eta)
+static double lesser(double a, double b)
 {
-    double stretch = pow(sinh(edge->nu * eta / 2), 2), sum = 0;
-    for (int i = 0; i < TW_BOUNDARIES; i++)
-        sum += sin(edge->psi[i]) / (2 * (stretch + pow(sin(edge->psi[i] / 2), 2)));
-    return sum;
+    return a < b ? a : b;
 }
 
-static double eta_of_length(const tw_wedge *wedge, double length_m)
+/* On one side of the apex or both, in panels that span at most a sample and grow away from beta's
+ * spike. */
+static void place_stretch(const response *out, const edge_line *line, double from, double to,
+                          int sides)
 {
-    double shortest_m = tw_wedge_shortest_m(wedge);
-    double excess = fmax(length_m - shortest_m, 0) * (length_m + shortest_m);
-    return 2 * asinh(sqrt(excess / (4 * wedge->source.r * wedge->receiver.r)));
-}
-
-/* One side of the apex, in panels that span at most a sample and grow away from beta's spike. */
-static void place_side(const response *out, const tw_edge *edge, double from, double to)
-{
-    const tw_wedge *wedge = &edge->wedge;
-    double spike = tw_btm_spike_width(edge);
-    to = fmin(to, eta_of_length(wedge, (double)(out->count + TAPS) / out->samples_per_m));
+    double gain = -sides * line->beta.nu / (4 * TW_PI), sample_m = 1 / out->samples_per_m;
+    double spike = line->beta.spike_width / 2;
+    to = lesser(to, x_at(line, (double)(out->count + TAPS) * sample_m));
     while (from < to) {
-        double sample_on =
-            eta_of_length(wedge, tw_btm_length_m(wedge, from) + 1 / out->samples_per_m);
-        double end = fmin(fmin(to, sample_on), from + fmax(from, spike) / 2);
-        for (int i = 0; i < POINTS; i++) {
-            double eta = from + points[i] * (end - from), length_m = tw_btm_length_m(wedge, eta);
-            place(out, length_m,
-                  -edge->nu / (4 * TW_PI) * beta(edge, eta) * weights[i] * (end - from) / length_m);
-        }
+        double sample_on = x_at(line, length_at(line, from) + sample_m);
+        double end = lesser(lesser(to, sample_on), from + (from > spike ? from : spike) / 2);
+        place_panel(out, line, from, end - from, gain);
         from = end;
     }
+}
+
+static void place_edge(const response *out, const tw_edge *edge)
+{
+    const tw_wedge *wedge = &edge->wedge;
+    edge_line line = {tw_btm_beta_of(edge), tw_wedge_shortest_m(wedge),
+                      4 * wedge->source.r * wedge->receiver.r};
+    double low = tw_btm_sinh_half(wedge, wedge->z1), high = tw_btm_sinh_half(wedge, wedge->z2);
+    double near = fmin(fabs(low), fabs(high)), far = fmax(fabs(low), fabs(high));
+    /* The two sides of the apex are alike as far as the nearer end. */
+    if (low < 0 && high > 0)
+        place_stretch(out, &line, 0, near, 2);
+    place_stretch(out, &line, near, far, 1);
 }
 
 void tw_btm_impulse(const tw_paths *paths, double samples_per_m, double *samples, size_t count)
@@ -67,10 +122,6 @@ void tw_btm_impulse(const tw_paths *paths, double samples_per_m, double *samples
     out.samples = samples;
     for (size_t i = 0; i < paths->ray_count; i++)
         place(&out, paths->rays[i].length_m, paths->rays[i].weight / paths->rays[i].length_m);
-    for (const tw_edge *edge = paths->edges; edge < paths->edges + paths->edge_count; edge++) {
-        double low = tw_btm_eta(&edge->wedge, edge->wedge.z1);
-        double high = tw_btm_eta(&edge->wedge, edge->wedge.z2);
-        place_side(&out, edge, fmax(low, 0), high);
-        place_side(&out, edge, fmax(-high, 0), -low);
-    }
+    for (size_t i = 0; i < paths->edge_count; i++)
+        place_edge(&out, &paths->edges[i]);
 }
