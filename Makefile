@@ -96,6 +96,16 @@ $(BUILD)/run-bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libthruwall.a
 $(call objects,$(BENCH_SOURCES)): always
 $(BUILD)/objects/tests/bench/%.o tidy/tests/bench/%: TW_CPPFLAGS += -Itests $(STEAM_FLAGS)
 
+# Its headers need the flags that its library was built with. They are not for the linker, where
+# fast-math would change the whole process.
+$(BUILD)/roomacousticpp-btm: tests/bench/peers/roomacousticpp_btm.cpp
+	@echo "CXX $<"
+	@mkdir -p $(@D)
+	@$(CXX) -std=c++20 -O3 -I$(ROOMACOUSTICPP_DIR)/include $(ROOMACOUSTICPP_FLAGS) \
+	    -fno-access-control -c $< -o $@.o
+	@$(CXX) $@.o -L$(ROOMACOUSTICPP_DIR)/lib -lroomacousticpp -Wl,--gc-sections -pthread -o $@
+
+bench: $(if $(ROOMACOUSTICPP_DIR),$(BUILD)/roomacousticpp-btm)
 bench: $(BUILD)/run-bench $(BUILD)/thruwall
 	@$(BUILD)/run-bench $(SUITE)
 
