@@ -1,27 +1,107 @@
+/* The text is always printf's. Everyday numbers are written without it, many times as fast. */
 #include "base/digits.h"
 
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { EXTRA_DECIMALS = 2, FEWEST_FINE_DECIMALS = 4 };
+enum { EXTRA_DECIMALS = 2, FEWEST_FINE_DECIMALS = 4, MOST_QUICK_DIGITS = 14, SHORT_DECIMALS = 5 };
+
+static const double tens[MOST_QUICK_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+
+/* Writes the last `count` digits of `units` before `end`, and yields the others. */
+static uint64_t put_last_digits(char *end, uint64_t units, int count)
+{
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    for (; count >= 2; count -= 2, units /= 100)
+        memcpy(end -= 2, pairs + 2 * (units % 100), 2);
+    if (count == 0)
+        return units;
+    end[-1] = (char)('0' + units % 10);
+    return units / 10;
+}
+
+/* `units` are of the last decimal. */
+static size_t put_units(char *text, bool is_negative, int64_t units, int decimals)
+{
+    int digits = decimals + 1;
+    while (digits <= MOST_QUICK_DIGITS && (double)units >= tens[digits])
+        digits++;
+    *text = '-';
+    char *point = text + (is_negative && units > 0) + digits - decimals;
+    char *end = decimals > 0 ? point + 1 + decimals : point;
+    put_last_digits(point, put_last_digits(end, (uint64_t)units, decimals), digits - decimals);
+    *point = '.';
+    *end = '\0';
+    return (size_t)(end - text);
+}
+
+/* This and the next yield 0 where only printf can tell. Rounding the product never carries it
+ * across a half, but may land it on one. */
+static size_t put_fixed(char *text, double number, int decimals)
+{
+    if (decimals >= MOST_QUICK_DIGITS)
+        return 0;
+    double scaled = fabs(number) * tens[decimals];
+    if (!(scaled < tens[MOST_QUICK_DIGITS]))
+        return 0;
+    int64_t units = (int64_t)scaled;
+    double rest = scaled - (double)units;
+    return rest == 0.5 ? 0 : put_units(text, number < 0, units + (rest > 0.5), decimals);
+}
+
+/* Whole numbers, and those that a few decimals give exactly and printf gives no exponent. */
+static size_t put_short(char *text, double number)
+{
+    double size = fabs(number);
+    if (size < tens[MOST_QUICK_DIGITS] && size == (double)(int64_t)size)
+        return put_units(text, number < 0, (int64_t)size, 0);
+    if (!(size >= 1e-4 && size < tens[MOST_QUICK_DIGITS - SHORT_DECIMALS]))
+        return 0;
+    for (int decimals = 1; decimals <= SHORT_DECIMALS; decimals++) {
+        int64_t units = (int64_t)(size * tens[decimals] + 0.25);
+        if ((double)units / tens[decimals] == size)
+            return put_units(text, number < 0, units, decimals);
+    }
+    return 0;
+}
+
+size_t tw_digits_put(char *text, double number, int decimals)
+{
+    size_t length = decimals < 0 ? put_short(text, number) : put_fixed(text, number, decimals);
+    if (length > 0)
+        return length;
+    if (decimals == TW_AS_NEEDED)
+        snprintf(text, sizeof(tw_digits), "%.14g", number);
+    else
+        snprintf(text, sizeof(tw_digits), "%.*f", decimals, number);
+    if (text[0] == '-' && !strpbrk(text, "123456789"))
+        memmove(text, text + 1, strlen(text));
+    return strlen(text);
+}
 
 tw_digits tw_digits_rounded(double number, int decimals)
 {
     tw_digits digits;
-    if (decimals == TW_AS_NEEDED)
-        snprintf(digits.text, sizeof digits.text, "%.14g", number);
-    else
-        snprintf(digits.text, sizeof digits.text, "%.*f", decimals, number);
-    if (digits.text[0] == '-' && !strpbrk(digits.text, "123456789"))
-        memmove(digits.text, digits.text + 1, strlen(digits.text));
+    tw_digits_put(digits.text, number, decimals);
     return digits;
+}
+
+int tw_fine_decimals(int decimals_shown)
+{
+    if (decimals_shown == TW_AS_NEEDED)
+        return TW_AS_NEEDED;
+    int decimals = decimals_shown + EXTRA_DECIMALS;
+    return decimals > FEWEST_FINE_DECIMALS ? decimals : FEWEST_FINE_DECIMALS;
 }
 
 tw_digits tw_digits_fine(double number, int decimals_shown)
 {
-    if (decimals_shown == TW_AS_NEEDED)
-        return tw_digits_rounded(number, TW_AS_NEEDED);
-    int decimals = decimals_shown + EXTRA_DECIMALS;
-    return tw_digits_rounded(number,
-                             decimals > FEWEST_FINE_DECIMALS ? decimals : FEWEST_FINE_DECIMALS);
+    return tw_digits_rounded(number, tw_fine_decimals(decimals_shown));
 }

@@ -3,50 +3,90 @@
 
 #include <string.h>
 
+/* A line is gathered here, since each call to a stream costs more than a cell does. */
+typedef struct line {
+    FILE *stream;
+    size_t length;
+    char text[4 * sizeof(tw_digits)];
+} line;
+
+static void flush(line *out)
+{
+    fwrite(out->text, 1, out->length, out->stream);
+    out->length = 0;
+}
+
+static char *room_for(line *out, size_t length)
+{
+    if (out->length + length > sizeof out->text)
+        flush(out);
+    return out->text + out->length;
+}
+
+static void put(line *out, char c)
+{
+    *room_for(out, 1) = c;
+    out->length++;
+}
+
 /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
 static bool looks_like_formula(const char *text)
 {
-    text += strspn(text, " \t\r\n");
-    return *text && strchr("=+-@", *text);
+    while (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n')
+        text++;
+    return *text == '=' || *text == '+' || *text == '-' || *text == '@';
 }
 
-static void print_text(FILE *stream, const char *text)
+static void put_text(line *out, const char *text)
 {
     /* Semicolons and tabs are quoted too, as many spreadsheets would split the cell there. */
-    const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
-    fprintf(stream, "%s%s", quote, looks_like_formula(text) ? "'" : "");
+    bool is_quoted = strpbrk(text, ",;\t\"\r\n");
+    if (is_quoted)
+        put(out, '"');
+    if (looks_like_formula(text))
+        put(out, '\'');
     for (; *text; text++) {
         if (*text == '"')
-            fputc('"', stream);
-        fputc(*text, stream);
+            put(out, '"');
+        put(out, *text);
     }
-    fputs(quote, stream);
+    if (is_quoted)
+        put(out, '"');
+}
+
+static void put_number(line *out, double number, int decimals_shown)
+{
+    char *text = room_for(out, sizeof(tw_digits));
+    out->length += tw_digits_put(text, number, tw_fine_decimals(decimals_shown));
+}
+
+/* With no cells, of the columns' names. */
+static void print_line(FILE *stream, const tw_schema *schema, const tw_cell *cells)
+{
+    line out;
+    out.stream = stream;
+    out.length = 0;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        tw_cell cell = cells ? cells[i] : tw_text(schema->columns[i].name);
+        if (i > 0)
+            put(&out, ',');
+        if (cell.type == TW_CELL_TEXT)
+            put_text(&out, cell.text);
+        else if (cell.type == TW_CELL_NUMBER)
+            put_number(&out, cell.number, schema->columns[i].decimals);
+    }
+    put(&out, '\n');
+    flush(&out);
 }
 
 void tw_csv_header(FILE *stream, const tw_schema *schema)
 {
-    for (size_t i = 0; i < schema->column_count; i++) {
-        if (i > 0)
-            fputc(',', stream);
-        print_text(stream, schema->columns[i].name);
-    }
-    fputc('\n', stream);
+    print_line(stream, schema, NULL);
 }
 
 void tw_csv_row(FILE *stream, const tw_schema *schema, const tw_cell *cells)
 {
-    flockfile(stream);
-    for (size_t i = 0; i < schema->column_count; i++) {
-        if (i > 0)
-            fputc_unlocked(',', stream);
-        if (cells[i].type == TW_CELL_TEXT)
-            print_text(stream, cells[i].text);
-        else if (cells[i].type == TW_CELL_NUMBER)
-            fputs_unlocked(tw_digits_fine(cells[i].number, schema->columns[i].decimals).text,
-                           stream);
-    }
-    fputc_unlocked('\n', stream);
-    funlockfile(stream);
+    print_line(stream, schema, cells);
 }
 
 static void print_header(tw_printer *printer)

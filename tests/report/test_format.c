@@ -81,6 +81,16 @@ TEST(csv_holds_the_main_table_and_no_formula)
     ck_assert_str_eq(read_file("remarks", NULL), "Mind the gap.\nFAIL: 1 of 2\n");
 }
 
+/* Rows are gathered in a buffer, whose end must be safe in any cell. */
+TEST(csv_keeps_a_row_of_any_length)
+{
+    for (int length = 1000; length < 3000; length += 11) {
+        const char *name = test_format("%0*d", length, 7);
+        assert_contains(printed((tw_format_options){.format = TW_FORMAT_CSV}, name),
+                        test_format("verdict\n%s,31.5,0.0000,,pass\ndoor,", name));
+    }
+}
+
 TEST(json_is_valid_for_any_bytes)
 {
     const char *text =
