@@ -37,7 +37,8 @@ typedef struct tw_scan {
     tw_steps grid[3]; /* an axis with a count of 0 stays where the listener is */
     const tw_vec3 (*pairs)[2];
     uint64_t places, sources, variants, cases;
-    bool has_occlusion; /* some case's model gives that value, so it has a column */
+    uint64_t cases_a_scene; /* so many in a row differ only in their ends and time */
+    bool has_occlusion;     /* some case's model gives that value, so it has a column */
     tw_schema schema;
     tw_arena arena;
 } tw_scan;
@@ -51,6 +52,9 @@ tw_status tw_scan_read_grid(const char *text, tw_arena *arena, tw_steps grid[3],
 
 /* A number where the value reads as one. */
 tw_cell tw_varied_value(const tw_varied *varied, uint64_t variant);
+
+/* False if no key but the time is varied, so that every case has the base scene. */
+bool tw_scan_varies_scene(const tw_scan *scan);
 
 tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, tw_error *error);
 

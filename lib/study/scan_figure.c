@@ -34,7 +34,8 @@ typedef struct drawing {
 
 static tw_status trace_case(drawing *work, uint64_t index, tw_scan_result *result, tw_error *error)
 {
-    uint64_t variant = index / work->scan->places / work->scan->sources;
+    const tw_scan *scan = work->scan;
+    uint64_t variant = (index - index % scan->cases_a_scene) / scan->places / scan->sources;
     if (!work->scene || variant != work->variant) {
         tw_scene_free(work->scene);
         work->scene = NULL;

@@ -160,6 +160,14 @@ static tw_status load_variant(const tw_scan *scan, uint64_t variant, tw_arena *a
     return tw_fail(error, "a varied key may not add or remove sources or listeners");
 }
 
+bool tw_scan_varies_scene(const tw_scan *scan)
+{
+    for (size_t i = 0; i < scan->request.varied.count; i++)
+        if (scan->varied[i].path)
+            return true;
+    return false;
+}
+
 tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, tw_error *error)
 {
     tw_arena arena = {0};
@@ -246,7 +254,10 @@ static tw_status count_cases(tw_scan *scan, tw_error *error)
     if (cases > TW_MAX_SCAN_CASES)
         return tw_fail(
             error, "that makes %.3g cases, and the limit is a billion; take larger steps", cases);
-    scan->cases = (uint64_t)cases;
+    scan->cases = scan->cases_a_scene = (uint64_t)cases;
+    for (size_t i = 0; i < scan->request.varied.count; i++)
+        if (scan->varied[i].path)
+            scan->cases_a_scene = scan->varied[i].stride * scan->places * scan->sources;
     return TW_OK;
 }
 

@@ -9,12 +9,12 @@
 
 enum { CHUNK_ROWS = 256, SLOTS_A_THREAD = 8 };
 
-/* The threads that work on one variant share its scene. */
+/* The threads that work on one scene share it. */
 typedef struct shared_scene {
     pthread_mutex_t loading;
     tw_scene *scene;
-    uint64_t variant;
-    int users; /* with one more while chunks of it remain to be taken */
+    uint64_t variant; /* the first that has it */
+    int users;        /* with one more while chunks of it remain to be taken */
 } shared_scene;
 
 typedef struct slot {
@@ -54,8 +54,8 @@ static tw_status take_chunk(pipeline *line, slot **taken, shared_scene **shared,
     if (line->has_failed || line->next_case == line->stretch->end)
         return TW_OK;
 
-    uint64_t first = line->next_case, a_variant = scan->places * scan->sources,
-             variant = first / a_variant;
+    uint64_t first = line->next_case, scene_first = first - first % scan->cases_a_scene;
+    uint64_t variant = scene_first / scan->places / scan->sources;
     if (!line->latest || line->latest->variant != variant) {
         release(line->latest);
         line->latest = malloc(sizeof *line->latest);
@@ -66,8 +66,8 @@ static tw_status take_chunk(pipeline *line, slot **taken, shared_scene **shared,
     *shared = line->latest;
     line->latest->users++;
     uint64_t end = first + CHUNK_ROWS / tw_scan_rows_a_case(scan),
-             variant_end = (variant + 1) * a_variant;
-    end = end < variant_end ? end : variant_end;
+             scene_end = scene_first + scan->cases_a_scene;
+    end = end < scene_end ? end : scene_end;
     line->next_case = end < line->stretch->end ? end : line->stretch->end;
     *taken = &line->ring[line->taken++ % line->ring_size];
     (*taken)->chunk.first = first;
@@ -92,7 +92,7 @@ static tw_status fill_chunk(const pipeline *line, shared_scene *shared, tw_works
 {
     const tw_scan *scan = line->scan;
     const tw_scene *scene = scan->base.scene;
-    if (scan->request.varied.count > 0) {
+    if (tw_scan_varies_scene(scan)) {
         pthread_mutex_lock(&shared->loading);
         tw_status status =
             shared->scene ? TW_OK : tw_scan_load(scan, shared->variant, &shared->scene, error);

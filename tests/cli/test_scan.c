@@ -53,6 +53,23 @@ TEST(cases_run_with_x_fastest_and_the_first_key_slowest)
     }
 }
 
+/* The listener walks through the wall. Time is the only key, the faster or the slower. */
+static const char *const timed_scans[] = {"--vary time_s=0,2",
+                                          "--vary materials.m.loss_db=20,30 --vary time_s=0,2",
+                                          "--vary time_s=0,2 --vary materials.m.loss_db=20,30"};
+static const double timed_losses_db[][4] = {{0, 20}, {0, 20, 0, 30}, {0, 0, 20, 30}};
+
+TEST_LOOP(cases_that_differ_only_in_time_share_a_scene, i, TW_COUNT(timed_scans))
+{
+    write_scene("[0, 0, 0]", "{0: [1, 0, 0], 2: [4, 0, 0]}",
+                "materials: [{name: m, loss_db: 20}]\n"
+                "solids: [{name: w, material: m, box: {min: [1.5, -9, -9], max: [2.5, 9, 9]}}]");
+    csv cases = csv_of(thruwall_ok("scan scene.yaml %s --format csv", timed_scans[i]));
+    ck_assert_uint_eq(cases.rows, i == 0 ? 2 : 4);
+    for (size_t row = 0; row < cases.rows; row++)
+        assert_near(csv_number(cases, row, "loss_500_db"), timed_losses_db[i][row], 1e-4);
+}
+
 TEST(pairs_and_long_rows_give_what_trace_does)
 {
     write_file("pairs.csv", "rx;ry;rz;sx;sy;sz\n2;3;1,6;6;4;1,2\n");
