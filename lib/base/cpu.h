@@ -18,4 +18,11 @@
  * THRUWALL_KERNELS=plain. The environment is read once. */
 bool tw_cpu_runs_avx2(void);
 
+/* Of the twins `name` and `name_avx2`, the one to call. */
+#if TW_HAS_AVX2
+#define TW_KERNEL(name) (tw_cpu_runs_avx2() ? name##_avx2 : (name))
+#else
+#define TW_KERNEL(name) (name)
+#endif
+
 #endif

@@ -55,7 +55,7 @@ static double score_of(classic *state, const tw_frame *frame)
 {
     double power[LEVELS] = {0}, score_db = -INFINITY;
     for (int k = 1; k < state->layout.bins; k++) {
-        double both = tw_power(frame->left[k]) + tw_power(frame->right[k]) + 2 * TW_NOISE_FLOOR;
+        double both = frame->bins[k].left + frame->bins[k].right + 2 * TW_NOISE_FLOOR;
         int octave = ilogb(k * state->layout.bin_hz / LOWEST_HZ);
         if (octave >= 0 && octave < OCTAVES)
             power[octave] += both;
@@ -95,7 +95,7 @@ static bool judge(void *opaque, tw_cues *cues, const tw_frame *const *frames, si
     tw_cues_clear(cues);
     for (size_t t = 0; t < count; t++) {
         for (int k = 1; k < state->layout.bins; k++) {
-            tw_covariance sound = tw_covariance_of(frames[t], k);
+            tw_covariance sound = frames[t]->bins[k];
             if (sound.left + sound.right < RISEN_RATIO * state->usual[k])
                 continue;
             cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, sound, 1);

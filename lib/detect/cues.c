@@ -31,16 +31,15 @@ static void steer(tw_cues *cues, const tw_hrtf *hrtf, int direction, tw_fft *fft
            fmaxf(fabsf(responses[first]), fabsf(responses[taps + first])) < peak / 100)
         first++;
 
-    tw_frame frame;
+    double complex ears[2][TW_MAX_BINS];
     for (size_t ear = 0; ear < 2; ear++) {
         for (size_t i = 0; i < fft->size; i++)
             fft->samples[i] = first + i < taps ? responses[ear * taps + first + i] : 0;
         tw_fft_forward(fft);
-        memcpy(ear == 0 ? frame.left : frame.right, fft->bins,
-               cues->layout.bins * sizeof *fft->bins);
+        memcpy(ears[ear], fft->bins, cues->layout.bins * sizeof *fft->bins);
     }
     for (int k = 0; k < cues->layout.bins; k++) {
-        tw_covariance response = tw_covariance_of(&frame, k);
+        tw_covariance response = tw_covariance_of(ears[0][k], ears[1][k]);
         double power = response.left + response.right;
         cues->steering[direction][k] =
             tw_covariance_mix(response, power > 0 ? 1 / power : 0, response, 0);
@@ -142,16 +141,19 @@ double tw_cues_ild_db(const tw_cues *cues, double low_hz, double high_hz)
 double tw_cues_azimuth_deg(const tw_cues *cues, tw_heard_side side)
 {
     double best_deg = NAN, most = 0;
+    int bins = tw_bin_at(&cues->layout, HIGHEST_STEERED_HZ);
+    double weights[TW_MAX_BINS];
+    for (int k = 0; k < bins; k++)
+        weights[k] = even_weight(cues, k);
     for (int direction = 0; cues->steering && direction < TW_STEERED_DIRECTIONS; direction++) {
         double lateral_deg = round(tw_degrees(asin(sin(tw_radians(direction_deg(direction)))))),
                power = 0;
         if (side != TW_FROM_UNKNOWN && tw_side_of(lateral_deg, 0) != side)
             continue;
-        for (int k = 0; k < tw_bin_at(&cues->layout, HIGHEST_STEERED_HZ); k++) {
+        for (int k = 0; k < bins; k++) {
             tw_covariance towards = cues->steering[direction][k], sound = cues->sound[k];
-            power +=
-                even_weight(cues, k) * (towards.left * sound.left + towards.right * sound.right +
-                                        2 * creal(conj(towards.cross) * sound.cross));
+            power += weights[k] * (towards.left * sound.left + towards.right * sound.right +
+                                   2 * creal(conj(towards.cross) * sound.cross));
         }
         if (power > most) {
             most = power;

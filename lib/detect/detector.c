@@ -121,17 +121,22 @@ const char *tw_detector_fault(const tw_detector *detector)
     return detector->fault ? detector->fault : present_fault(detector);
 }
 
+static tw_covariance add_bins(tw_covariance sum, const tw_frame *frame, int first, int end)
+{
+    for (int k = first; k < end; k++)
+        sum = tw_covariance_mix(sum, 1, frame->bins[k], 1);
+    return sum;
+}
+
 static void watch_wiring(tw_detector *detector, const tw_frame *frame)
 {
-    tw_covariance sum = {0};
-    for (int k = 2, top = tw_bin_at(&detector->layout, IN_PHASE_HZ); k < detector->layout.bins;
-         k++) {
-        sum = tw_covariance_mix(sum, 1, tw_covariance_of(frame, k), 1);
-        if (k + 1 == top && sum.left + sum.right > 0)
-            detector->bass = tw_covariance_mix(detector->bass, WIRING_DECAY, sum, 1);
-    }
-    if (sum.left + sum.right > 0)
-        detector->whole = tw_covariance_mix(detector->whole, WIRING_DECAY, sum, 1);
+    int top = tw_bin_at(&detector->layout, IN_PHASE_HZ);
+    tw_covariance bass = add_bins((tw_covariance){0}, frame, 2, top);
+    tw_covariance whole = add_bins(bass, frame, top, detector->layout.bins);
+    if (bass.left + bass.right > 0)
+        detector->bass = tw_covariance_mix(detector->bass, WIRING_DECAY, bass, 1);
+    if (whole.left + whole.right > 0)
+        detector->whole = tw_covariance_mix(detector->whole, WIRING_DECAY, whole, 1);
 }
 
 /* Judges the latest frames. */

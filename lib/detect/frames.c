@@ -1,8 +1,10 @@
 #include "detect/frames.h"
 
 #include "base/units.h"
+#include "detect/kernels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define USUAL_RATE_HZ 48000.0
 #define USUAL_WINDOW 1024
@@ -51,16 +53,17 @@ void tw_analyser_free(tw_analyser *analyser)
 
 void tw_analyser_run(tw_analyser *analyser, const float *stereo, int ear)
 {
-    for (size_t i = 0; i < analyser->fft->size; i++)
-        analyser->fft->samples[i] = stereo[2 * i + ear] * analyser->window[i];
-    tw_fftf_forward(analyser->fft);
+    tw_fftf *fft = analyser->fft;
+    TW_KERNEL(tw_window_ear)(stereo, ear, analyser->window, fft->size, fft->samples);
+    tw_fftf_forward(fft);
 }
 
 void tw_analyser_frame(tw_analyser *analyser, const float *stereo, int bins, tw_frame *frame)
 {
-    for (int ear = 0; ear < 2; ear++) {
-        tw_analyser_run(analyser, stereo, ear);
-        for (int k = 0; k < bins; k++)
-            (ear == 0 ? frame->left : frame->right)[k] = analyser->scale * analyser->fft->bins[k];
-    }
+    size_t count = tw_in_whole_groups(bins);
+    float complex left[TW_MAX_BINS];
+    tw_analyser_run(analyser, stereo, 0);
+    memcpy(left, analyser->fft->bins, count * sizeof *left);
+    tw_analyser_run(analyser, stereo, 1);
+    TW_KERNEL(tw_covary_bins)(left, analyser->fft->bins, analyser->scale, count, frame->bins);
 }

@@ -23,9 +23,22 @@ tw_frame_layout tw_frame_layout_at(int rate_hz);
 /* The first bin at or above a frequency, or `bins`. */
 int tw_bin_at(const tw_frame_layout *layout, double hz);
 
+/* Of the two ears, in one bin. */
+typedef struct tw_covariance {
+    double left, right;
+    double complex cross; /* left times the conjugate of right */
+} tw_covariance;
+
+static inline tw_covariance tw_covariance_of(double complex l, double complex r)
+{
+    return (tw_covariance){tw_power(l), tw_power(r),
+                           creal(l) * creal(r) + cimag(l) * cimag(r) +
+                               (cimag(l) * creal(r) - creal(l) * cimag(r)) * I};
+}
+
 /* Scaled so that white noise with a mean square of 1 at 48 kHz has a power of 1 in each bin. */
 typedef struct tw_frame {
-    double complex left[TW_MAX_BINS], right[TW_MAX_BINS];
+    tw_covariance bins[TW_MAX_BINS];
 } tw_frame;
 
 /* A Hann window and its transform. */

@@ -7,18 +7,8 @@
 /* White noise at -80 dBFS is taken to be always there, so that the last bit of 16 is no event. */
 #define TW_NOISE_FLOOR 1e-8
 
-typedef struct tw_covariance {
-    double left, right;
-    double complex cross; /* left times the conjugate of right */
-} tw_covariance;
-
-static inline tw_covariance tw_covariance_of(const tw_frame *frame, int bin)
-{
-    double complex l = frame->left[bin], r = frame->right[bin];
-    return (tw_covariance){tw_power(l), tw_power(r),
-                           creal(l) * creal(r) + cimag(l) * cimag(r) +
-                               (cimag(l) * creal(r) - creal(l) * cimag(r)) * I};
-}
+/* The share that is added to the diagonal, so that two like channels do not make it singular. */
+#define TW_LOADING 0.01
 
 /* keep * a + add * b */
 static inline tw_covariance tw_covariance_mix(tw_covariance a, double keep, tw_covariance b,
@@ -28,10 +18,10 @@ static inline tw_covariance tw_covariance_mix(tw_covariance a, double keep, tw_c
                            keep * a.cross + add * b.cross};
 }
 
-/* The inverse, with 1% on the diagonal so that two like channels do not make it singular. */
+/* The inverse, with its diagonal loaded. */
 static inline tw_covariance tw_whitener(tw_covariance noise)
 {
-    double loading = 0.01 * (noise.left + noise.right) / 2 + TW_NOISE_FLOOR;
+    double loading = TW_LOADING * (noise.left + noise.right) / 2 + TW_NOISE_FLOOR;
     double left = noise.left + loading, right = noise.right + loading;
     double scale = 1 / (left * right - tw_power(noise.cross));
     return (tw_covariance){right * scale, left * scale, -noise.cross * scale};

@@ -34,7 +34,7 @@ void tw_gather_above_noise(tw_cues *cues, const tw_frame *const *frames, size_t 
         double energy[TW_MAX_BINS], usual[TW_MAX_BINS];
         for (int k = 0; k < bins; k++) {
             tw_covariance whitener = tw_whitener(noise[k]);
-            energy[k] = tw_whitened(whitener, tw_covariance_of(frames[t], k));
+            energy[k] = tw_whitened(whitener, frames[t]->bins[k]);
             usual[k] = tw_whitened(whitener, noise[k]);
         }
         for (int k = 0; k < bins; k++) {
@@ -45,8 +45,7 @@ void tw_gather_above_noise(tw_cues *cues, const tw_frame *const *frames, size_t 
                 expected += usual[j];
             }
             double share = fmax(1 - CHANCE_RATIO * expected / heard, 0); /* as a Wiener gain */
-            tw_covariance above =
-                tw_covariance_mix(tw_covariance_of(frames[t], k), 1, noise[k], -1);
+            tw_covariance above = tw_covariance_mix(frames[t]->bins[k], 1, noise[k], -1);
             cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, above, share);
             cues->weight[k] = fmax(cues->weight[k], share * share);
         }
@@ -60,8 +59,7 @@ bool tw_gather_steady(tw_cues *cues, const tw_frame *const *frames, size_t count
     tw_cues_clear(cues);
     for (int k = first; k < bins; k++) {
         for (size_t t = 0; t < count; t++)
-            cues->sound[k] =
-                tw_covariance_mix(cues->sound[k], 1, tw_covariance_of(frames[t], k), 1);
+            cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, frames[t]->bins[k], 1);
         mean += (cues->sound[k].left + cues->sound[k].right) / (bins - first);
     }
     for (int k = first; k < bins && mean > SILENCE; k++) {

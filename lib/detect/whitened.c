@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "detect/kernels.h"
 #include "detect/side.h"
 
 #include <stdlib.h>
@@ -92,31 +93,24 @@ static void *create(const tw_frame_layout *layout, size_t calibration)
     return state;
 }
 
-static void add_bin(tw_covariance noise, tw_covariance heard, band_sum *sums)
-{
-    tw_covariance whitener = tw_whitener(noise);
-    sums[BOTH_EARS].heard += tw_whitened(whitener, heard);
-    sums[BOTH_EARS].usual += tw_whitened(whitener, noise);
-    sums[LEFT_EAR].heard += (heard.left + TW_NOISE_FLOOR) / (noise.left + TW_NOISE_FLOOR);
-    sums[RIGHT_EAR].heard += (heard.right + TW_NOISE_FLOOR) / (noise.right + TW_NOISE_FLOOR);
-    sums[LEFT_EAR].usual++;
-    sums[RIGHT_EAR].usual++;
-}
-
 static void whiten(whitened *state, const tw_frame *frame)
 {
     memmove(state->history[1], state->history[0], (HISTORY - 1) * sizeof *state->history);
     /* A covariance from n frames makes new ones look n / (n - 2) times as strong. */
     bool is_settled = state->learnt >= SETTLING;
     double unbias = is_settled ? 1 - 2 / state->learnt : 1;
-    band_sum sums[VIEWS] = {0};
+    tw_whitened_bin bins[TW_MAX_BINS], sum = {0};
+    TW_KERNEL(tw_whiten_bins)
+    (state->noise, is_settled ? frame->bins : state->noise,
+     tw_in_whole_groups(state->first_bin[state->bands]), bins);
     for (int band = 0; band < state->bands; band++) {
         for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++)
-            add_bin(state->noise[k], is_settled ? tw_covariance_of(frame, k) : state->noise[k],
-                    sums);
-        for (int view = 0; view < VIEWS; view++)
-            state->history[0][view][band + 1] =
-                (band_sum){sums[view].heard * unbias, sums[view].usual};
+            sum = (tw_whitened_bin){sum.both + bins[k].both, sum.usual + bins[k].usual,
+                                    sum.left + bins[k].left, sum.right + bins[k].right};
+        double count = state->first_bin[band + 1] - state->first_bin[0];
+        state->history[0][BOTH_EARS][band + 1] = (band_sum){sum.both * unbias, sum.usual};
+        state->history[0][LEFT_EAR][band + 1] = (band_sum){sum.left * unbias, count};
+        state->history[0][RIGHT_EAR][band + 1] = (band_sum){sum.right * unbias, count};
     }
 }
 
@@ -132,12 +126,25 @@ static band_sum sum_of(const whitened *state, const run *bands, int age, int fra
     return sum;
 }
 
+/* z = (root - 1 + variance) / sqrt(variance), for the cube root of heard / usual. Its square, with
+ * its sign, takes only one division, and is all that the search for an onset needs. */
+static inline double z_squared_of(band_sum sum)
+{
+    /* Near 1, where nearly all ratios r are, Pade's (r - 1) / (r + 2) is as good as root - 1. */
+    double rise = sum.heard - sum.usual, over = sum.heard + 2 * sum.usual;
+    if (sum.heard >= 1.5 * sum.usual) {
+        rise = cbrt(sum.heard / sum.usual) - 1;
+        over = 1;
+    }
+    const double spread = BIN_OVERLAP / 9; /* the variance times `usual` */
+    double above = rise * sum.usual + spread * over;
+    return above * fabs(above) / (over * over * spread * sum.usual);
+}
+
 static double z_of(band_sum sum)
 {
-    double variance = BIN_OVERLAP / (9 * sum.usual), ratio = sum.heard / sum.usual;
-    /* Near 1, where nearly all ratios are, Pade's approximant of the root is as good. */
-    double root = ratio < 1.5 ? (2 * ratio + 1) / (ratio + 2) : cbrt(ratio);
-    return (root - (1 - variance)) / sqrt(variance);
+    double squared = z_squared_of(sum);
+    return copysign(sqrt(fabs(squared)), squared);
 }
 
 /* The run that stands out most, if any does by enough. */
@@ -148,10 +155,14 @@ static const run *find_onset(whitened *state, bool learns)
     double rate = learns ? 1 / (state->scatter_learnt + 1 / TW_HOP_S) : 0, highest = FIRING_Z;
     const run *found = NULL;
     for (run *bands = state->runs; bands < state->runs + state->run_count; bands++) {
+        band_sum sum = {0};
         for (int span = 0; span < SPANS; span++) {
-            double z = z_of(sum_of(state, bands, 0, span + 1)), *variance = &bands->variance[span];
-            double scaled = z > FIRING_Z ? z / sqrt(fmax(*variance, 1)) : 0;
-            *variance += rate * (fmin(z * z, 16 * *variance) - *variance);
+            band_sum frame = sum_of(state, bands, span, 1);
+            sum = (band_sum){sum.heard + frame.heard, sum.usual + frame.usual};
+            double squared = z_squared_of(sum), *variance = &bands->variance[span];
+            double scaled = squared > FIRING_Z * FIRING_Z ? sqrt(squared / fmax(*variance, 1)) : 0;
+            double most = 16 * *variance;
+            *variance += rate * ((fabs(squared) < most ? fabs(squared) : most) - *variance);
             if (scaled > highest) {
                 highest = scaled;
                 found = bands;
@@ -171,7 +182,7 @@ static void learn(whitened *state, const tw_frame *frame)
         double gain = exp(LEVEL_RATE * error + state->trend[band]);
         for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++) {
             tw_covariance *noise = &state->noise[k];
-            *noise = tw_covariance_mix(*noise, gain * (1 - rate), tw_covariance_of(frame, k), rate);
+            *noise = tw_covariance_mix(*noise, gain * (1 - rate), frame->bins[k], rate);
             if (noise->left + noise->right < 1e-6 * TW_NOISE_FLOOR)
                 *noise = (tw_covariance){0}; /* before silence makes it denormal */
         }

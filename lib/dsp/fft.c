@@ -1,5 +1,8 @@
 #include "dsp/fft.h"
 
+#include "base/units.h"
+#include "dsp/fft_kernels.h"
+
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -64,6 +67,81 @@ static void *aligned_zeros(size_t count, size_t size)
 
 DEFINE_FFT(tw_fft, fftw)
 DEFINE_FFT(tw_fftf, fftwf)
+
+/* Pairs of samples are taken for complex numbers, and dealt out to the rows. Each row is padded by
+ * a cache line, so that a column does not fall into one set of the cache. */
+enum { ROWS = 12, ROW_PADDING = 8 };
+
+/* first * exp(-i step k). Rotation in double precision drifts by far less than a float's last bit.
+ */
+static void fill_turns(float complex *turns, size_t count, double complex first, double step)
+{
+    double complex turn = first, rotation = cexp(-I * step);
+    for (size_t k = 0; k < count; k++, turn *= rotation)
+        turns[k] = (float complex)turn;
+}
+
+static void plan_long(tw_long_fft *fft)
+{
+    int rows = ROWS, columns = (int)(fft->size / 2 / ROWS), pitch = columns + ROW_PADDING;
+    for (size_t row = 1; row < ROWS; row++)
+        fill_turns(fft->row_turns + (row - 1) * columns, columns, 1,
+                   4 * TW_PI * (double)row / (double)fft->size);
+    fill_turns(fft->bin_turns, fft->size / 4, -0.5 * I, 2 * TW_PI / (double)fft->size);
+    pthread_mutex_lock(&planner);
+    fft->along_rows =
+        fftwf_plan_many_dft(1, &columns, rows, (float complex *)fft->samples, NULL, rows, 1,
+                            fft->rows, NULL, 1, pitch, FFTW_FORWARD, FFTW_ESTIMATE);
+    fft->down_columns = fftwf_plan_many_dft(1, &rows, columns, fft->rows, NULL, pitch, 1, fft->bins,
+                                            NULL, columns, 1, FFTW_FORWARD, FFTW_ESTIMATE);
+    pthread_mutex_unlock(&planner);
+}
+
+tw_long_fft *tw_long_fft_create(size_t size)
+{
+    tw_long_fft *fft = calloc(1, sizeof *fft);
+    if (!fft)
+        return NULL;
+    fft->size = size;
+    fft->samples = aligned_zeros(size, sizeof *fft->samples);
+    fft->bins = aligned_zeros(size / 2 + 1, sizeof *fft->bins);
+    fft->rows = aligned_zeros(size / 2 + (size_t)ROWS * ROW_PADDING, sizeof *fft->rows);
+    fft->row_turns = aligned_zeros(size / 2, sizeof *fft->row_turns);
+    fft->bin_turns = aligned_zeros(size / 4, sizeof *fft->bin_turns);
+    if (fft->samples && fft->bins && fft->rows && fft->row_turns && fft->bin_turns)
+        plan_long(fft);
+    if (fft->along_rows && fft->down_columns)
+        return fft;
+    tw_long_fft_destroy(fft);
+    return NULL;
+}
+
+void tw_long_fft_forward(tw_long_fft *fft)
+{
+    size_t columns = fft->size / 2 / ROWS;
+    fftwf_execute(fft->along_rows);
+    for (size_t row = 1; row < ROWS; row++)
+        TW_KERNEL(tw_fft_turn)
+        (fft->rows + row * (columns + ROW_PADDING), fft->row_turns + (row - 1) * columns, columns);
+    fftwf_execute(fft->down_columns);
+    TW_KERNEL(tw_fft_untangle)(fft->bins, fft->bin_turns, fft->size / 2);
+}
+
+void tw_long_fft_destroy(tw_long_fft *fft)
+{
+    if (!fft)
+        return;
+    pthread_mutex_lock(&planner);
+    fftwf_destroy_plan(fft->along_rows);
+    fftwf_destroy_plan(fft->down_columns);
+    pthread_mutex_unlock(&planner);
+    fftw_free(fft->samples);
+    fftw_free(fft->bins);
+    fftw_free(fft->rows);
+    fftw_free(fft->row_turns);
+    fftw_free(fft->bin_turns);
+    free(fft);
+}
 
 size_t tw_power_of_two(size_t size)
 {

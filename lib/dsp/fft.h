@@ -33,8 +33,34 @@ void tw_fftf_forward(tw_fftf *fft);
 void tw_fftf_inverse(tw_fftf *fft);
 void tw_fftf_destroy(tw_fftf *fft);
 
+/* A forward transform of tens of thousands of samples, at which an estimated plan of FFTW's own
+ * spends half its time waiting for the cache. This one is split into rows and columns that fit it
+ * (Bailey, "FFTs in external or hierarchical memory", 1990). */
+typedef struct tw_long_fft {
+    size_t size;
+    float *samples;      /* size */
+    float complex *bins; /* size / 2 + 1 */
+    float complex *rows, *row_turns, *bin_turns;
+    struct fftwf_plan_s *along_rows, *down_columns;
+} tw_long_fft;
+
+/* `size` is a multiple of 96. NULL when memory runs out. */
+tw_long_fft *tw_long_fft_create(size_t size);
+void tw_long_fft_forward(tw_long_fft *fft);
+void tw_long_fft_destroy(tw_long_fft *fft);
+
 /* The smallest power of two that is at least `size`. */
 size_t tw_power_of_two(size_t size);
+
+/* CMPLXF, which not every compiler has. */
+static inline float complex tw_complexf(float real, float imaginary)
+{
+    union {
+        float parts[2];
+        float complex whole;
+    } number = {{real, imaginary}};
+    return number.whole;
+}
 
 /* The squared magnitude of a bin. */
 static inline double tw_power(double complex bin)

@@ -45,40 +45,50 @@ void tw_band_memory_flush(tw_band_memory *memory)
     }
 }
 
-/* The energy that the filter lets through from one block of one channel. */
-static double filter_block(const tw_band_filter *filter, tw_band_memory *state,
-                           const float *samples, size_t stride)
+void tw_band_group_add(const tw_band_filter *filters, tw_band_memory *memories,
+                       const float *samples, size_t stride, size_t frames, double *energies)
 {
-    double energy = 0;
-    for (size_t frame = 0; frame < BLOCK_FRAMES; frame++) {
-        double value = tw_band_filter_step(filter, state, samples[frame * stride]);
-        energy += value * value;
+    for (int band = 0; band < TW_BAND_GROUP; band++) {
+        double energy = 0;
+        for (size_t frame = 0; frame < frames; frame++) {
+            double value =
+                tw_band_filter_step(&filters[band], &memories[band], samples[frame * stride]);
+            energy += value * value;
+        }
+        energies[band] += energy;
     }
-    tw_band_memory_flush(state);
-    return energy;
 }
+
+/* Filters that pass nothing fill the last group. */
+enum { BANK_SIZE = (TW_MAX_BANDS + TW_BAND_GROUP - 1) / TW_BAND_GROUP * TW_BAND_GROUP };
 
 static tw_status run_bank(tw_excerpt_reader *reader, tw_bands bands, tw_band_memory *states,
                           float *block, double *power, tw_error *error)
 {
     const tw_stream *stream = reader->excerpt->recording->stream;
     size_t channels = stream->channels;
-    tw_band_filter filters[TW_MAX_BANDS];
+    tw_band_filter filters[BANK_SIZE] = {0};
+    double energies[BANK_SIZE] = {0};
     int count = 0;
     for (; count < bands.count && tw_band_high_hz(bands, count) < stream->rate_hz / 2.0; count++)
         filters[count] = tw_band_filter_design(tw_band_low_hz(bands, count),
                                                tw_band_high_hz(bands, count), stream->rate_hz);
 
     int64_t frames = reader->excerpt->frames, end = frames + (int64_t)(RINGING_S * stream->rate_hz);
-    double share = 1 / ((double)frames * (double)channels);
     for (int64_t frame = 0; frame < end; frame += BLOCK_FRAMES) {
         TW_TRY(tw_excerpt_read(reader, block, BLOCK_FRAMES, error));
-        for (int band = 0; band < count; band++)
-            for (size_t channel = 0; channel < channels; channel++)
-                power[band] +=
-                    share * filter_block(&filters[band], &states[band * channels + channel],
-                                         block + channel, channels);
+        for (size_t channel = 0; channel < channels; channel++) {
+            tw_band_memory *memories = states + channel * BANK_SIZE;
+            for (int band = 0; band < count; band += TW_BAND_GROUP)
+                TW_KERNEL(tw_band_group_add)
+                (filters + band, memories + band, block + channel, channels, BLOCK_FRAMES,
+                 energies + band);
+            for (int band = 0; band < count; band++)
+                tw_band_memory_flush(&memories[band]);
+        }
     }
+    for (int band = 0; band < bands.count; band++)
+        power[band] = energies[band] / ((double)frames * (double)channels);
     return TW_OK;
 }
 
@@ -86,9 +96,7 @@ tw_status tw_filter_bank_powers(tw_excerpt_reader *reader, tw_bands bands,
                                 double power[TW_MAX_BANDS], tw_error *error)
 {
     size_t channels = reader->excerpt->recording->stream->channels;
-    for (int band = 0; band < bands.count; band++)
-        power[band] = 0;
-    tw_band_memory *states = calloc(TW_MAX_BANDS * channels, sizeof *states);
+    tw_band_memory *states = calloc(BANK_SIZE * channels, sizeof *states);
     float *block = malloc(BLOCK_FRAMES * channels * sizeof *block);
     tw_status status = states && block ? run_bank(reader, bands, states, block, power, error)
                                        : tw_fail_memory(error);

@@ -7,6 +7,7 @@
 #define TW_MEASURE_FILTER_BANK_H
 
 #include "base/bands.h"
+#include "base/cpu.h"
 #include "measure/excerpt.h"
 
 enum { TW_BAND_FILTER_ORDER = 6 };
@@ -41,6 +42,17 @@ static inline double tw_band_filter_step(const tw_band_filter *filter, tw_band_m
 
 /* Keeps it clear of denormals, if called every 512 samples or sooner. */
 void tw_band_memory_flush(tw_band_memory *memory);
+
+enum { TW_BAND_GROUP = 4 };
+
+/* Adds the energy that each filter of a group lets through from a block of one channel. The twins
+ * scale what they remember differently, so a memory stays with one of them. */
+void tw_band_group_add(const tw_band_filter *filters, tw_band_memory *memories,
+                       const float *samples, size_t stride, size_t frames, double *energies);
+#if TW_HAS_AVX2
+void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_memory *memories,
+                            const float *samples, size_t stride, size_t frames, double *energies);
+#endif
 
 /* Reads an excerpt to its end, and gives the mean square in each band as the energy mean of the
  * channels. A band that reaches Nyquist has 0. */

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "dsp/fft.h"
+#include "measure/welch_kernels.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -21,12 +22,13 @@ enum { HOPS = 3 }; /* in a window */
 typedef struct window_of {
     tw_excerpt_reader *reader;
     size_t channels;
-    float *hops[HOPS]; /* interleaved; the oldest first */
+    float *hops[HOPS];  /* one channel after another; the oldest first */
+    float *interleaved; /* a hop, as it is read */
 } window_of;
 
 typedef struct analysis {
     size_t hop;
-    tw_fftf *fft;
+    tw_long_fft *fft;
     float *hann;
     float complex *reference;
     window_of dry, wet;
@@ -38,18 +40,32 @@ static tw_status advance(window_of *side, size_t hop, tw_error *error)
     float *oldest = side->hops[0];
     memmove(side->hops, side->hops + 1, (HOPS - 1) * sizeof *side->hops);
     side->hops[HOPS - 1] = oldest;
-    return tw_excerpt_read(side->reader, oldest, hop, error);
+    if (side->channels == 1)
+        return tw_excerpt_read(side->reader, oldest, hop, error);
+    TW_TRY(tw_excerpt_read(side->reader, side->interleaved, hop, error));
+    for (size_t channel = 0; channel < side->channels; channel++)
+        for (size_t i = 0; i < hop; i++)
+            oldest[channel * hop + i] = side->interleaved[i * side->channels + channel];
+    return TW_OK;
+}
+
+/* In runs of a fixed length, which compilers vectorise. */
+static void multiply(const float *restrict a, const float *restrict b, float *restrict product,
+                     size_t hop)
+{
+    enum { RUN = 256 };
+    for (size_t first = 0; first < hop; first += RUN)
+        for (size_t i = 0; i < RUN; i++)
+            product[first + i] = a[first + i] * b[first + i];
 }
 
 static const float complex *transform(analysis *work, const window_of *side, size_t channel)
 {
-    for (size_t part = 0; part < HOPS; part++) {
-        const float *samples = side->hops[part] + channel, *hann = work->hann + part * work->hop;
-        float *windowed = work->fft->samples + part * work->hop;
-        for (size_t i = 0; i < work->hop; i++)
-            windowed[i] = hann[i] * samples[i * side->channels];
-    }
-    tw_fftf_forward(work->fft);
+    size_t hop = work->hop;
+    for (size_t part = 0; part < HOPS; part++)
+        multiply(side->hops[part] + channel * hop, work->hann + part * hop,
+                 work->fft->samples + part * hop, hop);
+    tw_long_fft_forward(work->fft);
     return work->fft->bins;
 }
 
@@ -60,10 +76,10 @@ static void add_power(double *power, const float complex *bins, size_t count)
 }
 
 /* The product is written out, since C's own is slowed by its care for infinities. */
-static void add_pair(const tw_channel_pair *pair, const float complex *reference,
-                     const float complex *wet, size_t count)
+void tw_welch_add(const tw_channel_pair *pair, const float complex *reference,
+                  const float complex *wet, size_t first, size_t end)
 {
-    for (size_t bin = 0; bin < count; bin++) {
+    for (size_t bin = first; bin < end; bin++) {
         double a = crealf(reference[bin]), b = cimagf(reference[bin]);
         double c = crealf(wet[bin]), d = cimagf(wet[bin]);
         pair->reference[bin] += a * a + b * b;
@@ -78,9 +94,8 @@ static void add_channel_by_channel(analysis *work, tw_spectra *spectra)
     for (size_t channel = 0; channel < work->dry.channels; channel++) {
         memcpy(work->reference, transform(work, &work->dry, channel),
                count * sizeof *work->reference);
-        add_power(spectra->dry, work->reference, count);
-        add_pair(&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel),
-                 count);
+        TW_KERNEL(tw_welch_add)
+        (&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel), 0, count);
     }
 }
 
@@ -96,8 +111,8 @@ static void add_against_mean(analysis *work, tw_spectra *spectra)
             work->reference[bin] += share * bins[bin];
     }
     for (size_t channel = 0; channel < work->wet.channels; channel++)
-        add_pair(&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel),
-                 count);
+        TW_KERNEL(tw_welch_add)
+        (&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel), 0, count);
 }
 
 /* Turns the sums into one-sided shares of the mean square, by Parseval's theorem. */
@@ -105,6 +120,9 @@ static void finish(const analysis *work, tw_spectra *spectra, int64_t frames)
 {
     double scale = 2 / (WINDOW_POWER * (double)work->fft->size * (double)frames);
     for (size_t bin = 0; bin < spectra->bin_count; bin++) {
+        /* Channel by channel, the references are the dry channels. */
+        for (size_t i = 0; work->dry.channels == work->wet.channels && i < work->dry.channels; i++)
+            spectra->dry[bin] += spectra->pairs[i].reference[bin];
         spectra->dry[bin] *= scale / (double)work->dry.channels;
         for (int i = 0; i < spectra->pair_count; i++) {
             const tw_channel_pair *pair = &spectra->pairs[i];
@@ -142,20 +160,22 @@ static bool create_window(analysis *work, window_of *side, tw_excerpt_reader *re
         if (!side->hops[i])
             return false;
     }
-    return true;
+    side->interleaved = tw_arena_alloc(&work->arena, work->hop * side->channels, sizeof(float));
+    return side->interleaved != NULL;
 }
 
 static bool create_analysis(analysis *work, tw_excerpt_reader *dry, tw_excerpt_reader *wet)
 {
     work->hop = tw_power_of_two((size_t)(MIN_HOP_S * dry->excerpt->recording->stream->rate_hz));
     size_t size = HOPS * work->hop;
-    work->fft = tw_fftf_create(size);
+    work->fft = tw_long_fft_create(size);
     work->hann = tw_arena_alloc(&work->arena, size, sizeof *work->hann);
     work->reference = tw_arena_alloc(&work->arena, size / 2 + 1, sizeof *work->reference);
     if (!work->fft || !work->hann || !work->reference)
         return false;
-    for (size_t i = 0; i < size; i++)
-        work->hann[i] = (float)(0.5 - 0.5 * cos(2 * TW_PI * (double)i / (double)size));
+    for (size_t i = 1; i <= size / 2; i++)
+        work->hann[i] = work->hann[size - i] =
+            (float)(0.5 - 0.5 * cos(2 * TW_PI * (double)i / (double)size));
     return create_window(work, &work->dry, dry) && (!wet || create_window(work, &work->wet, wet));
 }
 
@@ -193,7 +213,7 @@ tw_status tw_welch(tw_excerpt_reader *dry, tw_excerpt_reader *wet, tw_spectra *s
     tw_status status = create_analysis(&work, dry, wet) && create_spectra(&work, spectra)
                            ? analyse(&work, spectra, error)
                            : tw_fail_memory(error);
-    tw_fftf_destroy(work.fft);
+    tw_long_fft_destroy(work.fft);
     tw_arena_free(&work.arena);
     return status;
 }
