@@ -8,7 +8,7 @@
 # make bench        the benchmarks, beside each peer that is installed; SUITE picks by name
 # make tsan         the suites that start threads, under ThreadSanitizer
 # make test-slurm   a scan under GNU parallel and a one-node Slurm; needs root
-# make lint         clang-format, clang-tidy and shellcheck
+# make lint         clang-format, clang-tidy, shellcheck, flake8 and mypy
 # make install      honours PREFIX and DESTDIR
 
 BUILD  ?= build
@@ -44,6 +44,7 @@ SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) e
 THREADED     := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c
 HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
 SCRIPTS      := $(wildcard .ci/run tools/*.sh tests/slurm/*.sh examples/*.sbatch)
+PYTHON_SCRIPTS := $(wildcard tests/bench/*.py)
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
 REPORTS      := $(sort $(basename $(notdir $(wildcard reports/recipes/*.txt))))
 
@@ -140,6 +141,8 @@ tsan:
 lint: $(addprefix tidy/,$(SOURCES))
 	clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
 	shellcheck $(SCRIPTS)
+	flake8 --max-line-length 100 $(PYTHON_SCRIPTS)
+	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SCRIPTS)
 
 tidy/%: % | $(AFTER_DEPS)
 	@echo "TIDY $<"

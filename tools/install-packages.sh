@@ -7,7 +7,7 @@ packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp
     libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev libpng-dev
     libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev xlsx2csv"
 if [ "${1:-}" = --lint ]; then
-    packages="$packages clang-format clang-tidy shellcheck"
+    packages="$packages clang-format clang-tidy flake8 mypy shellcheck"
 elif [ "${1:-}" = --slurm ]; then
     packages="$packages iproute2 munge parallel slurm-client slurmctld slurmd"
 fi
