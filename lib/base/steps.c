@@ -43,12 +43,19 @@ tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error)
     return TW_OK;
 }
 
-double tw_step(const tw_steps *steps, uint64_t index)
+/* To nine digits below the step's first, which is well above the noise of the sum. */
+double tw_steps_scale(const tw_steps *steps)
+{
+    return pow(10, fmax(0, 9 - floor(log10(fabs(steps->step)))));
+}
+
+double tw_step_scaled(const tw_steps *steps, double scale, uint64_t index)
 {
     double value = steps->first + (double)index * steps->step;
-    if (index == 0)
-        return value;
-    /* To nine digits below the step's first, which is well above the noise of the sum. */
-    double scale = pow(10, fmax(0, 9 - floor(log10(fabs(steps->step)))));
-    return fabs(value) * scale < 1e15 ? round(value * scale) / scale + 0.0 : value;
+    return index > 0 && fabs(value) * scale < 1e15 ? round(value * scale) / scale + 0.0 : value;
+}
+
+double tw_step(const tw_steps *steps, uint64_t index)
+{
+    return tw_step_scaled(steps, index > 0 ? tw_steps_scale(steps) : 1, index);
 }

@@ -18,6 +18,10 @@ tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error);
 /* Rounded so that 0.1 three times is 0.3. */
 double tw_step(const tw_steps *steps, uint64_t index);
 
+/* The same for a hot loop, which finds the scale of that rounding once. */
+double tw_steps_scale(const tw_steps *steps);
+double tw_step_scaled(const tw_steps *steps, double scale, uint64_t index);
+
 /* Reads up to `most` numbers with a separator between them. Yields how many, or 0 for bad text.
  * "inf" and "-inf" count as numbers. */
 size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most);

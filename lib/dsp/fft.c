@@ -122,7 +122,7 @@ void tw_long_fft_forward(tw_long_fft *fft)
     fftwf_execute(fft->along_rows);
     for (size_t row = 1; row < ROWS; row++)
         TW_KERNEL(tw_fft_turn)
-        (fft->rows + row * (columns + ROW_PADDING), fft->row_turns + (row - 1) * columns, columns);
+    (fft->rows + row * (columns + ROW_PADDING), fft->row_turns + (row - 1) * columns, columns);
     fftwf_execute(fft->down_columns);
     TW_KERNEL(tw_fft_untangle)(fft->bins, fft->bin_turns, fft->size / 2);
 }

@@ -81,8 +81,8 @@ static tw_status run_bank(tw_excerpt_reader *reader, tw_bands bands, tw_band_mem
             tw_band_memory *memories = states + channel * BANK_SIZE;
             for (int band = 0; band < count; band += TW_BAND_GROUP)
                 TW_KERNEL(tw_band_group_add)
-                (filters + band, memories + band, block + channel, channels, BLOCK_FRAMES,
-                 energies + band);
+            (filters + band, memories + band, block + channel, channels, BLOCK_FRAMES,
+             energies + band);
             for (int band = 0; band < count; band++)
                 tw_band_memory_flush(&memories[band]);
         }

@@ -112,7 +112,7 @@ static void add_against_mean(analysis *work, tw_spectra *spectra)
     }
     for (size_t channel = 0; channel < work->wet.channels; channel++)
         TW_KERNEL(tw_welch_add)
-        (&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel), 0, count);
+    (&spectra->pairs[channel], work->reference, transform(work, &work->wet, channel), 0, count);
 }
 
 /* Turns the sums into one-sided shares of the mean square, by Parseval's theorem. */

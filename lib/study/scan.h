@@ -23,8 +23,10 @@ typedef struct tw_varied {
     const char *key;  /* as typed, and the column's name */
     const char *path; /* into the scene, or NULL for the time */
     tw_steps steps;
-    const char **values; /* in place of the steps, with their count; or NULL */
-    uint64_t stride;     /* variants from one value to the next */
+    double scale;         /* of the steps */
+    const char **values;  /* in place of the steps, with their count; or NULL */
+    const tw_cell *cells; /* those values, as read */
+    uint64_t stride;      /* variants from one value to the next */
 } tw_varied;
 
 /* A variant is one value of each varied key. Cases run through the places first, then the sources,
@@ -35,6 +37,7 @@ typedef struct tw_scan {
     tw_run *run;
     tw_varied varied[TW_MOST_VARIED];
     tw_steps grid[3]; /* an axis with a count of 0 stays where the listener is */
+    double grid_scales[3];
     const tw_vec3 (*pairs)[2];
     uint64_t places, sources, variants, cases;
     uint64_t cases_a_scene; /* so many in a row differ only in their ends and time */

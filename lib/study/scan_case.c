@@ -40,7 +40,8 @@ static tw_pose pose_of(const tw_scan *scan, const tw_scene *scene, uint64_t inde
     for (size_t i = 0; i < TW_COUNT(axes); i++) {
         if (scan->grid[i].count == 0)
             continue;
-        *axes[i] = tw_step(&scan->grid[i], place % scan->grid[i].count);
+        *axes[i] =
+            tw_step_scaled(&scan->grid[i], scan->grid_scales[i], place % scan->grid[i].count);
         place /= scan->grid[i].count;
     }
     return pose;

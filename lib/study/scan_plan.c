@@ -53,8 +53,10 @@ static tw_status read_grid(tw_scan *scan, tw_error *error)
 {
     TW_TRY(tw_scan_read_grid(scan->request.grid, &scan->arena, scan->grid, error));
     double places = 1;
-    for (size_t i = 0; i < TW_COUNT(scan->grid); i++)
+    for (size_t i = 0; i < TW_COUNT(scan->grid); i++) {
         places *= fmax((double)scan->grid[i].count, 1);
+        scan->grid_scales[i] = tw_steps_scale(&scan->grid[i]);
+    }
     scan->places = (uint64_t)fmin(places, 1e18);
     return TW_OK;
 }
@@ -83,6 +85,26 @@ static tw_status read_pairs(tw_scan *scan, tw_cases *file, tw_error *error)
     return TW_OK;
 }
 
+static tw_status read_list(tw_arena *arena, const char *text, tw_varied *varied, tw_error *error)
+{
+    tw_words list;
+    TW_TRY(split_list(arena, text, &list, error));
+    tw_cell *cells = tw_arena_alloc(arena, list.count, sizeof *cells);
+    if (!cells)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < list.count; i++) {
+        double number;
+        bool is_number = tw_parse_number(list.items[i], &number);
+        if (!is_number && !varied->path)
+            return tw_fail(error, TIME_KEY " should be numbers, not '%s'", list.items[i]);
+        cells[i] = is_number ? tw_number(number) : tw_text(list.items[i]);
+    }
+    varied->values = list.items;
+    varied->cells = cells;
+    varied->steps.count = list.count;
+    return TW_OK;
+}
+
 static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied, tw_error *error)
 {
     const char *equals = strchr(text, '=');
@@ -103,27 +125,18 @@ static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied,
     if (strcmp(varied->key, TIME_KEY) == 0)
         varied->path = NULL;
 
-    if (strchr(values, ':') && !values[strspn(values, "0123456789+-.eE:")])
-        return tw_steps_parse(values, &varied->steps, error);
-    tw_words list;
-    TW_TRY(split_list(&scan->arena, values, &list, error));
-    varied->values = list.items;
-    varied->steps.count = list.count;
-    double time_s;
-    for (size_t i = 0; !varied->path && i < list.count; i++)
-        if (!tw_parse_number(list.items[i], &time_s))
-            return tw_fail(error, TIME_KEY " should be numbers, not '%s'", list.items[i]);
+    if (!strchr(values, ':') || values[strspn(values, "0123456789+-.eE:")])
+        return read_list(&scan->arena, values, varied, error);
+    TW_TRY(tw_steps_parse(values, &varied->steps, error));
+    varied->scale = tw_steps_scale(&varied->steps);
     return TW_OK;
 }
 
 tw_cell tw_varied_value(const tw_varied *varied, uint64_t variant)
 {
     uint64_t index = variant / varied->stride % varied->steps.count;
-    double number;
-    if (!varied->values)
-        return tw_number(tw_step(&varied->steps, index));
-    return tw_parse_number(varied->values[index], &number) ? tw_number(number)
-                                                           : tw_text(varied->values[index]);
+    return varied->cells ? varied->cells[index]
+                         : tw_number(tw_step_scaled(&varied->steps, varied->scale, index));
 }
 
 static tw_status load_variant(const tw_scan *scan, uint64_t variant, tw_arena *arena,

@@ -112,5 +112,5 @@ TEST_LOOP(the_impulse_response_has_the_spectrum_of_the_tables, is_door, 2)
     }
     qsort(errors_db, count, sizeof *errors_db, by_size);
     assert_near(errors_db[count / 2], 0, 0.001);
-    assert_near(errors_db[count - 1], 0, 0.1);
+    assert_near(errors_db[count - 1], 0, 0.01);
 }
