@@ -36,7 +36,7 @@ typedef struct measurement {
 struct tw_hrtf {
     int rate_hz;
     size_t count, stored_taps, taps;
-    measurement *measurements;
+    measurement *measurements; /* from right to left, once built */
     bool has_rear, has_height;
     double gain;
     tw_arena arena;
@@ -56,31 +56,74 @@ static tw_vec3 fold(const tw_hrtf *hrtf, tw_vec3 direction)
                             : (tw_vec3){hypot(unit.x, unit.z), unit.y, 0};
 }
 
+/* The first measurement that is at least so far to the left. */
+static const measurement *first_from(const tw_hrtf *hrtf, double y)
+{
+    const measurement *first = hrtf->measurements;
+    for (const measurement *end = first + hrtf->count; first < end;) {
+        const measurement *middle = first + (end - first) / 2;
+        if (middle->direction.y < y)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+static double squared_distance(const measurement *m, tw_vec3 direction)
+{
+    tw_vec3 apart = tw_sub(m->direction, direction);
+    return tw_dot(apart, apart);
+}
+
+typedef struct search {
+    tw_vec3 direction;
+    double least[NEIGHBOURS + 1]; /* squared distances, rising */
+    const measurement *nearest;
+} search;
+
+/* False once it lies so far to one side that none beyond it can be among the nearest. */
+static inline bool consider(search *found, const measurement *m)
+{
+    double *least = found->least, squared = squared_distance(m, found->direction);
+    if (squared >= least[NEIGHBOURS]) {
+        double aside = m->direction.y - found->direction.y;
+        return aside * aside < least[NEIGHBOURS];
+    }
+    size_t place = NEIGHBOURS;
+    for (; place > 0 && squared < least[place - 1]; place--)
+        least[place] = least[place - 1];
+    least[place] = squared;
+    if (place == 0)
+        found->nearest = m;
+    return true;
+}
+
+static search search_round(const tw_hrtf *hrtf, tw_vec3 direction)
+{
+    search found = {direction, .nearest = hrtf->measurements};
+    for (size_t i = 0; i <= NEIGHBOURS; i++)
+        found.least[i] = INFINITY;
+    const measurement *left = first_from(hrtf, direction.y), *right = left;
+    while (left < hrtf->measurements + hrtf->count && consider(&found, left))
+        left++;
+    while (right > hrtf->measurements && consider(&found, right - 1))
+        right--;
+    return found;
+}
+
 /* How far from a direction measurements count: as far as the first that is not a neighbour, and
  * further in a gap, so that both its sides are heard. It changes continuously with direction. */
-static double blend_radius(const tw_hrtf *hrtf, tw_vec3 direction, const measurement **nearest)
+static double blend_radius(const search *found)
 {
-    double least[NEIGHBOURS + 1];
-    for (size_t i = 0; i <= NEIGHBOURS; i++)
-        least[i] = INFINITY;
-    for (const measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++) {
-        double distance = tw_distance(m->direction, direction);
-        if (distance >= least[NEIGHBOURS])
-            continue;
-        size_t place = NEIGHBOURS;
-        for (; place > 0 && distance < least[place - 1]; place--)
-            least[place] = least[place - 1];
-        least[place] = distance;
-        if (place == 0)
-            *nearest = m;
-    }
-    return fmax(least[NEIGHBOURS], least[0] + fmin(least[0], WIDEST_BLEND));
+    double nearest = sqrt(found->least[0]);
+    return fmax(sqrt(found->least[NEIGHBOURS]), nearest + fmin(nearest, WIDEST_BLEND));
 }
 
 static double weight_of(const measurement *m, tw_vec3 direction, double radius)
 {
-    double distance = tw_distance(m->direction, direction);
-    return distance < radius ? 1 / distance - 1 / radius : 0;
+    double squared = squared_distance(m, direction);
+    return squared < radius * radius ? fmax(1 / sqrt(squared) - 1 / radius, 0) : 0;
 }
 
 static void add_response(const tw_hrtf *hrtf, const measurement *m, double share,
@@ -94,17 +137,20 @@ static void add_response(const tw_hrtf *hrtf, const measurement *m, double share
 
 static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
 {
-    const measurement *end = hrtf->measurements + hrtf->count;
+    const measurement *first = first_from(hrtf, direction.y - radius);
+    const measurement *end = first_from(hrtf, direction.y + radius);
     double total = 0, onset_frames[TW_EARS] = {0};
-    for (const measurement *m = hrtf->measurements; m < end; m++) {
+    for (const measurement *m = first; m < end; m++) {
         double weight = weight_of(m, direction, radius);
+        if (weight == 0)
+            continue;
         total += weight;
         for (size_t ear = 0; ear < TW_EARS; ear++)
             onset_frames[ear] += weight * m->onset_frames[ear];
     }
     for (size_t ear = 0; ear < TW_EARS; ear++)
         onset_frames[ear] /= total;
-    for (const measurement *m = hrtf->measurements; m < end; m++) {
+    for (const measurement *m = first; m < end; m++) {
         double weight = weight_of(m, direction, radius);
         if (weight > 0)
             add_response(hrtf, m, weight / total, onset_frames, ears);
@@ -117,12 +163,11 @@ void tw_hrtf_pair(const tw_hrtf *hrtf, tw_vec3 direction, float *left, float *ri
     memset(left, 0, hrtf->taps * sizeof *left);
     memset(right, 0, hrtf->taps * sizeof *right);
     direction = fold(hrtf, direction);
-    const measurement *nearest = hrtf->measurements;
-    double radius = blend_radius(hrtf, direction, &nearest);
-    if (tw_distance(nearest->direction, direction) < SAME_DIRECTION)
-        add_response(hrtf, nearest, 1, nearest->onset_frames, ears);
+    search found = search_round(hrtf, direction);
+    if (found.least[0] < SAME_DIRECTION * SAME_DIRECTION)
+        add_response(hrtf, found.nearest, 1, found.nearest->onset_frames, ears);
     else
-        blend(hrtf, direction, radius, ears);
+        blend(hrtf, direction, blend_radius(&found), ears);
 }
 
 static bool is_usable_rate(double rate_hz)
@@ -275,6 +320,15 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
     hrtf->count = kept;
 }
 
+/* Ties keep the order of the file, in which the responses lie. */
+static int compare_sides(const void *a, const void *b)
+{
+    const measurement *first = a, *second = b;
+    if (first->direction.y != second->direction.y)
+        return first->direction.y < second->direction.y ? -1 : 1;
+    return (first->response[0] > second->response[0]) - (first->response[0] < second->response[0]);
+}
+
 static double pink_power(const float *response, const tw_hrtf *hrtf, tw_fft *fft)
 {
     for (size_t n = 0; n < fft->size; n++)
@@ -329,6 +383,7 @@ static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_error
     }
     TW_TRY(resample(hrtf, sofa, ratio, error));
     drop_nearer(hrtf, sofa, distances_m);
+    qsort(hrtf->measurements, hrtf->count, sizeof *hrtf->measurements, compare_sides);
     add_lead(hrtf, ceil(fmax(LEAD_FRAMES * fmax(ratio, 1) - earliest, 0)));
     return normalise(hrtf, sofa->name, error);
 }
