@@ -1,8 +1,9 @@
 #include "dsp/binaural.h"
 
-#include "dsp/convolver.h"
+#include "dsp/stereo_convolver.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define SHORTEST_STEP_S 0.01
 
@@ -10,38 +11,51 @@ enum { OLDEST, MIDDLE, NEWEST, KNOTS };
 
 struct tw_binaural {
     const tw_hrtf *hrtf;
-    tw_convolver *convolver; /* with a pair of slots for each knot */
+    tw_stereo_convolver *convolver; /* with a slot for each knot */
     size_t block_frames, step_frames;
     size_t position;     /* in the step */
-    size_t pairs[KNOTS]; /* which pair of slots each knot hears; at rest they share one */
+    size_t slots[KNOTS]; /* which slot each knot hears; at rest they share one */
     tw_vec3 wanted, loaded;
     bool has_started;
-    float *left_taps, *right_taps, *oldest, *newest;
+    float *left_taps, *right_taps;
+    float *shares[KNOTS]; /* of each knot, in each frame of a step */
     float buffers[];
 };
+
+static void draw_spline(tw_binaural *self)
+{
+    for (size_t n = 0; n < self->step_frames; n++) {
+        double gone = (double)n / (double)self->step_frames;
+        self->shares[OLDEST][n] = (float)((1 - gone) * (1 - gone) / 2);
+        self->shares[MIDDLE][n] = (float)(0.5 + gone * (1 - gone));
+        self->shares[NEWEST][n] = (float)(gone * gone / 2);
+    }
+}
 
 tw_status tw_binaural_create(const tw_hrtf *hrtf, size_t block_frames, tw_binaural **binaural,
                              tw_error *error)
 {
     if (block_frames == 0)
         return tw_fail(error, "a binaural block needs at least one frame");
-    size_t taps = tw_hrtf_taps(hrtf);
-    tw_binaural *self = calloc(1, sizeof *self + 2 * (taps + block_frames) * sizeof *self->buffers);
+    double step_blocks = ceil(SHORTEST_STEP_S * tw_hrtf_rate_hz(hrtf) / (double)block_frames);
+    size_t taps = tw_hrtf_taps(hrtf), step_frames = (size_t)step_blocks * block_frames;
+    tw_binaural *self =
+        calloc(1, sizeof *self + (TW_EARS * taps + KNOTS * step_frames) * sizeof *self->buffers);
     if (!self)
         return tw_fail_memory(error);
-    self->convolver = tw_convolver_create(block_frames, taps, (size_t)KNOTS * TW_EARS);
+    self->convolver = tw_stereo_convolver_create(block_frames, taps, KNOTS);
     if (!self->convolver) {
         free(self);
         return tw_fail_memory(error);
     }
-    double step_blocks = ceil(SHORTEST_STEP_S * tw_hrtf_rate_hz(hrtf) / (double)block_frames);
     self->hrtf = hrtf;
     self->block_frames = block_frames;
-    self->step_frames = (size_t)step_blocks * block_frames;
+    self->step_frames = step_frames;
     self->left_taps = self->buffers;
     self->right_taps = self->left_taps + taps;
-    self->oldest = self->right_taps + taps;
-    self->newest = self->oldest + block_frames;
+    for (size_t knot = 0; knot < KNOTS; knot++)
+        self->shares[knot] = self->right_taps + taps + knot * step_frames;
+    draw_spline(self);
     *binaural = self;
     return TW_OK;
 }
@@ -50,7 +64,7 @@ void tw_binaural_destroy(tw_binaural *binaural)
 {
     if (!binaural)
         return;
-    tw_convolver_destroy(binaural->convolver);
+    tw_stereo_convolver_destroy(binaural->convolver);
     free(binaural);
 }
 
@@ -59,43 +73,35 @@ void tw_binaural_set_direction(tw_binaural *binaural, tw_vec3 direction)
     binaural->wanted = tw_unit(direction);
 }
 
-static size_t slot_of(const tw_binaural *self, size_t knot, size_t ear)
-{
-    return self->pairs[knot] * TW_EARS + ear;
-}
-
 static void load_newest(tw_binaural *self)
 {
     tw_hrtf_pair(self->hrtf, self->wanted, self->left_taps, self->right_taps);
-    tw_convolver_load(self->convolver, slot_of(self, NEWEST, TW_LEFT_EAR), self->left_taps);
-    tw_convolver_load(self->convolver, slot_of(self, NEWEST, TW_RIGHT_EAR), self->right_taps);
+    tw_stereo_convolver_load(self->convolver, self->slots[NEWEST], self->left_taps,
+                             self->right_taps);
     self->loaded = self->wanted;
 }
 
 static void begin_step(tw_binaural *self)
 {
-    size_t *pairs = self->pairs;
-    pairs[OLDEST] = pairs[MIDDLE];
-    pairs[MIDDLE] = pairs[NEWEST];
+    size_t *slots = self->slots;
+    slots[OLDEST] = slots[MIDDLE];
+    slots[MIDDLE] = slots[NEWEST];
     if (tw_distance(self->wanted, self->loaded) == 0)
         return;
-    /* The pairs are used in turn, so the next is one that no knot still hears. */
-    pairs[NEWEST] = (pairs[NEWEST] + 1) % KNOTS;
+    /* The slots are used in turn, so the next is one that no knot still hears. */
+    slots[NEWEST] = (slots[NEWEST] + 1) % KNOTS;
     load_newest(self);
 }
 
-static void hear(tw_binaural *self, size_t ear, float *output)
+static void hear(tw_binaural *self, float *left, float *right)
 {
-    tw_convolver_read(self->convolver, slot_of(self, MIDDLE, ear), output);
-    if (self->pairs[OLDEST] == self->pairs[NEWEST])
+    if (self->slots[OLDEST] == self->slots[NEWEST]) {
+        tw_stereo_convolver_add(self->convolver, self->slots[NEWEST], NULL, left, right);
         return;
-    tw_convolver_read(self->convolver, slot_of(self, OLDEST, ear), self->oldest);
-    tw_convolver_read(self->convolver, slot_of(self, NEWEST, ear), self->newest);
-    for (size_t n = 0; n < self->block_frames; n++) {
-        float gone = (float)(self->position + n) / (float)self->step_frames, to_go = 1 - gone;
-        output[n] += to_go * to_go / 2 * (self->oldest[n] - output[n]) +
-                     gone * gone / 2 * (self->newest[n] - output[n]);
     }
+    for (size_t knot = 0; knot < KNOTS; knot++)
+        tw_stereo_convolver_add(self->convolver, self->slots[knot],
+                                self->shares[knot] + self->position, left, right);
 }
 
 void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, float *right)
@@ -105,8 +111,9 @@ void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, 
     else if (binaural->position == 0)
         begin_step(binaural);
     binaural->has_started = true;
-    tw_convolver_push(binaural->convolver, mono);
-    hear(binaural, TW_LEFT_EAR, left);
-    hear(binaural, TW_RIGHT_EAR, right);
+    tw_stereo_convolver_push(binaural->convolver, mono);
+    memset(left, 0, binaural->block_frames * sizeof *left);
+    memset(right, 0, binaural->block_frames * sizeof *right);
+    hear(binaural, left, right);
     binaural->position = (binaural->position + binaural->block_frames) % binaural->step_frames;
 }

@@ -5,6 +5,8 @@
 #if TW_HAS_AVX2
 #include "dsp/lanes_avx2.h"
 
+#include <string.h>
+
 /* Enough sums side by side to keep two multipliers busy. */
 enum { ROWS = 8, TILE = ROWS * TW_LANES };
 
@@ -49,6 +51,15 @@ TW_AVX2 size_t tw_direct_form_add_avx2(const float *kernel, size_t taps, const f
     size_t n = 0;
     for (; n + TILE <= frames; n += TILE)
         add_rows(kernel, taps, input + n, sum + n, ROWS);
+    if (n > 0 && n < frames) {
+        /* One more tile ends on the last frame, and what it covers again is put back. */
+        size_t last = frames - TILE;
+        float kept[TILE];
+        memcpy(kept, sum + last, sizeof kept);
+        add_rows(kernel, taps, input + last, sum + last, ROWS);
+        memcpy(sum + last, kept, (n - last) * sizeof *kept);
+        return frames;
+    }
     for (; n + TW_LANES <= frames; n += TW_LANES)
         add_rows(kernel, taps, input + n, sum + n, 1);
     return n;

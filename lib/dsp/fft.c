@@ -150,3 +150,42 @@ size_t tw_power_of_two(size_t size)
         power *= 2;
     return power;
 }
+
+tw_complex_fft *tw_complex_fft_create(size_t size)
+{
+    tw_complex_fft *fft = calloc(1, sizeof *fft);
+    float complex *from = fftwf_alloc_complex(size), *to = fftwf_alloc_complex(size);
+    if (fft && from && to) {
+        pthread_mutex_lock(&planner);
+        fft->forward = fftwf_plan_dft_1d((int)size, from, to, FFTW_FORWARD, FFTW_ESTIMATE);
+        fft->inverse = fftwf_plan_dft_1d((int)size, from, to, FFTW_BACKWARD, FFTW_ESTIMATE);
+        pthread_mutex_unlock(&planner);
+    }
+    fftwf_free(from);
+    fftwf_free(to);
+    if (fft && fft->forward && fft->inverse)
+        return fft;
+    tw_complex_fft_destroy(fft);
+    return NULL;
+}
+
+void tw_complex_fft_forward(const tw_complex_fft *fft, float complex *samples, float complex *bins)
+{
+    fftwf_execute_dft(fft->forward, samples, bins);
+}
+
+void tw_complex_fft_inverse(const tw_complex_fft *fft, float complex *bins, float complex *samples)
+{
+    fftwf_execute_dft(fft->inverse, bins, samples);
+}
+
+void tw_complex_fft_destroy(tw_complex_fft *fft)
+{
+    if (!fft)
+        return;
+    pthread_mutex_lock(&planner);
+    fftwf_destroy_plan(fft->forward);
+    fftwf_destroy_plan(fft->inverse);
+    pthread_mutex_unlock(&planner);
+    free(fft);
+}

@@ -49,6 +49,20 @@ tw_long_fft *tw_long_fft_create(size_t size);
 void tw_long_fft_forward(tw_long_fft *fft);
 void tw_long_fft_destroy(tw_long_fft *fft);
 
+/* Complex transforms in single precision, from one of the caller's buffers to another. These begin
+ * on multiples of TW_FFT_ALIGNMENT bytes, and the input is kept. Neither direction scales. */
+typedef struct tw_complex_fft {
+    struct fftwf_plan_s *forward, *inverse;
+} tw_complex_fft;
+
+enum { TW_FFT_ALIGNMENT = 64 };
+
+/* NULL when memory runs out. */
+tw_complex_fft *tw_complex_fft_create(size_t size);
+void tw_complex_fft_forward(const tw_complex_fft *fft, float complex *samples, float complex *bins);
+void tw_complex_fft_inverse(const tw_complex_fft *fft, float complex *bins, float complex *samples);
+void tw_complex_fft_destroy(tw_complex_fft *fft);
+
 /* The smallest power of two that is at least `size`. */
 size_t tw_power_of_two(size_t size);
 

@@ -28,7 +28,7 @@ enum { NEIGHBOURS = 4 };
 
 typedef struct measurement {
     tw_vec3 direction;
-    const float *response[TW_EARS];
+    const float *response[TW_EARS], *halves[TW_EARS];
     double delay_frames[TW_EARS]; /* still to be applied to the response */
     double onset_frames[TW_EARS]; /* once it has been */
 } measurement;
@@ -120,7 +120,7 @@ static double blend_radius(const search *found)
     return fmax(sqrt(found->least[NEIGHBOURS]), nearest + fmin(nearest, WIDEST_BLEND));
 }
 
-static double weight_of(const measurement *m, tw_vec3 direction, double radius)
+static inline double weight_of(const measurement *m, tw_vec3 direction, double radius)
 {
     double squared = squared_distance(m, direction);
     return squared < radius * radius ? fmax(1 / sqrt(squared) - 1 / radius, 0) : 0;
@@ -130,9 +130,10 @@ static void add_response(const tw_hrtf *hrtf, const measurement *m, double share
                          const double *onset_frames, float *const *ears)
 {
     for (size_t ear = 0; ear < TW_EARS; ear++)
-        tw_sinc_add_shifted(m->response[ear], hrtf->stored_taps,
-                            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]),
-                            share * hrtf->gain, ears[ear], hrtf->taps);
+        tw_sinc_add_shifted(
+            &(tw_sinc_response){hrtf->stored_taps, m->response[ear], m->halves[ear]},
+            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]), share * hrtf->gain,
+            ears[ear], hrtf->taps);
 }
 
 static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
@@ -263,6 +264,20 @@ static tw_status resample(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio, tw_e
     return TW_OK;
 }
 
+static tw_status find_halves(tw_hrtf *hrtf, tw_error *error)
+{
+    size_t length = hrtf->stored_taps + (size_t)2 * TW_SINC_REACH;
+    float *halves = tw_arena_alloc(&hrtf->arena, hrtf->count * TW_EARS * length, sizeof *halves);
+    if (!halves)
+        return tw_fail_memory(error);
+    for (measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
+        for (size_t ear = 0; ear < TW_EARS; ear++, halves += length) {
+            tw_sinc_find_halves(m->response[ear], hrtf->stored_taps, halves);
+            m->halves[ear] = halves;
+        }
+    return TW_OK;
+}
+
 /* Delays the whole set, and finds how long a pair must be. */
 static void add_lead(tw_hrtf *hrtf, double lead_frames)
 {
@@ -384,6 +399,7 @@ static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_error
     TW_TRY(resample(hrtf, sofa, ratio, error));
     drop_nearer(hrtf, sofa, distances_m);
     qsort(hrtf->measurements, hrtf->count, sizeof *hrtf->measurements, compare_sides);
+    TW_TRY(find_halves(hrtf, error));
     add_lead(hrtf, ceil(fmax(LEAD_FRAMES * fmax(ratio, 1) - earliest, 0)));
     return normalise(hrtf, sofa->name, error);
 }

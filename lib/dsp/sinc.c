@@ -3,28 +3,27 @@
 #include "base/units.h"
 #include "dsp/direct_form.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Loops over this many floats at a time become vector instructions. */
 enum { LANES = 8 };
 
-enum { KERNEL_TAPS = 2 * TW_SINC_REACH, PART_TAPS = 1024 };
+/* The short sinc takes this many taps, and as many halves. */
+enum { SHORT_TAPS = 8, LONG_TAPS = 2 * TW_SINC_REACH, PART_TAPS = 1024 };
 
-/* From the cosine of an angle that runs from -pi to pi. */
-static double blackman(double c)
-{
-    return 0.34 + 0.5 * c + 0.16 * c * c;
-}
+#define STEPS_IN_FRAME 0x1p28
 
+/* Under a Blackman window. */
 static double windowed_sinc(double frames)
 {
     if (frames == 0)
         return 1;
     if (fabs(frames) >= TW_SINC_REACH || frames == floor(frames))
         return 0;
-    double angle = TW_PI * frames;
-    return sin(angle) / angle * blackman(cos(angle / TW_SINC_REACH));
+    double angle = TW_PI * frames, c = cos(angle / TW_SINC_REACH);
+    return sin(angle) / angle * (0.34 + 0.5 * c + 0.16 * c * c);
 }
 
 static void add_scaled(const float *restrict from, float gain, float *restrict sum, size_t count)
@@ -37,22 +36,6 @@ static void add_scaled(const float *restrict from, float gain, float *restrict s
         sum[n] += gain * from[n];
 }
 
-/* Samples the sinc at whole frames from `fraction` - TW_SINC_REACH on. Its sine only changes sign
- * from one to the next, and the window's cosine follows Chebyshev's recurrence. */
-static void make_kernel(double fraction, double gain, float kernel[KERNEL_TAPS])
-{
-    const double turn = TW_PI / TW_SINC_REACH, twice_cosine = 2 * cos(turn);
-    double sine = gain * sin(TW_PI * fmin(fraction, 1 - fraction)) / TW_PI;
-    double c = -cos(turn * fraction), before = -cos(turn * (fraction - 1));
-    for (int k = 0; k < KERNEL_TAPS; k++) {
-        double frames = k - TW_SINC_REACH + fraction, next = twice_cosine * c - before;
-        double signed_sine = (k - TW_SINC_REACH) % 2 ? -sine : sine;
-        kernel[k] = (float)(frames == 0 ? gain : signed_sine / frames * blackman(c));
-        before = c;
-        c = next;
-    }
-}
-
 /* Taps `first` onwards, with zeros for those that the response does not have. */
 static void copy_padded(const float *response, ptrdiff_t taps, ptrdiff_t first, float *copy,
                         ptrdiff_t count)
@@ -63,18 +46,76 @@ static void copy_padded(const float *response, ptrdiff_t taps, ptrdiff_t first, 
         memcpy(copy + begin, response + (first + begin), (size_t)(end - begin) * sizeof *copy);
 }
 
-void tw_sinc_add_shifted(const float *response, size_t taps, double shift_frames, double gain,
-                         float *sum, size_t sum_taps)
+/* Adds kernel[k] * response[first + n + k], over all k, to each sum[n]. */
+static void add_filtered(const float *kernel, size_t kernel_taps, const float *response,
+                         size_t taps, ptrdiff_t first, float *sum, size_t sum_taps)
 {
-    double whole = floor(shift_frames);
-    float kernel[KERNEL_TAPS], input[PART_TAPS + KERNEL_TAPS];
-    make_kernel(shift_frames - whole, gain, kernel);
+    float input[PART_TAPS + LONG_TAPS];
     for (size_t done = 0; done < sum_taps; done += PART_TAPS) {
         size_t count = sum_taps - done < PART_TAPS ? sum_taps - done : PART_TAPS;
-        copy_padded(response, (ptrdiff_t)taps, (ptrdiff_t)done - (ptrdiff_t)whole - TW_SINC_REACH,
-                    input, (ptrdiff_t)count + KERNEL_TAPS);
-        tw_direct_form_add(kernel, KERNEL_TAPS, input, sum + done, count);
+        copy_padded(response, (ptrdiff_t)taps, first + (ptrdiff_t)done, input,
+                    (ptrdiff_t)(count + kernel_taps));
+        tw_direct_form_add(kernel, kernel_taps, input, sum + done, count);
     }
+}
+
+static float half_way_kernel[LONG_TAPS];
+
+static void make_half_way_kernel(void)
+{
+    for (int k = 0; k < LONG_TAPS; k++)
+        half_way_kernel[k] = (float)windowed_sinc(k - TW_SINC_REACH + 0.5);
+}
+
+void tw_sinc_find_halves(const float *taps, size_t count, float *halves)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_half_way_kernel);
+    add_filtered(half_way_kernel, LONG_TAPS, taps, count, 1 - LONG_TAPS, halves, count + LONG_TAPS);
+}
+
+/* Nuttall's window of four terms with a continuous first derivative (IEEE Trans. ASSP 29, 1981),
+ * from the cosine of an angle that runs from -pi to pi. */
+static double nuttall(double c)
+{
+    return 0.355768 + 0.487396 * c + 0.144232 * (2 * c * c - 1) + 0.012604 * (4 * c * c - 3) * c;
+}
+
+/* A sinc at twice the rate, sampled once a frame from `fraction` - SHORT_TAPS / 2 on. Its sine is
+ * the same at each, and the window's cosine follows Chebyshev's recurrence. */
+static void make_short_kernel(double fraction, double gain, float kernel[SHORT_TAPS])
+{
+    const double turn = 2 * TW_PI / SHORT_TAPS;
+    /* Folded round the sine's zeros, so that it is exact at them. */
+    double folded = fraction < 0.25 ? fraction : fraction < 0.75 ? 0.5 - fraction : fraction - 1;
+    double sine = gain * sin(2 * TW_PI * folded) / (2 * TW_PI);
+    double c = -cos(turn * fraction), before = -cos(turn * (fraction - 1));
+    for (int k = 0; k < SHORT_TAPS; k++) {
+        double frames = k - SHORT_TAPS / 2.0 + fraction, next = 2 * cos(turn) * c - before;
+        kernel[k] = (float)(frames == 0 ? gain : sine / frames * nuttall(c));
+        before = c;
+        c = next;
+    }
+}
+
+static void add_short(const float *values, size_t count, double shift_frames, double gain,
+                      float *sum, size_t sum_taps)
+{
+    double whole = floor(shift_frames);
+    float kernel[SHORT_TAPS];
+    make_short_kernel(shift_frames - whole, gain, kernel);
+    add_filtered(kernel, SHORT_TAPS, values, count, -(ptrdiff_t)whole - SHORT_TAPS / 2, sum,
+                 sum_taps);
+}
+
+void tw_sinc_add_shifted(const tw_sinc_response *response, double shift_frames, double gain,
+                         float *sum, size_t sum_taps)
+{
+    /* So that both parts see the same shift, whatever is added to it. */
+    shift_frames = round(shift_frames * STEPS_IN_FRAME) / STEPS_IN_FRAME;
+    add_short(response->taps, response->count, shift_frames, gain, sum, sum_taps);
+    add_short(response->halves, response->count + LONG_TAPS, shift_frames + 0.5 - TW_SINC_REACH,
+              gain, sum, sum_taps);
 }
 
 static void add_transposed(const float *from, size_t rows, size_t columns, float *to)

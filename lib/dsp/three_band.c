@@ -11,8 +11,10 @@
 #define LOWER_CROSSOVER_HZ 355.0
 #define UPPER_CROSSOVER_HZ 1400.0
 
-/* Each sweep of the solver gains about a digit. */
+/* Each sweep of the solver gains about a digit, and it stops once a float would not show the
+ * change. */
 enum { SWEEPS = 16 };
+#define SETTLED 1e-8
 
 enum { NONE = -1 };
 
@@ -224,8 +226,14 @@ tw_three_gains tw_three_band_compensate(const tw_three_band_overlap *overlap,
                                         const tw_three_gains *wanted)
 {
     tw_three_gains gains = *wanted;
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (int i = 0; i < TW_THREE_BANDS; i++)
-            gains.band[i] = own_gain(overlap, gains, i, wanted->band[i] * wanted->band[i]);
+    bool has_settled = false;
+    for (int sweep = 0; sweep < SWEEPS && !has_settled; sweep++) {
+        has_settled = true;
+        for (int i = 0; i < TW_THREE_BANDS; i++) {
+            double gain = own_gain(overlap, gains, i, wanted->band[i] * wanted->band[i]);
+            has_settled = has_settled && fabs(gain - gains.band[i]) <= SETTLED * gain;
+            gains.band[i] = gain;
+        }
+    }
     return gains;
 }

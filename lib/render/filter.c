@@ -4,9 +4,14 @@
 
 void tw_filter_band_losses(const tw_arrival *arrival, tw_bands bands, double *loss_db)
 {
-    tw_spectrum folded = tw_spectrum_fold(&arrival->spectrum, bands);
+    const tw_spectrum *spectrum = &arrival->spectrum;
+    tw_spectrum folded;
+    if (!tw_bands_equal(spectrum->bands, bands)) {
+        folded = tw_spectrum_fold(spectrum, bands);
+        spectrum = &folded;
+    }
     for (int i = 0; i < bands.count; i++)
-        loss_db[i] = tw_spectrum_loss_db(&folded, i);
+        loss_db[i] = tw_spectrum_loss_db(spectrum, i);
 }
 
 tw_spectrum tw_filter_spectrum(tw_bands bands, const double *loss_db)

@@ -14,18 +14,18 @@ static double exact(const float *kernel, const float *input, size_t taps)
     return sum;
 }
 
-TEST_LOOP(each_kernel_adds_the_direct_sum, index, 4)
+TEST_LOOP(each_kernel_adds_the_direct_sum, index, 8)
 {
-    size_t taps = (size_t[]){1, 24, 31, TAPS}[index];
+    size_t taps = (size_t[]){1, 24, 31, TAPS}[index / 2], frames = index % 2 ? FRAMES : 35;
     const float *noise = response_noise(NOISE), *kernel = noise + NOISE - TAPS;
     float *chosen = response_noise(FRAMES + 1), *plain = response_noise(FRAMES + 1);
-    tw_direct_form_add(kernel, taps, noise, chosen, FRAMES);
-    tw_direct_form_add_plain(kernel, taps, noise, plain, FRAMES);
-    for (int n = 0; n < FRAMES; n++) {
+    tw_direct_form_add(kernel, taps, noise, chosen, frames);
+    tw_direct_form_add_plain(kernel, taps, noise, plain, frames);
+    for (size_t n = 0; n < frames; n++) {
         assert_near(plain[n], noise[n] + exact(kernel, noise + n, taps), 1e-5);
         assert_near(chosen[n], plain[n], 1e-5);
     }
-    assert_near(chosen[FRAMES], noise[FRAMES], 0);
+    assert_near(chosen[frames], noise[frames], 0);
 }
 
 TEST(each_kernel_blends_two_direct_sums)

@@ -1,0 +1,100 @@
+#include "dsp/stereo_convolver.h"
+
+#include "dsp/fft.h"
+#include "dsp/stereo_kernels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(TW_STEREO_BINS * sizeof(float complex) % TW_FFT_ALIGNMENT == 0,
+               "each row must be aligned for the FFT");
+
+/* Each buffer is made of rows, which hold two blocks of complex samples or their spectrum. */
+struct tw_stereo_convolver {
+    size_t block_frames, tap_count, partitions, row_bins;
+    const tw_stereo_kernels *kernels;
+    tw_complex_fft *fft;
+    float complex *rows;
+    float complex *input; /* the last two blocks */
+    float complex *bins, *samples;
+    float complex *responses; /* each slot's partitions, earliest first */
+    float *history[];         /* the input's spectra, one for each partition, newest first */
+};
+
+tw_stereo_convolver *tw_stereo_convolver_create(size_t block_frames, size_t tap_count, size_t slots)
+{
+    size_t partitions = (tap_count + block_frames - 1) / block_frames;
+    tw_stereo_convolver *self = calloc(1, sizeof *self + partitions * sizeof *self->history);
+    if (!self)
+        return NULL;
+    self->block_frames = block_frames;
+    self->tap_count = tap_count;
+    self->partitions = partitions;
+    self->row_bins = (2 * block_frames + TW_STEREO_BINS - 1) / TW_STEREO_BINS * TW_STEREO_BINS;
+    self->kernels = tw_best_stereo_kernels();
+    self->fft = tw_complex_fft_create(2 * block_frames);
+    size_t bytes = (3 + (1 + slots) * partitions) * self->row_bins * sizeof *self->rows;
+    self->rows = aligned_alloc(TW_FFT_ALIGNMENT, bytes);
+    if (!self->fft || !self->rows) {
+        tw_stereo_convolver_destroy(self);
+        return NULL;
+    }
+    self->input = memset(self->rows, 0, bytes);
+    self->bins = self->input + self->row_bins;
+    self->samples = self->bins + self->row_bins;
+    for (size_t k = 0; k < partitions; k++)
+        self->history[k] = (float *)(self->samples + (1 + k) * self->row_bins);
+    self->responses = self->samples + (1 + partitions) * self->row_bins;
+    return self;
+}
+
+void tw_stereo_convolver_destroy(tw_stereo_convolver *convolver)
+{
+    if (!convolver)
+        return;
+    tw_complex_fft_destroy(convolver->fft);
+    free(convolver->rows);
+    free(convolver);
+}
+
+static float complex *response(const tw_stereo_convolver *self, size_t slot, size_t partition)
+{
+    return self->responses + (slot * self->partitions + partition) * self->row_bins;
+}
+
+void tw_stereo_convolver_load(tw_stereo_convolver *convolver, size_t slot, const float *left_taps,
+                              const float *right_taps)
+{
+    size_t frames = convolver->block_frames;
+    float complex *samples = convolver->samples;
+    for (size_t partition = 0; partition < convolver->partitions; partition++) {
+        size_t first = partition * frames, remaining = convolver->tap_count - first;
+        size_t count = remaining < frames ? remaining : frames;
+        convolver->kernels->join(left_taps + first, right_taps + first, 0.5F / (float)frames,
+                                 (float *)samples, count);
+        memset(samples + count, 0, (2 * frames - count) * sizeof *samples);
+        tw_complex_fft_forward(convolver->fft, samples, response(convolver, slot, partition));
+    }
+}
+
+void tw_stereo_convolver_push(tw_stereo_convolver *convolver, const float *input)
+{
+    size_t frames = convolver->block_frames, older = convolver->partitions - 1;
+    memcpy(convolver->input, convolver->input + frames, frames * sizeof *convolver->input);
+    convolver->kernels->join(input, NULL, 1, (float *)(convolver->input + frames), frames);
+    float *spectrum = convolver->history[older];
+    memmove(convolver->history + 1, convolver->history, older * sizeof *convolver->history);
+    convolver->history[0] = spectrum;
+    tw_complex_fft_forward(convolver->fft, convolver->input, (float complex *)spectrum);
+}
+
+void tw_stereo_convolver_add(tw_stereo_convolver *convolver, size_t slot, const float *gains,
+                             float *left, float *right)
+{
+    convolver->kernels->sum_products(
+        (const float *const *)convolver->history, (const float *)response(convolver, slot, 0),
+        convolver->partitions, (float *)convolver->bins, convolver->row_bins);
+    tw_complex_fft_inverse(convolver->fft, convolver->bins, convolver->samples);
+    convolver->kernels->add_apart((const float *)(convolver->samples + convolver->block_frames),
+                                  gains, left, right, convolver->block_frames);
+}
