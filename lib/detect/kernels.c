@@ -1,5 +1,41 @@
 #include "detect/kernels.h"
 
+double tw_z_squared(double heard, double usual)
+{
+    double rise = heard - usual, over = heard + 2 * usual;
+    if (heard >= TW_PADE_RATIO * usual) {
+        rise = cbrt(heard / usual) - 1;
+        over = 1;
+    }
+    double above = rise * usual + TW_ROOT_SPREAD * over;
+    return above * fabs(above) / (over * over * TW_ROOT_SPREAD * usual);
+}
+
+void tw_search_sums(tw_onset_search *search, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        double squared = tw_z_squared(search->heard[i + search->length] - search->heard[i],
+                                      search->usual[i + search->length] - search->usual[i]);
+        double *variance = &search->variances[i], most = TW_OUTLIER * *variance;
+        double z = squared > TW_FIRING_Z * TW_FIRING_Z ? sqrt(squared / fmax(*variance, 1)) : 0;
+        *variance += search->rate * ((fabs(squared) < most ? fabs(squared) : most) - *variance);
+        if (z > search->highest) {
+            search->highest = z;
+            search->found = variance;
+        }
+    }
+}
+
+void tw_learn_bins(tw_covariance *noise, double keep, const tw_covariance *sound, double add,
+                   size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        noise[k] = tw_covariance_mix(noise[k], keep, sound[k], add);
+        if (noise[k].left + noise[k].right < TW_FORGOTTEN)
+            noise[k] = (tw_covariance){0};
+    }
+}
+
 void tw_window_ear(const float *stereo, int ear, const float *window, size_t count, float *samples)
 {
     for (size_t i = 0; i < count; i++)

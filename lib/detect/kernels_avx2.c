@@ -3,6 +3,50 @@
 #if TW_HAS_AVX2
 #include <immintrin.h>
 
+enum { LANES = 4 };
+
+TW_AVX2 static inline __m256d sums_at(const double *totals, size_t length)
+{
+    return _mm256_loadu_pd(totals + length) - _mm256_loadu_pd(totals);
+}
+
+/* The few sums that need a cube root, or might fire, are left to the plain twin. */
+TW_AVX2 void tw_search_sums_avx2(tw_onset_search *search, size_t first, size_t end)
+{
+    const tw_onset_search given = *search;
+    size_t i = first;
+    for (; i + LANES <= end; i += LANES) {
+        __m256d heard = sums_at(given.heard + i, given.length);
+        __m256d usual = sums_at(given.usual + i, given.length);
+        __m256d over = heard + 2 * usual, above = (heard - usual) * usual + TW_ROOT_SPREAD * over;
+        __m256d squared = above * above / (over * over * TW_ROOT_SPREAD * usual);
+        __m256d rare = _mm256_or_pd(
+            _mm256_cmp_pd(heard, TW_PADE_RATIO * usual, _CMP_GE_OQ),
+            _mm256_cmp_pd(squared, _mm256_set1_pd(TW_FIRING_Z * TW_FIRING_Z), _CMP_GT_OQ));
+        if (_mm256_movemask_pd(rare)) {
+            tw_search_sums(search, i, i + LANES);
+            continue;
+        }
+        __m256d variance = _mm256_loadu_pd(given.variances + i);
+        variance += given.rate * (_mm256_min_pd(squared, TW_OUTLIER * variance) - variance);
+        _mm256_storeu_pd(given.variances + i, variance);
+    }
+    tw_search_sums(search, i, end);
+}
+
+/* A covariance fills one vector. */
+TW_AVX2 void tw_learn_bins_avx2(tw_covariance *noise, double keep, const tw_covariance *sound,
+                                double add, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        __m256d mixed = keep * _mm256_loadu_pd((const double *)(noise + k)) +
+                        add * _mm256_loadu_pd((const double *)(sound + k));
+        _mm256_storeu_pd((double *)(noise + k), mixed);
+        if (mixed[0] + mixed[1] < TW_FORGOTTEN)
+            noise[k] = (tw_covariance){0};
+    }
+}
+
 /* The covariances of a group of bins, with a bin in each lane. */
 typedef struct group {
     __m256d left, right, real, imaginary;

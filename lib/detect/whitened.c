@@ -14,9 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* At 5.3 a few more faint sounds are found, but false alarms come near to one in five minutes. */
-#define FIRING_Z 5.5
-
 static const double edges_hz[] = {90,   280,  520,  800,  1150, 1550,  2000,
                                   2550, 3200, 4100, 5400, 7500, 11000, 16000};
 static const int run_lengths[] = {1, 2, 3, 5, 8, 13};
@@ -26,10 +23,6 @@ enum {
     SPANS = 3,
     MAX_RUNS = TW_COUNT(run_lengths) * BANDS * VIEWS
 };
-
-/* Under a Hann window neighbouring bins are alike, which about doubles the variance of their sum.
- */
-#define BIN_OVERLAP 2.0
 
 /* In frames: the longest memory of the noise's shape, and of how widely each sum scatters. */
 #define SHAPE_MEMORY 500.0
@@ -56,13 +49,14 @@ typedef struct band_sum {
 
 typedef struct run {
     int view;
-    int first, end;         /* bands */
-    double variance[SPANS]; /* of its z: 1 for steady noise, and more for a restless ambience */
+    int first, end; /* bands */
 } run;
 
 typedef struct whitened {
     int first_bin[BANDS + 1], bands, run_count;
     run runs[MAX_RUNS];
+    /* Of each run's z over each span: 1 for steady noise, and more for a restless ambience. */
+    double variances[MAX_RUNS * SPANS];
     tw_covariance noise[TW_MAX_BINS];
     double trend[BANDS];
     /* The newest first, and summed over the bands below each. */
@@ -88,8 +82,10 @@ static void *create(const tw_frame_layout *layout, size_t calibration)
         int length = run_lengths[i] < state->bands ? run_lengths[i] : state->bands;
         for (int first = 0; first + length <= state->bands; first++)
             for (int view = 0; view < VIEWS; view++)
-                state->runs[state->run_count++] = (run){view, first, first + length, {1, 1, 1}};
+                state->runs[state->run_count++] = (run){view, first, first + length};
     }
+    for (size_t i = 0; i < TW_COUNT(state->variances); i++)
+        state->variances[i] = 1;
     return state;
 }
 
@@ -126,25 +122,24 @@ static band_sum sum_of(const whitened *state, const run *bands, int age, int fra
     return sum;
 }
 
-/* z = (root - 1 + variance) / sqrt(variance), for the cube root of heard / usual. Its square, with
- * its sign, takes only one division, and is all that the search for an onset needs. */
-static inline double z_squared_of(band_sum sum)
-{
-    /* Near 1, where nearly all ratios r are, Pade's (r - 1) / (r + 2) is as good as root - 1. */
-    double rise = sum.heard - sum.usual, over = sum.heard + 2 * sum.usual;
-    if (sum.heard >= 1.5 * sum.usual) {
-        rise = cbrt(sum.heard / sum.usual) - 1;
-        over = 1;
-    }
-    const double spread = BIN_OVERLAP / 9; /* the variance times `usual` */
-    double above = rise * sum.usual + spread * over;
-    return above * fabs(above) / (over * over * spread * sum.usual);
-}
-
 static double z_of(band_sum sum)
 {
-    double squared = z_squared_of(sum);
+    double squared = tw_z_squared(sum.heard, sum.usual);
     return copysign(sqrt(fabs(squared)), squared);
+}
+
+/* Of the newest one, two and three frames below each band: by band, then view, then span. */
+static void sum_spans(const whitened *state, double *heard, double *usual)
+{
+    for (int band = 0; band <= state->bands; band++) {
+        for (int view = 0; view < VIEWS; view++) {
+            band_sum sum = {0};
+            for (int age = 0; age < SPANS; age++) {
+                *heard++ = sum.heard += state->history[age][view][band].heard;
+                *usual++ = sum.usual += state->history[age][view][band].usual;
+            }
+        }
+    }
 }
 
 /* The run that stands out most, if any does by enough. */
@@ -152,24 +147,21 @@ static const run *find_onset(whitened *state, bool learns)
 {
     /* The variances start as if from a second of steady noise. */
     state->scatter_learnt = fmin(state->scatter_learnt + learns, SCATTER_MEMORY);
-    double rate = learns ? 1 / (state->scatter_learnt + 1 / TW_HOP_S) : 0, highest = FIRING_Z;
-    const run *found = NULL;
-    for (run *bands = state->runs; bands < state->runs + state->run_count; bands++) {
-        band_sum sum = {0};
-        for (int span = 0; span < SPANS; span++) {
-            band_sum frame = sum_of(state, bands, span, 1);
-            sum = (band_sum){sum.heard + frame.heard, sum.usual + frame.usual};
-            double squared = z_squared_of(sum), *variance = &bands->variance[span];
-            double scaled = squared > FIRING_Z * FIRING_Z ? sqrt(squared / fmax(*variance, 1)) : 0;
-            double most = 16 * *variance;
-            *variance += rate * ((fabs(squared) < most ? fabs(squared) : most) - *variance);
-            if (scaled > highest) {
-                highest = scaled;
-                found = bands;
-            }
-        }
+    double heard[(BANDS + 1) * VIEWS * SPANS], usual[TW_COUNT(heard)];
+    sum_spans(state, heard, usual);
+    tw_onset_search search = {.heard = heard,
+                              .usual = usual,
+                              .rate = learns ? 1 / (state->scatter_learnt + 1 / TW_HOP_S) : 0,
+                              .highest = TW_FIRING_Z};
+    /* The runs of one length lie in the order of those sums. */
+    for (size_t first = 0, count; first < (size_t)state->run_count; first += count) {
+        size_t length = (size_t)state->runs[first].end;
+        count = ((size_t)state->bands - length + 1) * VIEWS;
+        search.length = length * VIEWS * SPANS;
+        search.variances = state->variances + first * SPANS;
+        TW_KERNEL(tw_search_sums)(&search, 0, count * SPANS);
     }
-    return found;
+    return search.found ? &state->runs[(search.found - state->variances) / SPANS] : NULL;
 }
 
 static void learn(whitened *state, const tw_frame *frame)
@@ -180,12 +172,10 @@ static void learn(whitened *state, const tw_frame *frame)
         double error = fmin(sum.heard / sum.usual - 1, 3), rate = 1 / state->learnt;
         state->trend[band] = fmax(state->trend[band] + TREND_RATE * error, 0);
         double gain = exp(LEVEL_RATE * error + state->trend[band]);
-        for (int k = state->first_bin[band]; k < state->first_bin[band + 1]; k++) {
-            tw_covariance *noise = &state->noise[k];
-            *noise = tw_covariance_mix(*noise, gain * (1 - rate), frame->bins[k], rate);
-            if (noise->left + noise->right < 1e-6 * TW_NOISE_FLOOR)
-                *noise = (tw_covariance){0}; /* before silence makes it denormal */
-        }
+        int first = state->first_bin[band];
+        TW_KERNEL(tw_learn_bins)
+        (state->noise + first, gain * (1 - rate), frame->bins + first, rate,
+         (size_t)(state->first_bin[band + 1] - first));
     }
 }
 
@@ -200,7 +190,8 @@ static bool is_new_sound(const whitened *state, const run *bands)
 static bool has_died_away(const whitened *state)
 {
     const run everything = {.end = state->bands};
-    double limit = QUIET_Z * sqrt(HISTORY * fmax(state->fired->variance[0], 1));
+    double limit =
+        QUIET_Z * sqrt(HISTORY * fmax(state->variances[(state->fired - state->runs) * SPANS], 1));
     return z_of(sum_of(state, state->fired, 0, HISTORY)) < limit &&
            z_of(sum_of(state, &everything, 0, HISTORY)) < 2 * limit;
 }

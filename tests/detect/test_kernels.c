@@ -2,6 +2,8 @@
 #include "detect/kernels.h"
 #include "support/test.h"
 
+#include <string.h>
+
 enum { COUNT = 3 * TW_BIN_GROUP };
 
 /* From silence, through the noise floor, to full scale. */
@@ -41,4 +43,42 @@ TEST_LOOP(the_detectors_kernels_match_their_plain_twins, i, TW_COUNT(levels))
     tw_whiten_bins(noise, sound, COUNT, plain);
     TW_KERNEL(tw_whiten_bins)(noise, sound, COUNT, fast);
     ck_assert_mem_eq(fast, plain, sizeof plain);
+
+    tw_covariance fast_noise[COUNT];
+    memcpy(fast_noise, noise, sizeof noise);
+    tw_learn_bins(noise, 0.9, sound, 0.1, COUNT);
+    TW_KERNEL(tw_learn_bins)(fast_noise, 0.9, sound, 0.1, COUNT);
+    ck_assert_mem_eq(fast_noise, noise, sizeof noise);
+}
+
+TEST(a_z_is_wilson_and_hilfertys)
+{
+    const double usual = 40, variance = 2 / (9 * usual), ratios[] = {0.8, 1, 1.2, 1.5, 30};
+    for (size_t i = 0; i < TW_COUNT(ratios); i++) {
+        double squared = tw_z_squared(ratios[i] * usual, usual);
+        assert_near(copysign(sqrt(fabs(squared)), squared),
+                    (cbrt(ratios[i]) - 1 + variance) / sqrt(variance), 0.005);
+    }
+}
+
+/* The loud sum is far past Pade's ratio, or under it and firing all the same. */
+TEST_LOOP(the_search_for_an_onset_matches_its_plain_twin, is_faint, 2)
+{
+    enum { SUMS = 23, LOUD = 9 };
+    double heard[SUMS + 1] = {0}, usual[SUMS + 1] = {0}, plain_variances[SUMS],
+                        fast_variances[SUMS];
+    tw_random random = {TW_DEFAULT_SEED};
+    for (size_t i = 0; i < SUMS; i++) {
+        double ratio = i == LOUD ? (is_faint ? 1.4 : 9) : tw_random_between(&random, 0.9, 1.1);
+        usual[i + 1] = usual[i] + 1000;
+        heard[i + 1] = heard[i] + 1000 * ratio;
+        plain_variances[i] = fast_variances[i] = tw_random_between(&random, 0.1, 1.5);
+    }
+    tw_onset_search plain = {heard, usual, 1, plain_variances, 0.01, TW_FIRING_Z, NULL};
+    tw_onset_search fast = {heard, usual, 1, fast_variances, 0.01, TW_FIRING_Z, NULL};
+    tw_search_sums(&plain, 0, SUMS);
+    TW_KERNEL(tw_search_sums)(&fast, 0, SUMS);
+    ck_assert_mem_eq(fast_variances, plain_variances, sizeof plain_variances);
+    ck_assert(plain.found == plain_variances + LOUD && fast.found == fast_variances + LOUD);
+    ck_assert(fast.highest == plain.highest);
 }
