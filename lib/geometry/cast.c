@@ -49,7 +49,7 @@ static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosi
     enclosing->count = 0;
     if (!geometry->has_closed_meshes)
         return TW_OK;
-    double height_m = geometry->tree.nodes.items[0].bounds.max.z - fan->origin.z;
+    double height_m = geometry->tree.bounds.max.z - fan->origin.z;
     tw_ray up = {.direction = {0, 0, 1}, .length_m = tw_most(height_m, 0) + 1};
     TW_TRY(find_lone_hits(*fan, &up, caster, error));
 
@@ -124,5 +124,6 @@ tw_status tw_geometry_cast(const tw_geometry *geometry, tw_caster *caster, tw_ve
         return tw_fail(error, "a ray must begin and end within %g km of the origin",
                        TW_FARTHEST_M / 1000);
     *rays = caster->rays;
-    return cast_fan(&(tw_fan){geometry, ignored, origin, 1, caster->rays, count}, caster, error);
+    tw_fan fan = {tw_best_ray_kernels(), geometry, ignored, origin, 1, caster->rays, count};
+    return cast_fan(&fan, caster, error);
 }

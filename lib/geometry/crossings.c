@@ -25,7 +25,9 @@ static bool hit_precedes(const tw_hit *a, const tw_hit *b)
 {
     if (a->body != b->body)
         return a->body < b->body;
-    return a->nudged_m != b->nudged_m ? a->nudged_m < b->nudged_m : a->step > b->step;
+    if (a->nudged_m != b->nudged_m)
+        return a->nudged_m < b->nudged_m;
+    return a->step != b->step ? a->step > b->step : a->shape < b->shape;
 }
 
 void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted)

@@ -70,21 +70,29 @@ static bool may_hold_as_cavity(const nesting *n, const tw_cell *outer, const tw_
     return true;
 }
 
+/* The smaller wins, and then the earlier, so that the shape of the tree does not matter. */
+static bool is_tighter(const tw_cell *outer, const tw_cell *best)
+{
+    return !best || outer->volume_m3 < best->volume_m3 ||
+           (outer->volume_m3 == best->volume_m3 && outer < best);
+}
+
 static void find_container(const nesting *n, uint32_t at, tw_cell *cell)
 {
-    const tw_node *node = &n->tree.nodes.items[at];
-    if (!tw_bounds_hold(&node->bounds, cell->bounds.min) ||
-        !tw_bounds_hold(&node->bounds, cell->bounds.max))
-        return;
-    if (node->count == 0) {
-        find_container(n, at + 1, cell);
-        find_container(n, node->first, cell);
-    }
-    for (uint32_t i = 0; i < node->count; i++) {
-        const tw_cell *outer = &n->cells->list.items[n->tree.items.items[node->first + i]];
-        if ((!cell->container || outer->volume_m3 < cell->container->volume_m3) &&
-            may_hold_as_cavity(n, outer, cell))
-            cell->container = outer;
+    const tw_fork *node = &n->tree.nodes.items[at];
+    for (int k = 0; k < TW_BRANCHES; k++) {
+        tw_bounds bounds = tw_branch_bounds(node, k);
+        tw_branch branch = node->branches[k];
+        if (!tw_bounds_hold(&bounds, cell->bounds.min) ||
+            !tw_bounds_hold(&bounds, cell->bounds.max))
+            continue;
+        if (branch.count == 0)
+            find_container(n, branch.first, cell);
+        for (uint32_t i = 0; i < branch.count; i++) {
+            const tw_cell *outer = &n->cells->list.items[n->tree.items.items[branch.first + i]];
+            if (is_tighter(outer, cell->container) && may_hold_as_cavity(n, outer, cell))
+                cell->container = outer;
+        }
     }
 }
 

@@ -146,7 +146,7 @@ bool tw_geometry_bounds(const tw_geometry *geometry, tw_bounds *bounds)
 {
     if (geometry->tree.nodes.count == 0)
         return false;
-    *bounds = geometry->tree.nodes.items[0].bounds;
+    *bounds = geometry->tree.bounds;
     return true;
 }
 
@@ -185,14 +185,16 @@ static void hand_over(const search *job, size_t item)
 static void search_node(const search *job, uint32_t index)
 {
     const tw_tree *tree = &job->geometry->tree;
-    const tw_node *node = &tree->nodes.items[index];
-    if (!tw_bounds_meet(&node->bounds, &job->region))
-        return;
-    for (uint32_t i = 0; i < node->count; i++)
-        hand_over(job, tree->items.items[node->first + i]);
-    if (node->count == 0) {
-        search_node(job, index + 1);
-        search_node(job, node->first);
+    const tw_fork *node = &tree->nodes.items[index];
+    for (int k = 0; k < TW_BRANCHES; k++) {
+        tw_bounds bounds = tw_branch_bounds(node, k);
+        tw_branch branch = node->branches[k];
+        if (bounds.min.x > bounds.max.x || !tw_bounds_meet(&bounds, &job->region))
+            continue;
+        for (uint32_t i = 0; i < branch.count; i++)
+            hand_over(job, tree->items.items[branch.first + i]);
+        if (branch.count == 0)
+            search_node(job, branch.first);
     }
 }
 

@@ -92,9 +92,24 @@ typedef struct tw_ray {
 
 /* Solids to pass through, by their tags' `solid`. Wherever one is taken, NULL ignores none. */
 typedef struct tw_ignored {
-    const int *solids;
+    const int *solids; /* in rising order */
     size_t count;
 } tw_ignored;
+
+static inline bool tw_is_ignored(const tw_ignored *ignored, int solid)
+{
+    size_t low = 0, high = ignored ? ignored->count : 0;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ignored->solids[middle] == solid)
+            return true;
+        if (ignored->solids[middle] < solid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
 
 /* One thread's scratch, good for any geometry. Each query overwrites the last one's rays. */
 typedef struct tw_caster tw_caster;

@@ -12,13 +12,14 @@ enum { TW_MAX_HITS = 2 * TW_MAX_CROSSINGS, TW_NO_HIT = -1 };
 
 typedef struct tw_hit {
     uint32_t body;
-    int step;        /* 1 into the body, -1 out of it */
+    uint32_t shape; /* its index among the boxes or the facets, which settles a tie */
+    tw_tag tag;
     double nudged_m; /* along the nudged ray; hits a little beyond either end are found too */
     double at_m;     /* along the true ray; exactly 0 or its length for an end on the surface */
     tw_vec3 normal;  /* against the ray on the way in, and with it on the way out */
-    tw_tag tag;
-    bool near_edge; /* so near that a nudge the other way might miss */
-    int next;       /* the same ray's next hit, in no order */
+    short step;      /* 1 into the body, -1 out of it */
+    bool near_edge;  /* so near that a nudge the other way might miss */
+    int next;        /* the same ray's next hit, in no order */
 } tw_hit;
 
 typedef struct tw_hits {
@@ -28,7 +29,13 @@ typedef struct tw_hits {
     tw_hit items[TW_MAX_HITS];
 } tw_hits;
 
+typedef struct tw_ray_kernels tw_ray_kernels;
+
+/* The fastest that this CPU runs. */
+const tw_ray_kernels *tw_best_ray_kernels(void);
+
 typedef struct tw_fan {
+    const tw_ray_kernels *kernels;
     const tw_geometry *geometry;
     const tw_ignored *ignored;
     tw_vec3 origin;
@@ -38,5 +45,9 @@ typedef struct tw_fan {
 } tw_fan;
 
 void tw_find_hits(const tw_fan *fan, tw_hits *hits);
+
+/* A quick test. If it is true, these are rays that may be cast, and none would have a hit. */
+bool tw_is_far_from_surfaces(const tw_geometry *geometry, tw_vec3 origin, const tw_vec3 *ends,
+                             size_t count);
 
 #endif

@@ -1,5 +1,5 @@
 /* Questions about a point, answered by casting from it. */
-#include "geometry/bounds.h"
+#include "geometry/hits.h"
 
 /* Long enough to leave a surface, and short enough to meet little else. */
 #define FEELER_M 1e-3
@@ -15,6 +15,11 @@ tw_status tw_geometry_sees(const tw_geometry *geometry, tw_caster *caster, tw_ve
                            const tw_vec3 *points, size_t count, const tw_ignored *ignored,
                            bool *seen, tw_error *error)
 {
+    if (tw_is_far_from_surfaces(geometry, origin, points, count)) {
+        for (size_t i = 0; i < count; i++)
+            seen[i] = true;
+        return TW_OK;
+    }
     tw_ray *rays;
     TW_TRY(tw_geometry_cast(geometry, caster, origin, points, count, ignored, &rays, error));
     for (size_t i = 0; i < count; i++) {

@@ -15,7 +15,7 @@ enum { LEAF_ITEMS = 4, MAX_DEPTH = 128 };
 
 /* A node as Embree builds it, in Embree's memory. */
 typedef struct draft {
-    const struct draft *children[2];
+    const struct draft *children[TW_BRANCHES];
     uint32_t count, items[LEAF_ITEMS];
 } draft;
 
@@ -49,26 +49,54 @@ static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuil
     return leaf;
 }
 
-/* False when memory ran out, here or in Embree. */
-static bool copy_out(const draft *from, const tw_bounds *items, tw_tree *tree)
+static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+                      tw_bounds *bounds);
+
+/* Each of these widens `bounds` by what it copies, and is false when memory runs out. */
+static bool copy_branch(const draft *from, const tw_bounds *items, tw_tree *tree, tw_branch *branch,
+                        tw_bounds *bounds)
 {
-    size_t at = tree->nodes.count;
-    if (!from || !TW_ARRAY_PUSH(&tree->nodes, (tw_node){0}))
-        return false;
-    tw_node node = {TW_NO_BOUNDS, (uint32_t)tree->items.count, from->count};
+    if (from->count == 0) {
+        *branch = (tw_branch){(uint32_t)tree->nodes.count, 0};
+        return copy_node(from->children, items, tree, bounds);
+    }
+    *branch = (tw_branch){(uint32_t)tree->items.count, from->count};
     for (uint32_t i = 0; i < from->count; i++) {
         if (!TW_ARRAY_PUSH(&tree->items, from->items[i]))
             return false;
-        tw_bounds_join(&node.bounds, &items[from->items[i]]);
+        tw_bounds_join(bounds, &items[from->items[i]]);
     }
-    for (int i = 0; from->count == 0 && i < 2; i++) {
-        node.first = (uint32_t)tree->nodes.count;
-        if (!copy_out(from->children[i], items, tree))
-            return false;
-        tw_bounds_join(&node.bounds, &tree->nodes.items[node.first].bounds);
+    return true;
+}
+
+static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+                      tw_bounds *bounds)
+{
+    size_t at = tree->nodes.count;
+    tw_fork node = {0};
+    if (!TW_ARRAY_PUSH(&tree->nodes, node))
+        return false;
+    for (int i = 0; i < TW_BRANCHES; i++) {
+        tw_bounds its = TW_NO_BOUNDS;
+        if (children[i]) {
+            if (!copy_branch(children[i], items, tree, &node.branches[i], &its))
+                return false;
+            tw_bounds_join(bounds, &its);
+        }
+        node.min[0][i] = its.min.x, node.min[1][i] = its.min.y, node.min[2][i] = its.min.z;
+        node.max[0][i] = its.max.x, node.max[1][i] = its.max.y, node.max[2][i] = its.max.z;
     }
     tree->nodes.items[at] = node;
     return true;
+}
+
+/* False when memory ran out, here or in Embree. */
+static bool copy_out(const draft *root, size_t count, const tw_bounds *items, tw_tree *tree)
+{
+    const draft *lone_leaf[TW_BRANCHES] = {root};
+    tree->bounds = TW_NO_BOUNDS;
+    return copy_node(root->count > 0 ? lone_leaf : root->children, items, tree, &tree->bounds) &&
+           tree->items.count == count;
 }
 
 /* Embree works in float, so it is given bounds about the middle of everything. Their rounding can
@@ -90,6 +118,7 @@ static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuild
 static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
 {
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
+    arguments.maxBranchingFactor = TW_BRANCHES;
     arguments.maxDepth = MAX_DEPTH;
     arguments.maxLeafSize = LEAF_ITEMS;
     arguments.bvh = bvh;
@@ -116,7 +145,7 @@ static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded
     if (!root)
         status = tw_fail_environment(error, "Embree could not index the geometry (its error %d)",
                                      (int)rtcGetDeviceError(device));
-    else if (!copy_out(root, items, tree))
+    else if (!copy_out(root, count, items, tree))
         status = tw_fail_memory(error);
     if (bvh)
         rtcReleaseBVH(bvh);
@@ -127,7 +156,7 @@ tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_
 {
     if (count <= LEAF_ITEMS) {
         draft leaf = {.count = (uint32_t)count, .items = {0, 1, 2, 3}};
-        return count == 0 || copy_out(&leaf, items, tree) ? TW_OK : tw_fail_memory(error);
+        return count == 0 || copy_out(&leaf, count, items, tree) ? TW_OK : tw_fail_memory(error);
     }
     struct RTCBuildPrimitive *rounded =
         aligned_alloc(alignof(struct RTCBuildPrimitive), count * sizeof *rounded);

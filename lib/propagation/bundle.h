@@ -34,6 +34,10 @@ typedef struct tw_leg_ends {
  * until it has left them: a bend in the mid-plane lies inside the jamb. */
 size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, tw_wall_ray *ray);
 
+/* The same for each of the first `count` rays, from the listener to the source, and capped for
+ * flanking. Most of them pass the same walls, and those share one price. */
+void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size_t count);
+
 /* All that a ray crosses, in order. Good until the next call with this workspace. */
 tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index);
 

@@ -18,14 +18,6 @@
 /* On its shadow boundary an edge sends half the free field's pressure, and nowhere more. */
 #define LOUDEST_EDGE_TAU 0.25
 
-static bool is_ignored(const tw_source *source, const tw_screen *screen)
-{
-    for (size_t i = 0; i < source->ignored.count; i++)
-        if (source->ignored.solids[i] == screen->tag.solid)
-            return true;
-    return false;
-}
-
 static tw_vec3 off_the_plane(tw_vec3 point)
 {
     point.y = copysign(fmax(fabs(point.y), TW_NEAR_PLANE_M), point.y);
@@ -61,7 +53,7 @@ bool tw_view_screen(const tw_source *source, const tw_screen *screen, tw_vec3 fr
 {
     from = tw_screen_local(screen, from);
     to = tw_screen_local(screen, to);
-    if (signbit(from.y) == signbit(to.y) || is_ignored(source, screen))
+    if (signbit(from.y) == signbit(to.y) || tw_is_ignored(&source->ignored, screen->tag.solid))
         return false;
     *view = (tw_screen_view){
         screen,

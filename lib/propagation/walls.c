@@ -23,6 +23,7 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
     const tw_settings *settings = &pose->source->settings;
     tw_vec3 ends[TW_MAX_RAYS];
     size_t points[TW_MAX_RAYS], cast = 0;
+    tw_wall_ray *priced[TW_MAX_RAYS];
     bool seen[TW_MAX_RAYS];
     for (size_t i = 0; i < count; i++) {
         points[i] = indices ? indices[i] : i;
@@ -33,24 +34,21 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
     for (size_t i = 0; i < count; i++) {
         bool is_seen = rays[points[i]].is_seen = seen[i] || points[i] == 0;
         ends[cast] = ends[i];
-        points[cast] = points[i];
+        priced[cast] = &rays[points[i]];
         cast += is_seen;
     }
 
     tw_bundle bundle;
     TW_TRY(tw_bundle_cast(query, pose->listener_at, ends, cast, &bundle, error));
-    for (size_t i = 0; i < cast; i++) {
-        tw_wall_ray *ray = &rays[points[i]];
-        if (query->recorder && query->recorder->ray) {
-            size_t layers =
-                tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, ray);
-            query->recorder->ray(query->recorder->user,
-                                 &(tw_ray_record){points[i], pose->listener_at, ends[i],
-                                                  query->workspace->layers, layers,
-                                                  &ray->transmission});
-        }
-        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_UNCLAIMED_SCREENS}, ray);
-        tw_spectrum_cap(&ray->transmission, settings->ray_cap_db);
+    for (size_t i = 0; query->recorder && query->recorder->ray && i < cast; i++) {
+        tw_wall_ray *ray = priced[i];
+        size_t layers =
+            tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, ray);
+        query->recorder->ray(query->recorder->user,
+                             &(tw_ray_record){(size_t)(ray - rays), pose->listener_at, ends[i],
+                                              query->workspace->layers, layers,
+                                              &ray->transmission});
     }
+    tw_bundle_price_all(&bundle, priced, cast);
     return TW_OK;
 }

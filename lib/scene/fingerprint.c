@@ -65,14 +65,6 @@ tw_solid_print tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh, c
     return sum;
 }
 
-static bool ignores(const tw_source *source, size_t solid)
-{
-    for (size_t i = 0; i < source->ignored.count; i++)
-        if (source->ignored.solids[i] == (int)solid)
-            return true;
-    return false;
-}
-
 static void add_doorway(const tw_scene *scene, const tw_doorway *doorway, uint64_t *prints)
 {
     /* Which way its normal points follows from the order of its rooms, but a leaf shows it. */
@@ -100,7 +92,7 @@ void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
     memset(prints, 0, TW_SCENE_PARTS * sizeof *prints);
     for (size_t i = 0; i < scene->solids.count; i++) {
         const tw_solid *solid = &scene->solids.items[i];
-        if (solid->is_screen || ignores(source, i))
+        if (solid->is_screen || tw_is_ignored(&source->ignored, (int)i))
             continue;
         prints[TW_PART_SOLIDS] +=
             chain_number(solid->print.shape, solid->has_thickness ? solid->thickness_m : -1);
@@ -111,6 +103,6 @@ void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
     for (size_t i = 0; i < scene->doorways.count; i++)
         add_doorway(scene, &scene->doorways.items[i], prints);
     for (size_t i = 0; i < scene->screens.count; i++)
-        if (!ignores(source, (size_t)scene->screens.items[i].tag.solid))
+        if (!tw_is_ignored(&source->ignored, scene->screens.items[i].tag.solid))
             add_screen(scene, &scene->screens.items[i], prints);
 }

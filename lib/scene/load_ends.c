@@ -6,6 +6,7 @@
 #include "dsp/signal.h"
 #include "scene/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_MIN_DISTANCE_M 0.1
@@ -72,6 +73,11 @@ static tw_status read_tails(tw_loader *loader, const tw_node *node, tw_source *s
     return TW_OK;
 }
 
+static int compare_solids(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
 /* One solid's name, or a list of them. */
 static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored *ignored)
 {
@@ -92,6 +98,7 @@ static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored
             tw_find_named(TW_NAMED(loader->scene->solids), "solid", name, &index, loader->error));
         solids[i] = (int)index;
     }
+    qsort(solids, count, sizeof *solids, compare_solids);
     *ignored = (tw_ignored){solids, count};
     return TW_OK;
 }
