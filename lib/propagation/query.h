@@ -34,6 +34,8 @@ typedef struct tw_recorder {
     void (*ray)(void *user, const tw_ray_record *ray);
     void (*route)(void *user, const tw_route *route);
     void (*phantom)(void *user, const tw_phantom *phantom);
+    /* Of ray 0 alone, and unpriced, which costs far less than `ray`. */
+    void (*straight_layers)(void *user, const tw_layer *layers, size_t count);
 } tw_recorder;
 
 /* What a model remembers of one source and listener as time passes. It starts as {0}. */

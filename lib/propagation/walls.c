@@ -16,6 +16,15 @@ static tw_status find_seen(const tw_query *query, const tw_vec3 *ends, size_t co
     return TW_OK;
 }
 
+static void record_straight_layers(const tw_bundle *bundle, size_t index)
+{
+    const tw_query *query = bundle->query;
+    tw_ray crossed = tw_bundle_crossed(bundle, index);
+    tw_layer *layers = query->workspace->layers;
+    query->recorder->straight_layers(query->recorder->user, layers,
+                                     tw_find_layers(&crossed, layers));
+}
+
 tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t count,
                             tw_wall_ray *rays, tw_error *error)
 {
@@ -49,6 +58,9 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
                                               query->workspace->layers, layers,
                                               &ray->transmission});
     }
+    for (size_t i = 0; query->recorder && query->recorder->straight_layers && i < cast; i++)
+        if (priced[i] == &rays[0])
+            record_straight_layers(&bundle, i);
     tw_bundle_price_all(&bundle, priced, cast);
     return TW_OK;
 }

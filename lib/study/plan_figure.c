@@ -193,8 +193,7 @@ static tw_status add_bare_rays(drawing *plan, const tw_selection *selection, dou
 {
     for (int is_blocked = 0; is_blocked <= 1; is_blocked++) {
         plan->bare_rays = 0;
-        plan->recorder =
-            (tw_recorder){plan, is_blocked ? add_blocked_ray : add_clear_ray, NULL, NULL};
+        plan->recorder = (tw_recorder){plan, .ray = is_blocked ? add_blocked_ray : add_clear_ray};
         TW_TRY(tw_visit_pairs(selection, time_s, add_pair, plan, error));
     }
     return TW_OK;
@@ -239,14 +238,15 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
                                        .plan = true});
     tw_figure_series(figure, TW_SERIES_SEGMENTS, TW_BLACK, NULL);
     drawing plan = {.figure = figure};
-    plan.recorder = (tw_recorder){&plan, add_ray, add_route, add_phantom};
+    plan.recorder =
+        (tw_recorder){&plan, .ray = add_ray, .route = add_route, .phantom = add_phantom};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
     if (tw_selection_has_occlusion(selection))
         TW_TRY(add_bare_rays(&plan, selection, time_s, error));
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
-    plan.recorder = (tw_recorder){&plan, NULL, add_bends, add_phantom_bend};
+    plan.recorder = (tw_recorder){&plan, .route = add_bends, .phantom = add_phantom_bend};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 
     bool labelled = selection->source_count + selection->listener_count <= MOST_LABELS;

@@ -6,14 +6,12 @@
 /* Results nearer than this are the same, in dB or degrees. */
 #define SAME 1e-5
 
-static void note_insides(void *status, const tw_ray_record *ray)
+static void note_insides(void *status, const tw_layer *layers, size_t count)
 {
-    if (ray->index != 0)
-        return;
-    for (size_t i = 0; i < ray->layer_count; i++) {
-        if (ray->layers[i].starts_inside)
+    for (size_t i = 0; i < count; i++) {
+        if (layers[i].starts_inside)
             *(const char **)status = "listener_inside";
-        else if (ray->layers[i].ends_inside && !*(const char **)status)
+        else if (layers[i].ends_inside && !*(const char **)status)
             *(const char **)status = "source_inside";
     }
 }
@@ -52,7 +50,7 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
 {
     result->pose = pose_of(scan, scene, index);
     result->status = NULL;
-    tw_recorder recorder = {&result->status, .ray = note_insides};
+    tw_recorder recorder = {&result->status, .straight_layers = note_insides};
     tw_answer answer;
     tw_query query = {.pose = result->pose, .workspace = workspace, .recorder = &recorder};
     TW_TRY(tw_propagate(&query, &answer, error));
