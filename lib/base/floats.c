@@ -19,24 +19,12 @@ size_t tw_first_not_below(const float *values, size_t count, float limit)
     return i;
 }
 
-static float larger(float a, float b)
+/* A new peak is rare, so most of the work is the search for one. */
+float tw_raise_peak(float peak, const float *values, size_t count)
 {
-    return a > b ? a : b;
-}
-
-float tw_largest_magnitude(const float *values, size_t count)
-{
-    float lanes[LANES] = {0}, largest = 0;
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-#pragma GCC unroll LANES
-        for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] = larger(lanes[lane], fabsf(values[i + lane]));
-    for (; i < count; i++)
-        largest = larger(largest, fabsf(values[i]));
-    for (size_t lane = 0; lane < LANES; lane++)
-        largest = larger(largest, lanes[lane]);
-    return largest;
+    for (size_t i = tw_first_not_below(values, count, nextafterf(peak, INFINITY)); i < count; i++)
+        peak = fabsf(values[i]) > peak ? fabsf(values[i]) : peak;
+    return peak;
 }
 
 double tw_sum_of_squares(const float *values, size_t count)

@@ -7,8 +7,9 @@
 /* The place of the first value that is NaN or not below `limit` in magnitude, or else `count`. */
 size_t tw_first_not_below(const float *values, size_t count, float limit);
 
-/* These two are for finite values. */
-float tw_largest_magnitude(const float *values, size_t count);
+/* The largest of `peak` and the magnitudes of the values. */
+float tw_raise_peak(float peak, const float *values, size_t count);
+
 double tw_sum_of_squares(const float *values, size_t count);
 
 #endif

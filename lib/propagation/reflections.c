@@ -3,6 +3,7 @@
 #include "propagation/absorption.h"
 #include "propagation/probe.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,10 +34,19 @@ typedef struct plane {
     tw_vec3 point, normal;
 } plane;
 
+/* What one ray of a survey met. */
+typedef struct sighting {
+    plane mirror;
+    double distance_m; /* infinite if it escaped */
+    bool is_mirror;
+} sighting;
+
 typedef struct survey {
     bool is_made;
     tw_vec3 from;
     double time_s;
+    const tw_source *source; /* whose ignored solids were not there */
+    sighting sightings[RAYS];
     TW_ARRAY(plane) planes;
 } survey;
 
@@ -44,6 +54,7 @@ struct tw_mirrors {
     survey surveys[ENDS];
     TW_ARRAY(tw_reflection) last;
     uint32_t newest_id;
+    const tw_mirrors *lender; /* or NULL */
 };
 
 tw_status tw_mirrors_create(tw_mirrors **mirrors, tw_error *error)
@@ -60,6 +71,11 @@ void tw_mirrors_destroy(tw_mirrors *mirrors)
         free(mirrors->surveys[end].planes.items);
     free(mirrors->last.items);
     free(mirrors);
+}
+
+void tw_mirrors_borrow(tw_mirrors *mirrors, const tw_mirrors *lender)
+{
+    mirrors->lender = lender;
 }
 
 static double height_m(plane mirror, tw_vec3 point)
@@ -85,30 +101,89 @@ static bool has_plane(const survey *seen, plane wanted)
     return false;
 }
 
-static tw_vec3 ray_direction(size_t index)
+static tw_vec3 directions[RAYS];
+
+static void spread_directions(void)
 {
-    return index < SPHERE_RAYS ? tw_sphere_direction(index, SPHERE_RAYS, 0.5)
-                               : tw_fan_direction(index - SPHERE_RAYS, FAN_RAYS, 0.5);
+    for (size_t i = 0; i < RAYS; i++)
+        directions[i] = i < SPHERE_RAYS ? tw_sphere_direction(i, SPHERE_RAYS, 0.5)
+                                        : tw_fan_direction(i - SPHERE_RAYS, FAN_RAYS, 0.5);
 }
 
-static tw_status refresh(survey *seen, const tw_query *query, tw_vec3 from, tw_error *error)
+/* Whether a ray, up to what it met, passed within the swing of a door that has turned since. */
+static bool is_disturbed(const survey *seen, size_t ray, const tw_pose *pose)
+{
+    const tw_scene *scene = pose->scene;
+    for (size_t i = 0; i < scene->moving_doors.count; i++) {
+        const tw_doorway *doorway = &scene->doorways.items[scene->moving_doors.items[i]];
+        if (tw_track_number(&doorway->angle_deg, seen->time_s) ==
+            tw_track_number(&doorway->angle_deg, pose->time_s))
+            continue;
+        double radius_m = doorway->width_m + IN_PLANE_M;
+        tw_vec3 hinge = tw_leaf_hinge(doorway), along = directions[ray];
+        tw_vec3 half = {radius_m, radius_m, doorway->height_m / 2 + IN_PLANE_M};
+        tw_span within = tw_clip_to_box(
+            (tw_span){0, seen->sightings[ray].distance_m}, tw_doorway_local(doorway, seen->from),
+            (tw_vec3){tw_dot(along, doorway->left), tw_dot(along, doorway->normal), along.z},
+            (tw_bounds){tw_sub(hinge, half), tw_add(hinge, half)});
+        if (within.from <= within.to)
+            return true;
+    }
+    return false;
+}
+
+/* Whether a survey's rays began at this point, and passed through the same solids as the pose's. */
+static bool is_made_from(const survey *seen, const tw_pose *pose, tw_vec3 from)
+{
+    if (!seen->is_made || tw_distance(seen->from, from) > 0)
+        return false;
+    const tw_source *a = seen->source, *b = pose->source;
+    bool is_same = a->ignored.count == b->ignored.count;
+    for (size_t i = 0; is_same && i < a->ignored.count; i++)
+        is_same = a->ignored.solids[i] == b->ignored.solids[i];
+    return is_same;
+}
+
+/* Casts the rays for which an earlier survey, which may be this one or NULL, does not answer. */
+static tw_status cast_rays(survey *seen, const survey *earlier, const tw_query *query, tw_vec3 from,
+                           tw_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, spread_directions);
+    for (size_t i = 0; i < RAYS; i++) {
+        if (earlier && !is_disturbed(earlier, i, &query->pose)) {
+            seen->sightings[i] = earlier->sightings[i];
+            continue;
+        }
+        tw_surface hit;
+        TW_TRY(tw_first_surfaces(query, from, &directions[i], 1, &hit, error));
+        seen->sightings[i] = (sighting){{hit.point, hit.normal},
+                                        hit.found ? hit.distance_m : INFINITY,
+                                        hit.found && !hit.holds_origin};
+    }
+    return TW_OK;
+}
+
+static tw_status refresh(survey *seen, const survey *lent, const tw_query *query, tw_vec3 from,
+                         tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     if (seen->is_made && tw_distance(seen->from, from) < STALE_M &&
         !tw_scene_doors_differ(pose->scene, seen->time_s, pose->time_s))
         return TW_OK;
-    *seen = (survey){true, from, pose->time_s, seen->planes};
+    const survey *earlier = lent && is_made_from(lent, pose, from) ? lent
+                            : is_made_from(seen, pose, from)       ? seen
+                                                                   : NULL;
+    TW_TRY(cast_rays(seen, earlier, query, from, error));
+    seen->is_made = true;
+    seen->from = from;
+    seen->time_s = pose->time_s;
+    seen->source = pose->source;
     seen->planes.count = 0;
-    for (size_t i = 0; i < RAYS; i++) {
-        tw_vec3 direction = ray_direction(i);
-        tw_surface hit;
-        TW_TRY(tw_first_surfaces(query, from, &direction, 1, &hit, error));
-        plane found = {hit.point, hit.normal};
-        if (!hit.found || hit.holds_origin || has_plane(seen, found))
-            continue;
-        if (!TW_ARRAY_PUSH(&seen->planes, found))
+    for (const sighting *met = seen->sightings; met < seen->sightings + RAYS; met++)
+        if (met->is_mirror && !has_plane(seen, met->mirror) &&
+            !TW_ARRAY_PUSH(&seen->planes, met->mirror))
             return tw_fail_memory(error);
-    }
     return TW_OK;
 }
 
@@ -257,8 +332,9 @@ tw_status tw_mirrors_reflect(tw_mirrors *mirrors, const tw_query *query,
         return TW_OK;
     tw_query lifted = *query;
     TW_TRY(tw_lift_source(&lifted, error));
-    TW_TRY(refresh(&mirrors->surveys[LISTENER], &lifted, lifted.pose.listener_at, error));
-    TW_TRY(refresh(&mirrors->surveys[SOURCE], &lifted, lifted.pose.source_at, error));
+    const survey *lent = mirrors->lender ? &mirrors->lender->surveys[LISTENER] : NULL;
+    TW_TRY(refresh(&mirrors->surveys[LISTENER], lent, &lifted, lifted.pose.listener_at, error));
+    TW_TRY(refresh(&mirrors->surveys[SOURCE], NULL, &lifted, lifted.pose.source_at, error));
     TW_TRY(try_planes(mirrors, &lifted, reflections, error));
     return identify(mirrors, reflections, error);
 }

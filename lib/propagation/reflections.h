@@ -35,6 +35,10 @@ typedef struct tw_mirrors tw_mirrors;
 tw_status tw_mirrors_create(tw_mirrors **mirrors, tw_error *error);
 void tw_mirrors_destroy(tw_mirrors *mirrors);
 
+/* Where the lender has just looked round the same listener, its rays need not be cast again. No
+ * answer changes. Both must serve one scene, on one thread. */
+void tw_mirrors_borrow(tw_mirrors *mirrors, const tw_mirrors *lender);
+
 tw_status tw_mirrors_reflect(tw_mirrors *mirrors, const tw_query *query,
                              tw_reflections *reflections, tw_error *error);
 

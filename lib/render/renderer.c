@@ -17,6 +17,9 @@
 /* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
 #define LONGEST_FLIGHT_S 60.0
 
+/* The usual blocks in one of a steady render. Longer transforms would outgrow the first cache. */
+enum { STEADY_BLOCKS = 4 };
+
 typedef struct player {
     const tw_source *source;
     tw_stream *signal;
@@ -104,14 +107,31 @@ static tw_status create_echoes(tw_renderer *renderer, player *playing, int64_t p
                                  .start = playing->start,
                                  .period = period > 0 ? period : 0};
     TW_TRY(tw_mirrors_create(&playing->mirrors, error));
+    if (playing > renderer->players)
+        tw_mirrors_borrow(playing->mirrors, playing[-1].mirrors);
     return tw_echoes_create(&options, &renderer->clips, &playing->echoes, error);
+}
+
+static bool scene_moves(const tw_renderer *renderer)
+{
+    return !renderer->options.frozen && tw_selection_moves(&renderer->selection);
+}
+
+/* Where no control ever changes, a block's length sets only its cost. A FIR's falls with the number
+ * of its partitions. Reverberation and echoes keep their own time in blocks. */
+static size_t choose_block_frames(const tw_renderer *renderer)
+{
+    const tw_render_options *options = &renderer->options;
+    size_t usual = tw_voice_defaults(renderer->rate_hz, TW_FILTER_FIR).block_frames;
+    bool is_steady =
+        renderer->is_settled && !options->reverb && !options->reflections && !options->hrtf;
+    return is_steady ? STEADY_BLOCKS * usual : usual;
 }
 
 static tw_status create_follower(tw_renderer *renderer, tw_error *error)
 {
     const tw_render_options *options = &renderer->options;
-    bool moves = !options->frozen && tw_selection_moves(&renderer->selection);
-    renderer->is_settled = !moves && !options->tells_every_block;
+    bool moves = scene_moves(renderer);
     /* A still scene borrows and remembers nothing, so that it sounds exactly as it is traced. */
     tw_follower_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
                                      .ignores_range = options->no_distance || renderer->is_settled,
@@ -123,8 +143,8 @@ static tw_status create_follower(tw_renderer *renderer, tw_error *error)
 static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *error)
 {
     const tw_render_options *options = &renderer->options;
-    size_t frames = tw_voice_defaults(renderer->rate_hz, TW_FILTER_FIR).block_frames;
-    renderer->block_frames = frames;
+    renderer->is_settled = !scene_moves(renderer) && !options->tells_every_block;
+    size_t frames = renderer->block_frames = choose_block_frames(renderer);
     renderer->clips = (tw_clips){.rate_hz = renderer->rate_hz, .run = renderer->run};
     renderer->end =
         options->duration_s > 0 ? llround(options->duration_s * renderer->rate_hz) : INT64_MAX;
@@ -380,7 +400,8 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
     const tw_render_options *options = &renderer->options;
     double time_s =
         options->frozen ? options->frozen_at_s : (double)renderer->position / renderer->rate_hz;
-    TW_TRY(tw_follower_advance(renderer->follower, time_s, error));
+    if (!renderer->is_settled || renderer->position == 0)
+        TW_TRY(tw_follower_advance(renderer->follower, time_s, error));
     for (size_t n = 0; wanted > 0 && n < renderer->selection.source_count; n++) {
         player *playing = &renderer->players[n];
         size_t frames = 0;

@@ -41,7 +41,8 @@ typedef struct output {
     tw_outfile *file;
     tw_audio_writer *writer;
     int channels;
-    double frames, energy, peak;
+    double frames, energy;
+    float peak;
     envelope envelope;
 } output;
 
@@ -85,8 +86,7 @@ static void follow_envelope(envelope *level, double energy, size_t samples)
 static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
 {
     size_t left = frames * out->channels;
-    double peak = tw_largest_magnitude(samples, left);
-    out->peak = fmax(out->peak, peak * peak);
+    out->peak = tw_raise_peak(out->peak, samples, left);
     for (const float *part = samples; left > 0;) {
         size_t room = out->envelope.window_samples - out->envelope.filled;
         size_t count = left < room ? left : room;
@@ -102,7 +102,7 @@ static tw_status write_block(output *out, const float *samples, size_t frames, t
 
 static void report_file(const rendering *work, const output *out, int rate_hz)
 {
-    double peak_db = 10 * log10(out->peak);
+    double peak_db = 20 * log10((double)out->peak);
     TW_ROW(work->sink, tw_text(out->kind), tw_text(out->path), tw_number(out->frames / rate_hz),
            tw_number(rate_hz), tw_number(10 * log10(out->energy / out->frames / out->channels)),
            tw_number(peak_db));

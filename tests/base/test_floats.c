@@ -24,6 +24,6 @@ TEST(whole_numbers_give_the_pyramidal_sum_and_their_largest)
         double n = (double)count;
         values[count - 1] = (float)(count % 2 ? -n : n);
         assert_near(tw_sum_of_squares(values, count), n * (n + 1) * (2 * n + 1) / 6, 0);
-        assert_near(tw_largest_magnitude(values, count), n, 0);
+        assert_near(tw_raise_peak(200, values, count), fmax(n, 200), 0);
     }
 }

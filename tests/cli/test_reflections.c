@@ -185,6 +185,47 @@ TEST(the_air_takes_its_share_of_a_detour)
                   still_db + 38 * 4.66e-3, 0.002);
 }
 
+static size_t count_off_leaf(const tw_scene *scene, const tw_reflections *found)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < found->count; i++)
+        count += found->items[i].tag.solid == scene->doorways.items->leaf.solid;
+    return count;
+}
+
+/* The second pair of mirrors borrows from the first. Each step turns the leaf by 18 degrees, so
+ * that only new rays can find its plane. */
+TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
+{
+    write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
+    tw_scene *scene;
+    tw_workspace *workspace;
+    tw_mirrors *mirrors[2];
+    assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
+    assert_ok(tw_workspace_create(&workspace, &test_error));
+    for (int i = 0; i < 2; i++)
+        assert_ok(tw_mirrors_create(&mirrors[i], &test_error));
+    tw_mirrors_borrow(mirrors[1], mirrors[0]);
+    tw_reflections *found = test_alloc(2, sizeof *found), *fresh = found + 1;
+    for (int step = 5; step >= 0; step--) {
+        tw_query query = {
+            .pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0.2 * step),
+            .workspace = workspace};
+        assert_ok(tw_find_reflections(&query, fresh, &test_error));
+        for (int i = 0; i < 2; i++) {
+            assert_ok(tw_mirrors_reflect(mirrors[i], &query, found, &test_error));
+            ck_assert_uint_eq(found->count, fresh->count);
+            for (size_t n = 0; n < fresh->count; n++)
+                assert_near(found->items[n].length_m, fresh->items[n].length_m, 1e-9);
+        }
+    }
+    ck_assert_uint_eq(count_off_leaf(scene, found), 1);
+    for (int i = 0; i < 2; i++)
+        tw_mirrors_destroy(mirrors[i]);
+    tw_workspace_destroy(workspace);
+    tw_scene_free(scene);
+}
+
 TEST(a_reflection_keeps_its_id_while_its_door_turns)
 {
     write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
