@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Loops over this many floats at a time become vector instructions. */
-enum { LANES = 8 };
+/* So many responses are resampled side by side, in vectors that stay in registers. */
+enum { BATCH = 16 };
 
 /* The short sinc takes this many taps, and as many halves. */
 enum { SHORT_TAPS = 8, LONG_TAPS = 2 * TW_SINC_REACH, PART_TAPS = 1024 };
@@ -24,16 +24,6 @@ static double windowed_sinc(double frames)
         return 0;
     double angle = TW_PI * frames, c = cos(angle / TW_SINC_REACH);
     return sin(angle) / angle * (0.34 + 0.5 * c + 0.16 * c * c);
-}
-
-static void add_scaled(const float *restrict from, float gain, float *restrict sum, size_t count)
-{
-    size_t n = 0;
-    for (; n + LANES <= count; n += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            sum[n + lane] += gain * from[n + lane];
-    for (; n < count; n++)
-        sum[n] += gain * from[n];
 }
 
 /* Taps `first` onwards, with zeros for those that the response does not have. */
@@ -118,38 +108,65 @@ void tw_sinc_add_shifted(const tw_sinc_response *response, double shift_frames, 
               gain, sum, sum_taps);
 }
 
-static void add_transposed(const float *from, size_t rows, size_t columns, float *to)
+/* Each new tap is a weighted sum of `count` old ones, from `first` on. */
+typedef struct tap_recipe {
+    size_t first, count;
+    const float *weights;
+} tap_recipe;
+
+/* In old frames. */
+static double reach_of(const tw_sinc_resampling *plan)
 {
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++)
-            to[column * rows + row] += from[row * columns + column];
+    return TW_SINC_REACH / fmin(plan->ratio, 1);
 }
 
-/* Here a frame holds one tap of every response, so each weight is worked out once for them all. */
-static void resample_frames(const tw_sinc_resampling *plan, const float *from, float *to)
+static void write_recipes(const tw_sinc_resampling *plan, tap_recipe *recipes, float *weights)
 {
-    double bandwidth = fmin(plan->ratio, 1), reach = TW_SINC_REACH / bandwidth;
+    double bandwidth = fmin(plan->ratio, 1), reach = reach_of(plan);
     for (size_t n = 0; n < plan->to_taps; n++) {
         double centre = ((double)n - (double)plan->lead_frames) / plan->ratio;
         size_t end = (size_t)tw_clamp(ceil(centre + reach), 0, (double)plan->from_taps);
-        for (size_t k = (size_t)fmax(ceil(centre - reach), 0); k < end; k++) {
-            double sinc = windowed_sinc(((double)k - centre) * bandwidth);
-            if (sinc != 0)
-                add_scaled(from + k * plan->count, (float)(sinc * bandwidth / plan->ratio),
-                           to + n * plan->count, plan->count);
-        }
+        size_t first = (size_t)tw_clamp(ceil(centre - reach), 0, (double)end);
+        recipes[n] = (tap_recipe){first, end - first, weights};
+        for (size_t k = first; k < end; k++)
+            *weights++ =
+                (float)(windowed_sinc(((double)k - centre) * bandwidth) * bandwidth / plan->ratio);
+    }
+}
+
+/* A frame holds one tap of each response of the batch. */
+static void resample_batch(const tw_sinc_resampling *plan, const tap_recipe *recipes,
+                           const float *from, size_t count, float (*frames)[BATCH], float *to)
+{
+    for (size_t k = 0; k < plan->from_taps; k++)
+        for (size_t i = 0; i < count; i++)
+            frames[k][i] = from[i * plan->from_taps + k];
+    for (size_t n = 0; n < plan->to_taps; n++) {
+        tap_recipe recipe = recipes[n];
+        float sums[BATCH] = {0};
+        for (size_t k = 0; k < recipe.count; k++)
+#pragma GCC unroll 16
+            for (size_t i = 0; i < BATCH; i++)
+                sums[i] += recipe.weights[k] * frames[recipe.first + k][i];
+        for (size_t i = 0; i < count; i++)
+            to[i * plan->to_taps + n] = sums[i];
     }
 }
 
 bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *from, float *to)
 {
-    float *old_frames = calloc(plan->count * (plan->from_taps + plan->to_taps), sizeof *old_frames);
-    if (!old_frames)
-        return false;
-    float *new_frames = old_frames + plan->count * plan->from_taps;
-    add_transposed(from, plan->count, plan->from_taps, old_frames);
-    resample_frames(plan, old_frames, new_frames);
-    add_transposed(new_frames, plan->to_taps, plan->count, to);
-    free(old_frames);
-    return true;
+    tap_recipe *recipes = calloc(plan->to_taps, sizeof *recipes);
+    float *weights = calloc(plan->to_taps, (size_t)(2 * reach_of(plan) + 2) * sizeof *weights);
+    float(*frames)[BATCH] = calloc(plan->from_taps, sizeof *frames);
+    bool allocated = recipes && weights && frames;
+    if (allocated)
+        write_recipes(plan, recipes, weights);
+    for (size_t first = 0; allocated && first < plan->count; first += BATCH)
+        resample_batch(plan, recipes, from + first * plan->from_taps,
+                       plan->count - first < BATCH ? plan->count - first : BATCH, frames,
+                       to + first * plan->to_taps);
+    free(recipes);
+    free(weights);
+    free(frames);
+    return allocated;
 }

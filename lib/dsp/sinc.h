@@ -33,8 +33,8 @@ typedef struct tw_sinc_resampling {
     size_t lead_frames; /* at the new rate: room at the start, into which the sinc may ring */
 } tw_sinc_resampling;
 
-/* Adds the responses that lie end to end in `from` to the zeros of `to`. Each keeps its frequency
- * response. False when memory runs out. */
+/* Resamples the responses that lie end to end in `from`. Each keeps its frequency response.
+ * False when memory runs out. */
 bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *from, float *to);
 
 #endif
