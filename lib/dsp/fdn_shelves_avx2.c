@@ -56,7 +56,7 @@ TW_AVX2 static void pass_shelf(tw_fdn_shelf *s, frame *values, size_t frames)
         first[group] = _mm256_load_pd(s->state[0] + WIDTH * group);
         second[group] = _mm256_load_pd(s->state[1] + WIDTH * group);
     }
-    for (size_t n = 0; n < frames; n++)
+    for (size_t n = 0; n < frames; n++) {
 #pragma GCC unroll GROUPS
         for (size_t group = 0; group < GROUPS; group++) {
             size_t line = WIDTH * group;
@@ -68,6 +68,7 @@ TW_AVX2 static void pass_shelf(tw_fdn_shelf *s, frame *values, size_t frames)
             second[group] = _mm256_fnmadd_pd(_mm256_load_pd(s->a2 + line), out, fed);
             values[n][group] = out;
         }
+    }
 #pragma GCC unroll GROUPS
     for (size_t group = 0; group < GROUPS; group++) {
         _mm256_store_pd(s->state[0] + WIDTH * group, flush(first[group]));
