@@ -47,7 +47,7 @@ static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosi
 {
     const tw_geometry *geometry = fan->geometry;
     enclosing->count = 0;
-    if (!geometry->has_closed_meshes)
+    if (tw_is_far_from_closed_bodies(geometry, fan->origin))
         return TW_OK;
     double height_m = geometry->tree.bounds.max.z - fan->origin.z;
     tw_ray up = {.direction = {0, 0, 1}, .length_m = tw_most(height_m, 0) + 1};

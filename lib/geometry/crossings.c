@@ -53,11 +53,15 @@ static void tidy(tw_ray *ray, tw_crossing_pool *pool)
 {
     tw_crossing *items = ray->crossings;
     size_t count = 0;
-    for (size_t i = 0; i < ray->count; i++)
+    while (count < ray->count && !(items[count].flags & DROPPED))
+        count++;
+    for (size_t i = count; i < ray->count; i++)
         if (!(items[i].flags & DROPPED))
             items[count++] = items[i];
     for (size_t gap = first_gap(count); gap > 0; gap /= 3) {
         for (size_t i = gap; i < count; i++) {
+            if (items[i].entry_m >= items[i - gap].entry_m)
+                continue;
             tw_crossing moved = items[i];
             size_t to = i;
             for (; to >= gap && moved.entry_m < items[to - gap].entry_m; to -= gap)

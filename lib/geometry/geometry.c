@@ -103,8 +103,6 @@ static tw_bounds bounds_of(const tw_shapes *shapes, size_t item)
 static tw_status index_shapes(tw_geometry *geometry, tw_error *error)
 {
     const tw_shapes *shapes = &geometry->shapes;
-    for (size_t i = 0; i < shapes->bodies.count; i++)
-        geometry->has_closed_meshes |= shapes->bodies.items[i].kind == TW_BODY_CLOSED;
     size_t count = shapes->boxes.count + shapes->facets.count;
     if (count == 0)
         return TW_OK;
@@ -118,6 +116,29 @@ static tw_status index_shapes(tw_geometry *geometry, tw_error *error)
     return status;
 }
 
+static tw_status index_closed_bodies(tw_geometry *geometry, tw_error *error)
+{
+    const tw_shapes *shapes = &geometry->shapes;
+    if (shapes->facets.count == 0)
+        return TW_OK;
+    tw_bounds *bounds = calloc(shapes->bodies.count, sizeof *bounds);
+    if (!bounds)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < shapes->bodies.count; i++)
+        bounds[i] = TW_NO_BOUNDS;
+    for (size_t i = 0; i < shapes->facets.count; i++)
+        for (int k = 0; k < 3; k++)
+            tw_bounds_add(&bounds[shapes->facets.items[i].body],
+                          shapes->facets.items[i].corners[k]);
+    size_t count = 0;
+    for (size_t i = 0; i < shapes->bodies.count; i++)
+        if (shapes->bodies.items[i].kind == TW_BODY_CLOSED && bounds[i].min.x <= bounds[i].max.x)
+            bounds[count++] = bounds[i];
+    tw_status status = tw_tree_build(bounds, count, &geometry->closed, error);
+    free(bounds);
+    return status;
+}
+
 tw_status tw_geometry_build(tw_geometry_builder *builder, tw_geometry **geometry, tw_error *error)
 {
     tw_geometry *built = calloc(1, sizeof *built);
@@ -126,6 +147,8 @@ tw_status tw_geometry_build(tw_geometry_builder *builder, tw_geometry **geometry
     built->shapes = builder->shapes;
     builder->shapes = (tw_shapes){0};
     tw_status status = index_shapes(built, error);
+    if (status == TW_OK)
+        status = index_closed_bodies(built, error);
     if (status == TW_OK)
         *geometry = built;
     else
@@ -138,6 +161,7 @@ void tw_geometry_destroy(tw_geometry *geometry)
     if (geometry) {
         free_shapes(&geometry->shapes);
         tw_tree_free(&geometry->tree);
+        tw_tree_free(&geometry->closed);
     }
     free(geometry);
 }

@@ -113,6 +113,21 @@ static tw_bounds pack_rays(const tw_fan *fan, tw_packet *packets)
     return ends;
 }
 
+/* In a large level they are seldom in the cache, and may as well be waited for together. */
+static inline __attribute__((always_inline)) void prefetch_shapes(const tw_geometry *geometry,
+                                                                  const tw_gathering *found)
+{
+    const tw_shapes *shapes = &geometry->shapes;
+    for (size_t i = 0; i < found->leaf_count; i++) {
+        size_t item = geometry->tree.items.items[found->leaves[i].first];
+        const char *shape = item < shapes->boxes.count
+                                ? (const char *)&shapes->boxes.items[item]
+                                : (const char *)&shapes->facets.items[item - shapes->boxes.count];
+        __builtin_prefetch(shape);
+        __builtin_prefetch(shape + sizeof(tw_facet) - 1);
+    }
+}
+
 void tw_find_hits(const tw_fan *fan, tw_hits *hits)
 {
     hits->count = 0;
@@ -133,8 +148,23 @@ void tw_find_hits(const tw_fan *fan, tw_hits *hits)
         walk_ray_by_ray(&meeting, &pyramid, start);
         return;
     }
+    prefetch_shapes(fan->geometry, &found);
     for (size_t i = 0; i < found.leaf_count; i++)
         meet_leaf(&meeting, found.leaves[i], 0);
+}
+
+static bool meets_nothing(const tw_tree *tree, tw_vec3 apex, tw_bounds base, double margin_m)
+{
+    if (tree->nodes.count == 0)
+        return true;
+    tw_pyramid pyramid = tw_pyramid_of(apex, base, margin_m);
+    tw_gathering found;
+    return tw_best_ray_kernels()->gather(tree, &pyramid, &found) && found.leaf_count == 0;
+}
+
+bool tw_is_far_from_closed_bodies(const tw_geometry *geometry, tw_vec3 point)
+{
+    return meets_nothing(&geometry->closed, point, (tw_bounds){0}, TW_NEAR_EDGE_M);
 }
 
 bool tw_is_far_from_surfaces(const tw_geometry *geometry, tw_vec3 origin, const tw_vec3 *ends,
@@ -148,10 +178,5 @@ bool tw_is_far_from_surfaces(const tw_geometry *geometry, tw_vec3 origin, const 
             return false;
         tw_bounds_add(&base, tw_sub(ends[i], origin));
     }
-    if (geometry->tree.nodes.count == 0)
-        return true;
-    tw_pyramid pyramid = tw_pyramid_of(origin, base, TW_OVERSHOOT_M + TW_NEAR_EDGE_M);
-    tw_gathering found;
-    return tw_best_ray_kernels()->gather(&geometry->tree, &pyramid, &found) &&
-           found.leaf_count == 0;
+    return meets_nothing(&geometry->tree, origin, base, TW_OVERSHOOT_M + TW_NEAR_EDGE_M);
 }

@@ -46,7 +46,10 @@ typedef struct tw_fan {
 
 void tw_find_hits(const tw_fan *fan, tw_hits *hits);
 
-/* A quick test. If it is true, these are rays that may be cast, and none would have a hit. */
+/* A quick test. If it is true, the point is in no closed mesh, however it is nudged. */
+bool tw_is_far_from_closed_bodies(const tw_geometry *geometry, tw_vec3 point);
+
+/* Another. If it is true, these are rays that may be cast, and none would have a hit. */
 bool tw_is_far_from_surfaces(const tw_geometry *geometry, tw_vec3 origin, const tw_vec3 *ends,
                              size_t count);
 

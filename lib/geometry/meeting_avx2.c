@@ -67,15 +67,37 @@ typedef struct box_view {
     lanes lifts_m[3];
 } box_view;
 
+/* The rays of a group are tested without a branch, and their hits are then recorded in one loop. */
+enum { GROUP_PACKETS = 4, GROUP_RAYS = GROUP_PACKETS * TW_PACKET_RAYS };
+
+typedef struct group {
+    size_t first_ray, count;
+    const tw_packet *packets;
+} group;
+
+static inline group group_from(const tw_meeting *meeting, size_t ray)
+{
+    size_t left = (meeting->fan->count - ray + TW_PACKET_RAYS - 1) / TW_PACKET_RAYS;
+    return (group){ray, left < GROUP_PACKETS ? left : GROUP_PACKETS,
+                   &meeting->packets[ray / TW_PACKET_RAYS]};
+}
+
+typedef struct distances {
+    double nudged_m[GROUP_RAYS], at_m[GROUP_RAYS];
+} distances;
+
 typedef struct face_hits {
-    lanes nudged_m, at_m;
-    lanes normal[3];
-    unsigned near_edge;
+    distances along;
+    double normal[3][GROUP_RAYS];
 } face_hits;
 
-/* `outward` is 0 where the normal is with the ray, and -0 where it is against. */
-TW_AVX2 static inline __attribute__((always_inline)) face_hits
-hit_faces(const box_view *view, faces at, const lanes slopes[3], lanes length_m, double outward)
+#define PUT(array, packet, value) _mm256_storeu_pd((array) + (packet)*TW_PACKET_RAYS, value)
+
+/* `outward` is 0 where the normal is with the ray, and -0 where it is against. Yields a bit for
+ * each ray that is near an edge. */
+TW_AVX2 static inline __attribute__((always_inline)) unsigned
+hit_faces(const box_view *view, faces at, const lanes slopes[3], lanes length_m, double outward,
+          face_hits *found, size_t packet)
 {
     const tw_box *box = view->box;
     const tw_vec3 *axes = box->axes;
@@ -87,13 +109,21 @@ hit_faces(const box_view *view, faces at, const lanes slopes[3], lanes length_m,
         lanes beyond = IS(off_m, GT, ALL(box->half_m[axis] - TW_NEAR_EDGE_M));
         near = _mm256_or_pd(near, _mm256_andnot_pd(at.is_axis[axis], beyond));
     }
-    return (face_hits){
-        at.nudged_m,
-        true_distance(at.nudged_m, slope * sign, by_axis(&at, view->lifts_m) * sign, length_m),
-        {by_axis(&at, (lanes[]){ALL(axes[0].x), ALL(axes[1].x), ALL(axes[2].x)}) * sign,
-         by_axis(&at, (lanes[]){ALL(axes[0].y), ALL(axes[1].y), ALL(axes[2].y)}) * sign,
-         by_axis(&at, (lanes[]){ALL(axes[0].z), ALL(axes[1].z), ALL(axes[2].z)}) * sign},
-        BITS(near)};
+    PUT(found->along.nudged_m, packet, at.nudged_m);
+    PUT(found->along.at_m, packet,
+        true_distance(at.nudged_m, slope * sign, by_axis(&at, view->lifts_m) * sign, length_m));
+    PUT(found->normal[0], packet,
+        by_axis(&at, (lanes[]){ALL(axes[0].x), ALL(axes[1].x), ALL(axes[2].x)}) * sign);
+    PUT(found->normal[1], packet,
+        by_axis(&at, (lanes[]){ALL(axes[0].y), ALL(axes[1].y), ALL(axes[2].y)}) * sign);
+    PUT(found->normal[2], packet,
+        by_axis(&at, (lanes[]){ALL(axes[0].z), ALL(axes[1].z), ALL(axes[2].z)}) * sign);
+    return BITS(near);
+}
+
+static inline tw_vec3 normal_of(const face_hits *found, int lane)
+{
+    return (tw_vec3){found->normal[0][lane], found->normal[1][lane], found->normal[2][lane]};
 }
 
 /* What all the hits of one shape have in common. */
@@ -102,18 +132,67 @@ typedef struct identity {
     tw_tag tag;
 } identity;
 
-TW_AVX2 static inline void record(tw_hits *hits, size_t ray, identity of, const face_hits *found,
-                                  int lane, int step, unsigned near_edge)
+TW_AVX2 static inline void record(tw_hit *hit, identity of, const distances *along, int lane,
+                                  tw_vec3 normal, int step, unsigned near_edge)
 {
-    tw_hit *hit = tw_add_hit(hits, ray);
     hit->body = of.body;
     hit->shape = of.shape;
     hit->tag = of.tag;
+    hit->nudged_m = along->nudged_m[lane];
+    hit->at_m = along->at_m[lane];
+    hit->normal = normal;
     hit->step = (short)step;
     hit->near_edge = near_edge >> lane & 1;
-    hit->nudged_m = found->nudged_m[lane];
-    hit->at_m = found->at_m[lane];
-    hit->normal = (tw_vec3){found->normal[0][lane], found->normal[1][lane], found->normal[2][lane]};
+}
+
+/* Four rays between each pair of a box's faces. */
+typedef struct slabs {
+    lanes slopes[3], from_m[3], to_m[3], in_m, out_m;
+} slabs;
+
+/* Yields a bit for each ray that meets the box. */
+TW_AVX2 static inline unsigned cross_slabs(const box_view *view, const tw_packet *rays, slabs *s)
+{
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        lanes slope = s->slopes[axis] = dot(view->box->axes[axis], rays);
+        lanes per_slope = choose(IS(size_of(slope), GT, ALL(TW_LEAST_DIVISOR)), 1 / slope,
+                                 ALL(TW_MOST_RECIPROCAL));
+        lanes half_m = _mm256_or_pd(ALL(view->box->half_m[axis]), sign_of(per_slope));
+        s->from_m[axis] = (-half_m - view->start[axis]) * per_slope;
+        s->to_m[axis] = (half_m - view->start[axis]) * per_slope;
+    }
+    s->in_m = _mm256_max_pd(s->from_m[2], _mm256_max_pd(s->from_m[1], s->from_m[0]));
+    s->out_m = _mm256_min_pd(s->to_m[2], _mm256_min_pd(s->to_m[1], s->to_m[0]));
+    lanes length_m = _mm256_loadu_pd(rays->length_m);
+    return BITS(IS(s->in_m, LT, s->out_m)) & BITS(IS(s->out_m, GE, ALL(-TW_OVERSHOOT_M))) &
+           BITS(IS(s->in_m, LE, length_m + TW_OVERSHOOT_M)) & BITS(IS(length_m, GT, ALL(0)));
+}
+
+TW_AVX2 static inline void cross_box(const box_view *view, identity of, group rays, tw_hits *hits)
+{
+    slabs crossed[GROUP_PACKETS];
+    unsigned met = 0, near_edge = 0;
+    for (size_t i = 0; i < rays.count; i++)
+        met |= cross_slabs(view, &rays.packets[i], &crossed[i]) << i * TW_PACKET_RAYS;
+    if (!met || !tw_hits_have_room(hits, 2 * __builtin_popcount(met)))
+        return;
+
+    face_hits in, out;
+    for (size_t i = 0; i < rays.count; i++) {
+        const slabs *s = &crossed[i];
+        lanes length_m = _mm256_loadu_pd(rays.packets[i].length_m);
+        unsigned near =
+            hit_faces(view, faces_at(s->in_m, s->from_m), s->slopes, length_m, -0.0, &in, i);
+        near |= hit_faces(view, faces_at(s->out_m, s->to_m), s->slopes, length_m, 0.0, &out, i);
+        near_edge |= near << i * TW_PACKET_RAYS;
+    }
+    for (; met; met &= met - 1) {
+        int lane = __builtin_ctz(met);
+        size_t ray = rays.first_ray + lane;
+        record(tw_add_hit(hits, ray), of, &out.along, lane, normal_of(&out, lane), -1, near_edge);
+        record(tw_add_hit(hits, ray), of, &in.along, lane, normal_of(&in, lane), 1, near_edge);
+    }
 }
 
 TW_AVX2 static void meet_box(const tw_meeting *meeting, uint32_t index, size_t first)
@@ -126,86 +205,80 @@ TW_AVX2 static void meet_box(const tw_meeting *meeting, uint32_t index, size_t f
     tw_start_in_box(meeting, box, view.start);
     for (int axis = 0; axis < 3; axis++)
         view.lifts_m[axis] = ALL(tw_dot(box->axes[axis], meeting->nudge));
-
-    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count;
-         ray += TW_PACKET_RAYS) {
-        const tw_packet *rays = &meeting->packets[ray / TW_PACKET_RAYS];
-        lanes slopes[3], from[3], to[3], length_m = _mm256_loadu_pd(rays->length_m);
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            slopes[axis] = dot(box->axes[axis], rays);
-            lanes per_slope = choose(IS(size_of(slopes[axis]), GT, ALL(TW_LEAST_DIVISOR)),
-                                     1 / slopes[axis], ALL(TW_MOST_RECIPROCAL));
-            lanes half_m = _mm256_or_pd(ALL(box->half_m[axis]), sign_of(per_slope));
-            from[axis] = (-half_m - view.start[axis]) * per_slope;
-            to[axis] = (half_m - view.start[axis]) * per_slope;
-        }
-        lanes in_m = _mm256_max_pd(from[2], _mm256_max_pd(from[1], from[0]));
-        lanes out_m = _mm256_min_pd(to[2], _mm256_min_pd(to[1], to[0]));
-        unsigned met = BITS(IS(in_m, LT, out_m)) & BITS(IS(out_m, GE, ALL(-TW_OVERSHOOT_M))) &
-                       BITS(IS(in_m, LE, length_m + TW_OVERSHOOT_M)) &
-                       BITS(IS(length_m, GT, ALL(0)));
-        if (!met || !tw_hits_have_room(meeting->hits, 2 * __builtin_popcount(met)))
-            continue;
-        face_hits in = hit_faces(&view, faces_at(in_m, from), slopes, length_m, -0.0);
-        face_hits out = hit_faces(&view, faces_at(out_m, to), slopes, length_m, 0.0);
-        for (; met; met &= met - 1) {
-            int lane = __builtin_ctz(met);
-            record(meeting->hits, ray + lane, of, &out, lane, -1, in.near_edge | out.near_edge);
-            record(meeting->hits, ray + lane, of, &in, lane, 1, in.near_edge | out.near_edge);
-        }
-    }
+    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count; ray += GROUP_RAYS)
+        cross_box(&view, of, group_from(meeting, ray), meeting->hits);
 }
 
-TW_AVX2 static inline unsigned pass_left(lanes side, tw_vec3 plane)
+/* Yields a bit for each ray whose line passes through the facet. */
+TW_AVX2 static inline unsigned pass_edges(const tw_facet_view *view, group rays, lanes sides[][3])
 {
-    unsigned left = BITS(IS(side, GT, ALL(0))), tied = BITS(IS(side, EQ, ALL(0)));
-    return left | (tw_side_in_a_tie(plane) > 0 ? tied : 0);
+    unsigned left[3], tied[3], real = 0;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        left[k] = tied[k] = 0;
+    for (size_t i = 0; i < rays.count; i++) {
+        size_t shift = i * TW_PACKET_RAYS;
+        real |= BITS(IS(_mm256_loadu_pd(rays.packets[i].length_m), GT, ALL(0))) << shift;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            lanes side = sides[i][k] = dot(view->planes[k], &rays.packets[i]);
+            left[k] |= BITS(IS(side, GT, ALL(0))) << shift;
+            tied[k] |= BITS(IS(side, EQ, ALL(0))) << shift;
+        }
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        if (tied[k] & real && tw_side_in_a_tie(view->planes[k]) > 0)
+            left[k] |= tied[k];
+    return real & ~((left[0] ^ left[1]) | (left[0] ^ left[2]));
+}
+
+TW_AVX2 static inline void cross_facet(const tw_meeting *meeting, const tw_facet *facet,
+                                       uint32_t index, group rays)
+{
+    const tw_facet_view view = tw_view_facet(meeting, facet);
+    /* Begun early, since its root and its division take long. */
+    tw_vec3 normal = tw_unit(tw_twice_area(facet->corners));
+    lanes sides[GROUP_PACKETS][3];
+    unsigned met = pass_edges(&view, rays, sides), reached = 0, enters = 0, near_edge = 0;
+    if (!met)
+        return;
+
+    double depth_m = tw_dot(normal, view.corners[0]), lift_m = tw_dot(normal, meeting->nudge);
+    const double limits[3] = {tw_near_edge_limit(&view, 0), tw_near_edge_limit(&view, 1),
+                              tw_near_edge_limit(&view, 2)};
+    distances along;
+    for (size_t i = 0; i < rays.count; i++) {
+        size_t shift = i * TW_PACKET_RAYS;
+        lanes length_m = _mm256_loadu_pd(rays.packets[i].length_m), near = _mm256_setzero_pd();
+        /* A slope of 0 gives infinity or NaN, and so no hit. */
+        lanes slope = dot(normal, &rays.packets[i]), nudged_m = depth_m / slope;
+        reached |= (BITS(IS(nudged_m, GE, ALL(-TW_OVERSHOOT_M))) &
+                    BITS(IS(nudged_m, LE, length_m + TW_OVERSHOOT_M)))
+                   << shift;
+        enters |= BITS(slope) << shift;
+        PUT(along.nudged_m, i, nudged_m);
+        PUT(along.at_m, i, true_distance(nudged_m, slope, ALL(lift_m), length_m));
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            near = _mm256_or_pd(near, IS(sides[i][k] * sides[i][k], LT, ALL(limits[k])));
+        near_edge |= BITS(near) << shift;
+    }
+    met &= reached;
+    if (!tw_hits_have_room(meeting->hits, __builtin_popcount(met)))
+        return;
+    for (identity of = {facet->body, index, facet->tag}; met; met &= met - 1) {
+        int lane = __builtin_ctz(met);
+        record(tw_add_hit(meeting->hits, rays.first_ray + lane), of, &along, lane, normal,
+               (int)(enters >> lane & 1) * 2 - 1, near_edge);
+    }
 }
 
 TW_AVX2 static void meet_facet(const tw_meeting *meeting, uint32_t index, size_t first)
 {
     const tw_facet *facet = &meeting->fan->geometry->shapes.facets.items[index];
-    const tw_facet_view view = tw_view_facet(meeting, facet);
-    tw_vec3 normal = {0};
-    bool has_normal = false;
-    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count;
-         ray += TW_PACKET_RAYS) {
-        const tw_packet *rays = &meeting->packets[ray / TW_PACKET_RAYS];
-        lanes sides[3], length_m = _mm256_loadu_pd(rays->length_m);
-        unsigned left[3];
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++) {
-            sides[k] = dot(view.planes[k], rays);
-            left[k] = pass_left(sides[k], view.planes[k]);
-        }
-        unsigned met =
-            ~((left[0] ^ left[1]) | (left[0] ^ left[2])) & BITS(IS(length_m, GT, ALL(0)));
-        if (!met)
-            continue;
-        if (!has_normal)
-            normal = tw_unit(tw_twice_area(facet->corners));
-        has_normal = true;
-        /* A slope of 0 gives infinity or NaN, and so no hit. */
-        lanes slope = dot(normal, rays), nudged_m = tw_dot(normal, view.corners[0]) / slope;
-        met &= BITS(IS(nudged_m, GE, ALL(-TW_OVERSHOOT_M))) &
-               BITS(IS(nudged_m, LE, length_m + TW_OVERSHOOT_M));
-        if (!met || !tw_hits_have_room(meeting->hits, __builtin_popcount(met)))
-            continue;
-        face_hits found = {
-            nudged_m,
-            true_distance(nudged_m, slope, ALL(tw_dot(normal, meeting->nudge)), length_m),
-            {ALL(normal.x), ALL(normal.y), ALL(normal.z)},
-            0};
-#pragma GCC unroll 3
-        for (int k = 0; k < 3; k++)
-            found.near_edge |= BITS(IS(sides[k] * sides[k], LT, ALL(tw_near_edge_limit(&view, k))));
-        for (unsigned enters = BITS(slope); met; met &= met - 1) {
-            int lane = __builtin_ctz(met);
-            record(meeting->hits, ray + lane, (identity){facet->body, index, facet->tag}, &found,
-                   lane, (int)(enters >> lane & 1) * 2 - 1, found.near_edge);
-        }
-    }
+    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count; ray += GROUP_RAYS)
+        cross_facet(meeting, facet, index, group_from(meeting, ray));
 }
 
 const tw_ray_kernels tw_ray_kernels_avx2 = {tw_gather_avx2, meet_box, meet_facet};

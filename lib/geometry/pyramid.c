@@ -35,10 +35,19 @@ unsigned tw_pyramid_meets(const tw_pyramid *pyramid, const tw_fork *node)
 
 bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found)
 {
-    tw_gathering_begin(found);
+    found->nodes[0] = (tw_branch){0};
+    found->node_count = 1;
+    found->leaf_count = 0;
     for (size_t i = 0; i < found->node_count; i++) {
-        const tw_fork *node = &tree->nodes.items[found->nodes[i]];
-        if (!tw_gathering_add(found, node, tw_pyramid_meets(pyramid, node)))
+        const tw_fork *node = &tree->nodes.items[found->nodes[i].first];
+        unsigned met = tw_pyramid_meets(pyramid, node);
+        for (int k = 0; k < TW_BRANCHES; k++) {
+            tw_branch branch = found->nodes[found->node_count] = node->branches[k];
+            found->leaves[found->leaf_count] = branch;
+            found->node_count += met >> k & (branch.count == 0);
+            found->leaf_count += met >> k & (branch.count != 0);
+        }
+        if (found->node_count > TW_MOST_GATHERED || found->leaf_count > TW_MOST_GATHERED)
             return false;
     }
     return true;

@@ -25,37 +25,12 @@ enum { TW_MOST_GATHERED = 96 };
 /* A search by breadth: its next step seldom waits for the last, and it has no branch to guess. */
 typedef struct tw_gathering {
     size_t node_count, leaf_count;
-    uint32_t nodes[TW_MOST_GATHERED + TW_BRANCHES];
-    tw_branch leaves[TW_MOST_GATHERED + TW_BRANCHES];
+    tw_branch nodes[TW_MOST_GATHERED + TW_BRANCHES], leaves[TW_MOST_GATHERED + TW_BRANCHES];
 } tw_gathering;
 
 /* False if there are too many. The tree must have a root. */
 bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found);
 bool tw_gather_avx2(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found);
-
-static inline void tw_gathering_begin(tw_gathering *found)
-{
-    found->nodes[0] = 0;
-    found->node_count = 1;
-    found->leaf_count = 0;
-}
-
-/* Adds the branches whose bits are set. False when the lists are full. */
-static inline bool tw_gathering_add(tw_gathering *found, const tw_fork *node, unsigned met)
-{
-    size_t nodes = found->node_count, leaves = found->leaf_count;
-#pragma GCC unroll 4
-    for (int i = 0; i < TW_BRANCHES; i++) {
-        tw_branch branch = node->branches[i];
-        found->nodes[nodes] = branch.first;
-        found->leaves[leaves] = branch;
-        nodes += met >> i & (branch.count == 0);
-        leaves += met >> i & (branch.count != 0);
-    }
-    found->node_count = nodes;
-    found->leaf_count = leaves;
-    return nodes <= TW_MOST_GATHERED && leaves <= TW_MOST_GATHERED;
-}
 
 /* Never infinite, since 0 times that is NaN. */
 #define TW_LEAST_DIVISOR 1e-100

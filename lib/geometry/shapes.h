@@ -45,8 +45,8 @@ typedef struct tw_shapes {
 
 struct tw_geometry {
     tw_shapes shapes;
-    tw_tree tree; /* of the boxes, and then the facets */
-    bool has_closed_meshes;
+    tw_tree tree;   /* of the boxes, and then the facets */
+    tw_tree closed; /* of the closed bodies, only to tell that a point is in none */
 };
 
 /* Along the normal, and twice the area long. */

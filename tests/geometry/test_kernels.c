@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { BOXES = 150, BUNDLES = 60, MOST_RAYS = 14 };
+enum { BOXES = 150, BUNDLES = 60, MOST_RAYS = 37 };
 
 /* On a grid, rays run along faces and through edges and corners. */
 static tw_vec3 random_point(tw_random *random, double low, double high, bool on_grid)
