@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 
-#include <stddef.h>
+#include <string.h>
 
 tw_spectrum tw_spectrum_flat(tw_bands bands, double tau)
 {
@@ -10,6 +10,13 @@ tw_spectrum tw_spectrum_flat(tw_bands bands, double tau)
     for (int i = 0; i < bands.count; i++)
         spectrum.tau[i] = tau;
     return spectrum;
+}
+
+void tw_spectrum_copy(tw_spectrum *to, const tw_spectrum *from)
+{
+    to->bands = from->bands;
+    memcpy(to->tau, from->tau, from->bands.count * sizeof *to->tau);
+    memcpy(to->flags, from->flags, sizeof to->flags);
 }
 
 tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands)
@@ -39,20 +46,38 @@ double tw_middle_tau(const tw_spectrum *spectrum)
     return tw_spectrum_fold(spectrum, middle).tau[0];
 }
 
+/* The loops below take two bands at a time, in a form that compilers turn into vectors. */
+static void join_flags(tw_spectrum *to, const tw_spectrum *from)
+{
+    uint8_t flags[TW_MAX_BANDS], count = (uint8_t)to->bands.count;
+    memcpy(flags, from->flags, sizeof flags);
+    for (uint8_t i = 0; i < TW_MAX_BANDS; i++)
+        to->flags[i] |= i < count ? flags[i] : 0;
+}
+
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)
 {
-    for (int i = 0; i < product->bands.count; i++) {
-        product->tau[i] *= factor->tau[i];
-        product->flags[i] |= factor->flags[i];
+    int i = 0, count = product->bands.count;
+    for (; i + 1 < count; i += 2) {
+        double a = product->tau[i] * factor->tau[i], b = product->tau[i + 1] * factor->tau[i + 1];
+        product->tau[i] = a, product->tau[i + 1] = b;
     }
+    if (i < count)
+        product->tau[i] *= factor->tau[i];
+    join_flags(product, factor);
 }
 
 void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight)
 {
-    for (int i = 0; i < sum->bands.count; i++) {
-        sum->tau[i] += weight * part->tau[i];
-        sum->flags[i] |= part->flags[i];
+    int i = 0, count = sum->bands.count;
+    for (; i + 1 < count; i += 2) {
+        double a = sum->tau[i] + weight * part->tau[i],
+               b = sum->tau[i + 1] + weight * part->tau[i + 1];
+        sum->tau[i] = a, sum->tau[i + 1] = b;
     }
+    if (i < count)
+        sum->tau[i] += weight * part->tau[i];
+    join_flags(sum, part);
 }
 
 void tw_spectrum_cap(tw_spectrum *spectrum, double cap_db)

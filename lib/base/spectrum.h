@@ -21,6 +21,9 @@ typedef struct tw_spectrum {
 
 tw_spectrum tw_spectrum_flat(tw_bands bands, double tau);
 
+/* Quicker than assignment, since it leaves out what lies beyond the last band. */
+void tw_spectrum_copy(tw_spectrum *to, const tw_spectrum *from);
+
 /* The same spectrum in other bands. A wider band takes the energy mean of what it holds, a
  * narrower one repeats the band round it, and one beyond the ends repeats the last. */
 tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands);

@@ -100,15 +100,16 @@ static void walk_ray_by_ray(const tw_meeting *meeting, const tw_pyramid *pyramid
 static tw_bounds pack_rays(const tw_fan *fan, tw_packet *packets)
 {
     tw_bounds ends = TW_NO_BOUNDS;
-    packets[(fan->count - 1) / TW_PACKET_RAYS] = (tw_packet){0};
-    for (size_t i = 0; i < fan->count; i++) {
-        const tw_ray *ray = &fan->rays[i];
+    static const tw_ray none = {0};
+    for (size_t i = 0; i < fan->count || i % TW_PACKET_RAYS != 0; i++) {
+        const tw_ray *ray = i < fan->count ? &fan->rays[i] : &none;
         tw_packet *packet = &packets[i / TW_PACKET_RAYS];
         packet->x[i % TW_PACKET_RAYS] = ray->direction.x;
         packet->y[i % TW_PACKET_RAYS] = ray->direction.y;
         packet->z[i % TW_PACKET_RAYS] = ray->direction.z;
         packet->length_m[i % TW_PACKET_RAYS] = ray->length_m;
-        tw_bounds_add(&ends, tw_scale(ray->direction, ray->length_m));
+        if (ray != &none)
+            tw_bounds_add(&ends, tw_scale(ray->direction, ray->length_m));
     }
     return ends;
 }

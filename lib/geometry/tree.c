@@ -13,6 +13,9 @@
 
 enum { LEAF_ITEMS = 4, MAX_DEPTH = 128 };
 
+/* Of testing a bundle against a shape, beside testing it against a node. */
+#define SHAPE_COST 10.0F
+
 /* A node as Embree builds it, in Embree's memory. */
 typedef struct draft {
     const struct draft *children[TW_BRANCHES];
@@ -119,6 +122,7 @@ static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, s
 {
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
     arguments.maxBranchingFactor = TW_BRANCHES;
+    arguments.intersectionCost = SHAPE_COST;
     arguments.maxDepth = MAX_DEPTH;
     arguments.maxLeafSize = LEAF_ITEMS;
     arguments.bvh = bvh;

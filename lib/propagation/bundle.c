@@ -208,7 +208,7 @@ static void price_layers(const tw_pose *pose, const tw_layer *layers, size_t cou
         const tw_spectrum *factor = tw_material_layer(
             pose->scene->materials.items[layer->tag.material], bands, layer->thickness_m, &scratch);
         if (is_clear)
-            *transmission = *factor;
+            tw_spectrum_copy(transmission, factor);
         else
             tw_spectrum_multiply(transmission, factor);
         is_clear = false;
@@ -253,7 +253,8 @@ static void list_stack(const tw_scene *scene, const tw_ray *crossed, tw_layer *l
         if (i >= MOST_STACKED)
             continue;
         listed->layers[i].material = tag.material;
-        listed->layers[i].screen = scene->solids.items[tag.solid].is_screen ? tag.solid : -1;
+        listed->layers[i].screen =
+            scene->screens.count > 0 && scene->solids.items[tag.solid].is_screen ? tag.solid : -1;
         listed->layers[i].thickness_m = layers[i].thickness_m;
     }
 }
@@ -286,7 +287,7 @@ void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size
         while (like < its && !are_alike(like, its))
             like++;
         if (like < its) {
-            ray->transmission = *like->price;
+            tw_spectrum_copy(&ray->transmission, like->price);
             continue;
         }
         price_layers(pose, layers, its->count, leg.screens, &ray->transmission);
