@@ -73,7 +73,7 @@ static void tidy(tw_ray *ray, tw_crossing_pool *pool)
     ray->count = count;
 }
 
-static void add(tw_ray *ray, tw_crossing_pool *pool, const tw_crossing *crossing)
+static inline void add(tw_ray *ray, tw_crossing_pool *pool, const tw_crossing *crossing)
 {
     if (pool->count == TW_MAX_CROSSINGS) {
         pool->overflowed = true;
@@ -93,15 +93,20 @@ static void add_surface(tw_ray *ray, tw_crossing_pool *pool, const tw_hit *hit)
 }
 
 /* Either hit is NULL if it lies far beyond that end of the ray. */
-static void add_solid(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body, const tw_hit *in,
-                      const tw_hit *out)
+static inline void add_solid(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
+                             const tw_hit *in, const tw_hit *out)
 {
     if ((in && in->at_m >= ray->length_m) || (out && out->at_m <= 0))
         return;
+    if (in && out && in->at_m >= 0 && out->at_m <= ray->length_m) {
+        tw_tag tag = in->tag.material == out->tag.material ? in->tag : body->tag;
+        add(ray, pool, &(tw_crossing){tag, 0, in->at_m, out->at_m, in->normal, out->normal});
+        return;
+    }
     in = in && in->at_m >= 0 ? in : NULL;
     out = out && out->at_m <= ray->length_m ? out : NULL;
     tw_crossing crossing = {
-        .tag = in && out && in->tag.material == out->tag.material ? in->tag : body->tag,
+        .tag = body->tag,
         .flags = (in ? 0 : TW_CROSSING_STARTS_INSIDE) | (out ? 0 : TW_CROSSING_ENDS_INSIDE),
         .entry_m = in ? in->at_m : 0,
         .exit_m = out ? out->at_m : ray->length_m,
