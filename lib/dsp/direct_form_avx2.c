@@ -10,6 +10,50 @@
 /* Enough sums side by side to keep two multipliers busy. */
 enum { ROWS = 8, TILE = ROWS * TW_LANES };
 
+/* Within each half, the floats of `early` from the `count`th on, followed by those of `late`. */
+#define SLIDE(early, late, count)                                                                  \
+    _mm256_castsi256_ps(                                                                           \
+        _mm256_alignr_epi8(_mm256_castps_si256(late), _mm256_castps_si256(early), 4 * (count)))
+
+/* Half of all unaligned loads straddle two cache lines, so shuffles stand in for most. */
+TW_AVX2 static inline __m256 add_four_taps(const __m256 *taps, __m256 early, __m256 late,
+                                           __m256 sum)
+{
+    sum = _mm256_fmadd_ps(taps[0], early, sum);
+    sum = _mm256_fmadd_ps(taps[1], SLIDE(early, late, 1), sum);
+    sum = _mm256_fmadd_ps(taps[2], SLIDE(early, late, 2), sum);
+    return _mm256_fmadd_ps(taps[3], SLIDE(early, late, 3), sum);
+}
+
+/* The input from frame 8 on, without reading past the last that is needed. */
+TW_AVX2 static inline __m256 beyond(const float *input)
+{
+    return _mm256_permute_ps(_mm256_loadu_ps(input + TW_LANES - 1), _MM_SHUFFLE(0, 3, 2, 1));
+}
+
+TW_AVX2 static inline __m256 add_eight_taps(const __m256 *taps, const float *input, __m256 sum)
+{
+    __m256 middle = _mm256_loadu_ps(input + 4);
+    return _mm256_add_ps(add_four_taps(taps, _mm256_loadu_ps(input), middle, sum),
+                         add_four_taps(taps + 4, middle, beyond(input), _mm256_setzero_ps()));
+}
+
+/* A kernel of one vector stays in registers. The last vector of frames may overlap the one before,
+ * so it is summed first and stored last. */
+TW_AVX2 static void add_short(const float *kernel, const float *input, float *sum, size_t frames)
+{
+    __m256 taps[TW_LANES];
+#pragma GCC unroll 8
+    for (int k = 0; k < TW_LANES; k++)
+        taps[k] = _mm256_set1_ps(kernel[k]);
+    size_t last = frames - TW_LANES;
+    __m256 end = add_eight_taps(taps, input + last, _mm256_loadu_ps(sum + last));
+    for (size_t n = 0; n < last; n += TW_LANES)
+        _mm256_storeu_ps(sum + n,
+                         tw_flush_lanes(add_eight_taps(taps, input + n, _mm256_loadu_ps(sum + n))));
+    _mm256_storeu_ps(sum + last, tw_flush_lanes(end));
+}
+
 /* Taps that are a vector apart read the same vectors of input, one row along, so going through them
  * in that order takes one load for each tap in place of one for each product. */
 TW_AVX2 static inline __attribute__((always_inline)) void
@@ -48,6 +92,10 @@ add_rows(const float *kernel, size_t taps, const float *input, float *sum, size_
 TW_AVX2 size_t tw_direct_form_add_avx2(const float *kernel, size_t taps, const float *input,
                                        float *sum, size_t frames)
 {
+    if (taps == TW_LANES && frames >= TW_LANES) {
+        add_short(kernel, input, sum, frames);
+        return frames;
+    }
     size_t n = 0;
     for (; n + TILE <= frames; n += TILE)
         add_rows(kernel, taps, input + n, sum + n, ROWS);

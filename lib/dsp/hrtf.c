@@ -28,9 +28,9 @@ enum { NEIGHBOURS = 4 };
 
 typedef struct measurement {
     tw_vec3 direction;
-    const float *response[TW_EARS], *halves[TW_EARS];
-    double delay_frames[TW_EARS]; /* still to be applied to the response */
-    double onset_frames[TW_EARS]; /* once it has been */
+    const float *response[TW_EARS]; /* prepared for shifting, once built */
+    double delay_frames[TW_EARS];   /* still to be applied to the response */
+    double onset_frames[TW_EARS];   /* once it has been */
 } measurement;
 
 struct tw_hrtf {
@@ -130,10 +130,9 @@ static void add_response(const tw_hrtf *hrtf, const measurement *m, double share
                          const double *onset_frames, float *const *ears)
 {
     for (size_t ear = 0; ear < TW_EARS; ear++)
-        tw_sinc_add_shifted(
-            &(tw_sinc_response){hrtf->stored_taps, m->response[ear], m->halves[ear]},
-            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]), share * hrtf->gain,
-            ears[ear], hrtf->taps);
+        tw_sinc_add_shifted(m->response[ear], hrtf->stored_taps,
+                            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]),
+                            share * hrtf->gain, ears[ear], hrtf->taps);
 }
 
 static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
@@ -247,12 +246,13 @@ static double take_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio
 }
 
 /* The responses keep all of the sinc's ringing, and their delays take back the room for it. */
-static tw_status resample(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio, tw_error *error)
+static tw_status resample(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio, tw_arena *scratch,
+                          tw_error *error)
 {
     size_t ring = ratio == 1 ? 0 : (size_t)ceil(TW_SINC_REACH * fmax(ratio, 1));
     tw_sinc_resampling plan = {sofa->count * TW_EARS, sofa->taps,
                                (size_t)ceil((double)sofa->taps * ratio) + 2 * ring, ratio, ring};
-    float *responses = tw_arena_alloc(&hrtf->arena, plan.count * plan.to_taps, sizeof *responses);
+    float *responses = tw_arena_alloc(scratch, plan.count * plan.to_taps, sizeof *responses);
     if (!responses || !tw_sinc_resample(&plan, sofa->responses, responses))
         return tw_fail_memory(error);
     for (size_t i = 0; i < plan.count; i++) {
@@ -264,16 +264,16 @@ static tw_status resample(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio, tw_e
     return TW_OK;
 }
 
-static tw_status find_halves(tw_hrtf *hrtf, tw_error *error)
+static tw_status prepare(tw_hrtf *hrtf, tw_error *error)
 {
-    size_t length = hrtf->stored_taps + (size_t)2 * TW_SINC_REACH;
-    float *halves = tw_arena_alloc(&hrtf->arena, hrtf->count * TW_EARS * length, sizeof *halves);
-    if (!halves)
+    size_t size = tw_sinc_prepared_size(hrtf->stored_taps);
+    float *prepared = tw_arena_alloc(&hrtf->arena, hrtf->count * TW_EARS * size, sizeof *prepared);
+    if (!prepared)
         return tw_fail_memory(error);
     for (measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
-        for (size_t ear = 0; ear < TW_EARS; ear++, halves += length) {
-            tw_sinc_find_halves(m->response[ear], hrtf->stored_taps, halves);
-            m->halves[ear] = halves;
+        for (size_t ear = 0; ear < TW_EARS; ear++, prepared += size) {
+            tw_sinc_prepare(m->response[ear], hrtf->stored_taps, prepared);
+            m->response[ear] = prepared;
         }
     return TW_OK;
 }
@@ -379,10 +379,11 @@ static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
     return TW_OK;
 }
 
-static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_error *error)
+static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_arena *scratch,
+                       tw_error *error)
 {
     hrtf->measurements = tw_arena_alloc(&hrtf->arena, sofa->count, sizeof *hrtf->measurements);
-    double *distances_m = tw_arena_alloc(&hrtf->arena, sofa->count, sizeof *distances_m);
+    double *distances_m = tw_arena_alloc(scratch, sofa->count, sizeof *distances_m);
     if (!hrtf->measurements || !distances_m)
         return tw_fail_memory(error);
 
@@ -396,10 +397,10 @@ static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_error
         for (size_t index = 0; index < hrtf->count; index++)
             hrtf->measurements[index].direction.y *= -1;
     }
-    TW_TRY(resample(hrtf, sofa, ratio, error));
+    TW_TRY(resample(hrtf, sofa, ratio, scratch, error));
     drop_nearer(hrtf, sofa, distances_m);
     qsort(hrtf->measurements, hrtf->count, sizeof *hrtf->measurements, compare_sides);
-    TW_TRY(find_halves(hrtf, error));
+    TW_TRY(prepare(hrtf, error));
     add_lead(hrtf, ceil(fmax(LEAD_FRAMES * fmax(ratio, 1) - earliest, 0)));
     return normalise(hrtf, sofa->name, error);
 }
@@ -412,7 +413,9 @@ tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf 
     if (!created)
         return tw_fail_memory(error);
     created->rate_hz = rate_hz;
-    tw_status status = build(created, sofa, run, error);
+    tw_arena scratch = {0};
+    tw_status status = build(created, sofa, run, &scratch, error);
+    tw_arena_free(&scratch);
     if (status == TW_OK)
         *hrtf = created;
     else

@@ -10,10 +10,9 @@
 /* So many responses are resampled side by side, in vectors that stay in registers. */
 enum { BATCH = 16 };
 
-/* The short sinc takes this many taps, and as many halves. */
-enum { SHORT_TAPS = 8, LONG_TAPS = 2 * TW_SINC_REACH, PART_TAPS = 1024 };
-
-#define STEPS_IN_FRAME 0x1p28
+/* The short sinc takes SHORT_TAPS from each phase: the taps, and the values half a frame later. A
+ * phase has room at each end for the long sinc to ring in, and to read zeros beyond that. */
+enum { PHASES = 2, SHORT_TAPS = 8, LONG_TAPS = 2 * TW_SINC_REACH, MARGIN = LONG_TAPS };
 
 /* Under a Blackman window. */
 static double windowed_sinc(double frames)
@@ -26,29 +25,6 @@ static double windowed_sinc(double frames)
     return sin(angle) / angle * (0.34 + 0.5 * c + 0.16 * c * c);
 }
 
-/* Taps `first` onwards, with zeros for those that the response does not have. */
-static void copy_padded(const float *response, ptrdiff_t taps, ptrdiff_t first, float *copy,
-                        ptrdiff_t count)
-{
-    ptrdiff_t begin = first < 0 ? -first : 0, end = taps - first < count ? taps - first : count;
-    memset(copy, 0, (size_t)count * sizeof *copy);
-    if (begin < end)
-        memcpy(copy + begin, response + (first + begin), (size_t)(end - begin) * sizeof *copy);
-}
-
-/* Adds kernel[k] * response[first + n + k], over all k, to each sum[n]. */
-static void add_filtered(const float *kernel, size_t kernel_taps, const float *response,
-                         size_t taps, ptrdiff_t first, float *sum, size_t sum_taps)
-{
-    float input[PART_TAPS + LONG_TAPS];
-    for (size_t done = 0; done < sum_taps; done += PART_TAPS) {
-        size_t count = sum_taps - done < PART_TAPS ? sum_taps - done : PART_TAPS;
-        copy_padded(response, (ptrdiff_t)taps, first + (ptrdiff_t)done, input,
-                    (ptrdiff_t)(count + kernel_taps));
-        tw_direct_form_add(kernel, kernel_taps, input, sum + done, count);
-    }
-}
-
 static float half_way_kernel[LONG_TAPS];
 
 static void make_half_way_kernel(void)
@@ -57,11 +33,23 @@ static void make_half_way_kernel(void)
         half_way_kernel[k] = (float)windowed_sinc(k - TW_SINC_REACH + 0.5);
 }
 
-void tw_sinc_find_halves(const float *taps, size_t count, float *halves)
+static size_t phase_size(size_t taps)
+{
+    return MARGIN + taps + MARGIN;
+}
+
+size_t tw_sinc_prepared_size(size_t taps)
+{
+    return PHASES * phase_size(taps);
+}
+
+void tw_sinc_prepare(const float *response, size_t taps, float *prepared)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_half_way_kernel);
-    add_filtered(half_way_kernel, LONG_TAPS, taps, count, 1 - LONG_TAPS, halves, count + LONG_TAPS);
+    memcpy(prepared + MARGIN, response, taps * sizeof *response);
+    tw_direct_form_add(half_way_kernel, LONG_TAPS, prepared + 1,
+                       prepared + phase_size(taps) + MARGIN - TW_SINC_REACH, taps + LONG_TAPS);
 }
 
 /* Nuttall's window of four terms with a continuous first derivative (IEEE Trans. ASSP 29, 1981),
@@ -71,41 +59,41 @@ static double nuttall(double c)
     return 0.355768 + 0.487396 * c + 0.144232 * (2 * c * c - 1) + 0.012604 * (4 * c * c - 3) * c;
 }
 
-/* A sinc at twice the rate, sampled once a frame from `fraction` - SHORT_TAPS / 2 on. Its sine is
- * the same at each, and the window's cosine follows Chebyshev's recurrence. */
-static void make_short_kernel(double fraction, double gain, float kernel[SHORT_TAPS])
+/* Samples a sinc from `fraction` - SHORT_TAPS on, and deals the taps out to two kernels. Its sine
+ * only changes sign from one to the next, and the window's cosine follows Chebyshev's recurrence.
+ */
+static void make_short_kernels(double fraction, double gain, float kernels[PHASES][SHORT_TAPS])
 {
-    const double turn = 2 * TW_PI / SHORT_TAPS;
-    /* Folded round the sine's zeros, so that it is exact at them. */
-    double folded = fraction < 0.25 ? fraction : fraction < 0.75 ? 0.5 - fraction : fraction - 1;
-    double sine = gain * sin(2 * TW_PI * folded) / (2 * TW_PI);
-    double c = -cos(turn * fraction), before = -cos(turn * (fraction - 1));
-    for (int k = 0; k < SHORT_TAPS; k++) {
-        double frames = k - SHORT_TAPS / 2.0 + fraction, next = 2 * cos(turn) * c - before;
-        kernel[k] = (float)(frames == 0 ? gain : sine / frames * nuttall(c));
+    const double turn = TW_PI / SHORT_TAPS;
+    double sine = gain * sin(TW_PI * (fraction < 0.5 ? fraction : 1 - fraction)) / TW_PI;
+    double c = -cos(turn * fraction), before = cos(turn) * c - sin(turn) * sin(turn * fraction);
+    for (int k = 0; k < PHASES * SHORT_TAPS; k++) {
+        double x = k - SHORT_TAPS + fraction, next = 2 * cos(turn) * c - before;
+        kernels[k % PHASES][k / PHASES] = (float)(x == 0 ? gain : sine / x * nuttall(c));
+        sine = -sine;
         before = c;
         c = next;
     }
 }
 
-static void add_short(const float *values, size_t count, double shift_frames, double gain,
-                      float *sum, size_t sum_taps)
-{
-    double whole = floor(shift_frames);
-    float kernel[SHORT_TAPS];
-    make_short_kernel(shift_frames - whole, gain, kernel);
-    add_filtered(kernel, SHORT_TAPS, values, count, -(ptrdiff_t)whole - SHORT_TAPS / 2, sum,
-                 sum_taps);
-}
-
-void tw_sinc_add_shifted(const tw_sinc_response *response, double shift_frames, double gain,
+void tw_sinc_add_shifted(const float *prepared, size_t taps, double shift_frames, double gain,
                          float *sum, size_t sum_taps)
 {
-    /* So that both parts see the same shift, whatever is added to it. */
-    shift_frames = round(shift_frames * STEPS_IN_FRAME) / STEPS_IN_FRAME;
-    add_short(response->taps, response->count, shift_frames, gain, sum, sum_taps);
-    add_short(response->halves, response->count + LONG_TAPS, shift_frames + 0.5 - TW_SINC_REACH,
-              gain, sum, sum_taps);
+    double halves = floor(PHASES * shift_frames);
+    float kernels[PHASES][SHORT_TAPS];
+    make_short_kernels(PHASES * shift_frames - halves, gain, kernels);
+    for (ptrdiff_t k = 0; k < PHASES; k++) {
+        /* Where this kernel begins to read for sum[0]: in half frames, and then in its phase. */
+        ptrdiff_t start = (ptrdiff_t)PHASES * MARGIN - (ptrdiff_t)halves - SHORT_TAPS + k;
+        ptrdiff_t phase = start % PHASES != 0, place = (start - phase) / PHASES;
+        ptrdiff_t first = place < 0 ? -place : 0;
+        ptrdiff_t room = (ptrdiff_t)phase_size(taps) - SHORT_TAPS - place;
+        ptrdiff_t end = room < (ptrdiff_t)sum_taps ? room : (ptrdiff_t)sum_taps;
+        if (first < end)
+            tw_direct_form_add(kernels[k], SHORT_TAPS,
+                               prepared + phase * phase_size(taps) + (place + first), sum + first,
+                               (size_t)(end - first));
+    }
 }
 
 /* Each new tap is a weighted sum of `count` old ones, from `first` on. */

@@ -11,20 +11,16 @@
 /* How many frames of the lower rate the sinc reaches to either side. */
 enum { TW_SINC_REACH = 24 };
 
-/* A response, and its values half way between its taps. With those at hand, a sinc a third as long
- * finds any other value to within -100 dB. */
-typedef struct tw_sinc_response {
-    size_t count;
-    const float *taps;
-    const float *halves; /* count + 2 TW_SINC_REACH, from half a frame after -TW_SINC_REACH */
-} tw_sinc_response;
+/* A response is prepared for shifting by finding its values half way between its taps. With those
+ * at hand, a sinc a third as long finds any other value to within -100 dB. */
+size_t tw_sinc_prepared_size(size_t taps);
 
-/* Adds a response's halves to the zeros of `halves`. */
-void tw_sinc_find_halves(const float *taps, size_t count, float *halves);
+/* `prepared` holds that many zeros. */
+void tw_sinc_prepare(const float *response, size_t taps, float *prepared);
 
 /* Adds `gain` times the response, `shift_frames` later, to `sum`. What falls outside `sum` is lost.
  * A whole number of frames is exact. It does not allocate. */
-void tw_sinc_add_shifted(const tw_sinc_response *response, double shift_frames, double gain,
+void tw_sinc_add_shifted(const float *prepared, size_t taps, double shift_frames, double gain,
                          float *sum, size_t sum_taps);
 
 typedef struct tw_sinc_resampling {

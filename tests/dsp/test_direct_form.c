@@ -16,7 +16,7 @@ static double exact(const float *kernel, const float *input, size_t taps)
 
 TEST_LOOP(each_kernel_adds_the_direct_sum, index, 8)
 {
-    size_t taps = (size_t[]){1, 24, 31, TAPS}[index / 2], frames = index % 2 ? FRAMES : 35;
+    size_t taps = (size_t[]){1, 8, 31, TAPS}[index / 2], frames = index % 2 ? FRAMES : 35;
     const float *noise = response_noise(NOISE), *kernel = noise + NOISE - TAPS;
     float *chosen = response_noise(FRAMES + 1), *plain = response_noise(FRAMES + 1);
     tw_direct_form_add(kernel, taps, noise, chosen, frames);

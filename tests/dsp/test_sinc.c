@@ -4,15 +4,14 @@
 #include "dsp/sinc.h"
 #include "support/response.h"
 
-/* Longer than the parts in which it works. */
-enum { TAPS = 1100, SUM_TAPS = TAPS + 50 };
+enum { TAPS = 300, SUM_TAPS = TAPS + 50 };
 
 static const float *shifted(const float *taps, double shift_frames)
 {
-    float *halves = test_alloc(TAPS + 2 * TW_SINC_REACH, sizeof *halves);
+    float *prepared = test_alloc(tw_sinc_prepared_size(TAPS), sizeof *prepared);
     float *sum = test_alloc(SUM_TAPS, sizeof *sum);
-    tw_sinc_find_halves(taps, TAPS, halves);
-    tw_sinc_add_shifted(&(tw_sinc_response){TAPS, taps, halves}, shift_frames, 1, sum, SUM_TAPS);
+    tw_sinc_prepare(taps, TAPS, prepared);
+    tw_sinc_add_shifted(prepared, TAPS, shift_frames, 1, sum, SUM_TAPS);
     return sum;
 }
 
@@ -25,7 +24,7 @@ TEST(whole_shifts_are_exact)
 
 TEST_LOOP(the_short_sinc_gives_what_the_long_one_would, index, 12)
 {
-    double shift_frames = -40.5 + 7.085 * index, error = 0, energy = 0;
+    double shift_frames = -80.5 + 14.085 * index, error = 0, energy = 0;
     const float *taps = response_noise(TAPS), *sum = shifted(taps, shift_frames);
     for (int n = 0; n < SUM_TAPS; n++) {
         double expected = 0;
