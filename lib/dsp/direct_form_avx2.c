@@ -15,27 +15,19 @@ enum { ROWS = 8, TILE = ROWS * TW_LANES };
     _mm256_castsi256_ps(                                                                           \
         _mm256_alignr_epi8(_mm256_castps_si256(late), _mm256_castps_si256(early), 4 * (count)))
 
-/* Half of all unaligned loads straddle two cache lines, so shuffles stand in for most. */
-TW_AVX2 static inline __m256 add_four_taps(const __m256 *taps, __m256 early, __m256 late,
-                                           __m256 sum)
+/* Half of all unaligned loads straddle two cache lines, so shuffles stand in for three of them. */
+TW_AVX2 static inline __m256 add_eight_taps(const __m256 *taps, const float *input, __m256 sum)
 {
+    __m256 early = _mm256_loadu_ps(input), late = _mm256_loadu_ps(input + 4);
+    __m256 other = _mm256_mul_ps(taps[4], late);
     sum = _mm256_fmadd_ps(taps[0], early, sum);
     sum = _mm256_fmadd_ps(taps[1], SLIDE(early, late, 1), sum);
     sum = _mm256_fmadd_ps(taps[2], SLIDE(early, late, 2), sum);
-    return _mm256_fmadd_ps(taps[3], SLIDE(early, late, 3), sum);
-}
-
-/* The input from frame 8 on, without reading past the last that is needed. */
-TW_AVX2 static inline __m256 beyond(const float *input)
-{
-    return _mm256_permute_ps(_mm256_loadu_ps(input + TW_LANES - 1), _MM_SHUFFLE(0, 3, 2, 1));
-}
-
-TW_AVX2 static inline __m256 add_eight_taps(const __m256 *taps, const float *input, __m256 sum)
-{
-    __m256 middle = _mm256_loadu_ps(input + 4);
-    return _mm256_add_ps(add_four_taps(taps, _mm256_loadu_ps(input), middle, sum),
-                         add_four_taps(taps + 4, middle, beyond(input), _mm256_setzero_ps()));
+    sum = _mm256_fmadd_ps(taps[3], SLIDE(early, late, 3), sum);
+#pragma GCC unroll 3
+    for (int k = 5; k < TW_LANES; k++)
+        other = _mm256_fmadd_ps(taps[k], _mm256_loadu_ps(input + k), other);
+    return _mm256_add_ps(sum, other);
 }
 
 /* A kernel of one vector stays in registers. The last vector of frames may overlap the one before,

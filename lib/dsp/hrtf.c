@@ -137,20 +137,21 @@ static void add_response(const tw_hrtf *hrtf, const measurement *m, double share
 
 static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
 {
-    const measurement *first = first_from(hrtf, direction.y - radius);
-    const measurement *end = first_from(hrtf, direction.y + radius);
+    const measurement *end = first_from(hrtf, direction.y + radius), *first = end, *last = NULL;
     double total = 0, onset_frames[TW_EARS] = {0};
-    for (const measurement *m = first; m < end; m++) {
+    for (const measurement *m = first_from(hrtf, direction.y - radius); m < end; m++) {
         double weight = weight_of(m, direction, radius);
         if (weight == 0)
             continue;
+        first = last ? first : m;
+        last = m;
         total += weight;
         for (size_t ear = 0; ear < TW_EARS; ear++)
             onset_frames[ear] += weight * m->onset_frames[ear];
     }
     for (size_t ear = 0; ear < TW_EARS; ear++)
         onset_frames[ear] /= total;
-    for (const measurement *m = first; m < end; m++) {
+    for (const measurement *m = first; last && m <= last; m++) {
         double weight = weight_of(m, direction, radius);
         if (weight > 0)
             add_response(hrtf, m, weight / total, onset_frames, ears);
