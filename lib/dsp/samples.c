@@ -49,11 +49,26 @@ static void scale(float *samples, size_t frames, double gain)
         samples[i] = tw_flushf((float)(samples[i] * gain));
 }
 
+/* Along tw_ramp(), with its division taken out of the loop. */
+static void ramp(float *samples, size_t frames, double from, double to)
+{
+    static const double lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    double slope = (from - to) / (double)frames;
+    size_t i = 0;
+    for (; i + LANES <= frames; i += LANES) {
+        double to_go = (double)(frames - 1 - i);
+        for (size_t lane = 0; lane < LANES; lane++)
+            samples[i + lane] =
+                tw_flushf((float)(samples[i + lane] * (to + slope * (to_go - lanes[lane]))));
+    }
+    for (; i < frames; i++)
+        samples[i] = tw_flushf((float)(samples[i] * tw_ramp(from, to, i, frames)));
+}
+
 void tw_apply_gain(float *samples, size_t frames, double from, double to)
 {
     if (from != to)
-        for (size_t i = 0; i < frames; i++)
-            samples[i] = (float)tw_flush(samples[i] * tw_ramp(from, to, i, frames));
+        ramp(samples, frames, from, to);
     else if (to != 1)
         scale(samples, frames, to);
 }

@@ -1,7 +1,9 @@
 /* What one voice costs for each sample, with its controls changing in every block, beside Steam
- * Audio's effects at the same rate and block. */
+ * Audio's effects at the same rate and block. Steam Audio takes up a new direction with
+ * every block, and thruwall every 10 ms or more. */
 #include "bench/bench.h"
 
+#include "base/file.h"
 #include "base/units.h"
 #include "dsp/binaural.h"
 #include "render/filter.h"
@@ -181,6 +183,8 @@ static double time_steam_direct(void *user)
 static double time_steam_binaural(void *user)
 {
     trial *with = user;
+    if (with->sofa && !tw_file_exists(with->sofa))
+        return NAN;
     IPLAudioSettings audio = {RATE_HZ, (int)with->block_frames};
     IPLHRTF hrtf = with->steam_hrtf;
     IPLHRTFSettings set = {.type = with->sofa ? IPL_HRTFTYPE_SOFA : IPL_HRTFTYPE_DEFAULT,
