@@ -127,6 +127,8 @@ static void read_at_rest(const tw_delay *delay, double frames, float *samples, s
 static void read_moving(const tw_delay *delay, double last_frames, double speed, float *samples,
                         size_t count)
 {
+    if (count == 0)
+        return;
     tw_blended_read reads[PART_FRAMES];
     for (size_t i = 0; i < count; i++)
         reads[i] = sinc_read(delay, delay->written + i, last_frames - speed * (int)(count - 1 - i));

@@ -71,11 +71,12 @@ add_rows(const float *kernel, size_t taps, const float *input, float *sum, size_
                     sums[row - 2] = _mm256_fmadd_ps(c, x, sums[row - 2]);
             }
         }
-    for (; k < taps; k++)
+    for (; k < taps; k++) {
 #pragma GCC unroll 8
         for (size_t row = 0; row < rows; row++)
             sums[row] = _mm256_fmadd_ps(_mm256_set1_ps(kernel[k]),
                                         _mm256_loadu_ps(input + k + row * TW_LANES), sums[row]);
+    }
 #pragma GCC unroll 8
     for (size_t row = 0; row < rows; row++)
         _mm256_storeu_ps(sum + row * TW_LANES, tw_flush_lanes(sums[row]));

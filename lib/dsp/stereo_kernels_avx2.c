@@ -61,7 +61,7 @@ TW_AVX2 static void sum_products(const float *const *a, const float *b, size_t c
     enum { ROWS = 2 * TW_STEREO_BINS / TW_LANES };
     for (size_t i = 0; i < 2 * bins; i += (size_t)ROWS * TW_LANES) {
         __m256 by_real[ROWS] = {0}, by_imaginary[ROWS] = {0};
-        for (size_t k = count; k-- > 0;)
+        for (size_t k = count; k-- > 0;) {
 #pragma GCC unroll 2
             for (size_t row = 0; row < ROWS; row++) {
                 size_t at = i + row * TW_LANES;
@@ -69,6 +69,7 @@ TW_AVX2 static void sum_products(const float *const *a, const float *b, size_t c
                 by_real[row] = _mm256_fmadd_ps(_mm256_moveldup_ps(x), y, by_real[row]);
                 by_imaginary[row] = _mm256_fmadd_ps(_mm256_movehdup_ps(x), y, by_imaginary[row]);
             }
+        }
 #pragma GCC unroll 2
         for (size_t row = 0; row < ROWS; row++) {
             __m256 crossed = _mm256_permute_ps(by_imaginary[row], _MM_SHUFFLE(2, 3, 0, 1));

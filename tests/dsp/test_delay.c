@@ -61,3 +61,21 @@ TEST(a_moving_delay_gives_the_doppler_shift)
     for (int n = 1; n < FRAMES; n++)
         assert_near(samples[n], sin(radians_per_frame * (n - speed * (n + 1))), 5e-4);
 }
+
+TEST_LOOP(long_blocks_go_round_the_ring, index, 3)
+{
+    enum { LONG_BLOCK = 700, BLOCKS = 12 };
+    const double radians_per_frame = 0.05, start = 40.3, speed = (double[]){0, 0.01, -0.001}[index];
+    tw_delay *delay = tw_delay_create(LONGEST, LONG_BLOCK);
+    for (int first = 0; first < BLOCKS * LONG_BLOCK; first += LONG_BLOCK) {
+        float samples[LONG_BLOCK];
+        for (int n = 0; n < LONG_BLOCK; n++)
+            samples[n] = (float)sin(radians_per_frame * (first + n));
+        tw_delay_process(delay, start + speed * first, start + speed * (first + LONG_BLOCK),
+                         samples);
+        for (int n = first; first > 0 && n < first + LONG_BLOCK; n++)
+            assert_near(samples[n - first], sin(radians_per_frame * (n - start - speed * (n + 1))),
+                        5e-4);
+    }
+    tw_delay_destroy(delay);
+}
