@@ -46,13 +46,13 @@ double tw_middle_tau(const tw_spectrum *spectrum)
     return tw_spectrum_fold(spectrum, middle).tau[0];
 }
 
-/* The loops below take two bands at a time, in a form that compilers turn into vectors. */
+/* This and the loops over pairs of bands below have forms that compilers turn into vectors. */
 static void join_flags(tw_spectrum *to, const tw_spectrum *from)
 {
     uint8_t flags[TW_MAX_BANDS], count = (uint8_t)to->bands.count;
     memcpy(flags, from->flags, sizeof flags);
-    for (uint8_t i = 0; i < TW_MAX_BANDS; i++)
-        to->flags[i] |= i < count ? flags[i] : 0;
+    for (int i = 0; i < TW_MAX_BANDS; i++)
+        to->flags[i] |= (uint8_t)i < count ? flags[i] : 0;
 }
 
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)

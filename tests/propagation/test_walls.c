@@ -92,6 +92,34 @@ TEST(a_source_in_the_floor_is_muffled_until_it_is_lifted_or_ignores_it)
     assert_column(trace_scene("--set sources.s.ignore=floor"), "loss_db", 0, 0);
 }
 
+/* Whatever share of the rays passes each half, it passes the other when the two change places. */
+TEST(rays_through_two_thicknesses_of_one_material_each_have_their_own_price)
+{
+    double sum = 0;
+    for (int swapped = 0; swapped < 2; swapped++) {
+        write_scene("[0, 0, 0]", "[4, 0, 0]",
+                    test_format(SLOPED_20 "solids:%s%s",
+                                wall("a", 1, swapped ? 0.2 : 0.1, -9, 0.02),
+                                wall("b", 1, swapped ? 0.1 : 0.2, 0.0201, 9)));
+        double loss_db = csv_number(trace_scene(""), 0, "loss_db");
+        ck_assert(loss_db > 20.5 && loss_db < 25.5);
+        sum += pow(10, -loss_db / 10);
+    }
+    assert_near(sum, pow(10, -2.0) + pow(10, -2.6), 1e-6);
+}
+
+TEST(many_walls_add_in_db_but_for_those_that_are_ignored_in_any_order)
+{
+    const char *walls = "";
+    for (int i = 1; i <= 16; i++)
+        walls = test_format("%s%s", walls, wall(test_format("w%d", i), i, 0.1, -9, 9));
+    write_scene("[0, 0, 0]", "[17, 0, 0]",
+                test_format("materials: [{name: m, loss_db: 2}]\nsolids:%s", walls));
+    assert_column(trace_scene(""), "loss_db", 16 * 2, 1e-4);
+    assert_column(trace_scene("--set sources.s.ignore=[w16,w9,w2,w12,w1]"), "loss_db", 11 * 2,
+                  1e-4);
+}
+
 TEST(a_solid_far_from_its_tested_thickness_warns_unless_it_counts_as_tested)
 {
     write_scene("[0, 0, 0]", "[4, 0, 0]",
