@@ -10,7 +10,7 @@ static const cli_option own_options[] = {
      .low = TW_SHORTEST_CALIBRATION_S, .high = 3600},
     {"method", VALUE_TEXT, "NAME", .help = "whitened (default) or classic"},
     {"extract", VALUE_OUTPUT, "DIR", .help = "write each event's raw and extracted clip here"},
-    {"hrtf", VALUE_INPUT, "FILE", .help = "a SOFA file for the azimuth (default: KEMAR)"},
+    {"hrtf", VALUE_INPUT, "FILE", .help = "a SOFA file for the azimuth, or none (default: KEMAR)"},
     {"truth", VALUE_INPUT, "FILE", .help = "judge by this table of time_s and side"},
     {"steady", VALUE_NONE, .help = "the side of a continuous sound, in each 100 ms"},
     JUNIT_OPTION,
@@ -29,11 +29,13 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
     int method = TW_DETECT_WHITENED;
     TW_TRY(read_choice(args, "method", tw_detect_method_names, &method, context->error));
     TW_TRY(check_options(args, context->error));
+    const char *hrtf = option_text(args, "hrtf", NULL);
     tw_detection_job job = {.path = args->operands.items[0],
                             .method = (tw_detect_method)method,
                             .calibrate_s = option_number(args, "calibrate", TW_USUAL_CALIBRATION_S),
                             .steady = has_option(args, "steady"),
-                            .hrtf_path = option_text(args, "hrtf", NULL),
+                            .skip_azimuth = hrtf && strcmp(hrtf, "none") == 0,
+                            .hrtf_path = hrtf,
                             .truth_path = option_text(args, "truth", NULL),
                             .clip_folder = option_text(args, "extract", NULL)};
     tw_figure figure;

@@ -36,7 +36,8 @@ static void start_table(const detection *work)
     tw_sink_setting(work->sink, "rate_hz", tw_number(work->stream->rate_hz));
     if (!job->steady)
         tw_sink_setting(work->sink, "calibrate_s", tw_number(job->calibrate_s));
-    tw_sink_setting(work->sink, "hrtf", tw_text(job->hrtf_path ? job->hrtf_path : "KEMAR"));
+    const char *head = job->hrtf_path ? job->hrtf_path : "KEMAR";
+    tw_sink_setting(work->sink, "hrtf", tw_text(job->skip_azimuth ? "none" : head));
     tw_sink_table(work->sink, &event_table);
 }
 
@@ -128,7 +129,8 @@ static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
         TW_TRY(read_truth(work, error));
     TW_TRY(tw_audio_open(job->path, work->run, &work->stream, error));
     int rate_hz = work->stream->rate_hz;
-    TW_TRY(tw_hrtf_open(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
+    if (!job->skip_azimuth)
+        TW_TRY(tw_hrtf_open(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
     if (figure)
         TW_TRY(tw_overview_create(rate_hz, &work->overview, error));
     if (job->clip_folder)

@@ -12,6 +12,7 @@ typedef struct tw_detection_job {
     tw_detect_method method;
     double calibrate_s;
     bool steady;
+    bool skip_azimuth;       /* no head is loaded */
     const char *hrtf_path;   /* or NULL for KEMAR */
     const char *truth_path;  /* or NULL */
     const char *clip_folder; /* or NULL */

@@ -84,9 +84,12 @@ static void race_detectors(const char *work, int seconds, int rounds)
 {
     write_sound("capture.wav", bursts_in_noise, 2, seconds);
     const char *ours[] = {build_path("thruwall"), "detect", "capture.wav", NULL};
+    const char *headless[] = {build_path("thruwall"), "detect", "capture.wav", "--hrtf=none", NULL};
     const char *aubio[] = {"aubioonset", "capture.wav", NULL};
-    contender contenders[] = {{.name = "thruwall detect", .time = time_process, .user = ours},
-                              {"aubioonset", time_process, aubio, .must = 1.5, .goal = 3}};
+    contender contenders[] = {
+        {.name = "thruwall detect", .time = time_process, .user = ours},
+        {.name = "thruwall detect --hrtf none", .time = time_process, .user = headless},
+        {"aubioonset", time_process, aubio, .must = 1.5, .goal = 3}};
     run_race((race){work, "ms a second", 1e3 / seconds, rounds}, contenders, TW_COUNT(contenders));
 }
 

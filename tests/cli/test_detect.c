@@ -39,6 +39,21 @@ TEST(each_burst_has_its_time_side_lag_and_level_difference)
     }
 }
 
+TEST(without_a_head_only_the_azimuth_is_lost)
+{
+    static const char *const kept[] = {"time_s", "side", "lag_us", "ild_db", "confidence"};
+    write_bursts();
+    csv usual = csv_of(thruwall_ok(DETECT " --format csv"));
+    csv headless = csv_of(thruwall_ok(DETECT " --hrtf none --format csv"));
+    ck_assert_uint_eq(headless.rows, 3);
+    for (size_t i = 0; i < headless.rows; i++) {
+        ck_assert_str_eq(csv_text(headless, i, "azimuth_deg"), "");
+        for (size_t k = 0; k < TW_COUNT(kept); k++)
+            ck_assert_str_eq(csv_text(headless, i, kept[k]), csv_text(usual, i, kept[k]));
+    }
+    assert_contains(thruwall_ok(DETECT " --hrtf none --format json"), "\"none\"");
+}
+
 TEST(the_classic_method_can_be_chosen)
 {
     write_bursts();
