@@ -2,6 +2,7 @@
 
 #include "api/boundary.h"
 #include "base/stream.h"
+#include "detect/cues.h"
 #include "detect/detector.h"
 #include "dsp/hrtf.h"
 
@@ -82,7 +83,7 @@ static tw_status prepare(tw_live_detector *live, const tw_live_options *options,
     explicit_bzero(live->ring, live->capacity * sizeof *live->ring);
 
     tw_hrtf *hrtf = NULL;
-    TW_TRY(tw_hrtf_open(options->hrtf_path, options->rate_hz, NULL, &hrtf, error));
+    TW_TRY(tw_cues_open_hrtf(options->hrtf_path, options->rate_hz, NULL, &hrtf, error));
     tw_detector_options inner = {.rate_hz = options->rate_hz,
                                  .method = (tw_detect_method)options->method,
                                  .calibrate_s = options->calibrate_s,

@@ -18,12 +18,26 @@ static double direction_deg(int direction)
     return 360.0 * direction / TW_STEERED_DIRECTIONS;
 }
 
+static tw_vec3 towards(int direction)
+{
+    return tw_turn((tw_vec3){1, 0, 0}, tw_radians(direction_deg(direction)));
+}
+
+tw_status tw_cues_open_hrtf(const char *path, int rate_hz, tw_run *run, tw_hrtf **hrtf,
+                            tw_error *error)
+{
+    tw_vec3 ring[TW_STEERED_DIRECTIONS];
+    for (int direction = 0; direction < TW_STEERED_DIRECTIONS; direction++)
+        ring[direction] = towards(direction);
+    return tw_hrtf_open_towards(path, rate_hz, &(tw_directions){ring, TW_COUNT(ring)}, run, hrtf,
+                                error);
+}
+
 /* Only a response's first window counts, from the earlier ear's onset on: a room's comes later. */
 static void steer(tw_cues *cues, const tw_hrtf *hrtf, int direction, tw_fft *fft, float *responses)
 {
     size_t taps = tw_hrtf_taps(hrtf), first = 0;
-    tw_hrtf_pair(hrtf, tw_turn((tw_vec3){1, 0, 0}, tw_radians(direction_deg(direction))), responses,
-                 responses + taps);
+    tw_hrtf_pair(hrtf, towards(direction), responses, responses + taps);
     float peak = 0;
     for (size_t i = 0; i < 2 * taps; i++)
         peak = fmaxf(peak, fabsf(responses[i]));

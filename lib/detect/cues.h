@@ -2,6 +2,7 @@
 #ifndef TW_DETECT_CUES_H
 #define TW_DETECT_CUES_H
 
+#include "base/run.h"
 #include "detect/detector.h"
 #include "detect/noise.h"
 
@@ -16,6 +17,10 @@ typedef struct tw_cues {
     tw_fft *correlator;
     tw_covariance (*steering)[TW_MAX_BINS]; /* for each direction round the head, or NULL */
 } tw_cues;
+
+/* Like tw_hrtf_open(), but prepares only the directions that are steered by. */
+tw_status tw_cues_open_hrtf(const char *path, int rate_hz, tw_run *run, tw_hrtf **hrtf,
+                            tw_error *error);
 
 /* `hrtf` may be NULL. It starts as {0}, and must be freed either way. False when memory runs out.
  */

@@ -247,35 +247,60 @@ static double take_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio
 }
 
 /* The responses keep all of the sinc's ringing, and their delays take back the room for it. */
-static tw_status resample(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio, tw_arena *scratch,
-                          tw_error *error)
+static tw_sinc_resampling plan_resampling(tw_hrtf *hrtf, double ratio)
 {
     size_t ring = ratio == 1 ? 0 : (size_t)ceil(TW_SINC_REACH * fmax(ratio, 1));
-    tw_sinc_resampling plan = {sofa->count * TW_EARS, sofa->taps,
-                               (size_t)ceil((double)sofa->taps * ratio) + 2 * ring, ratio, ring};
-    float *responses = tw_arena_alloc(scratch, plan.count * plan.to_taps, sizeof *responses);
-    if (!responses || !tw_sinc_resample(&plan, sofa->responses, responses))
-        return tw_fail_memory(error);
-    for (size_t i = 0; i < plan.count; i++) {
-        measurement *m = &hrtf->measurements[i / TW_EARS];
-        m->response[i % TW_EARS] = responses + i * plan.to_taps;
-        m->delay_frames[i % TW_EARS] -= (double)ring;
-    }
-    hrtf->stored_taps = plan.to_taps;
-    return TW_OK;
+    size_t from_taps = hrtf->stored_taps;
+    hrtf->stored_taps = (size_t)ceil((double)from_taps * ratio) + 2 * ring;
+    for (size_t i = 0; i < hrtf->count * TW_EARS; i++)
+        hrtf->measurements[i / TW_EARS].delay_frames[i % TW_EARS] -= (double)ring;
+    return (tw_sinc_resampling){
+        .from_taps = from_taps, .to_taps = hrtf->stored_taps, .ratio = ratio, .lead_frames = ring};
 }
 
-static tw_status prepare(tw_hrtf *hrtf, tw_error *error)
+static tw_status resample(tw_hrtf *hrtf, tw_sinc_resampling plan, tw_arena *scratch,
+                          tw_error *error)
 {
-    size_t size = tw_sinc_prepared_size(hrtf->stored_taps);
-    float *prepared = tw_arena_alloc(&hrtf->arena, hrtf->count * TW_EARS * size, sizeof *prepared);
-    if (!prepared)
+    plan.count = hrtf->count * TW_EARS;
+    size_t size = tw_sinc_prepared_size(plan.to_taps);
+    const float **from = tw_arena_alloc(scratch, plan.count, sizeof *from);
+    float *prepared = tw_arena_alloc(&hrtf->arena, plan.count * size, sizeof *prepared);
+    if (!from || !prepared)
         return tw_fail_memory(error);
-    for (measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
-        for (size_t ear = 0; ear < TW_EARS; ear++, prepared += size) {
-            tw_sinc_prepare(m->response[ear], hrtf->stored_taps, prepared);
-            m->response[ear] = prepared;
-        }
+    for (size_t i = 0; i < plan.count; i++) {
+        const float **response = &hrtf->measurements[i / TW_EARS].response[i % TW_EARS];
+        from[i] = *response;
+        *response = prepared + i * size;
+    }
+    return tw_sinc_resample(&plan, from, prepared) ? TW_OK : tw_fail_memory(error);
+}
+
+/* Marks what a direction's pair is made from, and the measurement that sets its radius. */
+static void mark_needed(const tw_hrtf *hrtf, tw_vec3 direction, bool *needed)
+{
+    direction = fold(hrtf, direction);
+    search found = search_round(hrtf, direction);
+    bool is_measured = found.least[0] < SAME_DIRECTION * SAME_DIRECTION;
+    double radius = SAME_DIRECTION + (is_measured ? 0 : blend_radius(&found));
+    for (size_t i = 0; i < hrtf->count; i++)
+        needed[i] |= squared_distance(&hrtf->measurements[i], direction) <= radius * radius;
+}
+
+/* The front stays too, since it sets the level. */
+static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_arena *scratch,
+                               tw_error *error)
+{
+    bool *needed = tw_arena_alloc(scratch, hrtf->count, sizeof *needed);
+    if (!needed)
+        return tw_fail_memory(error);
+    mark_needed(hrtf, ahead, needed);
+    for (size_t i = 0; i < wanted->count; i++)
+        mark_needed(hrtf, wanted->items[i], needed);
+    size_t kept = 0;
+    for (size_t i = 0; i < hrtf->count; i++)
+        if (needed[i])
+            hrtf->measurements[kept++] = hrtf->measurements[i];
+    hrtf->count = kept;
     return TW_OK;
 }
 
@@ -324,8 +349,8 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
     for (size_t index = 0; index < sofa->count; index++) {
         measurement m = hrtf->measurements[index];
         size_t place = 0;
-        while (place < kept &&
-               tw_distance(hrtf->measurements[place].direction, m.direction) >= SAME_DIRECTION)
+        while (place < kept && squared_distance(&hrtf->measurements[place], m.direction) >=
+                                   SAME_DIRECTION * SAME_DIRECTION)
             place++;
         kept += place == kept;
         if (tw_length(sofa->positions[index]) > distances_m[place]) {
@@ -380,8 +405,8 @@ static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
     return TW_OK;
 }
 
-static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_arena *scratch,
-                       tw_error *error)
+static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, const tw_directions *wanted, tw_run *run,
+                       tw_arena *scratch, tw_error *error)
 {
     hrtf->measurements = tw_arena_alloc(&hrtf->arena, sofa->count, sizeof *hrtf->measurements);
     double *distances_m = tw_arena_alloc(scratch, sofa->count, sizeof *distances_m);
@@ -398,16 +423,18 @@ static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, tw_run *run, tw_arena
         for (size_t index = 0; index < hrtf->count; index++)
             hrtf->measurements[index].direction.y *= -1;
     }
-    TW_TRY(resample(hrtf, sofa, ratio, scratch, error));
+    tw_sinc_resampling plan = plan_resampling(hrtf, ratio);
     drop_nearer(hrtf, sofa, distances_m);
     qsort(hrtf->measurements, hrtf->count, sizeof *hrtf->measurements, compare_sides);
-    TW_TRY(prepare(hrtf, error));
     add_lead(hrtf, ceil(fmax(LEAD_FRAMES * fmax(ratio, 1) - earliest, 0)));
+    if (wanted)
+        TW_TRY(drop_unneeded(hrtf, wanted, scratch, error));
+    TW_TRY(resample(hrtf, plan, scratch, error));
     return normalise(hrtf, sofa->name, error);
 }
 
-tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf **hrtf,
-                         tw_error *error)
+static tw_status create(const tw_sofa *sofa, int rate_hz, const tw_directions *wanted, tw_run *run,
+                        tw_hrtf **hrtf, tw_error *error)
 {
     TW_TRY(validate(sofa, rate_hz, error));
     tw_hrtf *created = calloc(1, sizeof *created);
@@ -415,7 +442,7 @@ tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf 
         return tw_fail_memory(error);
     created->rate_hz = rate_hz;
     tw_arena scratch = {0};
-    tw_status status = build(created, sofa, run, &scratch, error);
+    tw_status status = build(created, sofa, wanted, run, &scratch, error);
     tw_arena_free(&scratch);
     if (status == TW_OK)
         *hrtf = created;
@@ -424,13 +451,25 @@ tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf 
     return status;
 }
 
+tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf **hrtf,
+                         tw_error *error)
+{
+    return create(sofa, rate_hz, NULL, run, hrtf, error);
+}
+
 tw_status tw_hrtf_open(const char *path, int rate_hz, tw_run *run, tw_hrtf **hrtf, tw_error *error)
+{
+    return tw_hrtf_open_towards(path, rate_hz, NULL, run, hrtf, error);
+}
+
+tw_status tw_hrtf_open_towards(const char *path, int rate_hz, const tw_directions *wanted,
+                               tw_run *run, tw_hrtf **hrtf, tw_error *error)
 {
     tw_arena arena = {0};
     tw_sofa sofa;
     tw_status status = tw_sofa_read(path, run, &arena, &sofa, error);
     if (status == TW_OK)
-        status = tw_hrtf_create(&sofa, rate_hz, run, hrtf, error);
+        status = create(&sofa, rate_hz, wanted, run, hrtf, error);
     tw_arena_free(&arena);
     return status;
 }

@@ -19,7 +19,17 @@ typedef struct tw_hrtf tw_hrtf;
 /* A NULL path means libmysofa's KEMAR. A mirrored set is corrected, with a warning. */
 tw_status tw_hrtf_open(const char *path, int rate_hz, tw_run *run, tw_hrtf **hrtf, tw_error *error);
 
-/* The same from plain data, which it copies. */
+typedef struct tw_directions {
+    const tw_vec3 *items;
+    size_t count;
+} tw_directions;
+
+/* Quicker, since it prepares only the measurements that the wanted directions need (NULL wants
+ * all). Their pairs are exactly the whole set's; any other is blended from what was kept. */
+tw_status tw_hrtf_open_towards(const char *path, int rate_hz, const tw_directions *wanted,
+                               tw_run *run, tw_hrtf **hrtf, tw_error *error);
+
+/* A whole set from plain data, which it copies. */
 tw_status tw_hrtf_create(const tw_sofa *sofa, int rate_hz, tw_run *run, tw_hrtf **hrtf,
                          tw_error *error);
 void tw_hrtf_close(tw_hrtf *hrtf);

@@ -124,11 +124,12 @@ static void write_recipes(const tw_sinc_resampling *plan, tap_recipe *recipes, f
 
 /* A frame holds one tap of each response of the batch. */
 static void resample_batch(const tw_sinc_resampling *plan, const tap_recipe *recipes,
-                           const float *from, size_t count, float (*frames)[BATCH], float *to)
+                           const float *const *from, size_t count, float (*frames)[BATCH],
+                           float *to)
 {
     for (size_t k = 0; k < plan->from_taps; k++)
         for (size_t i = 0; i < count; i++)
-            frames[k][i] = from[i * plan->from_taps + k];
+            frames[k][i] = from[i][k];
     for (size_t n = 0; n < plan->to_taps; n++) {
         tap_recipe recipe = recipes[n];
         float sums[BATCH] = {0};
@@ -141,18 +142,24 @@ static void resample_batch(const tw_sinc_resampling *plan, const tap_recipe *rec
     }
 }
 
-bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *from, float *to)
+bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *const *from, float *prepared)
 {
     tap_recipe *recipes = calloc(plan->to_taps, sizeof *recipes);
     float *weights = calloc(plan->to_taps, (size_t)(2 * reach_of(plan) + 2) * sizeof *weights);
     float(*frames)[BATCH] = calloc(plan->from_taps, sizeof *frames);
-    bool allocated = recipes && weights && frames;
+    float *batch = calloc(plan->to_taps, BATCH * sizeof *batch);
+    size_t size = tw_sinc_prepared_size(plan->to_taps);
+    bool allocated = recipes && weights && frames && batch;
     if (allocated)
         write_recipes(plan, recipes, weights);
-    for (size_t first = 0; allocated && first < plan->count; first += BATCH)
-        resample_batch(plan, recipes, from + first * plan->from_taps,
-                       plan->count - first < BATCH ? plan->count - first : BATCH, frames,
-                       to + first * plan->to_taps);
+    for (size_t first = 0; allocated && first < plan->count; first += BATCH) {
+        size_t count = plan->count - first < BATCH ? plan->count - first : BATCH;
+        resample_batch(plan, recipes, from + first, count, frames, batch);
+        for (size_t i = 0; i < count; i++)
+            tw_sinc_prepare(batch + i * plan->to_taps, plan->to_taps,
+                            prepared + (first + i) * size);
+    }
+    free(batch);
     free(recipes);
     free(weights);
     free(frames);

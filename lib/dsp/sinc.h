@@ -29,8 +29,8 @@ typedef struct tw_sinc_resampling {
     size_t lead_frames; /* at the new rate: room at the start, into which the sinc may ring */
 } tw_sinc_resampling;
 
-/* Resamples the responses that lie end to end in `from`. Each keeps its frequency response.
- * False when memory runs out. */
-bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *from, float *to);
+/* Resamples the responses, each keeping its frequency response, and prepares them for shifting, end
+ * to end in `prepared`, which holds zeros. False when memory runs out. */
+bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *const *from, float *prepared);
 
 #endif

@@ -1,6 +1,7 @@
 #include "study/detection.h"
 
 #include "base/file.h"
+#include "detect/cues.h"
 #include "detect/listen.h"
 #include "dsp/hrtf.h"
 #include "io/audio.h"
@@ -130,7 +131,7 @@ static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
     TW_TRY(tw_audio_open(job->path, work->run, &work->stream, error));
     int rate_hz = work->stream->rate_hz;
     if (!job->skip_azimuth)
-        TW_TRY(tw_hrtf_open(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
+        TW_TRY(tw_cues_open_hrtf(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
     if (figure)
         TW_TRY(tw_overview_create(rate_hz, &work->overview, error));
     if (job->clip_folder)

@@ -252,3 +252,26 @@ TEST(an_unusable_set_is_refused)
     head->positions[0] = (tw_vec3){0};
     assert_bad_input(tw_hrtf_create(&head->sofa, RATE_HZ, NULL, &hrtf, &test_error), "direction");
 }
+
+TEST(a_head_opened_for_some_directions_gives_exactly_the_whole_heads_pairs_there)
+{
+    /* Measured, between two, between rings, and in the gap below. */
+    const tw_vec3 wanted[] = {towards(90), towards(-132), {1, 2, 0.6}, {0.1, 0.2, -1}};
+    tw_hrtf *whole = open_head(NULL, RATE_HZ), *part;
+    assert_ok(tw_hrtf_open_towards(NULL, RATE_HZ, &(tw_directions){wanted, TW_COUNT(wanted)}, NULL,
+                                   &part, &test_error));
+    size_t taps = tw_hrtf_taps(whole), bytes = TW_EARS * taps * sizeof(float);
+    ck_assert_uint_eq(tw_hrtf_taps(part), taps);
+    float *expected = test_alloc(1, bytes), *got = test_alloc(1, bytes);
+    for (size_t i = 0; i < TW_COUNT(wanted); i++) {
+        tw_hrtf_pair(whole, wanted[i], expected, expected + taps);
+        tw_hrtf_pair(part, wanted[i], got, got + taps);
+        ck_assert_mem_eq(got, expected, bytes);
+    }
+    /* What was not asked for has been left out. */
+    tw_hrtf_pair(whole, towards(-60), expected, expected + taps);
+    tw_hrtf_pair(part, towards(-60), got, got + taps);
+    ck_assert_mem_ne(got, expected, bytes);
+    tw_hrtf_close(part);
+    tw_hrtf_close(whole);
+}
