@@ -68,7 +68,7 @@ bool tw_cues_init(tw_cues *cues, const tw_frame_layout *layout, const tw_hrtf *h
         return cues->correlator != NULL;
     cues->steering = calloc(TW_STEERED_DIRECTIONS, sizeof *cues->steering);
     float *responses = calloc(2 * tw_hrtf_taps(hrtf), sizeof *responses);
-    tw_fft *fft = tw_fft_create(layout->window);
+    tw_fft *fft = tw_fft_create_forward(layout->window);
     bool allocated = cues->steering && responses && fft;
     for (int direction = 0; allocated && direction < TW_STEERED_DIRECTIONS; direction++)
         steer(cues, hrtf, direction, fft, responses);

@@ -20,7 +20,7 @@ static void *aligned_zeros(size_t count, size_t size)
 /* The two precisions differ only in their names. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and prefixes
 #define DEFINE_FFT(type, fftw)                                                                     \
-    type *type##_create(size_t size)                                                               \
+    static type *type##_plan(size_t size, bool both_ways)                                          \
     {                                                                                              \
         type *fft = calloc(1, sizeof *fft);                                                        \
         if (!fft)                                                                                  \
@@ -32,13 +32,19 @@ static void *aligned_zeros(size_t count, size_t size)
             int n = (int)size;                                                                     \
             pthread_mutex_lock(&planner);                                                          \
             fft->forward = fftw##_plan_dft_r2c_1d(n, fft->samples, fft->bins, FFTW_ESTIMATE);      \
-            fft->inverse = fftw##_plan_dft_c2r_1d(n, fft->bins, fft->samples, FFTW_ESTIMATE);      \
+            if (both_ways)                                                                         \
+                fft->inverse = fftw##_plan_dft_c2r_1d(n, fft->bins, fft->samples, FFTW_ESTIMATE);  \
             pthread_mutex_unlock(&planner);                                                        \
         }                                                                                          \
-        if (fft->forward && fft->inverse)                                                          \
+        if (fft->forward && (fft->inverse || !both_ways))                                          \
             return fft;                                                                            \
         type##_destroy(fft);                                                                       \
         return NULL;                                                                               \
+    }                                                                                              \
+                                                                                                   \
+    type *type##_create(size_t size)                                                               \
+    {                                                                                              \
+        return type##_plan(size, true);                                                            \
     }                                                                                              \
                                                                                                    \
     void type##_forward(type *fft)                                                                 \
@@ -67,6 +73,11 @@ static void *aligned_zeros(size_t count, size_t size)
 
 DEFINE_FFT(tw_fft, fftw)
 DEFINE_FFT(tw_fftf, fftwf)
+
+tw_fft *tw_fft_create_forward(size_t size)
+{
+    return tw_fft_plan(size, false);
+}
 
 /* Pairs of samples are taken for complex numbers, and dealt out to the rows. Each row is padded by
  * a cache line, so that a column does not fall into one set of the cache. */

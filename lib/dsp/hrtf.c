@@ -388,7 +388,8 @@ static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
 {
     float *left = tw_arena_alloc(&hrtf->arena, TW_EARS * hrtf->taps, sizeof *left);
     /* Bins of 4 Hz or less. */
-    tw_fft *fft = left ? tw_fft_create(tw_power_of_two(hrtf->taps + hrtf->rate_hz / 4)) : NULL;
+    tw_fft *fft =
+        left ? tw_fft_create_forward(tw_power_of_two(hrtf->taps + hrtf->rate_hz / 4)) : NULL;
     if (!fft)
         return tw_fail_memory(error);
     float *right = left + hrtf->taps;
@@ -466,10 +467,11 @@ tw_status tw_hrtf_open_towards(const char *path, int rate_hz, const tw_direction
                                tw_run *run, tw_hrtf **hrtf, tw_error *error)
 {
     tw_arena arena = {0};
-    tw_sofa sofa;
+    tw_sofa sofa = {0};
     tw_status status = tw_sofa_read(path, run, &arena, &sofa, error);
     if (status == TW_OK)
         status = create(&sofa, rate_hz, wanted, run, hrtf, error);
+    tw_sofa_close(&sofa);
     tw_arena_free(&arena);
     return status;
 }

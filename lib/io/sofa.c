@@ -36,7 +36,7 @@ static bool is_whole(const struct MYSOFA_HRTF *file)
            (delays == 0 || delays == TW_EARS || delays == responses);
 }
 
-static tw_status copy_out(struct MYSOFA_HRTF *file, const char *name, tw_arena *arena,
+static tw_status describe(struct MYSOFA_HRTF *file, const char *name, tw_arena *arena,
                           tw_sofa *sofa, tw_error *error)
 {
     if (mysofa_check(file) != MYSOFA_OK || !is_whole(file))
@@ -48,20 +48,20 @@ static tw_status copy_out(struct MYSOFA_HRTF *file, const char *name, tw_arena *
 
     size_t count = file->M;
     tw_vec3 *positions = tw_arena_alloc(arena, count, sizeof *positions);
-    float *responses = tw_arena_alloc(arena, file->DataIR.elements, sizeof *responses);
     double *delays = tw_arena_alloc(arena, count * TW_EARS, sizeof *delays);
-    if (!positions || !responses || !delays)
+    if (!positions || !delays)
         return tw_fail_memory(error);
     for (size_t m = 0; m < count; m++) {
         const float *at = file->SourcePosition.values + 3 * m;
         positions[m] = (tw_vec3){at[0], at[1], at[2]};
     }
-    memcpy(responses, file->DataIR.values, file->DataIR.elements * sizeof *responses);
     /* There is a pair of delays for each direction, or one pair for all. */
     for (size_t i = 0; file->DataDelay.elements > 0 && i < count * TW_EARS; i++)
         delays[i] = file->DataDelay.values[i % file->DataDelay.elements];
-    *sofa = (tw_sofa){name,  file->DataSamplingRate.values[0], count, file->N, positions, responses,
-                      delays};
+    *sofa = (tw_sofa){name,      file->DataSamplingRate.values[0],
+                      count,     file->N,
+                      positions, file->DataIR.values,
+                      delays,    file};
     return TW_OK;
 }
 
@@ -73,9 +73,16 @@ tw_status tw_sofa_read(const char *path, tw_run *run, tw_arena *arena, tw_sofa *
     int code = MYSOFA_OK;
     struct MYSOFA_HRTF *file = mysofa_load(path, &code);
     tw_status status = file && code == MYSOFA_OK
-                           ? copy_out(file, path ? path : DEFAULT_NAME, arena, sofa, error)
+                           ? describe(file, path ? path : DEFAULT_NAME, arena, sofa, error)
                            : fail_loading(path, code, error);
-    if (file)
+    if (file && status != TW_OK)
         mysofa_free(file);
     return status;
+}
+
+void tw_sofa_close(tw_sofa *sofa)
+{
+    if (sofa->file)
+        mysofa_free(sofa->file);
+    *sofa = (tw_sofa){0};
 }

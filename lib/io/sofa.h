@@ -16,10 +16,13 @@ typedef struct tw_sofa {
     const tw_vec3 *positions;    /* of the sources: +x ahead, +y left, +z up */
     const float *responses;      /* [count][TW_EARS][taps] */
     const double *delays_frames; /* [count][TW_EARS], still to be applied */
+    struct MYSOFA_HRTF *file;    /* which holds the responses, if they were read */
 } tw_sofa;
 
-/* A NULL path means the MIT KEMAR set that libmysofa installs. The data lives in the arena. */
+/* A NULL path means the MIT KEMAR set that libmysofa installs. The data lives in the arena
+ * and the open file, so after success it lasts until either is let go. */
 tw_status tw_sofa_read(const char *path, tw_run *run, tw_arena *arena, tw_sofa *sofa,
                        tw_error *error);
+void tw_sofa_close(tw_sofa *sofa);
 
 #endif

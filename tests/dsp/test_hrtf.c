@@ -33,7 +33,7 @@ static toy *toy_head(size_t count)
         head->responses[i][TW_RIGHT_EAR][MIDDLE + lround(WIDEST_LAG * y)] = (float)(3 - y);
     }
     head->sofa = (tw_sofa){
-        "toy", RATE_HZ, count, TAPS, head->positions, head->responses[0][0], head->delays[0]};
+        "toy", RATE_HZ, count, TAPS, head->positions, head->responses[0][0], head->delays[0], NULL};
     return head;
 }
 
@@ -142,6 +142,7 @@ TEST(every_measured_direction_gives_the_files_own_taps)
     ck_assert_double_gt(gain, 0.1);
     assert_near(worst, 0, 1e-6);
     tw_hrtf_close(hrtf);
+    tw_sofa_close(&sofa);
     tw_arena_free(&arena);
 }
 
