@@ -7,12 +7,15 @@
 
 #define SHORTEST_STEP_S 0.01
 
+/* Longer partitions pad a head's response with more zeros, and their spectra outgrow the cache. */
+enum { LONGEST_PART = 256, MOST_PARTITIONS = 4 };
+
 enum { OLDEST, MIDDLE, NEWEST, KNOTS };
 
 struct tw_binaural {
     const tw_hrtf *hrtf;
     tw_stereo_convolver *convolver; /* with a slot for each knot */
-    size_t block_frames, step_frames;
+    size_t block_frames, part_frames, step_frames;
     size_t position;     /* in the step */
     size_t slots[KNOTS]; /* which slot each knot hears; at rest they share one */
     tw_vec3 wanted, loaded;
@@ -32,6 +35,15 @@ static void draw_spline(tw_binaural *self)
     }
 }
 
+/* A long block is convolved in equal parts, unless the response is long too. */
+static size_t choose_part_frames(size_t block_frames, size_t taps)
+{
+    size_t frames = block_frames;
+    while (frames > LONGEST_PART && frames % 2 == 0 && taps <= MOST_PARTITIONS * (frames / 2))
+        frames /= 2;
+    return frames;
+}
+
 tw_status tw_binaural_create(const tw_hrtf *hrtf, size_t block_frames, tw_binaural **binaural,
                              tw_error *error)
 {
@@ -43,7 +55,8 @@ tw_status tw_binaural_create(const tw_hrtf *hrtf, size_t block_frames, tw_binaur
         calloc(1, sizeof *self + (TW_EARS * taps + KNOTS * step_frames) * sizeof *self->buffers);
     if (!self)
         return tw_fail_memory(error);
-    self->convolver = tw_stereo_convolver_create(block_frames, taps, KNOTS);
+    self->part_frames = choose_part_frames(block_frames, taps);
+    self->convolver = tw_stereo_convolver_create(self->part_frames, taps, KNOTS);
     if (!self->convolver) {
         free(self);
         return tw_fail_memory(error);
@@ -111,9 +124,12 @@ void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, 
     else if (binaural->position == 0)
         begin_step(binaural);
     binaural->has_started = true;
-    tw_stereo_convolver_push(binaural->convolver, mono);
-    memset(left, 0, binaural->block_frames * sizeof *left);
-    memset(right, 0, binaural->block_frames * sizeof *right);
-    hear(binaural, left, right);
-    binaural->position = (binaural->position + binaural->block_frames) % binaural->step_frames;
+    size_t frames = binaural->part_frames;
+    for (size_t done = 0; done < binaural->block_frames; done += frames) {
+        tw_stereo_convolver_push(binaural->convolver, mono + done);
+        memset(left + done, 0, frames * sizeof *left);
+        memset(right + done, 0, frames * sizeof *right);
+        hear(binaural, left + done, right + done);
+        binaural->position = (binaural->position + frames) % binaural->step_frames;
+    }
 }

@@ -91,3 +91,24 @@ TEST_LOOP(a_full_scale_tone_under_a_turning_head_does_not_splatter, i, TW_COUNT(
         ck_assert_double_lt(splatter_db(ears + ear * FRAMES + SETTLING, &motions[i]), -80);
     tw_hrtf_close(hrtf);
 }
+
+TEST(a_block_heard_in_parts_may_be_overwritten_by_an_ear)
+{
+    enum { BLOCK = 1024, BLOCKS = 4 };
+    tw_hrtf *hrtf = NULL;
+    assert_ok(tw_hrtf_open(NULL, RATE_HZ, NULL, &hrtf, &test_error));
+    float *mono = response_noise(FRAMES), right[BLOCK];
+    const float *ears = play(hrtf, &(motion){BLOCK, .deg_per_s = 90}, mono);
+    tw_binaural *binaural = NULL;
+    assert_ok(tw_binaural_create(hrtf, BLOCK, &binaural, &test_error));
+    for (size_t at = 0; at < (size_t)BLOCKS * BLOCK; at += BLOCK) {
+        tw_binaural_set_direction(binaural, towards(90 * (double)at / RATE_HZ));
+        tw_binaural_process(binaural, mono + at, mono + at, right);
+        for (size_t n = 0; n < BLOCK; n++) {
+            assert_near(mono[at + n], ears[at + n], 0);
+            assert_near(right[n], ears[FRAMES + at + n], 0);
+        }
+    }
+    tw_binaural_destroy(binaural);
+    tw_hrtf_close(hrtf);
+}
