@@ -33,7 +33,8 @@ static tw_filter *create(const tw_voice_options *options)
         return NULL;
     filter->base.tail_frames = (size_t)(TAIL_S * options->rate_hz);
     filter->compensate = options->compensate;
-    filter->overlap = tw_three_band_overlap_at(options->rate_hz);
+    if (filter->compensate)
+        filter->overlap = tw_three_band_overlap_at(options->rate_hz);
     filter->bands = tw_band_gains_at(options->rate_hz, options->block_frames);
     return &filter->base;
 }
