@@ -109,15 +109,6 @@ tw_three_band tw_three_band_at(double rate_hz)
     return filter;
 }
 
-tw_three_gains tw_three_gains_between(const tw_three_gains *from, const tw_three_gains *to,
-                                      double to_go)
-{
-    tw_three_gains gains = *to;
-    for (int b = 0; b < TW_THREE_BANDS; b++)
-        gains.band[b] += to_go * (from->band[b] - to->band[b]);
-    return gains;
-}
-
 void tw_three_band_plain(tw_three_band *filter, const tw_three_gains *from,
                          const tw_three_gains *to, float *samples, size_t frames)
 {

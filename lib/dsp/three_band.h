@@ -38,8 +38,14 @@ typedef struct tw_three_band {
 tw_three_band tw_three_band_at(double rate_hz);
 
 /* The gains that are `to_go` of the way back from `to`. */
-tw_three_gains tw_three_gains_between(const tw_three_gains *from, const tw_three_gains *to,
-                                      double to_go);
+static inline tw_three_gains tw_three_gains_between(const tw_three_gains *from,
+                                                    const tw_three_gains *to, double to_go)
+{
+    tw_three_gains gains;
+    for (int b = 0; b < TW_THREE_BANDS; b++)
+        gains.band[b] = to->band[b] + to_go * (from->band[b] - to->band[b]);
+    return gains;
+}
 
 /* Filters in place, while the gains ramp across the block. */
 void tw_three_band_process(tw_three_band *filter, const tw_three_gains *from,

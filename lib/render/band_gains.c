@@ -17,7 +17,8 @@ void tw_band_gains_set(tw_band_gains *bands, const double *loss_db,
 {
     bool has_loss = false;
     for (int i = 0; i < TW_THREE_BANDS; i++) {
-        bands->newest.band[i] = tw_amplitude(-loss_db[i]);
+        /* This runs in every block of a glide, and tw_amplitude()'s pow() is slower. */
+        bands->newest.band[i] = exp(loss_db[i] * (-M_LN10 / 20));
         has_loss = has_loss || loss_db[i] != 0;
     }
     if (overlap && has_loss)

@@ -65,13 +65,14 @@ static void race_queries(const char *work, grid over)
 {
     contender contenders[] = {{.name = "scan -o, whole process", .time = time_scan, .user = &over},
                               {"the bare queries", time_queries, &over, .must = 0.7}};
-    run_race((race){work, "us a case", 1e6, 5}, contenders, TW_COUNT(contenders));
+    run_race((race){work, "us a case", 1e6, 9}, contenders, TW_COUNT(contenders));
 }
 
 BENCH(scan_beside_its_queries)
 {
     race_queries("A scan behind four sheets of plywood", behind_plywood);
-    race_queries("A scan through a doorway", (grid){"two_rooms", 5, 1, 50000});
+    race_queries("A scan in plain view of the source", (grid){"two_rooms", 5, 1, 100000});
+    race_queries("A scan through a doorway", (grid){"two_rooms", 1, 1, 50000});
 }
 
 /* By the clock on the wall, so it needs two idle cores. */
