@@ -1,4 +1,4 @@
-# make              the command and the library, in build/
+# make              the command, the libraries, the man page and the completions, in build/
 # make deps         install the Debian packages that are missing
 # make demo         check the bundled booth, and keep its audio and plots
 #
@@ -12,6 +12,11 @@ JOBS   ?= $(shell nproc)
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
+
+# The soname changes only if a program that was built against an older library would break.
+VERSION := $(shell sed -n 's/.*define TW_VERSION "\(.*\)"/\1/p' lib/include/thruwall/common.h)
+SONAME  := libthruwall.so.0
+SHARED  := libthruwall.so.$(VERSION)
 
 # Expanded when a recipe runs, so that `make deps test` sees what `deps` has just installed.
 PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
@@ -28,8 +33,10 @@ LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
 TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
 BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
+PACKAGING_SOURCES := $(sort $(wildcard packaging/*.c))
 SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) examples/engine.c
-HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h tests/*/*.h))
+SOURCES      += $(PACKAGING_SOURCES) tests/package/program.c
+HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h packaging/*.h tests/*/*.h))
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -37,13 +44,14 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 AFTER_DEPS := deps
 endif
 
-.PHONY: all always clean demo deps libs
+.PHONY: all always clean demo deps
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/engine
+all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/libthruwall.so $(BUILD)/engine
 
+# It also installs what the other goals of the command line need.
 deps:
-	@tools/install-packages.sh $(if $(LINT),--lint)
+	@tools/install-packages.sh $(addprefix --,$(MAKECMDGOALS))
 
 $(BUILD)/objects/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -58,6 +66,14 @@ $(BUILD)/libthruwall.a: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# Only what TW_API marks is exported, and what none of that reaches is left out.
+$(BUILD)/libthruwall.so: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--gc-sections,--exclude-libs,ALL \
+	    -Wl,--as-needed $^ $(LIBS) -o $(BUILD)/$(SHARED)
+	@ln -sf $(SHARED) $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
 $(BUILD)/thruwall: $(call objects,$(CLI_SOURCES)) $(BUILD)/libthruwall.a
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
@@ -68,9 +84,6 @@ $(BUILD)/engine: $(call objects,examples/engine.c) $(BUILD)/libthruwall.a
 
 demo: $(BUILD)/thruwall
 	$(BUILD)/thruwall check booth --out $(BUILD)/demo
-
-libs:
-	@echo $(LIBS)
 
 clean:
 	rm -rf $(BUILD)

@@ -2,6 +2,7 @@
 # make format       mend what clang-format finds
 
 SCRIPTS        := $(wildcard .ci/run tools/*.sh tests/slurm/*.sh examples/*.sbatch)
+SCRIPTS        += $(wildcard packaging/*.sh packaging/bash.in tests/package/*.sh)
 PYTHON_SCRIPTS := $(wildcard tests/bench/*.py)
 
 .PHONY: lint format

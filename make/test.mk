@@ -9,7 +9,8 @@ THREADED := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_wo
 
 $(BUILD)/objects/tests/%.o tidy/tests/%: TW_CPPFLAGS += -Itests
 
-$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a | $(BUILD)/engine
+$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libthruwall.a \
+                    | $(BUILD)/engine $(BUILD)/libthruwall.so
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell pkg-config --libs check) $(LIBS) -o $@
 

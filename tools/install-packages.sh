@@ -1,16 +1,20 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that building and testing need, if any are missing.
-# With --lint, also those of `make lint`; with --slurm, those of `make test-slurm`.
+# With --TARGET, also those that make's TARGET needs; with --slurm, those of `make test-slurm`.
 set -eu
 
 packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcerf-dev
     libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev libpng-dev
     libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev xlsx2csv"
-if [ "${1:-}" = --lint ]; then
-    packages="$packages clang-format clang-tidy flake8 mypy shellcheck"
-elif [ "${1:-}" = --slurm ]; then
-    packages="$packages iproute2 munge parallel slurm-client slurmctld slurmd"
-fi
+for target in "$@"; do
+    case $target in
+    --deb) packages="$packages dpkg-dev" ;;
+    --lint) packages="$packages clang-format clang-tidy flake8 mypy shellcheck" ;;
+    --slurm) packages="$packages iproute2 munge parallel slurm-client slurmctld slurmd" ;;
+    --test-package) packages="$packages dpkg-dev man-db zsh" ;;
+    --test-portable) packages="$packages clang" ;;
+    esac
+done
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu. Install your system's counterparts of: $packages" >&2
