@@ -25,6 +25,7 @@ typedef struct cli_option {
     char letter;      /* a short form, or 0 */
     bool required;
     bool repeats;
+    bool takes_rows; /* the results go to this output, and the tables only describe it */
 } cli_option;
 
 enum { MAX_OPTION_LISTS = 12, ANY_NUMBER = 1 << 20 };

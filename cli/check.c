@@ -93,15 +93,12 @@ const cli_command check_command = {
                 "check booth --listener stud_wall --bands third --tolerance 0.1\n"
                 "check booth --model game --set settings.compensate=true --out results",
     .report_title = "Walls against their placards",
-    .method = "Rays were traced from each listener to the sources, and the dry signal was rendered "
-              "twice: "
-              "through the filter for what they passed, and with nothing in the way. The loss was "
-              "measured "
-              "from those two recordings alone, in the base-10 bands of IEC 61260-1. It is from "
-              "point to point "
-              "and relative to free field, with no flanking, and is not a room-to-room rating. An "
-              "error is the "
-              "measured loss less the placard's.",
+    .method =
+        "Rays were traced from each listener to the sources, and the dry signal was rendered "
+        "twice: through the filter for what they passed, and with nothing in the way. The loss "
+        "was measured from those two recordings alone, in the base-10 bands of IEC 61260-1. It "
+        "is from point to point and relative to free field, with no flanking, and is not a "
+        "room-to-room rating. An error is the measured loss less the placard's.",
     .syntax = {"SCENE",
                1,
                1,

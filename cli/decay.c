@@ -6,8 +6,7 @@
 static const cli_option decay_options[] = {
     {"sweep", VALUE_INPUT, "DRY", .help = "FILE is a recording of this sweep"},
     {"interrupted", VALUE_NONE, .help = "FILE is noise that is switched off, once or more"},
-    {"channel", VALUE_INTEGER, "N", "only this channel (default: the energy mean)", .low = 1,
-     .high = 1024},
+    CHANNEL_OPTION,
     {0}};
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)

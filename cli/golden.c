@@ -37,16 +37,9 @@ static tw_status read_plan(const cli_arguments *args, tw_arena *arena, made_file
     while ((text = option_nth(args, "before", plan->before_count))) {
         tw_words *words = &before[plan->before_count++];
         TW_TRY(tw_split_words(arena, text, ' ', words, &comment, error));
-        TW_TRY(make_portable(arena, folder, made, words, &plan->table, error));
+        TW_TRY(make_portable(arena, folder, made, words, NULL, error));
     }
-    size_t made_before = made->count;
-    TW_TRY(make_portable(arena, folder, made, &plan->command, &plan->table, error));
-    if (strcmp(plan->command.items[0], "scan") == 0 && made->count > made_before)
-        return tw_fail(
-            error,
-            "with -o a scan's cases go to its file, and a golden would guard none; leave -o out, "
-            "or give a --bake to --before");
-    return TW_OK;
+    return make_portable(arena, folder, made, &plan->command, &plan->table, error);
 }
 
 static tw_status run_add(const cli_arguments *args, const cli_context *context, tw_sink *sink)

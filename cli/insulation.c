@@ -7,22 +7,21 @@
 
 /* The first options are in the order of tw_position_role. */
 static const cli_option insulation_options[] = {
-    {"source-room", VALUE_INPUT, "F", "levels with the source on, in its own room",
+    {"source-room", VALUE_INPUT, "FILE", "levels with the source on, in its own room",
      .required = true, .repeats = true},
-    {"receiving-room", VALUE_INPUT, "F", "levels with the source on, in the other room",
+    {"receiving-room", VALUE_INPUT, "FILE", "levels with the source on, in the other room",
      .required = true, .repeats = true},
-    {"background", VALUE_INPUT, "F", "levels in the receiving room with the source off",
+    {"background", VALUE_INPUT, "FILE", "levels in the receiving room with the source off",
      .repeats = true},
-    {"t60", VALUE_INPUT, "F", "of the receiving room: a band table, or seconds", .required = true,
-     .repeats = true},
+    {"t60", VALUE_INPUT, "FILE", "of the receiving room: a band table, or seconds",
+     .required = true, .repeats = true},
     {"volume", VALUE_NUMBER, "M3", "of the receiving room", 0.1, 1e6, .required = true},
     {"area", VALUE_NUMBER, "M2", "of the partition", 0.01, 1e5, .required = true},
     {"calibration", VALUE_INPUT, "TONE.wav=DB", "calibrate the recordings named after it",
      .repeats = true},
-    {"channel", VALUE_INTEGER, "N", "only this channel (default: the energy mean)", .low = 1,
-     .high = 1024},
+    CHANNEL_OPTION,
     {"laboratory", VALUE_NONE, .help = "correct for a background within 15 dB, not 10"},
-    {"require", VALUE_TEXT, "X", "judge dnt_w, r_w, astc or nic, as 'dnt_w+ctr>=45'",
+    {"require", VALUE_TEXT, "TEST", "judge dnt_w, r_w, astc or nic, as 'dnt_w+ctr>=45'",
      .repeats = true},
     JUNIT_OPTION,
     {0}};
@@ -43,22 +42,13 @@ static tw_status read_positions(const cli_arguments *args, const cli_context *co
     return TW_OK;
 }
 
-static tw_status read_requirements(const cli_arguments *args, tw_requirements *requirements,
-                                   tw_error *error)
-{
-    const char *text;
-    for (size_t i = 0; (text = option_nth(args, "require", i)); i++)
-        TW_TRY(tw_requirements_add(requirements, text, tw_insulation_ratings, error));
-    return require_with(args, "require", OPTION_NAMES("junit"), error);
-}
-
 static tw_status insulate(const cli_arguments *args, const cli_context *context,
                           tw_positions *positions, tw_requirements *requirements, tw_sink *sink)
 {
     tw_bands bands;
     TW_TRY(read_bands(args, TW_BANDS_THIRD, &bands, context->error));
     TW_TRY(require_with(args, "background", OPTION_NAMES("laboratory"), context->error));
-    TW_TRY(read_requirements(args, requirements, context->error));
+    TW_TRY(read_requirements(args, tw_insulation_ratings, requirements, context->error));
     TW_TRY(read_positions(args, context, positions));
 
     tw_two_rooms rooms = {.volume_m3 = option_number(args, "volume", 0),
@@ -97,7 +87,7 @@ const cli_command insulation_command = {
     .name = "insulation",
     .summary = "rate the sound insulation between two rooms, from recordings or levels",
     .description =
-        "Gives D, DnT and R' in thirds, and DnT,w, R'w, ASTC and NIC. Each F is a\n"
+        "Gives D, DnT and R' in thirds, and DnT,w, R'w, ASTC and NIC. Each FILE is a\n"
         "recording, a band table whose rows or columns are positions, or TABLE:NAME for\n"
         "one of them. Repeat an option for more positions, which are averaged as energy.\n"
         "A band within 6 dB of the background is a limit of measurement, and a\n"

@@ -90,6 +90,20 @@ static tw_status run_command(const cli_command *command, const cli_arguments *ar
     return tw_sink_finish(sink, context->error);
 }
 
+/* The line and then a word, quoted so that a shell would read it back. NULL when memory runs out.
+ */
+static const char *with_word(tw_arena *arena, const char *line, const char *word)
+{
+    if (*word && !strpbrk(word, " \t\n!\"#$&'()*;<>?[\\]`{|}~"))
+        return tw_arena_printf(arena, "%s %s", line, word);
+    const char *before = " '";
+    for (const char *quote; line && (quote = strchr(word, '\'')); word = quote + 1) {
+        line = tw_arena_printf(arena, "%s%s%.*s", line, before, (int)(quote - word), word);
+        before = "'\\''";
+    }
+    return line ? tw_arena_printf(arena, "%s%s%s'", line, before, word) : NULL;
+}
+
 static tw_status start_page(const cli_command *command, const cli_arguments *args, size_t count,
                             const char *const *words, tw_page *page, tw_error *error)
 {
@@ -100,9 +114,7 @@ static tw_status start_page(const cli_command *command, const cli_arguments *arg
                                       tw_path_name(args->operands.items[i]));
     page->command_line = "thruwall";
     for (size_t i = 0; page->command_line && i < count; i++)
-        page->command_line =
-            tw_arena_printf(&page->arena, strpbrk(words[i], " <>[{") ? "%s '%s'" : "%s %s",
-                            page->command_line, words[i]);
+        page->command_line = with_word(&page->arena, page->command_line, words[i]);
     return page->title && page->command_line ? TW_OK : tw_fail_memory(error);
 }
 

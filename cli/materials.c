@@ -15,23 +15,8 @@ static const cli_option engine_options[] = {
 
 typedef struct chosen_materials {
     tw_library *library;
-    TW_ARRAY(const tw_material *) named;
+    named_materials named;
 } chosen_materials;
-
-static tw_status choose(const cli_arguments *args, const cli_context *context,
-                        chosen_materials *chosen)
-{
-    TW_TRY(tw_library_create(&chosen->library, context->error));
-    for (size_t i = 0; i < args->operands.count; i++) {
-        tw_material_list list;
-        TW_TRY(tw_library_resolve(chosen->library, args->operands.items[i], context->run, &list,
-                                  context->error));
-        for (size_t j = 0; j < list.count; j++)
-            if (!TW_ARRAY_PUSH(&chosen->named, list.items[j]))
-                return tw_fail_memory(context->error);
-    }
-    return TW_OK;
-}
 
 static tw_status read_engine_options(const cli_arguments *args, int *target, tw_error *error)
 {
@@ -48,7 +33,8 @@ static tw_status show(const cli_arguments *args, const cli_context *context,
     int target = 0;
     TW_TRY(read_engine_options(args, &target, context->error));
     TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &bands, context->error));
-    TW_TRY(choose(args, context, chosen));
+    TW_TRY(tw_library_create(&chosen->library, context->error));
+    TW_TRY(read_materials(args, context, chosen->library, &chosen->named));
     bool named = chosen->named.count > 0;
     tw_material_list list = named ? (tw_material_list){chosen->named.items, chosen->named.count}
                                   : tw_library_list(chosen->library);

@@ -17,8 +17,7 @@ static const cli_option measure_options[] = {
     {"method", VALUE_TEXT, "NAME", .help = "auto (default), transfer, energy or filters"},
     {"from", VALUE_NUMBER, "S", "start at this time of WET", .high = 1e9},
     {"to", VALUE_NUMBER, "S", "end at this time of WET", .low = 0.01, .high = 1e9},
-    {"channel", VALUE_INTEGER, "N", "only this channel (default: the energy mean)", .low = 1,
-     .high = 1024},
+    CHANNEL_OPTION,
     {"gain", VALUE_NUMBER, "DB", "a gain known to be in WET, to take out", .low = -300,
      .high = 300},
     {"background", VALUE_INPUT, "FILE", .help = "what WET holds with the source off"},
@@ -171,7 +170,9 @@ static tw_status measure_manifest(const cli_arguments *args, const cli_context *
     TW_TRY(manifest_read(&measure_command.syntax, args, context, manifest));
     size_t count = manifest->table.count;
     tw_capture *captures = tw_arena_alloc(&manifest->arena, count, sizeof *captures);
-    if (!captures)
+    const tw_material **placards =
+        tw_arena_alloc(&manifest->arena, count, sizeof(const tw_material *));
+    if (!captures || !placards)
         return tw_fail_memory(context->error);
     TW_TRY(measure_rows(manifest, context, library, captures));
 
@@ -181,16 +182,9 @@ static tw_status measure_manifest(const cli_arguments *args, const cli_context *
     TW_TRY(finish_plot(args, context, &figure, TW_OK));
     tw_sink_setting(sink, "manifest", tw_text(title));
     tw_captures_report(captures, count, sink);
-    const tw_material **placards =
-        tw_arena_alloc(&manifest->arena, count, sizeof(const tw_material *));
-    if (!placards)
-        return tw_fail_memory(context->error);
-    size_t judged = 0;
-    for (size_t i = 0; i < count; i++) {
-        placards[judged] = captures[i].request.placard;
-        judged += placards[judged] != NULL;
-    }
-    tw_placard_sources((tw_material_list){placards, judged}, sink);
+    for (size_t i = 0; i < count; i++)
+        placards[i] = captures[i].request.placard;
+    tw_placard_sources((tw_material_list){placards, count}, sink);
     return TW_OK;
 }
 
@@ -226,11 +220,9 @@ const cli_command measure_command = {
                 "measure room.flac --bands third --range 50:10000",
     .report_title = "Measurement",
     .method = "Losses and levels were measured from the recordings alone, in the base-10 bands of "
-              "IEC 61260-1. "
-              "A loss is how much weaker the wet recording is than the dry one, once they are "
-              "aligned, and an "
-              "error is that less the placard's. A band that cannot be trusted has a note, and "
-              "never passes.",
+              "IEC 61260-1. A loss is how much weaker the wet recording is than the dry one, once "
+              "they are aligned, and an error is that less the placard's. A band that cannot be "
+              "trusted has a note, and never passes.",
     .syntax = {"DRY [WET]",
                0,
                2,

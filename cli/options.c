@@ -57,6 +57,31 @@ tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_
                               tolerance, error);
 }
 
+tw_status read_requirements(const cli_arguments *args, const tw_named_rating *names,
+                            tw_requirements *requirements, tw_error *error)
+{
+    if (has_option(args, "junit") && !has_option(args, "require"))
+        return tw_fail(error, "--junit needs --require, or it has no verdict to write");
+    const char *text;
+    for (size_t i = 0; (text = option_nth(args, "require", i)); i++)
+        TW_TRY(tw_requirements_add(requirements, text, names, error));
+    return TW_OK;
+}
+
+tw_status read_materials(const cli_arguments *args, const cli_context *context, tw_library *library,
+                         named_materials *materials)
+{
+    for (size_t i = 0; i < args->operands.count; i++) {
+        tw_material_list list;
+        TW_TRY(tw_library_resolve(library, args->operands.items[i], context->run, &list,
+                                  context->error));
+        for (size_t j = 0; j < list.count; j++)
+            if (!TW_ARRAY_PUSH(materials, list.items[j]))
+                return tw_fail_memory(context->error);
+    }
+    return TW_OK;
+}
+
 const cli_option seed_options[] = {
     {"seed", VALUE_INTEGER, "N", "seed of all that is random (default 1)", .high = UINT32_MAX},
     {0}};

@@ -5,6 +5,8 @@
 #include "command.h"
 
 #include "base/figure.h"
+#include "material/library.h"
+#include "study/require.h"
 #include "study/verdict.h"
 
 #include <stdint.h>
@@ -27,11 +29,13 @@ extern const cli_option band_options[];
 tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
                      tw_error *error);
 
-/* The dispatcher reads it. */
+/* Single options, for a command's own list. The dispatcher reads --junit. */
 // clang-format off
 #define JUNIT_OPTION {"junit", VALUE_OUTPUT, "FILE", .help = "also write the verdicts as JUnit XML"}
 #define JOBS_OPTION \
     {"jobs", VALUE_INTEGER, "N", "threads (default: the usable CPUs)", .low = 1, .high = 4096}
+#define CHANNEL_OPTION \
+    {"channel", VALUE_INTEGER, "N", "only this channel (default: the energy mean)", .low = 1, .high = 1024}
 // clang-format on
 
 int read_jobs(const cli_arguments *args);
@@ -39,6 +43,16 @@ int read_jobs(const cli_arguments *args);
 /* --tolerance, --at-least and --junit. */
 extern const cli_option judging_options[];
 tw_status read_tolerance(const cli_arguments *args, tw_tolerance *tolerance, tw_error *error);
+
+/* Each --require, which may name these ratings. Free the items whether or not this succeeds. */
+tw_status read_requirements(const cli_arguments *args, const tw_named_rating *names,
+                            tw_requirements *requirements, tw_error *error);
+
+typedef TW_ARRAY(const tw_material *) named_materials;
+
+/* All that the operands name, each a material or a file of them. Free the items either way. */
+tw_status read_materials(const cli_arguments *args, const cli_context *context, tw_library *library,
+                         named_materials *materials);
 
 /* --seed. */
 extern const cli_option seed_options[];

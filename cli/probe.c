@@ -12,9 +12,6 @@ static const cli_option own_options[] = {
     {"step", VALUE_NUMBER, "S", "time between the stops of a walk (default 0.25)", .low = 0.001,
      .high = 1e9},
     {"follow", VALUE_NONE, .help = "probe a walk as a game would: few rays, averaged and held"},
-    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as settings.air_absorption=true",
-     .repeats = true},
-    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
     {0}};
 
 static tw_status report(const cli_arguments *args, const cli_context *context,
@@ -61,7 +58,8 @@ const cli_command probe_command = {
     .description = "Casts rays from each listener, and reports the area, volume and surface that\n"
                    "are in sight, with Eyring's decay time (t60_s) and Sabine's. No room need be\n"
                    "declared. The table `materials` lists what the rays hit. --plot draws the\n"
-                   "level fan of rays on the plan, and the decay.",
+                   "level fan of rays on the plan, and the decay. The space is the same whatever\n"
+                   "the source and the model.",
     .examples = "probe shed --table materials\n"
                 "probe hall --set solids.curtain=null --plot hall.png\n"
                 "probe house --listener walker --walk --plot walk.png",
@@ -69,7 +67,8 @@ const cli_command probe_command = {
                1,
                1,
                VALUE_INPUT,
-               {own_options, time_options, band_options, output_options, plot_options}},
+               {own_options, time_options, scene_options, band_options, output_options,
+                plot_options}},
     .tables = (const char *const[]){"space", "materials", NULL},
     .run = run,
 };

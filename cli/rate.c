@@ -21,22 +21,12 @@ static const cli_option own_options[] = {
 
 typedef struct request {
     tw_library *library;
-    TW_ARRAY(const tw_material *) materials;
+    named_materials materials;
     TW_ARRAY(tw_part) parts;
     tw_rate_job job;
     tw_store tables;
     tw_arena arena;
 } request;
-
-static tw_status read_materials(const char *argument, const cli_context *context, request *asked)
-{
-    tw_material_list list;
-    TW_TRY(tw_library_resolve(asked->library, argument, context->run, &list, context->error));
-    for (size_t i = 0; i < list.count; i++)
-        if (!TW_ARRAY_PUSH(&asked->materials, list.items[i]))
-            return tw_fail_memory(context->error);
-    return TW_OK;
-}
 
 static tw_status read_part(const char *text, const cli_context *context, request *asked)
 {
@@ -63,19 +53,14 @@ static tw_status read_job(const cli_arguments *args, const cli_context *context,
     if (args->operands.count == 0 && !has_option(args, "part"))
         return tw_fail(error,
                        "there is nothing to rate; name a file or a material, or give --part");
-    if (has_option(args, "junit") && !has_option(args, "require"))
-        return tw_fail(error, "--junit has no verdict to write; add --require");
     int choice = -1;
     TW_TRY(read_choice(args, "bands", OPTION_NAMES("octave", "third"), &choice, error));
     job->has_band_kind = choice >= 0;
     job->band_kind = choice == 0 ? TW_BANDS_OCTAVE : TW_BANDS_THIRD;
-    for (size_t i = 0; option_nth(args, "require", i); i++)
-        TW_TRY(tw_requirements_add(&job->requirements, option_nth(args, "require", i),
-                                   tw_rate_names, error));
+    TW_TRY(read_requirements(args, tw_rate_names, &job->requirements, error));
 
     TW_TRY(tw_library_create(&asked->library, error));
-    for (size_t i = 0; i < args->operands.count; i++)
-        TW_TRY(read_materials(args->operands.items[i], context, asked));
+    TW_TRY(read_materials(args, context, asked->library, &asked->materials));
     for (size_t i = 0; option_nth(args, "part", i); i++)
         TW_TRY(read_part(option_nth(args, "part", i), context, asked));
     job->materials = (tw_material_list){asked->materials.items, asked->materials.count};

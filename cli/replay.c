@@ -159,17 +159,34 @@ static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words,
     return TW_OK;
 }
 
+static tw_status check_has_rows(const step *parsed, tw_error *error)
+{
+    for (size_t i = 0; i < parsed->args.options.count; i++) {
+        const cli_option *option = parsed->args.options.items[i].option;
+        if (option->takes_rows)
+            return tw_fail(
+                error,
+                "with --%s the results of `%s` go to a file, and a golden would guard none; "
+                "leave it out, or give the command to --before",
+                option->name, parsed->command->name);
+    }
+    return TW_OK;
+}
+
 tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, tw_words *words,
                         const char **table, tw_error *error)
 {
     places at = {arena, tw_path_absolute(arena, folder), NULL, made};
     step parsed = {0};
     tw_status status = at.folder ? parse_step(*words, &parsed, error) : tw_fail_memory(error);
+    if (status == TW_OK && table) {
+        *table = parsed.table;
+        status = check_has_rows(&parsed, error);
+    }
     if (status == TW_OK)
         status = relocate_all(&at, &parsed, error);
     if (status == TW_OK)
         status = spell_out(arena, &parsed, words, error);
-    *table = parsed.table;
     arguments_free(&parsed.args);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "report/scan_file.h"
 #include "study/bake.h"
+#include "study/survey.h"
 
 #include <string.h>
 #include <strings.h>
@@ -19,8 +20,10 @@ static const cli_option own_options[] = {
     {"vary", VALUE_TEXT, "KEY=VALUES", "a key of the scene or time_s, as A:B:STEP or V1,V2",
      .repeats = true},
     {"long", VALUE_NONE, .help = "a row for each band, in place of a column"},
-    {"output", VALUE_OUTPUT, "F.csv", "save the cases, with F.csv.json beside them", .letter = 'o'},
-    {"bake", VALUE_OUTPUT, "F.soundmap", .help = "or save them as a soundmap of one source"},
+    {"output", VALUE_OUTPUT, "F.csv", "save the cases, with F.csv.json beside them", .letter = 'o',
+     .takes_rows = true},
+    {"bake", VALUE_OUTPUT, "F.soundmap", "or save them as a soundmap of one source",
+     .takes_rows = true},
     {"shard", VALUE_TEXT, "K/N", .help = "only the Kth of N parts, for `merge` to join"},
     {"resume", VALUE_NONE, .help = "go on from F.csv.part, if it is there"},
     {"dry-run", VALUE_NONE, .help = "check the arguments and count the cases"},
@@ -119,6 +122,7 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
     tw_scan_stretch stretch = {tw_shard_first(scan->cases, file.shard.number, file.shard.count),
                                tw_shard_first(scan->cases, file.shard.number + 1, file.shard.count),
                                jobs, shows_progress ? progress_show : NULL, &line};
+    tw_report_settings(&scan->base, scan->request.bands, sink);
     if (has_option(args, "dry-run")) {
         report_plan(scan, &stretch, sink);
         return TW_OK;

@@ -9,7 +9,7 @@ static const cli_option own_options[] = {
      .help = "60 s of calibration, 300 s with no event, and five of each event"},
     {"method", VALUE_TEXT, "NAME", .help = "only whitened or classic (default: both)"},
     {"seeds", VALUE_INTEGER, "N", "pool this many seeds, from --seed up", .low = 1, .high = 1000},
-    {"hrtf", VALUE_INPUT, "F.sofa", .help = "the head (default: KEMAR)"},
+    {"hrtf", VALUE_INPUT, "FILE", .help = "the head, as a SOFA file (default: KEMAR)"},
     {"ambience", VALUE_INPUT, "FILE|KIND", .help = "pink (default), white, or a recording"},
     {"event", VALUE_INPUT, "FILE|KIND", "in place of chirp and burst", .repeats = true},
     {"azimuths", VALUE_TEXT, "A,B,...", .help = "of the events (default 60,-60,120,-120)"},

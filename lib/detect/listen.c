@@ -42,7 +42,7 @@ static tw_status hand_over(listening *work, const tw_event *event, int64_t first
     tw_extractor_analyse(&work->extractor, work->raw);
     tw_detector_mask(work->detector, event, &work->extractor);
     tw_extractor_apply(&work->extractor, work->extracted);
-    tw_clip clip = {work->raw, work->extracted, first, work->clip_frames};
+    tw_event_clip clip = {work->raw, work->extracted, first, work->clip_frames};
     return work->hooks->event(work->hooks->user, event, &clip, error);
 }
 

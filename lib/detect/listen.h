@@ -10,17 +10,18 @@
 #define TW_CLIP_AFTER_S 0.75
 
 /* Interleaved stereo, with silence beyond the ends of the stream. Good only during the call. */
-typedef struct tw_clip {
+typedef struct tw_event_clip {
     const float *raw, *extracted;
     int64_t first_frame;
     size_t frames;
-} tw_clip;
+} tw_event_clip;
 
 typedef struct tw_listener_hooks {
     void *user;
     bool wants_clips;
     /* In order of time. `clip` is NULL unless clips are wanted. A failure ends the listening. */
-    tw_status (*event)(void *user, const tw_event *event, const tw_clip *clip, tw_error *error);
+    tw_status (*event)(void *user, const tw_event *event, const tw_event_clip *clip,
+                       tw_error *error);
     /* Sees all the audio as it passes, or is NULL. */
     void (*audio)(void *user, const float *samples, size_t frames);
 } tw_listener_hooks;

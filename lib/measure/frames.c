@@ -166,7 +166,7 @@ static tw_frame_band measure_band(const tw_frames *self, double low_hz, double h
     return found;
 }
 
-tw_status tw_frames_next(tw_frames *frames, tw_frame *frame, tw_error *error)
+tw_status tw_frames_next(tw_frames *frames, tw_band_frame *frame, tw_error *error)
 {
     TW_TRY(advance(frames, &frames->dry, error));
     TW_TRY(advance(frames, &frames->wet, error));

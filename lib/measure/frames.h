@@ -20,10 +20,10 @@ typedef struct tw_frame_band {
     double explained;  /* the part of `tau` that is coherent */
 } tw_frame_band;
 
-typedef struct tw_frame {
+typedef struct tw_band_frame {
     double dry, wet; /* mean squares at all frequencies */
     tw_frame_band bands[TW_MAX_BANDS];
-} tw_frame;
+} tw_band_frame;
 
 typedef struct tw_frames tw_frames;
 
@@ -33,7 +33,7 @@ tw_status tw_frames_create(tw_recording *dry, int64_t dry_start, tw_recording *w
                            tw_error *error);
 void tw_frames_destroy(tw_frames *frames);
 
-tw_status tw_frames_next(tw_frames *frames, tw_frame *frame, tw_error *error);
+tw_status tw_frames_next(tw_frames *frames, tw_band_frame *frame, tw_error *error);
 
 /* The window's height, `share` of the way through a frame; 0 outside. */
 double tw_hann(double share);

@@ -32,7 +32,7 @@ struct tw_windows {
     tw_measured blank; /* what all windows have in common */
     bool needs_coherence;
     int64_t hop, start, end; /* samples of the wet recording; `start` is the next window's */
-    tw_frame held[FRAMES_IN_WINDOW];
+    tw_band_frame held[FRAMES_IN_WINDOW];
     size_t held_count;
 };
 
@@ -70,7 +70,7 @@ static band_mean mean_of(const tw_windows *self, int band)
 {
     band_mean mean = {0};
     for (int i = 0; i < FRAMES_IN_WINDOW; i++) {
-        const tw_frame *frame = &self->held[i];
+        const tw_band_frame *frame = &self->held[i];
         double weight = frame_weight(i);
         mean.all_dry += weight * frame->dry;
         mean.all_wet += weight * frame->wet;

@@ -107,7 +107,7 @@ static tw_axes natural_axes(const tw_panel *panel)
     return axes;
 }
 
-tw_axes tw_fit_axes(const tw_panel *panel, const tw_page *page)
+tw_axes tw_fit_axes(const tw_panel *panel, const tw_page_layout *page)
 {
     tw_axes axes = natural_axes(panel);
     if (axes.plan) {
@@ -128,7 +128,7 @@ static double panel_shape(const tw_panel *panel)
 }
 
 /* Yields the height that the legend takes. */
-static double lay_out_legend(const tw_figure *figure, tw_page *page)
+static double lay_out_legend(const tw_figure *figure, tw_page_layout *page)
 {
     size_t entries = 0;
     double widest = 0;
@@ -149,10 +149,10 @@ static double lay_out_legend(const tw_figure *figure, tw_page *page)
     return TW_LEGEND_LINE_HEIGHT * ceil((double)entries / columns);
 }
 
-tw_page tw_lay_out_page(const tw_figure *figure)
+tw_page_layout tw_lay_out_page(const tw_figure *figure)
 {
     size_t count = figure->panels.count;
-    tw_page page = {.columns = count <= 3 ? count : (size_t)ceil(sqrt((double)count))};
+    tw_page_layout page = {.columns = count <= 3 ? count : (size_t)ceil(sqrt((double)count))};
     page.rows = (count + page.columns - 1) / page.columns;
     page.panel_width = page.columns == 1   ? LONE_PANEL_WIDTH
                        : page.columns == 2 ? PAIRED_PANEL_WIDTH

@@ -5,7 +5,7 @@
 
 #include "base/figure.h"
 
-typedef struct tw_page {
+typedef struct tw_page_layout {
     double width, height;
     size_t columns, rows; /* of panels */
     double panel_width, panel_height;
@@ -13,14 +13,14 @@ typedef struct tw_page {
     double across, down; /* from one panel to the next */
     size_t legend_columns;
     double legend_column_width, legend_top;
-} tw_page;
+} tw_page_layout;
 
 enum { TW_LEGEND_LINE_HEIGHT = 20 };
 
-tw_page tw_lay_out_page(const tw_figure *figure);
+tw_page_layout tw_lay_out_page(const tw_figure *figure);
 
 /* Every range is finite and not empty. A plan's have the proportions of the panel. */
-tw_axes tw_fit_axes(const tw_panel *panel, const tw_page *page);
+tw_axes tw_fit_axes(const tw_panel *panel, const tw_page_layout *page);
 
 bool tw_panel_has_colour_bar(const tw_panel *panel);
 

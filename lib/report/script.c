@@ -24,7 +24,7 @@ static const char *const colours[] = {
 typedef struct script {
     FILE *stream;
     const tw_figure *figure;
-    tw_page page;
+    tw_page_layout page;
     tw_arena arena;
     bool out_of_memory;
 } script;
@@ -243,7 +243,7 @@ static void write_captions(script *s, const tw_panel *panel, double left, double
 static void write_panel(script *s, size_t index)
 {
     const tw_panel *panel = &s->figure->panels.items[index];
-    const tw_page *page = &s->page;
+    const tw_page_layout *page = &s->page;
     size_t row = index / page->columns, column = index % page->columns;
     double left = page->left + page->across * (double)column;
     double top = page->top - page->down * (double)row;
@@ -273,7 +273,7 @@ static void write_panel(script *s, size_t index)
 static void write_legend_entry(script *s, const tw_series *series, size_t index)
 {
     enum { SAMPLE_WIDTH = 26, SAMPLE_HALF_HEIGHT = 5, TEXT_AT = 33 };
-    const tw_page *page = &s->page;
+    const tw_page_layout *page = &s->page;
     size_t row = index / page->legend_columns, column = index % page->legend_columns;
     double x = page->width / 2 +
                ((double)column - (double)page->legend_columns / 2) * page->legend_column_width;
@@ -304,7 +304,7 @@ static void write_legend_entry(script *s, const tw_series *series, size_t index)
 static void write_title_and_legend(script *s)
 {
     enum { TITLE_BELOW_TOP = 24 };
-    const tw_page *page = &s->page;
+    const tw_page_layout *page = &s->page;
     write_margins(s, 0, page->height, page->width, page->height);
     fprintf(s->stream,
             "unset logscale\nunset border\nunset tics\nunset grid\nunset colorbox\n"

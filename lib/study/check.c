@@ -37,7 +37,7 @@ static const tw_column listener_columns[] = {
     TW_TEXT_COLUMN("placard", TW_VALUE),
     TW_TEXT_COLUMN("kind", TW_VALUE),
     TW_TEXT_COLUMN("method", TW_VALUE),
-    TW_DB_COLUMN("worst_error_db"),
+    TW_DB_COLUMN("worst_db"),
     TW_TEXT_COLUMN("verdict", TW_VALUE),
     TW_RATING_COLUMN("placard_rw"),
     TW_RATING_COLUMN("rw"),

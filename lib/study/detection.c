@@ -42,7 +42,7 @@ static void start_table(const detection *work)
     tw_sink_table(work->sink, &event_table);
 }
 
-static tw_status save_clips(const detection *work, const tw_event *event, const tw_clip *clip,
+static tw_status save_clips(const detection *work, const tw_event *event, const tw_event_clip *clip,
                             tw_arena *arena, const char **path, tw_error *error)
 {
     const char *folder = work->job->clip_folder;
@@ -58,7 +58,7 @@ static tw_status save_clips(const detection *work, const tw_event *event, const 
     return tw_audio_save(*path, clip->extracted, clip->frames, 2, rate_hz, work->run, error);
 }
 
-static tw_status report_event(detection *work, const tw_event *event, const tw_clip *clip,
+static tw_status report_event(detection *work, const tw_event *event, const tw_event_clip *clip,
                               tw_arena *arena, tw_error *error)
 {
     const char *path = NULL;
@@ -77,7 +77,8 @@ static tw_status report_event(detection *work, const tw_event *event, const tw_c
     return TW_OK;
 }
 
-static tw_status on_event(void *user, const tw_event *event, const tw_clip *clip, tw_error *error)
+static tw_status on_event(void *user, const tw_event *event, const tw_event_clip *clip,
+                          tw_error *error)
 {
     tw_arena arena = {0};
     tw_status status = report_event(user, event, clip, &arena, error);

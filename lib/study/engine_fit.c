@@ -13,7 +13,7 @@ typedef struct lowpass_fit {
     double gain_db;
     double cutoff_hz; /* or INFINITY */
     double loss_db[TW_MAX_BANDS];
-    double rms_error_db, worst_error_db;
+    double rms_db, worst_db;
     int worst_band;
 } lowpass_fit;
 
@@ -31,12 +31,12 @@ static lowpass_fit fit_at(const tw_spectrum *placard, double cutoff_hz)
         fit.loss_db[band] = tw_spectrum_loss_db(&pole, band) - fit.gain_db;
         double error_db = fit.loss_db[band] - tw_spectrum_loss_db(placard, band);
         squares += error_db * error_db;
-        if (fabs(error_db) > fabs(fit.worst_error_db)) {
-            fit.worst_error_db = error_db;
+        if (fabs(error_db) > fabs(fit.worst_db)) {
+            fit.worst_db = error_db;
             fit.worst_band = band;
         }
     }
-    fit.rms_error_db = sqrt(squares / count);
+    fit.rms_db = sqrt(squares / count);
     return fit;
 }
 
@@ -48,14 +48,14 @@ static lowpass_fit best_fit(const tw_spectrum *placard)
         double ratio = pow(high_hz / low_hz, 1.0 / STEPS);
         for (int step = 0; step < STEPS; step++) {
             lowpass_fit fit = fit_at(placard, low_hz * pow(ratio, step));
-            if (fit.rms_error_db < best.rms_error_db)
+            if (fit.rms_db < best.rms_db)
                 best = fit;
         }
         low_hz = fmax(best.cutoff_hz / ratio, LOWEST_CUTOFF_HZ);
         high_hz = fmin(best.cutoff_hz * ratio, HIGHEST_CUTOFF_HZ);
     }
     lowpass_fit gain_alone = fit_at(placard, INFINITY);
-    return gain_alone.rms_error_db <= best.rms_error_db ? gain_alone : best;
+    return gain_alone.rms_db <= best.rms_db ? gain_alone : best;
 }
 
 static const char *fit_note(const tw_spectrum *placard, const lowpass_fit *fit)
@@ -74,8 +74,8 @@ static void push_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
                                         TW_VALUE_COLUMN("gain", NULL, 5),
                                         TW_DB_COLUMN("gain_db"),
                                         TW_VALUE_COLUMN("cutoff_hz", "Hz", 0),
-                                        TW_DB_COLUMN("rms_error_db"),
-                                        TW_DB_COLUMN("worst_error_db"),
+                                        TW_DB_COLUMN("rms_db"),
+                                        TW_DB_COLUMN("worst_db"),
                                         TW_VALUE_COLUMN("worst_band_hz", "Hz", TW_AS_NEEDED),
                                         TW_TEXT_COLUMN("note", TW_VALUE)};
     static const tw_schema schema = {"fit", columns, TW_COUNT(columns), false};
@@ -84,8 +84,8 @@ static void push_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
         tw_spectrum placard = tw_material_spectrum(list.items[i], bands);
         lowpass_fit fit = best_fit(&placard);
         TW_ROW(sink, tw_text(list.items[i]->spec.name), tw_number(tw_amplitude(fit.gain_db)),
-               tw_number(fit.gain_db), tw_number(fit.cutoff_hz), tw_number(fit.rms_error_db),
-               tw_number(fit.worst_error_db), tw_number(tw_band_nominal_hz(bands, fit.worst_band)),
+               tw_number(fit.gain_db), tw_number(fit.cutoff_hz), tw_number(fit.rms_db),
+               tw_number(fit.worst_db), tw_number(tw_band_nominal_hz(bands, fit.worst_band)),
                tw_text(fit_note(&placard, &fit)));
     }
 }

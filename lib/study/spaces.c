@@ -24,10 +24,10 @@ static const tw_column space_columns[] = {
 static const tw_schema space_table = {"space", space_columns, TW_COUNT(space_columns), false};
 
 static const tw_column material_columns[] = {
-    TW_TEXT_COLUMN("listener", TW_KEY),     TIME_COLUMN,
-    TW_TEXT_COLUMN("material", TW_KEY),     TW_VALUE_COLUMN("surface_m2", "m2", 1),
-    TW_VALUE_COLUMN("share", NULL, 3),      TW_BAND_COLUMN,
-    TW_VALUE_COLUMN("absorption", NULL, 3), TW_TEXT_COLUMN("note", TW_VALUE),
+    TW_TEXT_COLUMN("listener", TW_KEY),        TIME_COLUMN,
+    TW_TEXT_COLUMN("material", TW_KEY),        TW_VALUE_COLUMN("surface_m2", "m2", 1),
+    TW_VALUE_COLUMN("surface_share", NULL, 3), TW_BAND_COLUMN,
+    TW_VALUE_COLUMN("absorption", NULL, 3),    TW_TEXT_COLUMN("note", TW_VALUE),
 };
 static const tw_schema material_table = {"materials", material_columns, TW_COUNT(material_columns),
                                          true};

@@ -22,7 +22,8 @@ typedef struct attempt {
 } attempt;
 
 /* Scale-invariant signal-to-distortion ratio (Le Roux and others, 2019), over both ears. */
-static double si_sdr_db(const float *estimate, const tw_clip *clip, const tw_planned_event *event)
+static double si_sdr_db(const float *estimate, const tw_event_clip *clip,
+                        const tw_planned_event *event)
 {
     double along = 0, target_energy = 0, energy = 0;
     for (int64_t i = 0; i < 2 * (int64_t)clip->frames; i++) {
@@ -36,7 +37,8 @@ static double si_sdr_db(const float *estimate, const tw_clip *clip, const tw_pla
     return fmin(fmax(10 * log10(wanted / fmax(energy - wanted, 0)), -EXTREME_DB), EXTREME_DB);
 }
 
-static tw_status match(void *user, const tw_event *heard, const tw_clip *clip, tw_error *error)
+static tw_status match(void *user, const tw_event *heard, const tw_event_clip *clip,
+                       tw_error *error)
 {
     (void)error;
     attempt *work = user;

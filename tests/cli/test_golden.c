@@ -113,7 +113,7 @@ TEST(nothing_to_check_is_not_a_pass)
     assert_ok(tw_make_folder("g", &test_error));
     assert_exit(thruwall("golden check g"), 2, "no .golden files");
     assert_exit(thruwall("golden add g bad -- trace boot"), 2, "did you mean 'booth'");
-    assert_exit(thruwall("golden add g rows -- scan drawer -o a.csv"), 2, "leave -o out");
+    assert_exit(thruwall("golden add g rows -- scan drawer -o a.csv"), 2, "would guard none");
     assert_exit(thruwall("golden add g ../out -- trace booth"), 2, "letters");
     assert_exit(thruwall("golden check g"), 2, "no .golden files");
     thruwall_ok("golden add g one -- materials curtain");

@@ -75,3 +75,12 @@ TEST_LOOP(every_command_that_reports_has_a_verdict_a_plot_and_a_method, i, TW_CO
     assert_in_order(read_file("r.html", NULL), (const char *[]){"<strong>PASS</strong>", "<img",
                                                                 "<table>", "<h2>Method", NULL});
 }
+
+TEST(a_report_quotes_its_command_as_a_shell_would_need)
+{
+    write_file("o'k;.csv", "name,125,250,500,1000,2000\nw,30,35,40,45,50\n");
+    const char *words[] = {build_path("thruwall"), "rate", "o'k;.csv", "--html", "r.html", NULL};
+    assert_exit(run_program(words), 0, "");
+    assert_contains(read_file("r.html", NULL),
+                    "rate &#39;o&#39;\\&#39;&#39;k;.csv&#39; --html r.html");
+}

@@ -58,7 +58,7 @@ TEST(a_fit_recovers_a_gain_and_a_pole)
     csv table = csv_of(thruwall_ok("materials pole.csv 12 --fit lowpass --format csv"));
     assert_near(csv_number(table, 0, "gain"), 0.1, 1e-4);
     assert_near(csv_number(table, 0, "cutoff_hz"), 700, 0.5);
-    assert_near(csv_number(table, 0, "rms_error_db"), 0, 0.005);
+    assert_near(csv_number(table, 0, "rms_db"), 0, 0.005);
     assert_near(csv_number(table, 1, "gain_db"), -12, 1e-4);
     ck_assert_str_eq(csv_text(table, 1, "cutoff_hz"), "");
 }
@@ -68,8 +68,8 @@ TEST(a_fit_reports_what_it_cannot_follow)
     /* No pole helps a falling loss, so the fit is the mean, 22 dB. */
     write_file("falling.csv", "name,125,250,500,1000,2000,4000\nwall,32,20,20,20,20,20\n");
     csv table = csv_of(thruwall_ok("materials falling.csv --fit lowpass --format csv"));
-    assert_near(csv_number(table, 0, "rms_error_db"), sqrt((100 + 5 * 4) / 6.0), 1e-3);
-    assert_near(csv_number(table, 0, "worst_error_db"), -10, 1e-3);
+    assert_near(csv_number(table, 0, "rms_db"), sqrt((100 + 5 * 4) / 6.0), 1e-3);
+    assert_near(csv_number(table, 0, "worst_db"), -10, 1e-3);
     assert_near(csv_number(table, 0, "worst_band_hz"), 125, 0);
 }
 

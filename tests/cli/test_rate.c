@@ -144,7 +144,7 @@ static const char *const refused[][2] = {
     {"40 --require ctr>=-4", "as in rw+ctr"},
     {"40 --require stc+c>=4", "takes no adaptation term"},
     {"40 --require 'rw>=4 5'", "not a plain number"},
-    {"40 --junit r.xml", "add --require"},
+    {"40 --junit r.xml", "needs --require"},
     {"40 --bands three", "three"},
     {"--part glass_6mm", "as in glass_6mm=1.5"},
     {"--part glass_6mm=0", "the area must be"},

@@ -32,3 +32,15 @@ TEST(every_listed_command_has_help_that_fits_a_terminal)
             ck_assert_msg(strcspn(at, "\n") <= 100, "%.200s", at);
     }
 }
+
+TEST(every_command_that_reads_a_scene_takes_the_shared_options)
+{
+    static const char *const options[] = {"--model ",    "--diffraction ", "--source ",
+                                          "--listener ", "--jobs ",        "--set "};
+    for (const char *const *name = command_names(); *name; name++) {
+        const char *help = thruwall_ok("%s --help", *name);
+        const char *reads_scene = strstr(help, test_format("thruwall %s SCENE", *name));
+        for (size_t i = 0; reads_scene && i < TW_COUNT(options); i++)
+            assert_contains(help, options[i]);
+    }
+}

@@ -78,7 +78,7 @@ TEST(a_plan_has_one_scale_and_shows_all_its_points)
     tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, NULL);
     tw_figure_point(&figure, 0, -10);
     tw_figure_point(&figure, 2, 30);
-    tw_page page = tw_lay_out_page(&figure);
+    tw_page_layout page = tw_lay_out_page(&figure);
     tw_axes axes = tw_fit_axes(&figure.panels.items[0], &page);
     assert_near((axes.x.high - axes.x.low) / page.panel_width,
                 (axes.y.high - axes.y.low) / page.panel_height, 1e-12);
@@ -128,7 +128,7 @@ TEST(a_colour_bar_spans_the_finite_values)
     tw_figure_panel(&figure, &(tw_axes){0});
     tw_figure_heat_map(&figure,
                        &(tw_heat_map){{0, 1}, {0, 1}, 2, 2, (float[]){NAN, 7, 12, INFINITY}});
-    tw_page page = tw_lay_out_page(&figure);
+    tw_page_layout page = tw_lay_out_page(&figure);
     tw_axes axes = tw_fit_axes(&figure.panels.items[0], &page);
     assert_near(axes.value.low, 7, 1e-12);
     assert_near(axes.value.high, 12, 1e-12);
