@@ -102,7 +102,7 @@ tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_s
     tw_status status = load_scene(args, context, &arena, &request, &scene);
     if (status == TW_OK)
         status = run_job(args, context, &request, scene, sink, job);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     tw_arena_free(&arena);
     return status;
 }

@@ -53,7 +53,7 @@ static tw_status run_frame(const game_state *game, int frame, tw_error *error)
         status = tw_voices_update(game->voices, time_s, error);
 
     double loss_db[3], azimuth_deg;
-    if (frame % 15 == 0 && tw_voices_heard(game->voices, game->radio, loss_db, &azimuth_deg))
+    if (frame % 15 == 0 && tw_voices_heard(game->voices, game->radio, loss_db, 3, &azimuth_deg))
         printf("%.2f s: door at %2.0f degrees, loss %4.1f %4.1f %4.1f dB, from %+.0f degrees\n",
                time_s, door_deg, loss_db[0], loss_db[1], loss_db[2], azimuth_deg);
     sleep_for(1.0 / FRAMES_PER_S);
@@ -99,6 +99,6 @@ int main(void)
         fprintf(stderr, "engine: %s\n", error.message);
 
     tw_voices_destroy(game.voices);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     return status;
 }

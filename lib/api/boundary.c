@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A larger size was never set, and reading that far would leave the struct. */
+enum { LARGEST_STRUCT = 1024 };
+
 static tw_bands bands_of(tw_band_set set)
 {
     static const tw_band_kind kinds[] = {[TW_IN_OCTAVES] = TW_BANDS_OCTAVE,
@@ -12,14 +15,14 @@ static tw_bands bands_of(tw_band_set set)
     return (size_t)set < TW_COUNT(kinds) ? tw_bands_usual(kinds[set]) : (tw_bands){0};
 }
 
-size_t tw_band_set_count(tw_band_set set)
+size_t tw_band_count(tw_band_set bands)
 {
-    return bands_of(set).count;
+    return bands_of(bands).count;
 }
 
-double tw_band_set_hz(tw_band_set set, size_t band)
+double tw_band_hz(tw_band_set bands, size_t band)
 {
-    return band < tw_band_set_count(set) ? tw_band_nominal_hz(bands_of(set), (int)band) : 0;
+    return band < tw_band_count(bands) ? tw_band_nominal_hz(bands_of(bands), (int)band) : 0;
 }
 
 tw_status tw_bands_of_set(tw_band_set set, size_t count, tw_bands *bands, tw_error *error)
@@ -39,17 +42,52 @@ void tw_export_loss(const tw_spectrum *spectrum, double *loss_db)
         loss_db[i] = tw_spectrum_loss_db(spectrum, i);
 }
 
+static size_t size_of(const void *sized)
+{
+    size_t size;
+    memcpy(&size, sized, sizeof size);
+    return size;
+}
+
+static tw_status shared_size(const void *ours, const void *theirs, size_t *shared, tw_error *error)
+{
+    size_t size = size_of(theirs);
+    if (size <= sizeof size || size > LARGEST_STRUCT || size % sizeof size != 0)
+        return tw_fail(error, "a struct gives its size as %zu; start from its defaults function",
+                       size);
+    *shared = size < size_of(ours) ? size : size_of(ours);
+    return TW_OK;
+}
+
+static void copy_fields(void *to, const void *from, size_t size)
+{
+    memcpy((char *)to + sizeof size, (const char *)from + sizeof size, size - sizeof size);
+}
+
 tw_status tw_import_options(void *ours, const void *theirs, tw_error *error)
 {
     if (!theirs)
         return TW_OK;
-    size_t our_size = *(const size_t *)ours, their_size = *(const size_t *)theirs;
-    if (their_size <= sizeof their_size || their_size > our_size)
-        return tw_fail(error,
-                       "the options give their size as %zu, and this library knows %zu; start from "
-                       "their defaults function, of this version or an older one",
-                       their_size, our_size);
-    memcpy(ours, theirs, their_size);
+    size_t shared;
+    TW_TRY(shared_size(ours, theirs, &shared, error));
+    for (size_t i = shared; i < size_of(theirs); i++)
+        if (((const unsigned char *)theirs)[i] != 0)
+            return tw_fail(
+                error,
+                "an option is set that libthruwall %s lacks; leave it at its default, or "
+                "install a newer library",
+                TW_VERSION);
+    copy_fields(ours, theirs, shared);
+    return TW_OK;
+}
+
+tw_status tw_export_struct(const void *ours, void *theirs, tw_error *error)
+{
+    if (!theirs)
+        return TW_OK;
+    size_t shared;
+    TW_TRY(shared_size(ours, theirs, &shared, error));
+    copy_fields(theirs, ours, shared);
     return TW_OK;
 }
 

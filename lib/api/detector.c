@@ -22,6 +22,8 @@
 /* Events are further apart than this at any rate, so one feed yields one at most. */
 enum { FEED_FRAMES = 64 };
 
+TW_ENDS_WITH(tw_live_detector_options, hrtf_path);
+TW_ENDS_WITH(tw_live_event, confidence);
 _Static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "pushing must take no lock");
 _Static_assert((int)TW_LIVE_CLASSIC == (int)TW_DETECT_CLASSIC &&
                    (int)TW_LIVE_LEFT == (int)TW_FROM_LEFT &&
@@ -55,7 +57,7 @@ struct tw_live_detector {
     bool has_event;
 };
 
-static tw_status check_options(const tw_live_options *options, tw_error *error)
+static tw_status check_options(const tw_live_detector_options *options, tw_error *error)
 {
     if (options->rate_hz < TW_MIN_RATE_HZ || options->rate_hz > TW_MAX_RATE_HZ)
         return tw_fail(error, "rate_hz must be from %d to %d", TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
@@ -71,7 +73,8 @@ static tw_status check_options(const tw_live_options *options, tw_error *error)
     return TW_OK;
 }
 
-static tw_status prepare(tw_live_detector *live, const tw_live_options *options, tw_error *error)
+static tw_status prepare(tw_live_detector *live, const tw_live_detector_options *options,
+                         tw_error *error)
 {
     live->rate_hz = options->rate_hz;
     live->current.end_s = INFINITY;
@@ -93,11 +96,11 @@ static tw_status prepare(tw_live_detector *live, const tw_live_options *options,
     return status;
 }
 
-tw_status tw_live_detector_create(const tw_live_options *options, tw_live_detector **detector,
-                                  tw_error *error)
+tw_status tw_live_detector_create(const tw_live_detector_options *options,
+                                  tw_live_detector **detector, tw_error *error)
 {
     *detector = NULL;
-    tw_live_options ours = tw_live_defaults();
+    tw_live_detector_options ours = tw_live_detector_defaults();
     TW_TRY(tw_import_options(&ours, options, error));
     TW_TRY(check_options(&ours, error));
     tw_live_detector *live = calloc(1, sizeof *live);

@@ -5,11 +5,13 @@
 #include "base/units.h"
 #include "diffraction/diffraction.h"
 
+TW_ENDS_WITH(tw_diffraction_options, height_m);
+
 static tw_status find_tau(const tw_diffraction_options *options, const tw_diffraction *model,
                           tw_spectrum *spectrum, tw_error *error)
 {
     const double *s = options->source, *r = options->receiver;
-    tw_frequencies at = tw_frequencies_of(spectrum->bands, options->speed_m_s);
+    tw_frequencies at = tw_frequencies_of(spectrum->bands, options->speed_of_sound_m_s);
     tw_wedge wedge = {{s[0], tw_radians(s[1]), s[2]},
                       {r[0], tw_radians(r[1]), r[2]},
                       options->edge_from_m,
@@ -19,7 +21,8 @@ static tw_status find_tau(const tw_diffraction_options *options, const tw_diffra
                               {r[0], r[1], r[2]},
                               options->width_m,
                               options->height_m,
-                              .on_floor = options->on_floor && options->shape == TW_SHAPE_SCREEN};
+                              .on_floor =
+                                  options->is_on_floor && options->shape == TW_SHAPE_SCREEN};
     switch (options->shape) {
     case TW_SHAPE_WEDGE:
         TW_TRY(tw_wedge_check(&wedge, error));
@@ -50,7 +53,7 @@ tw_status tw_diffraction_loss(const tw_diffraction_options *options, double *los
     int model = ours.model ? tw_index_of(ours.model, tw_diffraction_names) : -1;
     if (model < 0)
         return tw_fail(error, "the diffraction model should be ka, utd, btm or steam");
-    if (!(ours.speed_m_s >= 10 && ours.speed_m_s <= 10000))
+    if (!(ours.speed_of_sound_m_s >= 10 && ours.speed_of_sound_m_s <= 10000))
         return tw_fail(error, "the speed of sound should be from 10 to 10000 m/s");
     TW_TRY(find_tau(&ours, tw_diffractions[model], &spectrum, error));
     tw_export_loss(&spectrum, loss_db);

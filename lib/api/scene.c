@@ -3,9 +3,14 @@
 #include "api/boundary.h"
 #include "propagation/query.h"
 
+TW_ENDS_WITH(tw_scene_options, user);
+TW_ENDS_WITH(tw_trace_options, listener_at);
+TW_ENDS_WITH(tw_trace_details, occlusion);
+
 tw_status tw_scene_open(const char *path, const tw_scene_options *options, tw_scene **scene,
                         tw_error *error)
 {
+    *scene = NULL;
     tw_scene_options ours = tw_scene_defaults();
     TW_TRY(tw_import_options(&ours, options, error));
     tw_run *run = tw_run_create(ours.warn, ours.user);
@@ -44,7 +49,7 @@ static tw_status pose_of(const tw_scene *scene, const tw_trace_options *options,
 }
 
 tw_status tw_trace(const tw_scene *scene, tw_workspace *workspace, const tw_trace_options *options,
-                   double *loss_db, size_t count, double *azimuth_deg, tw_error *error)
+                   double *loss_db, size_t count, tw_trace_details *details, tw_error *error)
 {
     tw_trace_options ours = tw_trace_defaults();
     tw_query query = {.workspace = workspace};
@@ -56,8 +61,14 @@ tw_status tw_trace(const tw_scene *scene, tw_workspace *workspace, const tw_trac
     TW_TRY(tw_propagate(&query, &answer, error));
 
     tw_heard heard = tw_answer_heard(&query.pose, &answer, bands);
+    tw_trace_details found = {.size = sizeof found,
+                              .condition = answer.condition,
+                              .is_off_map = answer.is_off_map,
+                              .azimuth_deg = heard.azimuth_deg,
+                              .distance_m =
+                                  tw_distance(query.pose.source_at, query.pose.listener_at),
+                              .occlusion = answer.occlusion};
+    TW_TRY(tw_export_struct(&found, details, error));
     tw_export_loss(&heard.spectrum, loss_db);
-    if (azimuth_deg)
-        *azimuth_deg = heard.azimuth_deg;
     return TW_OK;
 }

@@ -12,6 +12,9 @@ enum { MOST_VOICES = 65536, SLOT_BITS = 32 };
 
 #define WIDEST_DOOR_DEG 180.0
 
+TW_ENDS_WITH(tw_voices_options, listener);
+TW_ENDS_WITH(tw_voices_start_options, owner);
+
 struct tw_voices {
     const tw_scene *scene;
     tw_scheduler *scheduler;
@@ -50,6 +53,7 @@ static tw_status check_options(const tw_scene *scene, const tw_voices_options *o
 tw_status tw_voices_create(const tw_scene *scene, const tw_voices_options *options,
                            tw_voices **voices, tw_error *error)
 {
+    *voices = NULL;
     tw_voices_options ours = tw_voices_defaults();
     TW_TRY(tw_import_options(&ours, options, error));
     TW_TRY(check_options(scene, &ours, error));
@@ -83,11 +87,11 @@ void tw_voices_destroy(tw_voices *voices)
     free(voices);
 }
 
-tw_status tw_voices_start(tw_voices *voices, const tw_start_options *options, tw_voice_id *id,
-                          tw_error *error)
+tw_status tw_voices_start(tw_voices *voices, const tw_voices_start_options *options,
+                          tw_voice_id *id, tw_error *error)
 {
     const tw_scene *scene = voices->scene;
-    tw_start_options ours = tw_start_defaults();
+    tw_voices_start_options ours = tw_voices_start_defaults();
     *id = 0;
     TW_TRY(tw_import_options(&ours, options, error));
     if (ours.source >= scene->sources.count)
@@ -104,7 +108,7 @@ tw_status tw_voices_start(tw_voices *voices, const tw_start_options *options, tw
     return TW_OK;
 }
 
-tw_status tw_voices_move(tw_voices *voices, tw_voice_id id, const double *at, tw_error *error)
+tw_status tw_voices_move(tw_voices *voices, tw_voice_id id, const double at[3], tw_error *error)
 {
     tw_vec3 point;
     TW_TRY(tw_import_point(at, &point, error));
@@ -122,7 +126,7 @@ tw_status tw_voices_set_silent(tw_voices *voices, tw_voice_id id, bool is_silent
     return tw_scheduler_set_silent(voices->scheduler, ticket_of(id), is_silent, error);
 }
 
-tw_status tw_voices_set_listener(tw_voices *voices, const double *at, double yaw_deg,
+tw_status tw_voices_set_listener(tw_voices *voices, const double at[3], double yaw_deg,
                                  tw_error *error)
 {
     tw_vec3 point;
@@ -154,7 +158,8 @@ tw_status tw_voices_update(tw_voices *voices, double time_s, tw_error *error)
     return tw_scheduler_update(voices->scheduler, time_s, error);
 }
 
-bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, double *azimuth_deg)
+bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, size_t count,
+                     double *azimuth_deg)
 {
     tw_pose pose;
     if (!tw_scheduler_pose(voices->scheduler, ticket_of(id), &pose))
@@ -163,8 +168,8 @@ bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, d
     if (!tw_scheduler_occlude(voices->scheduler, ticket_of(id), &arrival))
         return false;
     pose.yaw_deg = voices->yaw_deg;
-    if (loss_db)
-        tw_export_loss(&arrival.spectrum, loss_db);
+    for (int i = 0; loss_db && (size_t)i < count && i < arrival.spectrum.bands.count; i++)
+        loss_db[i] = tw_spectrum_loss_db(&arrival.spectrum, i);
     if (azimuth_deg)
         *azimuth_deg = tw_pose_azimuth_deg(&pose, arrival.direction);
     return true;

@@ -29,6 +29,7 @@ static tw_vec3 sample_point(size_t index)
 
 tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
 {
+    *workspace = NULL;
     tw_workspace *created = calloc(1, sizeof *created);
     if (!created)
         return tw_fail_memory(error);

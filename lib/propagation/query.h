@@ -54,9 +54,6 @@ typedef struct tw_query {
     tw_pair_state *state;        /* the caller's, or NULL for the settled answer */
 } tw_query;
 
-/* By whether the straight line is blocked, and whether both ends are in one room. */
-typedef enum tw_condition { TW_CLEAR, TW_OBSTRUCTED, TW_EXCLUDED, TW_OCCLUDED } tw_condition;
-
 tw_condition tw_condition_of(bool is_blocked, bool same_room);
 const char *tw_condition_name(tw_condition condition);
 

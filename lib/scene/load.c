@@ -168,6 +168,6 @@ tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene *
     if (status == TW_OK)
         *scene = loader.scene;
     else
-        tw_scene_free(loader.scene);
+        tw_scene_close(loader.scene);
     return status;
 }

@@ -8,7 +8,7 @@
 /* A direction this near to the vertical has no azimuth. */
 #define LEAST_HORIZONTAL 1e-9
 
-void tw_scene_free(tw_scene *scene)
+void tw_scene_close(tw_scene *scene)
 {
     if (!scene)
         return;

@@ -219,7 +219,7 @@ static tw_status play(match *game, const char *name, const char *const *settings
         status = play_in(*game, scene, name, error);
     if (status != TW_OK)
         tw_error_prefix(error, "with %s: ", name);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     return status;
 }
 

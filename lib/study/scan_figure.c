@@ -37,7 +37,7 @@ static tw_status trace_case(drawing *work, uint64_t index, tw_scan_result *resul
     const tw_scan *scan = work->scan;
     uint64_t variant = (index - index % scan->cases_a_scene) / scan->places / scan->sources;
     if (!work->scene || variant != work->variant) {
-        tw_scene_free(work->scene);
+        tw_scene_close(work->scene);
         work->scene = NULL;
         work->variant = variant;
         TW_TRY(tw_scan_load(work->scan, variant, &work->scene, error));
@@ -205,7 +205,7 @@ tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_er
     drawing work = {scan, figure, .jobs = jobs};
     tw_status status = draw(&work, error);
     tw_workspace_destroy(work.workspace);
-    tw_scene_free(work.scene);
+    tw_scene_close(work.scene);
     tw_arena_free(&work.arena);
     return status;
 }

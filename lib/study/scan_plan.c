@@ -168,7 +168,7 @@ static tw_status load_variant(const tw_scan *scan, uint64_t variant, tw_arena *a
     if ((*scene)->sources.count == base->sources.count &&
         (*scene)->listeners.count == base->listeners.count)
         return TW_OK;
-    tw_scene_free(*scene);
+    tw_scene_close(*scene);
     *scene = NULL;
     return tw_fail(error, "a varied key may not add or remove sources or listeners");
 }
@@ -206,7 +206,7 @@ static tw_status try_values(tw_scan *scan, const tw_varied *varied, tw_error *er
         tw_scene *scene = NULL;
         TW_TRY(tw_scan_load(scan, i * varied->stride, &scene, error));
         scan->has_occlusion = scan->has_occlusion || has_occlusion(scan, scene);
-        tw_scene_free(scene);
+        tw_scene_close(scene);
     }
     return TW_OK;
 }

@@ -40,7 +40,7 @@ static void release(shared_scene *shared)
 {
     if (!shared || --shared->users > 0)
         return;
-    tw_scene_free(shared->scene);
+    tw_scene_close(shared->scene);
     free(shared);
 }
 

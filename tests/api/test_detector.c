@@ -21,7 +21,7 @@ typedef struct listening {
 
 static void start(listening *session, double duration_s)
 {
-    tw_live_options options = tw_live_defaults();
+    tw_live_detector_options options = tw_live_detector_defaults();
     options.rate_hz = RATE_HZ;
     options.calibrate_s = 2;
     options.buffer_s = (double)BUFFER / RATE_HZ;
@@ -174,8 +174,9 @@ TEST(only_creating_allocates)
 
 TEST(wrong_options_are_named)
 {
-    tw_live_options options[] = {tw_live_defaults(), tw_live_defaults(), tw_live_defaults(),
-                                 tw_live_defaults(), tw_live_defaults()};
+    tw_live_detector_options options[] = {tw_live_detector_defaults(), tw_live_detector_defaults(),
+                                          tw_live_detector_defaults(), tw_live_detector_defaults(),
+                                          tw_live_detector_defaults()};
     static const char *const words[] = {"rate_hz", "tw_live_method", "calibrate_s", "buffer_s",
                                         "missing.sofa"};
     options[0].rate_hz = 0;

@@ -39,12 +39,12 @@ static rig set_up(size_t slots, const char *door_deg)
 static void tear_down(const rig *game)
 {
     tw_voices_destroy(game->voices);
-    tw_scene_free(game->scene);
+    tw_scene_close(game->scene);
 }
 
 static tw_voice_id start(const rig *game, const double *at)
 {
-    tw_start_options options = tw_start_defaults();
+    tw_voices_start_options options = tw_voices_start_defaults();
     options.at = at;
     tw_voice_id id;
     assert_ok(tw_voices_start(game->voices, &options, &id, &test_error));
@@ -134,11 +134,11 @@ TEST(a_stopped_voice_may_fade_out_and_a_stale_id_gives_silence)
         float sample = 1;
         move(&game, stale[i], behind_wall);
         tw_voices_stop(game.voices, stale[i]);
-        ck_assert(!tw_voices_heard(game.voices, stale[i], NULL, NULL));
+        ck_assert(!tw_voices_heard(game.voices, stale[i], NULL, 0, NULL));
         ck_assert(!tw_voices_process(game.voices, stale[i], &sample, 1));
         assert_near(sample, 0, 0);
     }
-    ck_assert(tw_voices_heard(game.voices, id, NULL, NULL));
+    ck_assert(tw_voices_heard(game.voices, id, NULL, 0, NULL));
     assert_near(impulse_loss_db(&game, id), 0, 0);
     tear_down(&game);
 }
@@ -158,7 +158,7 @@ TEST(the_direction_is_relative_to_the_head)
     tw_voice_id id = start(&game, behind_wall);
     assert_ok(tw_voices_set_listener(game.voices, (double[]){2, 5, 1}, 90, &test_error));
     double loss_db[3], azimuth_deg;
-    ck_assert(tw_voices_heard(game.voices, id, loss_db, &azimuth_deg));
+    ck_assert(tw_voices_heard(game.voices, id, loss_db, 3, &azimuth_deg));
     assert_near(azimuth_deg, -45, 1e-9);
     assert_near(loss_db[2], PARTITION_GAME_DB, 1e-9);
     tear_down(&game);
@@ -281,7 +281,7 @@ TEST_LOOP(behind_a_screen_a_voice_loses_half_of_what_diffraction_gives, i, TW_CO
     tw_voice_id id = start(&game, NULL);
     for (int round = 0; round < 2; round++) { /* at once, and after the rays have taken turns */
         double loss_db[3];
-        ck_assert(tw_voices_heard(game.voices, id, loss_db, NULL));
+        ck_assert(tw_voices_heard(game.voices, id, loss_db, 3, NULL));
         for (size_t band = 0; band < TW_COUNT(loss_db); band++)
             assert_near(loss_db[band], expected_db[band], 0.02);
         run_frames(&game, 20);
@@ -296,7 +296,7 @@ TEST_LOOP(a_voice_is_panned_to_a_screens_nearer_edge, is_left, 2)
     const double at[] = {is_left ? 0.8 : -0.8, 0.3, 1};
     assert_ok(tw_voices_set_listener(game.voices, at, -90, &test_error));
     double azimuth_deg;
-    ck_assert(tw_voices_heard(game.voices, start(&game, NULL), NULL, &azimuth_deg));
+    ck_assert(tw_voices_heard(game.voices, start(&game, NULL), NULL, 0, &azimuth_deg));
     ck_assert_double_gt(is_left ? azimuth_deg : -azimuth_deg, 0);
     tear_down(&game);
 }
@@ -332,7 +332,7 @@ TEST(mistakes_are_named)
     assert_bad_input(tw_voices_create(game.scene, &options, &other, &test_error), "rate_hz");
 
     tw_voice_id id;
-    tw_start_options sound = tw_start_defaults();
+    tw_voices_start_options sound = tw_voices_start_defaults();
     sound.source = 1;
     assert_bad_input(tw_voices_start(voices, &sound, &id, &test_error), "settings.model=game");
     sound.source = 2;

@@ -84,7 +84,7 @@ static void race_buildings(const char *work, bool from_corridor)
     run_race((race){work, "us", 1e6, 3}, contenders, TW_COUNT(contenders));
     for (size_t i = 0; i < TW_COUNT(sizes); i++) {
         tw_workspace_destroy(sizes[i].workspace);
-        tw_scene_free(sizes[i].scene);
+        tw_scene_close(sizes[i].scene);
     }
 }
 

@@ -263,7 +263,7 @@ static void race_queries(int triangles, bool as_mesh)
                  strchr(models[i], '=') + 1);
         run_race((race){work, "us", 1e6, 15}, contenders, TW_COUNT(contenders));
         tw_workspace_destroy(thruwall.workspace);
-        tw_scene_free(thruwall.scene);
+        tw_scene_close(thruwall.scene);
     }
     rtcReleaseScene(embree.scene);
     rtcReleaseDevice(device);

@@ -57,7 +57,7 @@ static double time_queries(void *user)
     }
     double spent_s = cpu_s() - start_s;
     tw_workspace_destroy(query.workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     return spent_s / over->cases;
 }
 

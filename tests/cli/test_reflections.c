@@ -223,7 +223,7 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
     for (int i = 0; i < 2; i++)
         tw_mirrors_destroy(mirrors[i]);
     tw_workspace_destroy(workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
 }
 
 TEST(a_reflection_keeps_its_id_while_its_door_turns)
@@ -248,7 +248,7 @@ TEST(a_reflection_keeps_its_id_while_its_door_turns)
         ck_assert_uint_eq(found[1].items[i].arrival.id, found[0].items[i].arrival.id);
     tw_mirrors_destroy(mirrors);
     tw_workspace_destroy(workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
 }
 
 TEST(a_reflection_has_its_material_s_colour)

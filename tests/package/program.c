@@ -23,6 +23,6 @@ int main(void)
         fprintf(stderr, "%s\n", error.message);
 
     tw_workspace_destroy(workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     return (int)status;
 }

@@ -257,5 +257,5 @@ TEST(a_door_that_moves_allocates_nothing)
 
     tw_diffuse_destroy(diffuse);
     tw_workspace_destroy(query.workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
 }

@@ -132,7 +132,7 @@ TEST(a_jamb_faces_across_its_doorway_and_a_leaf_faces_the_origin)
     assert_near(hits[1].distance_m, 1.1, 1e-6);
     assert_near(hits[1].normal.x, -1, 1e-9);
     tw_workspace_destroy(query.workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
 }
 
 TEST(a_follower_holds_still_in_one_room_and_takes_four_rotations_to_learn_the_next)

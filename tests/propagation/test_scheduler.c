@@ -35,7 +35,7 @@ static rig *set_up(size_t slots, const char *source_keys, const char *door_deg)
 static void tear_down(const rig *game)
 {
     tw_scheduler_destroy(game->scheduler);
-    tw_scene_free(game->scene);
+    tw_scene_close(game->scene);
 }
 
 static tw_ticket start(const rig *game, tw_vec3 at, uint64_t owner)

@@ -239,7 +239,7 @@ TEST_LOOP(a_walk_through_the_shadow_boundary_never_steps, is_game, 2)
     }
     ck_assert_double_gt(first_db - before_db[5], 4);
     tw_workspace_destroy(query.workspace);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
 }
 
 /* A tone obeys x[n+1] + x[n-1] = 2 cos(w) x[n], and a click does not. */

@@ -12,7 +12,7 @@ static tw_status load(const char *path, const char *override)
     tw_scene *scene = NULL;
     tw_scene_request request = {path, &override, override != NULL, .folder = NULL};
     tw_status status = tw_scene_load(&request, NULL, &scene, &test_error);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     return status;
 }
 

@@ -39,6 +39,6 @@ TEST(a_league_reports_the_progress_of_each_entry_and_of_its_bake)
     ck_assert_int_eq(seen.ended, seen.begun);
     ck_assert_str_eq(seen.last, "soundmap");
     tw_league_free(&league);
-    tw_scene_free(scene);
+    tw_scene_close(scene);
     tw_run_destroy(run);
 }

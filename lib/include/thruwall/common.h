@@ -17,12 +17,13 @@ extern "C" {
 /* The values are also the command's exit statuses. */
 typedef enum tw_status {
     TW_OK = 0,
-    TW_BAD_INPUT = 2,      /* an argument or a file is wrong */
+    TW_BAD_INPUT = 2,      /* an argument is wrong, or a file is wrong or missing */
     TW_BAD_ENVIRONMENT = 3 /* no memory, a full disk, a missing program */
 } tw_status;
 
 /* A sentence for a person: the place, the cause and the mend. Its size never changes.
- * Every function that takes one accepts NULL. */
+ * It is written only on failure, and its words may change, so act on the status. Every function
+ * that takes one accepts NULL. */
 typedef struct tw_error {
     char message[1024];
 } tw_error;

@@ -21,24 +21,25 @@ extern "C" {
 
 typedef struct tw_live_detector tw_live_detector;
 
-typedef enum tw_live_method { TW_LIVE_WHITENED, TW_LIVE_CLASSIC } tw_live_method;
-typedef enum tw_live_side { TW_LIVE_UNKNOWN, TW_LIVE_LEFT, TW_LIVE_RIGHT } tw_live_side;
+typedef enum tw_live_method { TW_LIVE_WHITENED = 0, TW_LIVE_CLASSIC = 1 } tw_live_method;
+typedef enum tw_live_side { TW_LIVE_UNKNOWN = 0, TW_LIVE_LEFT = 1, TW_LIVE_RIGHT = 2 } tw_live_side;
 
-typedef struct tw_live_options {
+typedef struct tw_live_detector_options {
     size_t size;
     int rate_hz;
     tw_live_method method;
-    double calibrate_s;    /* the first audio must be ambience alone for this long; 0.5 or more */
+    double calibrate_s;    /* of ambience alone at the start, from 0.5 to 3600 */
     double buffer_s;       /* the audio that may wait between polls, from 0.01 to 60 */
     const char *hrtf_path; /* a SOFA file for the azimuth, or NULL for KEMAR */
-} tw_live_options;
+} tw_live_detector_options;
 
-static inline tw_live_options tw_live_defaults(void)
+static inline tw_live_detector_options tw_live_detector_defaults(void)
 {
-    tw_live_options options = {sizeof options, 48000, TW_LIVE_WHITENED, 5, 1, NULL};
+    tw_live_detector_options options = {sizeof options, 48000, TW_LIVE_WHITENED, 5, 1, NULL};
     return options;
 }
 
+/* The library's own. Its size tells a newer program which fields it has. */
 typedef struct tw_live_event {
     size_t size;
     double time_s; /* from the first frame pushed, counting those that were lost */
@@ -48,8 +49,11 @@ typedef struct tw_live_event {
     double confidence;     /* in the side, from 0 to 1 */
 } tw_live_event;
 
-/* Only this allocates. `options` may be NULL. */
-TW_API tw_status tw_live_detector_create(const tw_live_options *options,
+/* Only this allocates. `options` may be NULL.
+ *
+ * TW_BAD_INPUT: an option is out of range, or the SOFA file is wrong or missing.
+ * TW_BAD_ENVIRONMENT: no memory, or KEMAR is not installed. */
+TW_API tw_status tw_live_detector_create(const tw_live_detector_options *options,
                                          tw_live_detector **detector, tw_error *error);
 
 /* Once both threads are done with it. Accepts NULL. */
