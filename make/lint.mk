@@ -3,7 +3,7 @@
 
 SCRIPTS        := $(wildcard .ci/run tools/*.sh tests/slurm/*.sh examples/*.sbatch)
 SCRIPTS        += $(wildcard packaging/*.sh packaging/bash.in tests/package/*.sh)
-PYTHON_SCRIPTS := $(wildcard tests/bench/*.py)
+PYTHON_SCRIPTS := $(wildcard tests/*/*.py)
 
 .PHONY: lint format
 
