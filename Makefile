@@ -66,11 +66,12 @@ $(BUILD)/libthruwall.a: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-# Only what TW_API marks is exported, and what none of that reaches is left out.
+# Only what TW_API marks is exported, and what none of that reaches is left out. Symbols are
+# bound at loading, so that no audio callback waits for the dynamic linker.
 $(BUILD)/libthruwall.so: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--gc-sections,--exclude-libs,ALL \
-	    -Wl,--as-needed $^ $(LIBS) -o $(BUILD)/$(SHARED)
+	    -Wl,--as-needed,-z,now $^ $(LIBS) -o $(BUILD)/$(SHARED)
 	@ln -sf $(SHARED) $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@
 

@@ -62,6 +62,7 @@ completions=(
     'thruwall check booth --model ph|ysical'
     'thruwall check booth --format=ma|rkdown'
     'thruwall check booth --listener my|'
+    'thruwall check booth --set key=bo|'
     'thruwall compare models door|way'
     'thruwall trace booth --table la|yers'
     'thruwall measure a.wav b.wav --method tr|ansfer'
