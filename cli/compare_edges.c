@@ -137,8 +137,9 @@ static tw_status run_for(tw_obstacle obstacle, const cli_arguments *args,
                          const cli_context *context, tw_sink *sink)
 {
     tw_edge_comparison comparison = {
-        .cases = {obstacle, has_option(args, "floor"),
-                  option_number(args, "speed", TW_SPEED_OF_SOUND_M_S)}};
+        .cases = {.obstacle = obstacle,
+                  .on_floor = has_option(args, "floor"),
+                  .speed_m_s = option_number(args, "speed", TW_SPEED_OF_SOUND_M_S)}};
     tw_status status = compare(args, context, &comparison, sink);
     tw_edge_comparison_free(&comparison);
     return status;

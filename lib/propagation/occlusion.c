@@ -22,8 +22,9 @@ static double power_at(double hz, const void *filter)
 static butterworth part_of(butterworth full, double share)
 {
     double excess = pow(power_at(TW_TOP_OF_HEARING_HZ, &full), -share) - 1;
-    return (butterworth){
-        excess > 0 ? TW_TOP_OF_HEARING_HZ / pow(excess, 0.5 / full.order) : INFINITY, full.order};
+    return (butterworth){excess > 0 ? TW_TOP_OF_HEARING_HZ / pow(excess, 0.5 / (int)full.order)
+                                    : INFINITY,
+                         full.order};
 }
 
 void tw_occlude(tw_answer *answer, double occlusion, tw_lowpass_order order,

@@ -76,7 +76,7 @@ static void try_branches(const planner *work, size_t before, double least_reach,
         if (way->to == work->room_count || work->reach[way->to][THIRD_500_HZ] <= least_reach ||
             has_stage(work->plan, before, way->to))
             continue;
-        branch next = {.stage = {before, way->to}};
+        branch next = {.stage = {.before = before, .room = way->to}};
         price(work, &next.stage, false);
         next.share = share_of(work, &next.stage);
         if (next.share > best->share)

@@ -202,9 +202,9 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
 
 tw_status tw_study_render(const tw_render_job *job, tw_run *run, tw_sink *sink, tw_error *error)
 {
-    rendering work = {
-        job, run, sink,
-        .outputs = {[HEARD] = {"heard", job->path}, [OPEN] = {"open", job->open_path}}};
+    rendering work = {job, run, sink,
+                      .outputs = {[HEARD] = {.kind = "heard", .path = job->path},
+                                  [OPEN] = {.kind = "open", .path = job->open_path}}};
     tw_status status = render_files(&work, job->open_path ? OUTPUTS : OPEN, error);
     for (size_t i = 0; i < OUTPUTS; i++) {
         tw_audio_writer_close(work.outputs[i].writer);

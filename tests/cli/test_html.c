@@ -60,8 +60,8 @@ TEST(an_awkward_name_stays_text_everywhere)
 static const char *const reporting[] = {
     "measure a.wav a.wav --placard 0",
     "rate glass_6mm --require rw>=30",
-    "insulation --source-room l.csv:loud --receiving-room l.csv:soft --t60 0.5 --volume 50 --area "
-    "10 --require dnt_w>=30",
+    ("insulation --source-room l.csv:loud --receiving-room l.csv:soft --t60 0.5 --volume 50 "
+     "--area 10 --require dnt_w>=30"),
 };
 
 TEST_LOOP(every_command_that_reports_has_a_verdict_a_plot_and_a_method, i, TW_COUNT(reporting))
