@@ -130,6 +130,7 @@ static tw_status keep_only(tw_band_table *table, const char *name, tw_error *err
         if (strcmp(table->rows.items[i].name, name) == 0) {
             table->rows.items[0] = table->rows.items[i];
             table->rows.count = 1;
+            tw_index_free(&table->places);
             return TW_OK;
         }
         tw_hint_offer(&hint, table->rows.items[i].name);

@@ -143,15 +143,16 @@ tw_status tw_reader_add_specimen(tw_band_reader *r, const char *name, size_t lin
     TW_TRY(read_entries(r, &row));
     if (tw_band_values_span(&row.values).count == 0)
         return TW_OK;
-    for (size_t i = 0; i < table->rows.count; i++) {
-        if (strcmp(table->rows.items[i].name, row.name) != 0)
-            continue;
+    size_t place = table->rows.count;
+    if (tw_index_find(&table->places, row.name, &place)) {
         if (!*name)
             return tw_reader_fail(r, line, "a second specimen has no name; give each one a name");
         return tw_reader_fail(r, line, "a second specimen is named '%s'; give each its own name",
                               name);
     }
-    return TW_ARRAY_PUSH(&table->rows, row) ? TW_OK : tw_fail_memory(r->error);
+    bool is_added =
+        tw_index_add(&table->places, row.name, place) && TW_ARRAY_PUSH(&table->rows, row);
+    return is_added ? TW_OK : tw_fail_memory(r->error);
 }
 
 tw_status tw_reader_check_width(tw_band_reader *r, const tw_grid_row *row,

@@ -297,6 +297,7 @@ tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
 void tw_band_table_free(tw_band_table *table)
 {
     free(table->rows.items);
+    tw_index_free(&table->places);
     tw_arena_free(&table->arena);
     *table = (tw_band_table){0};
 }

@@ -3,6 +3,7 @@
 #ifndef TW_IO_BAND_TABLE_H
 #define TW_IO_BAND_TABLE_H
 
+#include "base/index.h"
 #include "base/memory.h"
 #include "base/run.h"
 #include "io/band_values.h"
@@ -27,6 +28,7 @@ typedef struct tw_band_row {
 typedef struct tw_band_table {
     const char *path;
     TW_ARRAY(tw_band_row) rows; /* at least one, each with a value and a name of its own */
+    tw_index places;            /* in `rows`, while they are being read */
     tw_arena arena;
 } tw_band_table;
 

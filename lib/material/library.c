@@ -1,6 +1,7 @@
 #include "material/library.h"
 
 #include "base/bundle.h"
+#include "base/index.h"
 #include "base/text.h"
 #include "material/predict.h"
 #include "material/row.h"
@@ -12,6 +13,7 @@
 
 struct tw_library {
     TW_ARRAY(const tw_material *) listed;
+    tw_index places; /* in `listed` */
     tw_arena arena;
 };
 
@@ -42,15 +44,6 @@ tw_status tw_library_make(tw_library *library, const tw_material_spec *spec,
     return TW_OK;
 }
 
-/* The list's count if no material has this name. */
-static size_t index_of(tw_material_list list, const char *name)
-{
-    size_t index = 0;
-    while (index < list.count && strcmp(list.items[index]->spec.name, name) != 0)
-        index++;
-    return index;
-}
-
 static const char *hint_among(tw_material_list list, tw_hint *hint)
 {
     for (size_t i = 0; i < list.count; i++)
@@ -60,10 +53,11 @@ static const char *hint_among(tw_material_list list, tw_hint *hint)
 
 static tw_status enlist(tw_library *library, const tw_material *material, tw_error *error)
 {
-    size_t index = index_of(tw_library_list(library), material->spec.name);
-    if (index < library->listed.count)
+    size_t index = library->listed.count;
+    if (tw_index_find(&library->places, material->spec.name, &index))
         library->listed.items[index] = material;
-    else if (!TW_ARRAY_PUSH(&library->listed, material))
+    else if (!TW_ARRAY_PUSH(&library->listed, material) ||
+             !tw_index_add(&library->places, material->spec.name, index))
         return tw_fail_memory(error);
     return TW_OK;
 }
@@ -151,6 +145,7 @@ void tw_library_destroy(tw_library *library)
     if (!library)
         return;
     free(library->listed.items);
+    tw_index_free(&library->places);
     tw_arena_free(&library->arena);
     free(library);
 }
@@ -187,7 +182,8 @@ tw_status tw_library_find(tw_library *library, const char *name, const tw_materi
                           tw_error *error)
 {
     tw_material_list list = tw_library_list(library);
-    size_t index = index_of(list, name);
+    size_t index = list.count;
+    tw_index_find(&library->places, name, &index);
     if (index == list.count && tw_names_construction(name))
         return add_prediction(library, name, material, error);
     if (index == list.count) {

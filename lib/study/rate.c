@@ -1,5 +1,6 @@
 #include "study/rate.h"
 
+#include "base/index.h"
 #include "study/materials.h"
 #include "study/rating_figure.h"
 
@@ -16,6 +17,7 @@ typedef struct rating_work {
     tw_rated *subjects;
     const tw_material **credited; /* each material once */
     size_t credited_count;
+    tw_index credited_names; /* the first of each name: two files may share one */
     tw_arena arena;
 } rating_work;
 
@@ -205,7 +207,10 @@ static tw_status draw(rating_work *work, size_t index, tw_figure *figure, tw_err
 
 static void credit(rating_work *work, const tw_material *material)
 {
-    for (size_t i = 0; i < work->credited_count; i++)
+    size_t first = work->credited_count;
+    if (!tw_index_find(&work->credited_names, material->spec.name, &first))
+        tw_index_add(&work->credited_names, material->spec.name, first);
+    for (size_t i = first; i < work->credited_count; i++)
         if (work->credited[i] == material)
             return;
     work->credited[work->credited_count++] = material;
@@ -265,6 +270,7 @@ tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure
     tw_status status = rate_all(&work, figure, error);
     if (status == TW_OK)
         report(&work, sink);
+    tw_index_free(&work.credited_names);
     tw_arena_free(&work.arena);
     return status;
 }
