@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -9,7 +11,7 @@ void tw_error_set(tw_error *error, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    tw_vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
 
@@ -21,7 +23,7 @@ void tw_error_prefix(tw_error *error, const char *format, ...)
     tw_error place;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(place.message, sizeof place.message, format, arguments);
+    tw_vsnprintf(place.message, sizeof place.message, format, arguments);
     va_end(arguments);
     tw_error_set(error, "%s%s", place.message, cause.message);
 }

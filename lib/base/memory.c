@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/text.h"
+
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -50,12 +52,12 @@ char *tw_arena_printf(tw_arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = tw_vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     char *text = length >= 0 ? tw_arena_alloc(arena, (size_t)length + 1, 1) : NULL;
     if (text) {
         va_start(arguments, format);
-        vsnprintf(text, (size_t)length + 1, format, arguments);
+        tw_vsnprintf(text, (size_t)length + 1, format, arguments);
         va_end(arguments);
     }
     return text;

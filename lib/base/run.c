@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -67,7 +68,7 @@ void tw_warn(tw_run *run, const char *format, ...)
     tw_error warning;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    tw_vsnprintf(warning.message, sizeof warning.message, format, arguments);
     va_end(arguments);
 
     pthread_mutex_lock(&run->lock);

@@ -19,15 +19,27 @@ static void create_c_locale(void)
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-bool tw_parse_number(const char *text, double *value)
+static locale_t plain_locale(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_c_locale);
+    return c_locale;
+}
 
+int tw_vsnprintf(char *text, size_t size, const char *format, va_list arguments)
+{
+    locale_t hosts = uselocale(plain_locale());
+    int length = vsnprintf(text, size, format, arguments);
+    uselocale(hosts);
+    return length;
+}
+
+bool tw_parse_number(const char *text, double *value)
+{
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
         return false;
     char *end;
-    double parsed = strtod_l(text, &end, c_locale);
+    double parsed = strtod_l(text, &end, plain_locale());
     if (end == text || *end != '\0' || !isfinite(parsed))
         return false;
     *value = parsed;

@@ -2,12 +2,17 @@
 #ifndef TW_BASE_TEXT_H
 #define TW_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Accepts a finite decimal number with a point, in any locale, and nothing before or after it:
  * "15cm", "nan", "0x10" and "1,5" are all refused. */
 bool tw_parse_number(const char *text, double *value);
+
+/* vsnprintf with decimal points, whatever locale a host program has set. */
+int tw_vsnprintf(char *text, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 /* The index of `name` in a NULL-terminated list, or -1. */
 int tw_index_of(const char *name, const char *const *names);

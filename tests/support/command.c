@@ -56,6 +56,17 @@ cli_outcome thruwall(const char *format, ...)
     return run_program(words);
 }
 
+cli_outcome run_shell(const char *format, ...)
+{
+    char *line = test_alloc(MAX_LINE, 1);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, MAX_LINE, format, arguments);
+    va_end(arguments);
+    const char *script = test_format("tw() { exec \"$0\" \"$@\"; }; %s", line);
+    return run_program((const char *const[]){"sh", "-c", script, build_path("thruwall"), NULL});
+}
+
 const char *const *command_names(void)
 {
     const char **names = test_alloc(MAX_WORDS, sizeof *names);

@@ -13,6 +13,9 @@ typedef struct cli_outcome {
 /* Runs thruwall without a shell. The line is split at spaces, except inside single quotes. */
 cli_outcome thruwall(const char *format, ...) TW_PRINTF(1);
 
+/* Runs a line of sh, in which `tw` is thruwall and takes the shell's place. */
+cli_outcome run_shell(const char *format, ...) TW_PRINTF(1);
+
 /* Any other program, found on PATH. */
 cli_outcome run_program(const char *const *words);
 
