@@ -1,5 +1,6 @@
 /* Flattening assimp's tree of nodes. Its own PreTransformVertices would merge the objects, and
  * round them to float far from the origin. */
+#include "io/mesh_count.h"
 #include "io/mesh_import.h"
 
 #include <assimp/cimport.h>

@@ -10,7 +10,4 @@
 tw_status tw_mesh_import(const char *path, tw_run *run, const struct aiScene **scene,
                          tw_error *error);
 
-/* Fails above TW_MAX_TRIANGLES. */
-tw_status tw_mesh_check_count(uint64_t triangles, tw_error *error);
-
 #endif

@@ -7,6 +7,9 @@
 /* Aliases are found by a linear search. */
 enum { MAX_ANCHORS = 4096 };
 
+/* An open list is held twice over as it closes. */
+enum { MAX_CHILDREN = 2 << 20 };
+
 /* It comes with text that is pasted from a page, and cannot be seen. */
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -151,6 +154,9 @@ static tw_status read_children(reader *in, int depth, tw_node *node)
         TW_TRY(next_event(in));
         if (in->event.type == YAML_MAPPING_END_EVENT || in->event.type == YAML_SEQUENCE_END_EVENT)
             break;
+        if (in->unfinished.count - first == MAX_CHILDREN)
+            return tw_fail_at(node, in->error, "this holds more than the limit of %d values",
+                              MAX_CHILDREN);
         tw_node child;
         TW_TRY(read_node(in, depth + 1, &child));
         if (!TW_ARRAY_PUSH(&in->unfinished, child))

@@ -17,6 +17,9 @@
 /* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
 #define LONGEST_FLIGHT_S 60.0
 
+/* Of all the sources together. Their delay lines then take at most 400 MB. */
+#define MOST_FRAMES_IN_FLIGHT 50e6
+
 /* The usual blocks in one of a steady render. Longer transforms would outgrow the first cache. */
 enum { STEADY_BLOCKS = 4 };
 
@@ -73,6 +76,31 @@ static tw_voice_options voice_options(const tw_renderer *renderer, const tw_sett
     return options;
 }
 
+static tw_status check_flights(const tw_renderer *renderer, tw_error *error)
+{
+    const tw_selection *selection = &renderer->selection;
+    double total_s = 0, most_s = MOST_FRAMES_IN_FLIGHT / renderer->rate_hz;
+    for (size_t n = 0; has_flight(renderer) && n < selection->source_count; n++) {
+        const tw_source *source = &selection->sources[n];
+        double distance_m = farthest_m(&source->position, &selection->listeners->position),
+               flight_s = distance_m / source->settings.speed_of_sound_m_s;
+        if (flight_s > LONGEST_FLIGHT_S)
+            return tw_fail(
+                error,
+                "source '%s' is %.0f m from the listener, more than the limit of %g s of "
+                "flight; positions are in metres",
+                source->name, distance_m, LONGEST_FLIGHT_S);
+        total_s += flight_s;
+    }
+    if (total_s <= most_s)
+        return TW_OK;
+    return tw_fail(
+        error,
+        "the sources' times of flight add up to %.0f s, more than the limit of %.0f s at "
+        "%d Hz; render fewer at a time with --source, or give --no-distance",
+        total_s, most_s, renderer->rate_hz);
+}
+
 static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_error *error)
 {
     const tw_source *source = playing->source;
@@ -81,11 +109,6 @@ static tw_status create_chains(const tw_renderer *renderer, player *playing, tw_
     double distance_m = farthest_m(&source->position, &renderer->selection.listeners->position);
     if (has_flight(renderer))
         options.longest_delay_s = distance_m / settings->speed_of_sound_m_s;
-    if (options.longest_delay_s > LONGEST_FLIGHT_S)
-        return tw_fail(error,
-                       "source '%s' is %.0f m from the listener, more than the limit of %g s of "
-                       "flight; positions are in metres",
-                       source->name, distance_m, LONGEST_FLIGHT_S);
     if (renderer->reverb)
         TW_TRY(tw_reverb_add(renderer->reverb, playing - renderer->players, &options, error));
 
@@ -143,6 +166,7 @@ static tw_status create_follower(tw_renderer *renderer, tw_error *error)
 static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *error)
 {
     const tw_render_options *options = &renderer->options;
+    TW_TRY(check_flights(renderer, error));
     renderer->is_settled = !scene_moves(renderer) && !options->tells_every_block;
     size_t frames = renderer->block_frames = choose_block_frames(renderer);
     renderer->clips = (tw_clips){.rate_hz = renderer->rate_hz, .run = renderer->run};

@@ -112,6 +112,15 @@ static tw_status check_version(const tw_node *root, tw_error *error)
     return TW_OK;
 }
 
+/* Before any section is loaded, so that a scene past a limit costs no wait. */
+static tw_status check_sizes(tw_loader *loader)
+{
+    const tw_node *list;
+    for (const section *part = sections; part < sections + TW_COUNT(sections); part++)
+        TW_TRY(tw_field_list(loader->root, part->key, part->longest, &list, loader->error));
+    return tw_count_meshes(loader);
+}
+
 static tw_status load_section(tw_loader *loader, const section *part)
 {
     const tw_node *list;
@@ -146,6 +155,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     loader->frame = (tw_scene_frame)frame;
     TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
 
+    TW_TRY(check_sizes(loader));
     TW_TRY(tw_library_create(&scene->library, error));
     for (size_t i = 0; i < TW_COUNT(sections); i++)
         TW_TRY(load_section(loader, &sections[i]));
@@ -165,6 +175,7 @@ tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene *
     tw_status status = loader.scene ? load(&loader, request, &root) : tw_fail_memory(error);
     tw_geometry_builder_destroy(loader.builder);
     tw_caster_destroy(loader.caster);
+    tw_index_free(&loader.material_places);
     if (status == TW_OK)
         *scene = loader.scene;
     else

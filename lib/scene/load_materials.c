@@ -136,12 +136,12 @@ tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *in
     TW_TRY_AT(node, loader->error, tw_library_find(scene->library, name, &material, loader->error));
     tw_warn_if_ideal(material, loader->run);
 
-    size_t place = 0;
-    while (place < scene->materials.count && scene->materials.items[place] != material)
-        place++;
-    *index = (int)place;
-    if (place == scene->materials.count && !TW_ARRAY_PUSH(&scene->materials, material))
+    size_t place = scene->materials.count;
+    if (!tw_index_find(&loader->material_places, material->spec.name, &place) &&
+        !(tw_index_add(&loader->material_places, material->spec.name, place) &&
+          TW_ARRAY_PUSH(&scene->materials, material)))
         return tw_fail_memory(loader->error);
+    *index = (int)place;
     return TW_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "io/mesh_count.h"
 #include "scene/fingerprint.h"
 #include "scene/names.h"
 
@@ -89,9 +90,41 @@ static tw_status tag_mesh(tw_loader *loader, const tw_node *node, const tw_mesh 
     return TW_OK;
 }
 
+static tw_status check_total(uint64_t triangles, const tw_node *file, tw_error *error)
+{
+    if (triangles <= TW_MAX_TRIANGLES)
+        return TW_OK;
+    return tw_fail_at(file, error,
+                      "%s takes the scene past the limit of %d million triangles: simplify its "
+                      "meshes",
+                      file->text, TW_MAX_TRIANGLES / 1000000);
+}
+
+tw_status tw_count_meshes(tw_loader *loader)
+{
+    const tw_node *solids;
+    TW_TRY(tw_field_list(loader->root, "solids", SIZE_MAX, &solids, loader->error));
+    uint64_t total = 0;
+    for (size_t i = 0; i < solids->count; i++) {
+        const tw_node *file = tw_node_get(&solids->items[i], "mesh");
+        if (!file)
+            continue;
+        const char *path;
+        uint64_t triangles = 0;
+        TW_TRY(tw_load_path(loader, file, "mesh", &path));
+        if (tw_mesh_count(path, &triangles, NULL) != TW_OK)
+            return TW_OK; /* reading it will name the fault */
+        total += triangles;
+        TW_TRY(check_total(total, file, loader->error));
+    }
+    return TW_OK;
+}
+
 static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh *mesh, int solid,
                           tw_tag *tags)
 {
+    loader->triangles += mesh->triangle_count;
+    TW_TRY(check_total(loader->triangles, tw_node_get(node, "mesh"), loader->error));
     TW_TRY(tag_mesh(loader, node, mesh, solid, tags));
     TW_TRY_AT(node, loader->error,
               tw_geometry_add_mesh(loader->builder, mesh, tags, loader->error));

@@ -2,6 +2,7 @@
 #ifndef TW_SCENE_LOADER_H
 #define TW_SCENE_LOADER_H
 
+#include "base/index.h"
 #include "io/fields.h"
 #include "scene/frame.h"
 #include "scene/scene.h"
@@ -18,6 +19,8 @@ typedef struct tw_loader {
     tw_scene_frame frame;
     tw_geometry_builder *builder;
     tw_caster *caster;
+    uint64_t triangles;       /* of the meshes read so far */
+    tw_index material_places; /* in the scene's `materials` */
     tw_run *run;
     tw_error *error;
 } tw_loader;
@@ -30,6 +33,9 @@ tw_status tw_load_room(tw_loader *loader, const tw_node *node);
 tw_status tw_load_doorway(tw_loader *loader, const tw_node *node);
 tw_status tw_load_source(tw_loader *loader, const tw_node *node);
 tw_status tw_load_listener(tw_loader *loader, const tw_node *node);
+
+/* Before them: refuses meshes that are together too large, without reading any. */
+tw_status tw_count_meshes(tw_loader *loader);
 
 /* After all the sections. */
 tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request);
