@@ -1,10 +1,10 @@
 /* From a command line to an exit status. */
 #include "invoke.h"
+#include "process.h"
 
 #include "base/text.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static int dispatch(size_t count, const char *const *words, tw_error *error)
@@ -50,8 +50,7 @@ int main(int argc, char **argv)
         print_overview(stderr, NULL);
         return TW_BAD_INPUT;
     }
-    /* A size limit on files should be an error like a full disk, not a silent death. */
-    signal(SIGXFSZ, SIG_IGN);
+    prepare_process();
 
     tw_error error = {""};
     int status = dispatch((size_t)argc - 1, (const char *const *)argv + 1, &error);

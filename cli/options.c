@@ -1,4 +1,5 @@
 #include "options.h"
+#include "process.h"
 
 #include "base/random.h"
 #include "base/workers.h"
@@ -42,7 +43,7 @@ tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *ba
 
 int read_jobs(const cli_arguments *args)
 {
-    return (int)option_number(args, "jobs", tw_usable_cpus());
+    return jobs_that_fit((int)option_number(args, "jobs", tw_usable_cpus()));
 }
 
 const cli_option judging_options[] = {

@@ -1,6 +1,7 @@
 #include "replay.h"
 
 #include "base/file.h"
+#include "base/litter.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -239,8 +240,10 @@ void replay_golden(const tw_golden *golden, tw_run *run, tw_golden_result *resul
     places at = {&arena, tw_path_folder(&arena, golden->path), NULL, &made};
     tw_status status = make_scratch(&at, &result->error);
     if (status == TW_OK) {
+        tw_litter_add(at.scratch);
         status = run_steps(&at, golden, run, result);
         tw_remove_folder(at.scratch);
+        tw_litter_drop(at.scratch);
     }
     bool failed = status == TW_OK && result->output.sink.out_of_tolerance;
     result->exit_status = failed ? EXIT_OUT_OF_TOLERANCE : (int)status;

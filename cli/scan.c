@@ -1,4 +1,5 @@
 #include "options.h"
+#include "process.h"
 #include "progress.h"
 #include "scene_options.h"
 
@@ -127,6 +128,8 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
         report_plan(scan, &stretch, sink);
         return TW_OK;
     }
+    if (file.path && !map_path && !context->folder)
+        advise_if_interrupted("; the scan's work so far is kept, and --resume goes on from there");
     tw_status status = map_path    ? bake(scan, &stretch, baking, map_path, sink, error)
                        : file.path ? tw_scan_save(scan, stretch, &file, sink, error)
                                    : tw_scan_to_sink(scan, &stretch, sink, error);

@@ -1,6 +1,7 @@
 #include "base/outfile.h"
 
 #include "base/file.h"
+#include "base/litter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,6 +35,7 @@ static int open_beside_target(tw_outfile *out, const char *folder)
     static atomic_uint serial;
     snprintf(out->temporary, sizeof out->temporary, "%s/.thruwall-%ld-%u.tmp", folder,
              (long)getpid(), atomic_fetch_add(&serial, 1));
+    tw_litter_add(out->temporary);
 
     /* A nameless file is given its name through /proc. */
     bool can_name = access("/proc/self/fd", X_OK) == 0;
@@ -155,6 +157,7 @@ void tw_outfile_close(tw_outfile *out)
         fclose(out->stream);
     if (out->placement == TEMPORARY)
         unlink(out->temporary);
+    tw_litter_drop(out->temporary);
     free(out->buffer);
     tw_arena_free(&out->arena);
     free(out);

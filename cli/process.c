@@ -1,0 +1,79 @@
+#include "process.h"
+
+#include "base/error.h"
+#include "base/litter.h"
+
+#include <limits.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* A thread sets aside about 16 MiB of addresses, and each of the allocator's arenas 64 MiB. On a
+ * large machine they would leave nothing of a cap for the work. */
+#define CAP_BYTES_A_THREAD ((rlim_t)64 << 20)
+#define CAP_BYTES_AN_ARENA ((rlim_t)512 << 20)
+
+static _Atomic(const char *) parting_advice = "";
+
+void advise_if_interrupted(const char *advice)
+{
+    parting_advice = advice;
+}
+
+static void say(const char *text)
+{
+    ssize_t written = write(STDERR_FILENO, text, strlen(text));
+    (void)written;
+}
+
+/* Dies of the signal itself, so that a shell's loop or make stops too. A reader that has seen
+ * enough, such as head, is no fault and gets no message. */
+static void end_by_signal(int number)
+{
+    tw_litter_sweep();
+    if (number != SIGPIPE) {
+        say(isatty(STDERR_FILENO) ? "\ninterrupted" : "interrupted");
+        say(parting_advice);
+        say("\n");
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    struct sigaction action = {.sa_handler = end_by_signal}, inherited;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < TW_COUNT(endings); i++)
+        if (sigaction(endings[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(endings[i], &action, NULL);
+    /* A size limit on files should be an error like a full disk, not a silent death. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+/* How many shares the cap on addresses has, which `ulimit -v` or a cluster may have set. */
+static int shares_of_cap(rlim_t share_bytes)
+{
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur / share_bytes >= INT_MAX)
+        return INT_MAX;
+    return cap.rlim_cur < share_bytes ? 1 : (int)(cap.rlim_cur / share_bytes);
+}
+
+int jobs_that_fit(int wanted)
+{
+    int most = shares_of_cap(CAP_BYTES_A_THREAD);
+    return wanted < most ? wanted : most;
+}
+
+void prepare_process(void)
+{
+    catch_signals();
+    int arenas = shares_of_cap(CAP_BYTES_AN_ARENA);
+    if (arenas < INT_MAX)
+        mallopt(M_ARENA_MAX, arenas);
+}

@@ -1,0 +1,173 @@
+/* The limits of docs/limits.md, under a cap on memory. No mesh here has the data that it declares,
+ * so only a count made before it is parsed can give the right message. */
+#include "support/command.h"
+#include "support/sound.h"
+
+#include <sndfile.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* A sanitizer sets aside terabytes of addresses. */
+#ifdef __SANITIZE_ADDRESS__
+#define CAPPED "tw "
+#else
+#define CAPPED "ulimit -v 1048576; tw "
+#endif
+
+#define SOURCE "sources: [{name: s, position: [0, 0, 0]}]\n"
+#define LISTENER "listeners: [{name: l, position: [1, 0, 0], placard: 0}]\n"
+
+static void append(const char *path, const char *text, int times)
+{
+    FILE *file = fopen(path, "a");
+    ck_assert_ptr_nonnull(file);
+    for (int i = 0; i < times; i++)
+        fputs(text, file);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+/* A section whose items differ only in their names. */
+static void write_scene(const char *rest, const char *section, int count, const char *fields)
+{
+    FILE *file = fopen("a.yaml", "w");
+    ck_assert_ptr_nonnull(file);
+    fprintf(file, "thruwall: 1\n%s%s:\n", rest, section);
+    for (int i = 0; i < count; i++)
+        fprintf(file, "- {name: n%d, %s}\n", i, fields);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+static void write_mesh_scene(const char *path, int copies)
+{
+    write_scene(SOURCE LISTENER, "solids", copies,
+                test_format("material: glass_6mm, mesh: %s", path));
+}
+
+static void assert_scene_refused(const char *words)
+{
+    static const char *const commands[] = {"trace", "check",          "render -o a.wav",
+                                           "probe", "compare models", "scan --grid x=0,y=0,z=0"};
+    for (size_t i = 0; i < TW_COUNT(commands); i++)
+        assert_exit(run_shell(CAPPED "%s a.yaml", commands[i]), 2, words);
+}
+
+TEST(a_scene_past_64_mib_is_refused)
+{
+    write_file("a.yaml", "thruwall: 1\n");
+    ck_assert_int_eq(truncate("a.yaml", (64 << 20) + 1), 0);
+    assert_exit(run_shell(CAPPED "trace a.yaml"), 2, "limit of 64 MiB");
+}
+
+TEST(deep_nesting_is_refused)
+{
+    append("a.yaml", "[", 33);
+    append("a.yaml", "]", 33);
+    assert_scene_refused("a.yaml:1:33: nested deeper than the limit of 32");
+}
+
+TEST(an_endless_list_is_refused)
+{
+    write_file("a.yaml", "[");
+    append("a.yaml", "1,", 3 << 20);
+    assert_exit(run_shell(CAPPED "trace a.yaml"), 2, "limit of 2097152 values");
+}
+
+TEST(an_alias_bomb_is_refused)
+{
+    write_file("a.yaml", "a0: &a0 [x]\n");
+    for (int i = 1; i < 64; i++)
+        append("a.yaml", test_format("a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1), 1);
+    assert_scene_refused("aliases expand to more than the limit");
+}
+
+TEST(too_many_rooms_are_refused_before_any_mesh_is_read)
+{
+    write_scene(SOURCE LISTENER "solids: [{name: m, mesh: missing.obj}]\n", "rooms", 1001,
+                "box: {min: [0, 0, 0], max: [1, 1, 1]}");
+    assert_scene_refused("rooms has 1001 items, and the limit is 1000");
+}
+
+TEST(the_last_source_that_is_allowed_is_traced_and_one_more_is_refused)
+{
+    write_scene(LISTENER, "sources", 4096, "position: [0, 0, 0]");
+    assert_contains(assert_exit(run_shell(CAPPED "trace a.yaml --source n4095"), 0, ""), "n4095");
+    write_scene(LISTENER, "sources", 4097, "position: [0, 0, 0]");
+    assert_scene_refused("sources has 4097 items, and the limit is 4096");
+}
+
+TEST(delay_lines_have_a_limit_in_all)
+{
+    write_scene(LISTENER, "sources", 200, "position: [17151, 0, 0]"); /* 50 s each */
+    assert_exit(run_shell(CAPPED "render a.yaml -o a.wav"), 2, "add up to 10000 s");
+}
+
+#define GLTF(corners, nodes)                                                                       \
+    "{\"buffers\": [{\"uri\": \"data:;base64,AAAA\"}], \"accessors\": [{\"count\": " corners       \
+    "}], \"meshes\": [{\"primitives\": [{\"indices\": 0}]}], \"scenes\": [{\"nodes\": [0]}], "     \
+    "\"nodes\": [" nodes "]}"
+#define MESH(path, bytes, copies)                                                                  \
+    {                                                                                              \
+        path, bytes, sizeof(bytes) - 1, copies                                                     \
+    }
+
+/* Each has 20,000,001 triangles or a few more, with its copies. */
+static const struct {
+    const char *path, *bytes;
+    size_t length;
+    int copies;
+} declared[] = {
+    MESH("a.ply", "ply\nformat ascii 1.0\nelement face 20000001\nend_header\n", 1),
+    MESH("a.gltf", GLTF("60000003", "{\"mesh\": 0}"), 1),
+    MESH("a.gltf", GLTF("30000003", "{\"mesh\": 0, \"children\": [1]}, {\"mesh\": 0}"), 1),
+    MESH("a.gltf", GLTF("30000003", "{\"mesh\": 0, \"children\": [0]}"), 2),
+    MESH("a.glb", "glTF\2\0\0\0sizesizeJSON" GLTF("60000003", "{\"mesh\": 0}") "\0\0BIN", 1),
+    MESH("a.fbx", "PolygonVertexIndex: *30000000 {\n}\nPolygonVertexIndex: *30000003 {\n", 1),
+    MESH("a.fbx", "Kaydara FBX Binary  \0\x12PolygonVertexIndexi\x03\x87\x93\x03", 1),
+};
+
+TEST_LOOP(triangles_are_counted_from_what_a_file_declares, i, TW_COUNT(declared))
+{
+    write_bytes(declared[i].path, declared[i].bytes, declared[i].length);
+    write_mesh_scene(declared[i].path, declared[i].copies);
+    assert_exit(run_shell(CAPPED "trace a.yaml"), 2, "limit of 20 million triangles");
+}
+
+TEST(triangles_are_summed_over_solids)
+{
+    const unsigned char header[84] = {[80] = 0x40, 0x42, 0x0f}; /* a million */
+    write_bytes("a.stl", header, sizeof header);
+    ck_assert_int_eq(truncate("a.stl", 84 + 50 * (off_t)1000000), 0);
+    write_mesh_scene("a.stl", 21);
+    assert_scene_refused("a.yaml:25:42: a.stl takes the scene past the limit of 20 million");
+}
+
+TEST_LOOP(a_rate_out_of_range_is_refused, is_high, 2)
+{
+    static const char *const commands[] = {
+        "measure a.wav",
+        "decay a.wav",
+        "detect a.wav",
+        "trial --event a.wav",
+        "check booth --signal a.wav",
+        "render shed -o b.wav --signal a.wav",
+        "insulation --source-room a.wav --receiving-room a.wav --t60 1 --volume 30 --area 10"};
+    int rate_hz = is_high ? 384001 : 7999;
+    save_sound("a.wav", silent_sound(1000, 2, rate_hz), SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+    for (size_t i = 0; i < TW_COUNT(commands); i++)
+        assert_exit(run_shell(CAPPED "%s", commands[i]), 2, "outside 8000 to 384000 Hz");
+    assert_exit(run_shell(CAPPED "signal pink -o b.wav --rate %d", rate_hz), 2, "8000 to 384000");
+}
+
+TEST(a_billion_cases_are_planned_and_more_are_refused)
+{
+    const char *scan = CAPPED "scan booth --grid x=0:999:1,y=0:999:1,z=0:999:1 --dry-run";
+    assert_contains(assert_exit(run_shell("%s --format csv", scan), 0, ""), "1000000000");
+    assert_exit(run_shell("%s --vary settings.rays=1,2", scan), 2, "limit");
+}
+
+TEST(many_threads_fit_under_the_cap)
+{
+    const char *scan = "scan house --grid x=1:3:0.01,y=1:3:0.1,z=1 --format csv";
+    ck_assert_str_eq(assert_exit(run_shell(CAPPED "%s --jobs 128 | cksum", scan), 0, ""),
+                     assert_exit(run_shell("tw %s --jobs 1 | cksum", scan), 0, ""));
+}
