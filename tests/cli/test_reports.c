@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
+#define SCENE "reports/recipes/scene.yaml"
 #define RECIPE                                                                                     \
-    "# Title\n\n@run compare models scene.yaml --model game --grid x=4 --plot reports/a.svg\n"
+    "# Title\n\n@run compare models " SCENE " --model game --grid x=4 --plot reports/a.svg\n"
 
 static cli_outcome report(const char *action)
 {
@@ -21,12 +22,13 @@ static void write_wall(int loss_db)
         test_format("materials: [{name: m, loss_db: %d}]\n"
                     "solids: [{name: w, material: m, box: {min: [2, -9, -9], max: [3, 9, 9]}}]",
                     loss_db));
+    assert_ok(tw_make_folder("reports/recipes", &test_error));
+    ck_assert_int_eq(rename("scene.yaml", SCENE), 0);
 }
 
 static void write_report(void)
 {
     write_wall(34);
-    assert_ok(tw_make_folder("reports/recipes", &test_error));
     write_file("reports/recipes/a.txt", RECIPE);
     assert_exit(report("check"), 1, "has not been written");
     assert_exit(report("write"), 0, "");
@@ -60,4 +62,52 @@ TEST(a_command_that_fails_leaves_the_old_report)
     ck_assert_int_ne(report("write").status, 0);
     write_file("reports/recipes/a.txt", RECIPE);
     assert_exit(report("check"), 0, "");
+}
+
+static void write_claims(const char *claims)
+{
+    write_wall(34);
+    write_file("reports/recipes/a.txt", test_format("@sh thruwall trace " SCENE
+                                                    " --range 500:1000 --format csv > t.csv\n\n%s",
+                                                    claims));
+}
+
+TEST(a_claim_stands_beside_its_formula_and_is_stale_when_it_moves)
+{
+    write_claims("@claim Near | t.csv loss_db band_hz=500 | = 10*lg(2500) | 0.1\n"
+                 "@claim Far | t.csv loss_db band_hz>=1000 | = 40 | 10%\n");
+    assert_exit(report("write"), 0, "");
+    const char *page = read_file("reports/a.md", NULL);
+    assert_contains(page, "| Near | `10*lg(2500)` | 33.98 | 34.00 | +0.02 | 0.1 | pass |");
+    assert_contains(page, "| 40.000 | 34.000 | -15.0% | 10% | **falls short** |");
+    ck_assert(!tw_file_exists("t.csv"));
+    assert_exit(report("check"), 0, "");
+    write_wall(35);
+    assert_exit(report("check"), 1, "its claims have moved");
+}
+
+TEST(a_score_matches_rows_by_band_and_is_stale_when_its_reference_changes)
+{
+    write_claims("@score Wall | t.csv loss_db | reference/lab.csv lab_db | 3.5\n");
+    assert_ok(tw_make_folder("reference", &test_error));
+    write_file("reference/lab.csv", "band_hz,lab_db\n1000,38\n250,0\n500,31\n");
+    assert_exit(report("write"), 0, "");
+    assert_contains(read_file("reports/a.md", NULL),
+                    "| 2 | 1 | 3.54 | 4.00 | 3.5 | **falls short**");
+    write_file("reference/lab.csv", "band_hz,lab_db\n1000,38\n500,32\n");
+    assert_exit(report("check"), 1, "its claims have moved");
+}
+
+static const char *const faults[][2] = {
+    {"@claim A | t.csv gain_db | = 1 | 1\n", "has no column 'gain_db'"},
+    {"@claim A | t.csv loss_db band_hz=63 | = 1 | 1\n", "no row of"},
+    {"@claim A | t.csv loss_db | = 1\n", "WHAT | OURS | REFERENCE | LIMIT"},
+    {"@sh thruwall trace nowhere\n@sh true\n", "nowhere"},
+};
+
+TEST_LOOP(a_faulty_recipe_writes_no_report, i, TW_COUNT(faults))
+{
+    write_claims(faults[i][0]);
+    assert_exit(report("write"), 2, faults[i][1]);
+    ck_assert(!tw_file_exists("reports/a.md"));
 }
