@@ -11,9 +11,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A thread sets aside about 16 MiB of addresses, and each of the allocator's arenas 64 MiB. On a
+/* A thread sets aside about 64 MiB of addresses, and each of the allocator's arenas as much. On a
  * large machine they would leave nothing of a cap for the work. */
-#define CAP_BYTES_A_THREAD ((rlim_t)64 << 20)
+#define CAP_BYTES_A_THREAD ((rlim_t)256 << 20)
 #define CAP_BYTES_AN_ARENA ((rlim_t)512 << 20)
 
 static _Atomic(const char *) parting_advice = "";
