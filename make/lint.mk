@@ -13,9 +13,11 @@ lint: $(addprefix tidy/,$(SOURCES))
 	flake8 --max-line-length 100 $(PYTHON_SCRIPTS)
 	mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_SCRIPTS)
 
+# clang-tidy also gives clang's own warnings, for the files that test-portable does not build.
 tidy/%: % | $(AFTER_DEPS)
 	@echo "TIDY $<"
-	@found=$$(clang-tidy --quiet $< -- -std=c11 $(TW_CPPFLAGS) 2>&1) || { echo "$$found"; exit 1; }
+	@found=$$(clang-tidy --quiet $< -- -std=c11 $(WARNINGS) $(TW_CPPFLAGS) 2>&1) || \
+	    { echo "$$found"; exit 1; }
 
 format:
 	@clang-format -i $(SOURCES) $(HEADERS)
