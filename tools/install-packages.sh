@@ -9,6 +9,7 @@ packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp
 for target in "$@"; do
     case $target in
     --deb) packages="$packages dpkg-dev" ;;
+    --fuzz) packages="$packages clang libclang-rt-dev" ;;
     --lint) packages="$packages clang-format clang-tidy flake8 mypy shellcheck" ;;
     --slurm) packages="$packages iproute2 munge parallel slurm-client slurmctld slurmd" ;;
     --test-package) packages="$packages dpkg-dev man-db zsh" ;;

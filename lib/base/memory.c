@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 32 * 1024 };
+/* Fuzz targets give each thing a block of its own, so that AddressSanitizer sees an overrun. */
+#ifndef TW_ARENA_BLOCK_BYTES
+#define TW_ARENA_BLOCK_BYTES 32768
+#endif
 
 struct tw_arena_block {
     struct tw_arena_block *older;
@@ -21,11 +24,11 @@ void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
 {
     if (size != 0 && count > SIZE_MAX / 2 / size)
         return NULL;
-    size_t bytes = (count * size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size_t bytes = count * size;
 
     struct tw_arena_block *block = arena->newest;
-    if (!block || bytes > block->capacity - block->used) {
-        size_t capacity = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+    if (!block || block->used + bytes > block->capacity) {
+        size_t capacity = bytes > TW_ARENA_BLOCK_BYTES ? bytes : TW_ARENA_BLOCK_BYTES;
         block = calloc(1, sizeof *block + capacity);
         if (!block)
             return NULL;
@@ -33,8 +36,9 @@ void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
         block->capacity = capacity;
         arena->newest = block;
     }
-    block->used += bytes;
-    return block->bytes + block->used - bytes;
+    void *start = block->bytes + block->used;
+    block->used += (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    return start;
 }
 
 char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length)

@@ -1,0 +1,45 @@
+/* Parts: a mesh's extension; the mesh; and the file beside.bin, for its materials or buffers. */
+#include "fuzz/harness.h"
+
+#include "io/mesh.h"
+
+#include <string.h>
+
+/* assimp leaks what it has half built when it refuses a file. Nothing of ours is C++. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:operator new";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void check(const tw_mesh *mesh)
+{
+    FUZZ_EXPECT(mesh->triangle_count > 0);
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const tw_mesh_triangle *triangle = &mesh->triangles[i];
+        FUZZ_EXPECT(triangle->object < mesh->object_count && mesh->object_names[triangle->object]);
+        FUZZ_EXPECT(triangle->material < mesh->material_count &&
+                    mesh->material_names[triangle->material]);
+        for (size_t corner = 0; corner < TW_COUNT(triangle->corners); corner++)
+            FUZZ_EXPECT(isfinite(tw_length(triangle->corners[corner])));
+    }
+}
+
+void fuzz_one(fuzz_case *input)
+{
+    static const char *const names[] = {"mesh.obj",  "mesh.stl", "mesh.ply",
+                                        "mesh.gltf", "mesh.glb", "mesh.fbx"};
+    for (size_t i = 0; i < TW_COUNT(names); i++) {
+        if (strcmp(names[i] + strlen("mesh."), input->parts[0].bytes) != 0)
+            continue;
+        fuzz_save(input, 2, "beside.bin");
+        tw_mesh mesh;
+        if (!fuzz_accepted(input, tw_mesh_read(fuzz_save(input, 1, names[i]), TW_UP_Y, 1,
+                                               input->run, &mesh, input->error)))
+            return;
+        check(&mesh);
+        tw_mesh_free(&mesh);
+    }
+}
