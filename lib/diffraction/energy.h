@@ -4,9 +4,9 @@
 
 #include "diffraction/diffraction.h"
 
-/* What comes round one side of a free-standing screen, at a band's centre. */
-typedef double tw_side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at,
-                           int band);
+/* What comes round one side of a free-standing screen, at each band's centre. */
+typedef void tw_side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at,
+                         double *tau);
 
 /* The sides' paths add as energy, up to that of free field. On a floor the source's image adds too.
  */

@@ -26,8 +26,9 @@ static double edge_tau(double detour_m, const tw_frequencies *at, int band)
 
 static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *tau)
 {
+    double detour_m = tw_wedge_detour_m(wedge);
     for (int band = 0; band < at->count; band++)
-        tau[band] = edge_tau(tw_wedge_detour_m(wedge), at, band);
+        tau[band] = edge_tau(detour_m, at, band);
 }
 
 /* Ours: the sum in dB of the four sides, each an infinite line. An energy sum is 4 dB from BTM, and
@@ -42,10 +43,11 @@ static void aperture_tau(const tw_rectangle *opening, const tw_frequencies *at, 
     }
 }
 
-static double side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at, int band)
+static void side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at,
+                     double *tau)
 {
     tw_wedge edge = tw_rectangle_edge(screen, side, true);
-    return edge_tau(tw_wedge_detour_m(&edge), at, band);
+    wedge_tau(&edge, at, tau);
 }
 
 static void screen_tau(const tw_rectangle *screen, const tw_frequencies *at, double *tau)

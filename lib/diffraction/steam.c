@@ -47,11 +47,13 @@ static void aperture_tau(const tw_rectangle *opening, const tw_frequencies *at, 
         tau[band] = turn_tau(turn, at->centre_hz[band]);
 }
 
-static double side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at, int band)
+static void side_tau(const tw_rectangle *screen, tw_side side, const tw_frequencies *at,
+                     double *tau)
 {
-    if (!tw_rectangle_is_crossed(screen))
-        return 1;
-    return turn_tau(turn_at(screen, tw_rectangle_apex(screen, side)), at->centre_hz[band]);
+    bool is_crossed = tw_rectangle_is_crossed(screen);
+    double turn = is_crossed ? turn_at(screen, tw_rectangle_apex(screen, side)) : 0;
+    for (int band = 0; band < at->count; band++)
+        tau[band] = is_crossed ? turn_tau(turn, at->centre_hz[band]) : 1;
 }
 
 static void screen_tau(const tw_rectangle *screen, const tw_frequencies *at, double *tau)

@@ -17,6 +17,19 @@ static void *aligned_zeros(size_t count, size_t size)
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+/* FFTW aborts if its tables find no memory, so a large plan first tries for as much as they take.
+ */
+static bool has_room_to_plan(size_t array_bytes)
+{
+    enum { SMALL_BYTES = 1 << 20, ARRAYS_OF_TABLES = 4 };
+    if (array_bytes < SMALL_BYTES)
+        return true;
+    void *room = fftw_malloc(ARRAYS_OF_TABLES * array_bytes);
+    bool has_room = room != NULL;
+    fftw_free(room);
+    return has_room;
+}
+
 /* The two precisions differ only in their names. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and prefixes
 #define DEFINE_FFT(type, fftw)                                                                     \
@@ -28,7 +41,7 @@ static void *aligned_zeros(size_t count, size_t size)
         fft->size = size;                                                                          \
         fft->samples = aligned_zeros(size, sizeof *fft->samples);                                  \
         fft->bins = aligned_zeros(size / 2 + 1, sizeof *fft->bins);                                \
-        if (fft->samples && fft->bins) {                                                           \
+        if (fft->samples && fft->bins && has_room_to_plan(size * sizeof *fft->samples)) {          \
             int n = (int)size;                                                                     \
             pthread_mutex_lock(&planner);                                                          \
             fft->forward = fftw##_plan_dft_r2c_1d(n, fft->samples, fft->bins, FFTW_ESTIMATE);      \

@@ -165,6 +165,14 @@ TEST(a_billion_cases_are_planned_and_more_are_refused)
     assert_exit(run_shell("%s --vary settings.rays=1,2", scan), 2, "limit");
 }
 
+#ifndef __SANITIZE_ADDRESS__
+TEST(a_transform_too_large_for_the_cap_is_an_error_and_no_abort)
+{
+    thruwall_ok("signal sweep --duration 100 -o a.wav");
+    assert_exit(run_shell("ulimit -v 600000; tw decay a.wav --sweep a.wav"), 3, "out of memory");
+}
+#endif
+
 TEST(many_threads_fit_under_the_cap)
 {
     const char *scan = "scan house --grid x=1:3:0.01,y=1:3:0.1,z=1 --format csv";
