@@ -213,6 +213,15 @@ TEST_LOOP(a_floor_doubles_the_pressure_of_a_source_that_lies_on_it, seed, SEEDS)
                 2 * rectangle_gain(TW_BTM, true, doubled, &at), 1e-9);
 }
 
+/* Well clear of the screen, the straight way is 4 m and the way by the floor 5 m. */
+TEST_LOOP(a_floor_adds_its_images_energy_by_the_inverse_square_law, is_steam, 2)
+{
+    tw_rectangle standing = {{9, -2, 1.5}, {9, 2, 1.5}, 1, 2, .on_floor = true};
+    tw_frequencies at = tw_frequencies_round(1000, 0, 343);
+    assert_near(rectangle_gain(is_steam ? TW_STEAM : TW_KA, true, standing, &at),
+                sqrt(1 + 16.0 / 25), 1e-9);
+}
+
 /* Babinet's principle holds for two rigid shapes only in the limit of many wavelengths' distance.
  */
 TEST(a_distant_screen_and_opening_add_up_to_free_field)

@@ -54,6 +54,27 @@ TEST(steam_matches_steam_audio)
     ck_assert_uint_gt(table.rows, 200);
 }
 
+/* The path turns at the right jamb, and nowhere else is the way shorter. */
+TEST(steam_matches_steam_audio_through_a_doorway)
+{
+    csv table = reference("steam_deviation");
+    size_t checked = 0;
+    for (size_t row = 0; row < table.rows; row++) {
+        double half_turn = tw_radians(csv_number(table, row, "angle_deg")) / 2, tau;
+        if (cos(half_turn) < 0.01)
+            continue;
+        tw_rectangle door = {{0.5 + sin(half_turn), -cos(half_turn), 1},
+                             {0.5 + 2 * sin(half_turn), 2 * cos(half_turn), 1},
+                             .width_m = 1,
+                             .height_m = 2};
+        tw_frequencies at = tw_frequencies_round(csv_number(table, row, "f_hz"), 0, 343);
+        tw_diffraction_steam.aperture(&door, &at, &tau);
+        assert_near(tw_loss_db(tau), csv_number(table, row, "loss_db"), 0.001);
+        checked++;
+    }
+    ck_assert_uint_gt(checked, 200);
+}
+
 TEST(the_summary_of_the_forty_door_pairs_gives_the_known_errors)
 {
     csv summary = compare("door", "door_bands", "--table summary");
