@@ -66,15 +66,8 @@ static bool was_made(const made_files *made, const char *path)
 /* Whether a word is a file, FILE:NAME or FILE=VALUE, as seen from a folder. */
 static bool names_file(tw_arena *arena, const char *folder, const char *word)
 {
-    char *path = tw_path_join(arena, folder, word);
-    for (char *end = path ? path + strlen(path) : NULL; end != path; end--) {
-        if (!strchr(":=", *end))
-            continue;
-        *end = '\0';
-        if (tw_file_exists(path))
-            return true;
-    }
-    return false;
+    const char *path = tw_path_join(arena, folder, word);
+    return path && tw_file_prefix(path, ":=") > 0;
 }
 
 static const char *recorded_input(const places *at, const char *word)

@@ -29,12 +29,17 @@ static tw_status read_all(FILE *file, const char *path, byte_array *bytes, tw_er
     return TW_OK;
 }
 
-tw_status tw_read_file(const char *path, tw_run *run, char **text, size_t *length, tw_error *error)
+tw_status tw_open_input(const char *path, tw_run *run, FILE **file, tw_error *error)
 {
     TW_TRY(tw_run_will_read(run, path, error));
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+    *file = fopen(path, "rbe");
+    return *file ? TW_OK : tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+}
+
+tw_status tw_read_file(const char *path, tw_run *run, char **text, size_t *length, tw_error *error)
+{
+    FILE *file;
+    TW_TRY(tw_open_input(path, run, &file, error));
     byte_array bytes = {0};
     tw_status status = read_all(file, path, &bytes, error);
     fclose(file);
@@ -51,6 +56,20 @@ bool tw_file_exists(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
+}
+
+size_t tw_file_prefix(const char *text, const char *marks)
+{
+    if (tw_file_exists(text))
+        return strlen(text);
+    char path[PATH_MAX];
+    for (size_t length = 0; text[length] && length < sizeof path; length++) {
+        path[length] = '\0';
+        if (strchr(marks, text[length]) && tw_file_exists(path))
+            return length;
+        path[length] = text[length];
+    }
+    return 0;
 }
 
 bool tw_errno_blames_path(int number)

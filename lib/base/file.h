@@ -5,14 +5,24 @@
 #include "base/memory.h"
 #include "base/run.h"
 
+#include <stdio.h>
+
 /* The most that a file which is read whole may hold. */
 enum { TW_MAX_TEXT_BYTES = 64 << 20 };
+
+/* Announces a file to the run, and opens it for reading. */
+tw_status tw_open_input(const char *path, tw_run *run, FILE **file, tw_error *error);
 
 /* Reads a file or a pipe. The caller frees `*text`, which has a NUL after its `*length` bytes. */
 tw_status tw_read_file(const char *path, tw_run *run, char **text, size_t *length, tw_error *error);
 
 /* True if something other than a folder has this path. */
 bool tw_file_exists(const char *path);
+
+/* The length of the file's path that starts a text such as FILE:NAME, where the path ends at one of
+ * `marks` or with the text, and may hold marks itself. The whole text wins, and then the shortest
+ * path. 0 if there is no such file. */
+size_t tw_file_prefix(const char *text, const char *marks);
 
 /* Creates a folder and any that are missing above it. */
 tw_status tw_make_folder(const char *path, tw_error *error);

@@ -18,6 +18,20 @@ double tw_median(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
+void tw_line_fit_add(tw_line_fit *fit, double x, double y)
+{
+    fit->count++;
+    fit->x += x;
+    fit->y += y;
+    fit->xx += x * x;
+    fit->xy += x * y;
+}
+
+double tw_line_fit_slope(const tw_line_fit *fit)
+{
+    return (fit->count * fit->xy - fit->x * fit->y) / (fit->count * fit->xx - fit->x * fit->x);
+}
+
 tw_interval tw_share_interval(size_t successes, size_t trials)
 {
     double k = (double)successes, n = (double)trials, z2 = Z_95 * Z_95;

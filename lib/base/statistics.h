@@ -1,4 +1,4 @@
-/* Medians, and 95% confidence intervals. */
+/* Medians, least-squares lines, and 95% confidence intervals. */
 #ifndef TW_BASE_STATISTICS_H
 #define TW_BASE_STATISTICS_H
 
@@ -6,6 +6,16 @@
 
 /* Sorts the values. NaN if there are none. */
 double tw_median(double *values, size_t count);
+
+/* Points on the way to their least-squares line. Starts as {0}. */
+typedef struct tw_line_fit {
+    double count, x, y, xx, xy;
+} tw_line_fit;
+
+void tw_line_fit_add(tw_line_fit *fit, double x, double y);
+
+/* NaN with fewer than two points. */
+double tw_line_fit_slope(const tw_line_fit *fit);
 
 typedef struct tw_interval {
     double low, high;

@@ -1,6 +1,7 @@
 #include "dsp/fdn_audition.h"
 
 #include "base/random.h"
+#include "base/statistics.h"
 #include "dsp/fft.h"
 #include "dsp/pink.h"
 
@@ -45,20 +46,16 @@ static void filter(tw_fft *fft, double rate_hz)
 /* The least-squares slope of the samples' backward integral, in frames for 60 dB. */
 static double t30_frames(double *samples, size_t frames)
 {
-    double total = 0, count = 0, x = 0, y = 0, xx = 0, xy = 0;
+    double total = 0;
     for (size_t n = frames; n-- > 0;)
         samples[n] = total += samples[n] * samples[n];
+    tw_line_fit fit = {0};
     for (size_t n = 0; n < frames; n++) {
-        double down_db = tw_loss_db(samples[n] / total), at = (double)n;
-        if (down_db < FROM_DB || down_db > TO_DB)
-            continue;
-        count++;
-        x += at;
-        y += down_db;
-        xx += at * at;
-        xy += at * down_db;
+        double down_db = tw_loss_db(samples[n] / total);
+        if (down_db >= FROM_DB && down_db <= TO_DB)
+            tw_line_fit_add(&fit, (double)n, down_db);
     }
-    return 60 * (count * xx - x * x) / (count * xy - x * y);
+    return 60 / tw_line_fit_slope(&fit);
 }
 
 static bool ring(const tw_fdn_options *options, const double *t60_s, size_t frames, tw_fft *fft)

@@ -8,8 +8,6 @@
 #include "io/band_reader.h"
 #include "io/workbook.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,24 +20,9 @@ typedef struct reading {
     tw_grid grid;
 } reading;
 
-/* Both a path and a name may hold colons. 0 if no file's name starts the argument. */
-static size_t path_length(const char *argument)
-{
-    if (tw_file_exists(argument))
-        return strlen(argument);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", argument);
-    for (char *colon = path; (colon = strchr(colon, ':')); *colon++ = ':') {
-        *colon = '\0';
-        if (tw_file_exists(path))
-            return strlen(path);
-    }
-    return 0;
-}
-
 bool tw_band_table_exists(const char *argument)
 {
-    return path_length(argument) > 0;
+    return tw_file_prefix(argument, ":") > 0;
 }
 
 static void take_suffixes(reading *in)
@@ -145,7 +128,7 @@ static tw_status read_table(reading *in, const char *argument)
     char *path = tw_arena_strdup(&r->table->arena, argument);
     if (!path)
         return tw_fail_memory(r->error);
-    size_t end = path_length(path), length;
+    size_t end = tw_file_prefix(path, ":"), length;
     if (end > 0 && path[end] == ':') {
         path[end] = '\0';
         in->choice = path + end + 1;

@@ -1,5 +1,7 @@
 #include "io/digest.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -28,9 +30,8 @@ tw_digest_text tw_digest_read(tw_digest digest)
 
 tw_status tw_digest_file(tw_digest *digest, const char *path, uint64_t most, tw_error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+    FILE *file;
+    TW_TRY(tw_open_input(path, NULL, &file, error));
     char block[1 << 16];
     for (size_t got; (got = fread(block, 1, most < sizeof block ? most : sizeof block, file)) > 0;
          most -= got)

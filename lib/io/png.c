@@ -1,10 +1,10 @@
 #include "io/png.h"
 
-#include <errno.h>
+#include "base/file.h"
+
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SIGNATURE_BYTES = 8, PIXEL_BYTES = 8 }; /* red, green, blue and alpha, in 16 bits each */
 
@@ -88,10 +88,8 @@ static tw_status read_file(reader *in, FILE *file, tw_grey_image *image)
 tw_status tw_png_read(const char *path, tw_run *run, tw_grey_image *image, tw_error *error)
 {
     *image = (tw_grey_image){0};
-    TW_TRY(tw_run_will_read(run, path, error));
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+    FILE *file;
+    TW_TRY(tw_open_input(path, run, &file, error));
     reader in = {png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning),
                  .error = error};
     in.info = png_create_info_struct(in.png);

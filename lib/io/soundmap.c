@@ -1,5 +1,6 @@
 #include "io/soundmap.h"
 
+#include "base/file.h"
 #include "base/outfile.h"
 #include "base/units.h"
 #include "io/digest.h"
@@ -199,10 +200,8 @@ tw_status tw_soundmap_read(const char *path, tw_run *run, tw_arena *arena, tw_so
                            tw_error *error)
 {
     *map = (tw_soundmap){.name = path};
-    TW_TRY(tw_run_will_read(run, path, error));
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return tw_fail(error, "%s: cannot open it: %s", path, strerror(errno));
+    FILE *file;
+    TW_TRY(tw_open_input(path, run, &file, error));
     tw_status status = read_map(file, arena, map, error);
     fclose(file);
     if (status != TW_OK)

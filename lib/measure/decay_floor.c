@@ -13,21 +13,11 @@ enum { ROUNDS = 5, TAIL_PARTS = 10, FIRST_TAIL_PARTS = 3 };
 /* Ours: what lies further than this under the peak is not followed. */
 #define DEEPEST_DB 100.0
 
-void tw_line_fit_add(tw_line_fit *fit, double step, double level_db)
-{
-    fit->count++;
-    fit->x += step;
-    fit->y += level_db;
-    fit->xx += step * step;
-    fit->xy += step * level_db;
-}
-
 bool tw_line_fit_falls(const tw_line_fit *fit, tw_decay_line *line)
 {
     if (fit->count < 3)
         return false;
-    double slope =
-        (fit->count * fit->xy - fit->x * fit->y) / (fit->count * fit->xx - fit->x * fit->x);
+    double slope = tw_line_fit_slope(fit);
     if (!(slope < 0))
         return false;
     *line = (tw_decay_line){(fit->y - slope * fit->x) / fit->count, slope};

@@ -6,6 +6,8 @@
 #ifndef TW_MEASURE_DECAY_FLOOR_H
 #define TW_MEASURE_DECAY_FLOOR_H
 
+#include "base/statistics.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,13 +15,6 @@
 typedef struct tw_decay_line {
     double start_db, db_per_step;
 } tw_decay_line;
-
-/* Points on the way to their least-squares line. Starts as {0}. */
-typedef struct tw_line_fit {
-    double count, x, y, xx, xy;
-} tw_line_fit;
-
-void tw_line_fit_add(tw_line_fit *fit, double step, double level_db);
 
 /* False unless there are three points or more, and they fall. */
 bool tw_line_fit_falls(const tw_line_fit *fit, tw_decay_line *line);

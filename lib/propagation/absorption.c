@@ -44,11 +44,16 @@ double tw_air_absorption_m2(const tw_settings *settings, int third, double volum
     return 4 * tw_air_per_m(settings, third) * volume_m3;
 }
 
+double tw_sabine_absorption_m2(double volume_m3, double t60_s, double speed_m_s)
+{
+    return 24 * log(10) * volume_m3 / (speed_m_s * t60_s);
+}
+
 double tw_sabine_s(const tw_settings *settings, int third, double volume_m3, double absorption_m2)
 {
     if (volume_m3 <= 0)
         return 0;
-    double for_one_second_m2 = 24 * log(10) * volume_m3 / settings->speed_of_sound_m_s;
+    double for_one_second_m2 = tw_sabine_absorption_m2(volume_m3, 1, settings->speed_of_sound_m_s);
     double all_m2 = absorption_m2 + tw_air_absorption_m2(settings, third, volume_m3);
     return for_one_second_m2 < all_m2 * TW_LONGEST_T60_S ? for_one_second_m2 / all_m2
                                                          : TW_LONGEST_T60_S;

@@ -32,6 +32,9 @@ double tw_air_per_m(const tw_settings *settings, int third);
 /* 4 m V: what the air of a room adds to its absorption area. */
 double tw_air_absorption_m2(const tw_settings *settings, int third, double volume_m3);
 
+/* All that a room must absorb to decay in this time. */
+double tw_sabine_absorption_m2(double volume_m3, double t60_s, double speed_m_s);
+
 /* `absorption_m2` is that of surfaces and openings; these add the air's. Both lie between 0 and
  * TW_LONGEST_T60_S, and are 0 for no volume. */
 double tw_sabine_s(const tw_settings *settings, int third, double volume_m3, double absorption_m2);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "dsp/fdn.h"
+#include "propagation/absorption.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -153,7 +154,7 @@ double tw_inlet_share(const tw_reverb_inlet *inlet, tw_vec3 listener_at)
  * not to, so that its tail starts at the right level. */
 static double least_absorption_m2(double volume_m3)
 {
-    return 24 * log(10) * volume_m3 / (TW_SPEED_OF_SOUND_M_S * TW_FDN_LONGEST_S);
+    return tw_sabine_absorption_m2(volume_m3, TW_FDN_LONGEST_S, TW_SPEED_OF_SOUND_M_S);
 }
 
 /* Ours. A tail that would be shorter than a network's shortest fades with the room's reflections.
