@@ -1,7 +1,7 @@
 /* What to offer at the Tab key. A value's placeholder says most of it, and a table the rest. */
 #include "describe.h"
 
-#include "base/bundle.h"
+#include "base/bundled.h"
 #include "base/file.h"
 #include "detect/detector.h"
 #include "diffraction/diffraction.h"

@@ -1,8 +1,8 @@
 #!/bin/sh
-# Prints a C file that holds the given files, for lib/base/bundle.h.
+# Prints a C file that holds the given files, for lib/base/bundled.h.
 set -eu
 
-echo '#include "base/bundle.h"'
+echo '#include "base/bundled.h"'
 index=0
 for path in "$@"; do
     echo "static const unsigned char file${index}[] = {"

@@ -4,9 +4,9 @@
  *
  *     tw_figure figure;
  *     tw_figure_init(&figure, "Booth");
- *     tw_figure_panel(&figure, &(tw_axes){.title = "glass", .y_label = "Loss (dB)", .bands =
- * true}); tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, "placard"); tw_figure_point(&figure,
- * 125, 18);
+ *     tw_figure_panel(&figure, &(tw_axes){.title = "glass", .bands = true});
+ *     tw_figure_series(&figure, TW_SERIES_LINE, TW_BLUE, "placard");
+ *     tw_figure_point(&figure, 125, 18);
  */
 #ifndef TW_BASE_FIGURE_H
 #define TW_BASE_FIGURE_H

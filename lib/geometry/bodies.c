@@ -26,7 +26,7 @@ typedef struct piece {
 typedef struct splitter {
     tw_shapes *shapes;
     tw_topology topology;
-    tw_cells cells;
+    tw_mesh_cells cells;
     uint32_t sheets; /* the one body of all open surfaces; those of the cells follow it */
 } splitter;
 
@@ -38,12 +38,12 @@ static bool add_facet(splitter *s, uint32_t side, uint32_t body)
     return tw_length(tw_twice_area(facet.corners)) == 0 || TW_ARRAY_PUSH(&s->shapes->facets, facet);
 }
 
-static uint32_t body_of(const splitter *s, const tw_cell *cell)
+static uint32_t body_of(const splitter *s, const tw_mesh_cell *cell)
 {
     return s->sheets + 1 + (uint32_t)(cell - s->cells.list.items);
 }
 
-static bool is_filled(const tw_cell *cell, tw_filling filling)
+static bool is_filled(const tw_mesh_cell *cell, tw_filling filling)
 {
     return cell && cell->filling == filling;
 }
@@ -53,8 +53,8 @@ static bool add_cell_face(splitter *s, uint32_t front)
 {
     bool bounds_matter = false, enough = true;
     for (uint32_t side = front; side < front + 2; side++) {
-        const tw_cell *cell = tw_cell_of(&s->cells, side),
-                      *behind = tw_cell_of(&s->cells, side ^ 1);
+        const tw_mesh_cell *cell = tw_cell_of(&s->cells, side),
+                           *behind = tw_cell_of(&s->cells, side ^ 1);
         if (is_filled(cell, TW_FILLING_MATTER))
             enough &= add_facet(s, side ^ 1, body_of(s, cell));
         else if (is_filled(cell, TW_FILLING_CAVITY) && !is_filled(behind, TW_FILLING_CAVITY))

@@ -35,10 +35,10 @@ static void measure_shells(const tw_topology *topology, shell *shells)
     }
 }
 
-static void add_side(const tw_topology *topology, tw_cells *cells, uint32_t side)
+static void add_side(const tw_topology *topology, tw_mesh_cells *cells, uint32_t side)
 {
     const tw_face *face = &topology->faces[side / 2];
-    tw_cell *cell = tw_cell_of(cells, side);
+    tw_mesh_cell *cell = tw_cell_of(cells, side);
     tw_vec3 corners[3];
     tw_side_corners(topology, side, corners);
     for (int k = 0; k < 3; k++)
@@ -53,7 +53,7 @@ static void add_side(const tw_topology *topology, tw_cells *cells, uint32_t side
     cell->first_side = side;
 }
 
-static bool take_cells(tw_topology *topology, shell *shells, tw_cells *cells)
+static bool take_cells(tw_topology *topology, shell *shells, tw_mesh_cells *cells)
 {
     uint32_t sides = (uint32_t)(2 * topology->face_count);
     measure_shells(topology, shells);
@@ -61,10 +61,10 @@ static bool take_cells(tw_topology *topology, shell *shells, tw_cells *cells)
         shell *s = &shells[side];
         if (2 * s->volume_m3 <= TW_ON_SURFACE_M * s->area_m2)
             continue;
-        if (!TW_ARRAY_PUSH(&cells->list, (tw_cell){.bounds = TW_NO_BOUNDS,
-                                                   .volume_m3 = s->volume_m3,
-                                                   .area_m2 = s->area_m2,
-                                                   .first_side = TW_NO_SIDE}))
+        if (!TW_ARRAY_PUSH(&cells->list, (tw_mesh_cell){.bounds = TW_NO_BOUNDS,
+                                                        .volume_m3 = s->volume_m3,
+                                                        .area_m2 = s->area_m2,
+                                                        .first_side = TW_NO_SIDE}))
             return false;
         s->cell = (uint32_t)cells->list.count;
     }
@@ -83,7 +83,7 @@ static bool take_cells(tw_topology *topology, shell *shells, tw_cells *cells)
     return true;
 }
 
-static tw_status find_some(tw_topology *topology, bool across_materials, tw_cells *cells,
+static tw_status find_some(tw_topology *topology, bool across_materials, tw_mesh_cells *cells,
                            tw_error *error)
 {
     TW_TRY(tw_topology_join(topology, across_materials, error));
@@ -93,7 +93,7 @@ static tw_status find_some(tw_topology *topology, bool across_materials, tw_cell
     return enough ? TW_OK : tw_fail_memory(error);
 }
 
-tw_status tw_find_cells(tw_topology *topology, tw_cells *cells, tw_error *error)
+tw_status tw_find_cells(tw_topology *topology, tw_mesh_cells *cells, tw_error *error)
 {
     cells->of_side = tw_arena_alloc(&topology->arena, 2 * topology->face_count, sizeof(uint32_t));
     cells->next_side = tw_arena_alloc(&topology->arena, 2 * topology->face_count, sizeof(uint32_t));

@@ -21,9 +21,9 @@ typedef struct tw_vote {
 
 void tw_vote_for(tw_vote *vote, tw_tag tag, double area_m2);
 
-typedef struct tw_cell {
+typedef struct tw_mesh_cell {
     tw_filling filling;
-    const struct tw_cell *container; /* the smallest cell round it, if it might be a cavity */
+    const struct tw_mesh_cell *container; /* the smallest cell round it, if it might be a cavity */
     tw_vote vote;
     tw_bounds bounds;
     double volume_m3, area_m2;
@@ -32,24 +32,24 @@ typedef struct tw_cell {
     double nested_m3;             /* of the cells whose container it is */
     bool adjoins_room;
     uint32_t first_side;
-} tw_cell;
+} tw_mesh_cell;
 
-typedef struct tw_cells {
-    TW_ARRAY(tw_cell) list;
+typedef struct tw_mesh_cells {
+    TW_ARRAY(tw_mesh_cell) list;
     uint32_t *of_side;   /* 1 + the cell that each side looks into, or 0 */
     uint32_t *next_side; /* of the same cell */
-} tw_cells;
+} tw_mesh_cells;
 
 /* Faces that bound a cell become spent. `cells` starts as {0}; the caller frees its list, and the
  * rest is in the topology's arena. */
-tw_status tw_find_cells(tw_topology *topology, tw_cells *cells, tw_error *error);
+tw_status tw_find_cells(tw_topology *topology, tw_mesh_cells *cells, tw_error *error);
 
 /* Decides each cell's filling. */
-tw_status tw_fill_cells(const tw_mesh *mesh, const tw_topology *topology, tw_cells *cells,
+tw_status tw_fill_cells(const tw_mesh *mesh, const tw_topology *topology, tw_mesh_cells *cells,
                         tw_error *error);
 
 /* NULL for a side that looks into none. */
-static inline tw_cell *tw_cell_of(const tw_cells *cells, uint32_t side)
+static inline tw_mesh_cell *tw_cell_of(const tw_mesh_cells *cells, uint32_t side)
 {
     return cells->of_side[side] ? &cells->list.items[cells->of_side[side] - 1] : NULL;
 }

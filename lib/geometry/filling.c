@@ -11,28 +11,28 @@ enum { FACES_TRIED = 12 };
 typedef struct nesting {
     const tw_mesh *mesh;
     const tw_topology *topology;
-    const tw_cells *cells;
+    const tw_mesh_cells *cells;
     tw_tree tree;
 } nesting;
 
-static bool is_roomy(const tw_cell *cell)
+static bool is_roomy(const tw_mesh_cell *cell)
 {
     return 2 * cell->volume_m3 > TW_ROOMY_M * cell->area_m2;
 }
 
-static bool faces_inward(const tw_cell *cell)
+static bool faces_inward(const tw_mesh_cell *cell)
 {
     return cell->inward_m2 > 0.75 * cell->area_m2;
 }
 
-static bool faces_outward(const tw_cell *cell)
+static bool faces_outward(const tw_mesh_cell *cell)
 {
     return cell->outward_m2 > 0.75 * cell->area_m2;
 }
 
 /* The solid angles of a skin's faces add up to a sphere from inside, and to nothing from outside.
  * Each is by Van Oosterom and Strackee's formula (1983). */
-static bool surrounds(const nesting *n, const tw_cell *cell, tw_vec3 point)
+static bool surrounds(const nesting *n, const tw_mesh_cell *cell, tw_vec3 point)
 {
     double half_angle = 0;
     for (uint32_t side = cell->first_side; side != TW_NO_SIDE; side = n->cells->next_side[side]) {
@@ -46,12 +46,13 @@ static bool surrounds(const nesting *n, const tw_cell *cell, tw_vec3 point)
     return fabs(half_angle) > TW_PI;
 }
 
-static bool fills_most_of(const tw_cell *inner, const tw_cell *outer)
+static bool fills_most_of(const tw_mesh_cell *inner, const tw_mesh_cell *outer)
 {
     return inner->volume_m3 > outer->volume_m3 / 2;
 }
 
-static bool may_hold_as_cavity(const nesting *n, const tw_cell *outer, const tw_cell *inner)
+static bool may_hold_as_cavity(const nesting *n, const tw_mesh_cell *outer,
+                               const tw_mesh_cell *inner)
 {
     const tw_mesh_triangle *triangles = n->mesh->triangles;
     if (outer->volume_m3 <= inner->volume_m3 ||
@@ -71,13 +72,13 @@ static bool may_hold_as_cavity(const nesting *n, const tw_cell *outer, const tw_
 }
 
 /* The smaller wins, and then the earlier, so that the shape of the tree does not matter. */
-static bool is_tighter(const tw_cell *outer, const tw_cell *best)
+static bool is_tighter(const tw_mesh_cell *outer, const tw_mesh_cell *best)
 {
     return !best || outer->volume_m3 < best->volume_m3 ||
            (outer->volume_m3 == best->volume_m3 && outer < best);
 }
 
-static void find_container(const nesting *n, uint32_t at, tw_cell *cell)
+static void find_container(const nesting *n, uint32_t at, tw_mesh_cell *cell)
 {
     const tw_fork *node = &n->tree.nodes.items[at];
     for (int k = 0; k < TW_BRANCHES; k++) {
@@ -89,7 +90,8 @@ static void find_container(const nesting *n, uint32_t at, tw_cell *cell)
         if (branch.count == 0)
             find_container(n, branch.first, cell);
         for (uint32_t i = 0; i < branch.count; i++) {
-            const tw_cell *outer = &n->cells->list.items[n->tree.items.items[branch.first + i]];
+            const tw_mesh_cell *outer =
+                &n->cells->list.items[n->tree.items.items[branch.first + i]];
             if (is_tighter(outer, cell->container) && may_hold_as_cavity(n, outer, cell))
                 cell->container = outer;
         }
@@ -98,7 +100,7 @@ static void find_container(const nesting *n, uint32_t at, tw_cell *cell)
 
 static tw_status nest(nesting *n, tw_error *error)
 {
-    tw_cell *cells = n->cells->list.items;
+    tw_mesh_cell *cells = n->cells->list.items;
     size_t count = n->cells->list.count;
     tw_bounds *bounds = calloc(count, sizeof *bounds);
     if (!bounds)
@@ -116,16 +118,16 @@ static tw_status nest(nesting *n, tw_error *error)
 }
 
 /* Solids that touch have a face each. One face between two roomy cells is a partition. */
-static void find_partitions(const tw_topology *topology, const tw_cells *cells)
+static void find_partitions(const tw_topology *topology, const tw_mesh_cells *cells)
 {
     for (uint32_t f = 0; f < topology->face_count; f++) {
-        tw_cell *front = tw_cell_of(cells, 2 * f), *back = tw_cell_of(cells, 2 * f + 1);
+        tw_mesh_cell *front = tw_cell_of(cells, 2 * f), *back = tw_cell_of(cells, 2 * f + 1);
         if (front && back && !topology->faces[f].two_sided && is_roomy(front) && is_roomy(back))
             front->adjoins_room = back->adjoins_room = true;
     }
 }
 
-static bool is_inner_skin(const tw_cell *inner, const tw_cell *outer)
+static bool is_inner_skin(const tw_mesh_cell *inner, const tw_mesh_cell *outer)
 {
     if (faces_inward(inner) && !faces_inward(outer))
         return true;
@@ -134,7 +136,7 @@ static bool is_inner_skin(const tw_cell *inner, const tw_cell *outer)
     return related && (is_roomy(inner) || fills_most_of(inner, outer));
 }
 
-static tw_filling filling_of(const tw_cell *cell)
+static tw_filling filling_of(const tw_mesh_cell *cell)
 {
     if (cell->container && cell->container->filling == TW_FILLING_MATTER &&
         is_inner_skin(cell, cell->container))
@@ -148,27 +150,28 @@ static tw_filling filling_of(const tw_cell *cell)
 
 static int larger_first(const void *left, const void *right)
 {
-    double a = (*(tw_cell *const *)left)->volume_m3, b = (*(tw_cell *const *)right)->volume_m3;
+    double a = (*(tw_mesh_cell *const *)left)->volume_m3,
+           b = (*(tw_mesh_cell *const *)right)->volume_m3;
     return (a < b) - (a > b);
 }
 
 /* A container is larger than what it holds, and so is decided first. */
-static tw_status decide(const tw_cells *cells, tw_error *error)
+static tw_status decide(const tw_mesh_cells *cells, tw_error *error)
 {
     size_t count = cells->list.count;
-    tw_cell **order = calloc(count, sizeof(tw_cell *));
+    tw_mesh_cell **order = calloc(count, sizeof(tw_mesh_cell *));
     if (!order)
         return tw_fail_memory(error);
     for (size_t i = 0; i < count; i++)
         order[i] = &cells->list.items[i];
-    qsort(order, count, sizeof(tw_cell *), larger_first);
+    qsort(order, count, sizeof(tw_mesh_cell *), larger_first);
     for (size_t i = 0; i < count; i++)
         order[i]->filling = filling_of(order[i]);
     free(order);
     return TW_OK;
 }
 
-tw_status tw_fill_cells(const tw_mesh *mesh, const tw_topology *topology, tw_cells *cells,
+tw_status tw_fill_cells(const tw_mesh *mesh, const tw_topology *topology, tw_mesh_cells *cells,
                         tw_error *error)
 {
     if (cells->list.count == 0)

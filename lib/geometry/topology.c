@@ -10,17 +10,17 @@
 /* Faces round an edge that are nearer than this lie on one another. */
 #define COINCIDENT_RAD 1e-3
 
-typedef struct tw_edge {
+typedef struct tw_mesh_edge {
     uint32_t low, high; /* its points */
     int material;
     uint32_t apex; /* the face's third point */
     uint32_t face;
     bool rising; /* the face's winding runs from low to high */
-} tw_edge;
+} tw_mesh_edge;
 
 /* A face as it stands round an edge that several share. */
 typedef struct blade {
-    const tw_edge *edge;
+    const tw_mesh_edge *edge;
     uint32_t patch;
     uint64_t kin; /* what it may share with the blade that it belongs to */
     double angle_rad;
@@ -77,7 +77,7 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
 
 static int compare_edges(const void *left, const void *right)
 {
-    const tw_edge *a = left, *b = right;
+    const tw_mesh_edge *a = left, *b = right;
     if (a->low != b->low)
         return COMPARE(a->low, b->low);
     if (a->high != b->high)
@@ -96,18 +96,18 @@ static void list_edges(tw_topology *topology)
         face->spent = p[0] == p[1] || p[1] == p[2] || p[2] == p[0];
         for (int k = 0; !face->spent && k < 3; k++) {
             uint32_t from = p[k], to = p[(k + 1) % 3];
-            topology->edges[topology->edge_count++] = (tw_edge){from < to ? from : to,
-                                                                from < to ? to : from,
-                                                                face->tag.material,
-                                                                p[(k + 2) % 3],
-                                                                f,
-                                                                from < to};
+            topology->edges[topology->edge_count++] = (tw_mesh_edge){from < to ? from : to,
+                                                                     from < to ? to : from,
+                                                                     face->tag.material,
+                                                                     p[(k + 2) % 3],
+                                                                     f,
+                                                                     from < to};
         }
     }
-    qsort(topology->edges, topology->edge_count, sizeof(tw_edge), compare_edges);
+    qsort(topology->edges, topology->edge_count, sizeof(tw_mesh_edge), compare_edges);
 }
 
-static bool same_edge(const tw_edge *a, const tw_edge *b, bool across_materials)
+static bool same_edge(const tw_mesh_edge *a, const tw_mesh_edge *b, bool across_materials)
 {
     return a->low == b->low && a->high == b->high &&
            (across_materials || a->material == b->material);
@@ -115,9 +115,9 @@ static bool same_edge(const tw_edge *a, const tw_edge *b, bool across_materials)
 
 static void drop_repeats(tw_topology *topology)
 {
-    const tw_edge *kept = topology->edges;
+    const tw_mesh_edge *kept = topology->edges;
     for (size_t i = 1; i < topology->edge_count; i++) {
-        const tw_edge *edge = &topology->edges[i];
+        const tw_mesh_edge *edge = &topology->edges[i];
         if (same_edge(kept, edge, false) && kept->apex == edge->apex) {
             topology->faces[edge->face].spent = true;
             topology->faces[kept->face].two_sided |= kept->rising != edge->rising;
@@ -133,7 +133,7 @@ tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology
     size_t count = topology->face_count = mesh->triangle_count;
     topology->points = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_vec3));
     topology->faces = tw_arena_alloc(&topology->arena, count, sizeof(tw_face));
-    topology->edges = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_edge));
+    topology->edges = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_mesh_edge));
     topology->shells = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->patches = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->rims = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
@@ -161,7 +161,7 @@ static void unite(uint32_t *sets, uint32_t a, uint32_t b)
 }
 
 /* The side that looks counter-clockwise round the edge. The other is this ^ 1. */
-static uint32_t leading_side(const tw_edge *edge)
+static uint32_t leading_side(const tw_mesh_edge *edge)
 {
     return 2 * edge->face + !edge->rising;
 }
@@ -227,7 +227,7 @@ static void stack_coincident(tw_topology *topology, blade *a, blade *b)
     const blade *earlier = a->patch < b->patch ? a : b;
     bool front_leads = topology->patches[leading_side(earlier->edge)] == earlier->patch;
     if (front_leads != (earlier == a)) {
-        const tw_edge *swapped = a->edge;
+        const tw_mesh_edge *swapped = a->edge;
         uint32_t patch = a->patch;
         a->edge = b->edge, a->patch = b->patch;
         b->edge = swapped, b->patch = patch;
@@ -268,11 +268,11 @@ typedef enum edge_job { JOIN_PLAIN, MARK_RIMS, JOIN_OTHERS } edge_job;
 static bool walk_edges(tw_topology *topology, bool across_materials, edge_job job,
                        blade_array *blades)
 {
-    const tw_edge *edge = topology->edges, *end = edge + topology->edge_count;
+    const tw_mesh_edge *edge = topology->edges, *end = edge + topology->edge_count;
     while (edge < end) {
         blades->count = 0;
-        for (const tw_edge *first = edge; edge < end && same_edge(first, edge, across_materials);
-             edge++) {
+        for (const tw_mesh_edge *first = edge;
+             edge < end && same_edge(first, edge, across_materials); edge++) {
             if (topology->faces[edge->face].spent)
                 continue;
             const uint32_t *sides = &topology->patches[2 * (size_t)edge->face];
@@ -314,9 +314,9 @@ void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces)
 {
     for (uint32_t f = 0; f < topology->face_count; f++)
         lowest_faces[f] = f;
-    const tw_edge *last = NULL;
+    const tw_mesh_edge *last = NULL;
     for (size_t i = 0; i < topology->edge_count; i++) {
-        const tw_edge *edge = &topology->edges[i];
+        const tw_mesh_edge *edge = &topology->edges[i];
         if (topology->faces[edge->face].spent)
             continue;
         if (last && same_edge(last, edge, true))

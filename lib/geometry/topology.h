@@ -18,10 +18,10 @@ typedef struct tw_topology {
     tw_arena arena;
     tw_vec3 *points;
     size_t face_count, edge_count;
-    tw_face *faces;        /* in the order of the mesh's triangles */
-    struct tw_edge *edges; /* one for each face that uses it, sorted */
-    uint32_t *shells;      /* for each side, the lowest side of its shell, as last joined */
-    uint32_t *patches;     /* the same, had only edges of exactly two faces been joined */
+    tw_face *faces;             /* in the order of the mesh's triangles */
+    struct tw_mesh_edge *edges; /* one for each face that uses it, sorted */
+    uint32_t *shells;           /* for each side, the lowest side of its shell, as last joined */
+    uint32_t *patches;          /* the same, had only edges of exactly two faces been joined */
     uint64_t *rims; /* for each patch, by its lowest face, a hash of the edges at which it ends */
 } tw_topology;
 

@@ -1,6 +1,6 @@
 #include "material/library.h"
 
-#include "base/bundle.h"
+#include "base/bundled.h"
 #include "base/index.h"
 #include "base/text.h"
 #include "material/predict.h"

@@ -1,6 +1,6 @@
 #include "propagation/scheduler.h"
 
-#include "propagation/scheduler_voice.h"
+#include "propagation/ray_memory.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "report/scan_record.h"
 
-#include "base/bundle.h"
+#include "base/bundled.h"
 #include "base/file.h"
 #include "base/outfile.h"
 #include "base/utf8.h"

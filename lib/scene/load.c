@@ -1,7 +1,7 @@
 /* From a file to a scene: finding it, overrides, the format's version, and each section in turn. */
 #include "scene/loader.h"
 
-#include "base/bundle.h"
+#include "base/bundled.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "scene/names.h"

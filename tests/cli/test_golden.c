@@ -1,6 +1,6 @@
 #include "support/scenes.h"
 
-#include "base/bundle.h"
+#include "base/bundled.h"
 #include "base/file.h"
 #include "scene/settings.h"
 

@@ -1,4 +1,4 @@
-#include "propagation/scheduler_voice.h"
+#include "propagation/ray_memory.h"
 
 #include <string.h>
 

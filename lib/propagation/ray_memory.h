@@ -2,8 +2,8 @@
  *
  * An update casts the source's own ray, and then owes either the next few points in turn or, after
  * a sudden change, all of them. */
-#ifndef TW_PROPAGATION_SCHEDULER_VOICE_H
-#define TW_PROPAGATION_SCHEDULER_VOICE_H
+#ifndef TW_PROPAGATION_RAY_MEMORY_H
+#define TW_PROPAGATION_RAY_MEMORY_H
 
 #include "propagation/transmission.h"
 

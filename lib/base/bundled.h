@@ -1,6 +1,6 @@
 /* The scenes and materials that are built into the library, so that it works from anywhere. */
-#ifndef TW_BASE_BUNDLE_H
-#define TW_BASE_BUNDLE_H
+#ifndef TW_BASE_BUNDLED_H
+#define TW_BASE_BUNDLED_H
 
 #include <stddef.h>
 
