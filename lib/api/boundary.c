@@ -1,6 +1,6 @@
 #include "api/boundary.h"
 
-#include "geometry/geometry.h"
+#include "geometry/bounds.h"
 
 #include <string.h>
 
@@ -93,9 +93,9 @@ tw_status tw_export_struct(const void *ours, void *theirs, tw_error *error)
 
 tw_status tw_import_point(const double *xyz, tw_vec3 *point, tw_error *error)
 {
-    for (int i = 0; i < 3; i++)
-        if (!(fabs(xyz[i]) <= TW_FARTHEST_M))
-            return tw_fail(error, "a coordinate must be a number within %g m of 0", TW_FARTHEST_M);
-    *point = (tw_vec3){xyz[0], xyz[1], xyz[2]};
+    tw_vec3 given = {xyz[0], xyz[1], xyz[2]};
+    if (!tw_within_reach(given))
+        return tw_fail(error, "a coordinate must be a number within %g m of 0", TW_FARTHEST_M);
+    *point = given;
     return TW_OK;
 }

@@ -85,6 +85,16 @@ int tw_band_first_third(tw_bands bands, int index)
     return bands.first_third + index * tw_bands_width(bands);
 }
 
+int tw_band_middle_third(tw_bands bands, int index)
+{
+    return tw_band_first_third(bands, index) + tw_bands_width(bands) / 2;
+}
+
+double tw_third_nominal_hz(int third)
+{
+    return third_labels_hz[third];
+}
+
 int tw_band_holding(tw_bands bands, int third)
 {
     int index = (third - bands.first_third) / tw_bands_width(bands);
@@ -95,7 +105,7 @@ double tw_band_nominal_hz(tw_bands bands, int index)
 {
     if (tw_bands_are_three(bands))
         return three_centres_hz[index]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn)
-    return third_labels_hz[tw_band_first_third(bands, index) + tw_bands_width(bands) / 2];
+    return tw_third_nominal_hz(tw_band_middle_third(bands, index));
 }
 
 double tw_band_centre_hz(tw_bands bands, int index)

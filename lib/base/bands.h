@@ -43,6 +43,10 @@ bool tw_bands_equal(tw_bands a, tw_bands b);
 /* Band `index` holds tw_bands_width() thirds, from tw_band_first_third() up. */
 int tw_bands_width(tw_bands bands);
 int tw_band_first_third(tw_bands bands, int index);
+int tw_band_middle_third(tw_bands bands, int index);
+
+/* The label of a third on the ladder. */
+double tw_third_nominal_hz(int third);
 
 /* The band that holds a third, or the nearest at either end of the set. */
 int tw_band_holding(tw_bands bands, int third);

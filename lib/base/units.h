@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define TW_PI 3.14159265358979323846
+#define TW_GOLDEN_ANGLE_RAD 2.39996322972865332 /* pi (3 - sqrt 5) */
 #define TW_SPEED_OF_SOUND_M_S 343.0
 
 /* Losses are reported up to here, so that perfect silence is still a finite number. */

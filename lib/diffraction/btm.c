@@ -30,15 +30,6 @@ tw_btm_beta tw_btm_beta_of(const tw_edge *edge)
     return beta;
 }
 
-static double complex sum_along(const tw_btm_beta *beta, const tw_btm_tail *path)
-{
-#if TW_HAS_AVX2
-    if (tw_cpu_runs_avx2())
-        return tw_btm_tail_sum_avx2(beta, path);
-#endif
-    return tw_btm_tail_sum(beta, path);
-}
-
 /* -(nu / 4 pi) T(eta), as a wave, where q = sinh^2(eta / 2). */
 static tw_wave tail(const tw_wedge *wedge, const tw_btm_beta *beta, double k, double q)
 {
@@ -49,7 +40,7 @@ static tw_wave tail(const tw_wedge *wedge, const tw_btm_beta *beta, double k, do
     /* The nearest singularity sets the scale: the apex, or from there the nearest pole of beta. */
     double nearest_q = q > 0 ? fmin(q, 1) : beta->spike_width * beta->spike_width / 4;
     tw_btm_tail path = {q, 1 / (4 * k * k * radii), slope, fmin(1, nearest_q / slope)};
-    return (tw_wave){length_m, sum_along(beta, &path) * I *
+    return (tw_wave){length_m, TW_KERNEL(tw_btm_tail_sum)(beta, &path) * I *
                                    (beta->nu * TW_TAIL_STEP / (16 * TW_PI * k * radii))};
 }
 

@@ -37,7 +37,7 @@ tw_convolver *tw_convolver_create(size_t block_frames, size_t tap_count, size_t 
     convolver->bin_count = block_frames + 1;
     convolver->partitions = (tap_count + block_frames - 1) / block_frames;
     convolver->stride = (convolver->bin_count + LINE_BINS - 1) / LINE_BINS * LINE_BINS;
-    convolver->add_products = tw_best_product_kernel();
+    convolver->add_products = TW_KERNEL(tw_add_products);
 
     convolver->fft = tw_fftf_create(2 * block_frames);
     convolver->last_block = calloc(block_frames, sizeof *convolver->last_block);

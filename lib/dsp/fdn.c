@@ -139,7 +139,7 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
         fdn->corner[fdn->octaves - 1] = warped(fdn, corner_hz);
     }
     fdn->shelves.count = fdn->octaves - 1;
-    fdn->shelve = tw_best_shelving_kernel();
+    fdn->shelve = TW_KERNEL(tw_shelve);
     return fdn;
 }
 
@@ -209,7 +209,7 @@ void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
 {
     double wanted[OCTAVES] = {0};
     for (int i = 0; i < fdn->octaves; i++) {
-        double time_s = t60_s[tw_band_first_third(tw_bands_all(TW_BANDS_OCTAVE), i) + 1];
+        double time_s = t60_s[tw_band_middle_third(tw_bands_all(TW_BANDS_OCTAVE), i)];
         fdn->target[i] = wanted[i] = 60 / fmin(fmax(time_s, TW_FDN_SHORTEST_S), TW_FDN_LONGEST_S);
     }
     for (int round = 0; round < FIT_ROUNDS; round++)

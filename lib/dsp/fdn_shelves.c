@@ -29,12 +29,3 @@ void tw_shelve(tw_fdn_shelves *shelves, tw_fdn_run *run, size_t frames)
             s->state[1][i] = tw_flush(s->state[1][i]);
         }
 }
-
-tw_shelving_kernel *tw_best_shelving_kernel(void)
-{
-#if TW_HAS_AVX2
-    if (tw_cpu_runs_avx2())
-        return tw_shelve_avx2;
-#endif
-    return tw_shelve;
-}

@@ -36,7 +36,4 @@ tw_shelving_kernel tw_shelve;
 tw_shelving_kernel tw_shelve_avx2;
 #endif
 
-/* The fastest that this CPU runs. */
-tw_shelving_kernel *tw_best_shelving_kernel(void);
-
 #endif

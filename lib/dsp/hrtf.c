@@ -1,5 +1,6 @@
 #include "dsp/hrtf.h"
 
+#include "base/stream.h"
 #include "base/units.h"
 #include "dsp/fft.h"
 #include "dsp/sinc.h"
@@ -173,7 +174,7 @@ void tw_hrtf_pair(const tw_hrtf *hrtf, tw_vec3 direction, float *left, float *ri
 
 static bool is_usable_rate(double rate_hz)
 {
-    return rate_hz >= TW_HRTF_MIN_RATE_HZ && rate_hz <= TW_HRTF_MAX_RATE_HZ;
+    return rate_hz >= TW_MIN_RATE_HZ && rate_hz <= TW_MAX_RATE_HZ;
 }
 
 static const char *fault_of(const tw_sofa *sofa, size_t index)
@@ -195,8 +196,7 @@ static tw_status validate(const tw_sofa *sofa, int rate_hz, tw_error *error)
 {
     if (!is_usable_rate(rate_hz) || !is_usable_rate(sofa->rate_hz))
         return tw_fail(error, "%s: cannot go from %g Hz to %d Hz; both must be from %d to %d Hz",
-                       sofa->name, sofa->rate_hz, rate_hz, TW_HRTF_MIN_RATE_HZ,
-                       TW_HRTF_MAX_RATE_HZ);
+                       sofa->name, sofa->rate_hz, rate_hz, TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
     if (sofa->count == 0 || sofa->taps == 0)
         return tw_fail(error, "%s: holds no responses; use another file", sofa->name);
     for (size_t index = 0; index < sofa->count; index++) {

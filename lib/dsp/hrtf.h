@@ -11,8 +11,6 @@
 
 #include "io/sofa.h"
 
-enum { TW_HRTF_MIN_RATE_HZ = 8000, TW_HRTF_MAX_RATE_HZ = 384000 };
-
 /* Immutable, so threads may share one. */
 typedef struct tw_hrtf tw_hrtf;
 

@@ -11,12 +11,3 @@ void tw_add_products(float complex *restrict sum, const float complex *a, const 
         parts[i + 1] += x[i] * y[i + 1] + x[i + 1] * y[i];
     }
 }
-
-tw_product_kernel *tw_best_product_kernel(void)
-{
-#if TW_HAS_AVX2
-    if (tw_cpu_runs_avx2())
-        return tw_add_products_avx2;
-#endif
-    return tw_add_products;
-}

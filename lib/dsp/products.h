@@ -17,7 +17,4 @@ tw_product_kernel tw_add_products;
 tw_product_kernel tw_add_products_avx2;
 #endif
 
-/* The fastest that this CPU runs. */
-tw_product_kernel *tw_best_product_kernel(void);
-
 #endif

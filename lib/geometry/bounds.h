@@ -54,4 +54,17 @@ static inline bool tw_within_reach(tw_vec3 point)
            fabs(point.z) <= TW_FARTHEST_M;
 }
 
+static inline double tw_bounds_volume_m3(const tw_bounds *bounds)
+{
+    tw_vec3 size = tw_sub(bounds->max, bounds->min);
+    return size.x * size.y * size.z;
+}
+
+typedef struct tw_span {
+    double from, to; /* empty unless from <= to */
+} tw_span;
+
+/* The part of `span` for which origin + t * direction lies in a box. */
+tw_span tw_clip_to_box(tw_span span, tw_vec3 origin, tw_vec3 direction, tw_bounds box);
+
 #endif

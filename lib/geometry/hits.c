@@ -11,10 +11,6 @@ typedef struct walk {
     tw_vec3 per_direction[TW_MAX_RAYS];
 } walk;
 
-typedef struct span {
-    double from, to;
-} span;
-
 const tw_ray_kernels *tw_best_ray_kernels(void)
 {
 #if TW_HAS_AVX2
@@ -41,11 +37,11 @@ static void meet_leaf(const tw_meeting *meeting, tw_branch leaf, size_t first)
     }
 }
 
-static inline span clip_ray(span along, double low, double high, double per_direction)
+static inline tw_span clip_ray(tw_span along, double low, double high, double per_direction)
 {
     double a = (low - TW_ON_SURFACE_M) * per_direction;
     double b = (high + TW_ON_SURFACE_M) * per_direction;
-    return (span){tw_most(along.from, tw_least(a, b)), tw_least(along.to, tw_most(a, b))};
+    return (tw_span){tw_most(along.from, tw_least(a, b)), tw_least(along.to, tw_most(a, b))};
 }
 
 /* The first ray from `first` on that meets the bounds, or the number of rays. */
@@ -54,7 +50,7 @@ static size_t first_to_meet(const walk *w, tw_bounds bounds, size_t first)
     const tw_fan *fan = w->meeting->fan;
     tw_vec3 low = tw_sub(bounds.min, w->start), high = tw_sub(bounds.max, w->start);
     for (; first < fan->count; first++) {
-        span along = {-TW_OVERSHOOT_M, fan->rays[first].length_m + TW_OVERSHOOT_M};
+        tw_span along = {-TW_OVERSHOOT_M, fan->rays[first].length_m + TW_OVERSHOOT_M};
         along = clip_ray(along, low.x, high.x, w->per_direction[first].x);
         along = clip_ray(along, low.y, high.y, w->per_direction[first].y);
         along = clip_ray(along, low.z, high.z, w->per_direction[first].z);

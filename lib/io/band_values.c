@@ -23,7 +23,7 @@ tw_status tw_band_values_set(tw_band_values *values, const char *label, double v
                        label);
     if (values->given[third])
         return tw_fail(error, "the %g Hz band is given twice; keep one",
-                       tw_band_nominal_hz(tw_bands_all(TW_BANDS_THIRD), third));
+                       tw_third_nominal_hz(third));
     values->value[third] = value;
     values->given[third] = true;
     return TW_OK;
@@ -39,7 +39,7 @@ tw_bands tw_band_values_span(const tw_band_values *values)
             continue;
         first = first < 0 ? third : first;
         last = third;
-        only_octaves &= third == tw_band_first_third(octaves, tw_band_holding(octaves, third)) + 1;
+        only_octaves &= third == tw_band_middle_third(octaves, tw_band_holding(octaves, third));
     }
     if (first < 0)
         return (tw_bands){TW_BANDS_THIRD, 0, 0};

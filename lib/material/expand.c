@@ -13,7 +13,7 @@ enum { MAX_UNKNOWNS = MAX_THIRDS + MAX_OCTAVES, MAX_STEPS = 60, MAX_HALVINGS = 1
 static double band_value(const tw_band_values *values, tw_bands span, int band)
 {
     int width = tw_bands_width(span);
-    int middle = tw_band_first_third(span, band) + width / 2;
+    int middle = tw_band_middle_third(span, band);
     if (values->given[middle])
         return values->value[middle];
     int below = middle, above = middle;

@@ -29,7 +29,7 @@ static tw_status check_range(const tw_band_values *values, const char *key, doub
         if (tw_band_values_span(values).count == TW_THIRDS && value == values->value[TW_THIRDS - 1])
             return tw_fail(error, "%s is %g, but must be from 0 to %g", key, value, most);
         return tw_fail(error, "%s is %g at %g Hz, but must be from 0 to %g", key, value,
-                       tw_band_nominal_hz(tw_bands_all(TW_BANDS_THIRD), third), most);
+                       tw_third_nominal_hz(third), most);
     }
     return TW_OK;
 }
@@ -84,7 +84,7 @@ static void flag_thirds(tw_material *material)
     tw_bands span = material->placard_bands;
     int width = tw_bands_width(span);
     for (int third = 0; third < TW_THIRDS; third++) {
-        int middle = tw_band_first_third(span, tw_band_holding(span, third)) + width / 2;
+        int middle = tw_band_middle_third(span, tw_band_holding(span, third));
         uint8_t flags = 0;
         if (third < span.first_third || third >= tw_band_first_third(span, span.count))
             flags = TW_BAND_EXTRAPOLATED;

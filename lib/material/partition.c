@@ -39,11 +39,6 @@ static const char *why_an_estimate(const tw_material *material, tw_band_kind kin
     return NULL;
 }
 
-static int middle_third(tw_bands bands, int band)
-{
-    return tw_band_first_third(bands, band) + tw_bands_width(bands) / 2;
-}
-
 /* Tau times area in a band: as the placard has it, and with its lower limits lifted. */
 typedef struct open_area {
     double m2, least_m2;
@@ -58,7 +53,7 @@ static open_area open_area_of(const tw_part *parts, size_t count, tw_bands bands
         const tw_material *material = parts[i].material;
         tw_bands placard = material->placard_bands;
         for (int third = first; third < first + width; third++) {
-            int cell = middle_third(placard, tw_band_holding(placard, third));
+            int cell = tw_band_middle_third(placard, tw_band_holding(placard, third));
             double tau = material->thirds.tau[third], m2 = parts[i].area_m2 / width;
             open.m2 += m2 * tau;
             open.least_m2 += m2 * (material->spec.is_lower_limit[cell] ? material->spec.leak : tau);
@@ -76,7 +71,7 @@ static tw_rating_curve curve_of(const tw_part *parts, size_t count, tw_bands ban
     tw_rating_curve curve = {0};
     for (int band = 0; band < bands.count; band++) {
         open_area open = open_area_of(parts, count, bands, band);
-        int third = middle_third(bands, band);
+        int third = tw_band_middle_third(bands, band);
         curve.db.given[third] = open.is_known;
         curve.db.value[third] = tw_loss_db(open.m2 / area_m2);
         curve.headroom_db[third] = tw_loss_db(open.least_m2 / open.m2);
@@ -113,7 +108,7 @@ double tw_partition_share(const tw_partition *partition, size_t part)
         return NAN;
     double own = 0, all = 0;
     for (int band = 0; band < partition->bands.count; band++) {
-        int third = middle_third(partition->bands, band);
+        int third = tw_band_middle_third(partition->bands, band);
         double energy = tw_pink_energy(third, partition->ratings.in_octaves) *
                         tw_tau(partition->ratings.curve.db.value[third]);
         own += energy * tw_partition_band_share(partition, part, band);

@@ -122,9 +122,8 @@ tw_status tw_predict(const char *name, tw_material_spec *spec, tw_error *error)
 
 bool tw_construction_of(const tw_material *material, tw_construction *construction)
 {
-    tw_error ignored;
     return material->spec.source && strcmp(material->spec.source, source) == 0 &&
-           tw_construction_parse(material->spec.name, construction, &ignored) == TW_OK;
+           tw_construction_parse(material->spec.name, construction, NULL) == TW_OK;
 }
 
 void tw_warn_if_ideal(const tw_material *material, tw_run *run)

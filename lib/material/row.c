@@ -92,11 +92,6 @@ static tw_status read_property(const tw_band_property *property, const char *pat
     return TW_OK;
 }
 
-static double label_hz(int third)
-{
-    return tw_band_nominal_hz(tw_bands_all(TW_BANDS_THIRD), third);
-}
-
 static tw_status refuse_zero_for_gap(const tw_band_values *loss_db, tw_error *error)
 {
     for (int third = 0, before = -1; third < TW_THIRDS; third++) {
@@ -110,7 +105,7 @@ static tw_status refuse_zero_for_gap(const tw_band_values *loss_db, tw_error *er
                                "the loss is 0 at %g Hz but %g dB in the next band; leave the cell "
                                "empty if it was not measured, or put ':" TW_ZERO_IS_GAP
                                "' after the table's name; write 0.01 if it was",
-                               label_hz(lower), higher_db);
+                               tw_third_nominal_hz(lower), higher_db);
         }
         before = third;
     }
@@ -136,7 +131,7 @@ tw_status tw_material_spec_from_row(const tw_band_table *table, const tw_band_ro
         spec->is_lower_limit[third] = row->limit[third] && !row->is_upper[third];
         if (row->limit[third])
             tw_warn(run, "%s: '%s' has only a limit at %g Hz; %g dB is taken as its loss",
-                    table->path, row->name, label_hz(third), row->values.value[third]);
+                    table->path, row->name, tw_third_nominal_hz(third), row->values.value[third]);
     }
     return refuse_zero_for_gap(&row->values, error);
 }

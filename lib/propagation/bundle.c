@@ -35,11 +35,8 @@ static local_ray seen_from(const tw_bundle *bundle, size_t index, int doorway_in
 {
     const tw_doorway *doorway = &bundle->query->pose.scene->doorways.items[doorway_index];
     tw_vec3 along = bundle->solids[index].direction;
-    return (local_ray){doorway,
-                       doorway_index,
-                       tw_doorway_local(doorway, bundle->origin),
-                       {tw_dot(along, doorway->left), tw_dot(along, doorway->normal), along.z},
-                       bundle->solids[index].length_m};
+    return (local_ray){doorway, doorway_index, tw_doorway_local(doorway, bundle->origin),
+                       tw_doorway_local_direction(doorway, along), bundle->solids[index].length_m};
 }
 
 /* The distance at which a ray meets an upright rectangle as high and wide as the doorway, which
@@ -156,7 +153,7 @@ tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index)
         return bundle->solids[index];
     tw_wall_ray unpriced;
     unpriced.opening_count = 0;
-    return with_doorways(bundle, index, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &unpriced);
+    return with_doorways(bundle, index, tw_free_leg(TW_PRICE_ALL_SCREENS), &unpriced);
 }
 
 /* A solid may state the thickness that it counts as. Where such solids share a layer with others,
@@ -274,7 +271,7 @@ static bool are_alike(const stack *a, const stack *b)
 void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size_t count)
 {
     const tw_pose *pose = &bundle->query->pose;
-    const tw_leg_ends leg = {-1, -1, TW_PRICE_UNCLAIMED_SCREENS};
+    const tw_leg_ends leg = tw_free_leg(TW_PRICE_UNCLAIMED_SCREENS);
     tw_layer *layers = bundle->query->workspace->layers;
     stack stacks[MOST_STACKS + 1];
     size_t known = 0;

@@ -29,6 +29,12 @@ typedef struct tw_leg_ends {
     tw_screen_pricing screens;
 } tw_leg_ends;
 
+/* One that has no doorway at either end. */
+static inline tw_leg_ends tw_free_leg(tw_screen_pricing screens)
+{
+    return (tw_leg_ends){-1, -1, screens};
+}
+
 /* Fills all of a ray but `is_seen`, with no cap, and yields how many layers it leaves in the
  * workspace. A leg passes freely through the leaves of its own doorways, and through their walls
  * until it has left them: a bend in the mid-plane lies inside the jamb. */

@@ -9,8 +9,6 @@
 #include "propagation/model.h"
 #include "propagation/occlusion.h"
 
-#define GOLDEN_ANGLE_RAD 2.399963229728653 /* pi (3 - sqrt 5) */
-
 /* A hidden point stops this far before the surface that hides it. */
 #define CLEARANCE_M 0.001
 
@@ -50,7 +48,7 @@ static void lay_out(const tw_pose *pose, pairs *points)
     tw_vec3 up = tw_cross(axis, side);
     double depth = fmin(1, tw_length(line) / (source_m + listener_m));
     for (int i = 0; i < points->count; i++) {
-        double radius = disc_radius(i, points->count, settings), angle = i * GOLDEN_ANGLE_RAD;
+        double radius = disc_radius(i, points->count, settings), angle = i * TW_GOLDEN_ANGLE_RAD;
         tw_vec3 across = tw_along(tw_scale(side, radius * cos(angle)), up, radius * sin(angle));
         double ahead = depth * sqrt(fmax(1 - radius * radius, 0));
         points->at_source[i] = tw_along(pose->source_at, tw_along(across, axis, ahead), source_m);
@@ -92,7 +90,7 @@ static tw_status cast_pair(const tw_query *query, const pairs *points, int index
     tw_bundle bundle;
     tw_wall_ray ray;
     TW_TRY(tw_bundle_cast(query, from, &to, 1, &bundle, error));
-    size_t layers = tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &ray);
+    size_t layers = tw_bundle_price(&bundle, 0, tw_free_leg(TW_PRICE_ALL_SCREENS), &ray);
     if (query->recorder && query->recorder->ray)
         query->recorder->ray(query->recorder->user,
                              &(tw_ray_record){(size_t)index + 1, from, to, query->workspace->layers,

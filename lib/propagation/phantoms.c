@@ -85,7 +85,7 @@ static tw_status price_legs(const tw_query *query, tw_vec3 bend, tw_spectrum *tr
     TW_TRY(tw_bundle_cast(query, bend, ends, TW_COUNT(ends), &bundle, error));
     for (size_t i = 0; i < TW_COUNT(ends); i++) {
         tw_wall_ray leg;
-        tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_NO_SCREENS}, &leg);
+        tw_bundle_price(&bundle, i, tw_free_leg(TW_PRICE_NO_SCREENS), &leg);
         tw_spectrum_multiply(transmission, &leg.transmission);
         tw_screen_leg(pose, bend, ends[i], true, &tw_diffraction_ka, transmission);
     }

@@ -26,8 +26,7 @@ static tw_status cast_to(tw_ray_memory *memory, const tw_moment *now, const size
                          size_t count, tw_error *error)
 {
     tw_query lifted = now->query;
-    tw_answer unused;
-    TW_TRY(tw_query_begin(&lifted, &unused, error));
+    TW_TRY(tw_lift_source(&lifted, error));
     TW_TRY(tw_cast_wall_rays(&lifted, points, count, memory->rays, error));
     for (size_t i = 0; i < count; i++)
         memory->cast += memory->rays[points[i]].is_seen;

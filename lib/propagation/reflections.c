@@ -122,10 +122,10 @@ static bool is_disturbed(const survey *seen, size_t ray, const tw_pose *pose)
         double radius_m = doorway->width_m + IN_PLANE_M;
         tw_vec3 hinge = tw_leaf_hinge(doorway), along = directions[ray];
         tw_vec3 half = {radius_m, radius_m, doorway->height_m / 2 + IN_PLANE_M};
-        tw_span within = tw_clip_to_box(
-            (tw_span){0, seen->sightings[ray].distance_m}, tw_doorway_local(doorway, seen->from),
-            (tw_vec3){tw_dot(along, doorway->left), tw_dot(along, doorway->normal), along.z},
-            (tw_bounds){tw_sub(hinge, half), tw_add(hinge, half)});
+        tw_span within = tw_clip_to_box((tw_span){0, seen->sightings[ray].distance_m},
+                                        tw_doorway_local(doorway, seen->from),
+                                        tw_doorway_local_direction(doorway, along),
+                                        (tw_bounds){tw_sub(hinge, half), tw_add(hinge, half)});
         if (within.from <= within.to)
             return true;
     }

@@ -21,6 +21,15 @@ static tw_status boxes_round(const tw_query *query, const tw_geometry *index, tw
     return TW_OK;
 }
 
+int tw_inner_room(const tw_scene *scene, int room, int other)
+{
+    if (other == (int)scene->rooms.count)
+        return room;
+    double own_m3 = tw_bounds_volume_m3(&scene->rooms.items[room].box);
+    double other_m3 = tw_bounds_volume_m3(&scene->rooms.items[other].box);
+    return own_m3 < other_m3 || (own_m3 == other_m3 && room < other) ? room : other;
+}
+
 tw_status tw_room_at(const tw_query *query, tw_vec3 point, int *room, tw_error *error)
 {
     const tw_scene *scene = query->pose.scene;
@@ -39,18 +48,11 @@ tw_status tw_room_at(const tw_query *query, tw_vec3 point, int *room, tw_error *
     }
 
     TW_TRY(boxes_round(query, scene->index.rooms, point, &near, error));
-    double smallest_m3 = INFINITY;
     *room = (int)scene->rooms.count;
     for (size_t i = 0; i < near.count; i++) {
         int index = near.crossings[i].tag.solid;
-        tw_bounds box = scene->rooms.items[index].box;
-        tw_vec3 size = tw_sub(box.max, box.min);
-        double volume_m3 = size.x * size.y * size.z;
-        if (holds(box, point) &&
-            (volume_m3 < smallest_m3 || (volume_m3 == smallest_m3 && index < *room))) {
-            smallest_m3 = volume_m3;
-            *room = index;
-        }
+        if (holds(scene->rooms.items[index].box, point))
+            *room = tw_inner_room(scene, index, *room);
     }
     return TW_OK;
 }

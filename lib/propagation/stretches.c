@@ -1,6 +1,7 @@
 #include "propagation/stretches.h"
 
 #include "propagation/bundle.h"
+#include "propagation/rooms.h"
 
 /* Less air than this between two rooms' boxes is the way through a thick wall, and not outside. */
 #define PASSAGE_M 1.0
@@ -9,7 +10,6 @@
 static int room_from(const tw_scene *scene, const tw_line *line, double at_m, double *until_m)
 {
     int room = (int)scene->rooms.count;
-    double smallest_m3 = INFINITY;
     for (size_t i = 0; i < line->rooms.count; i++) {
         int index = line->rooms.items[i];
         tw_bounds box = scene->rooms.items[index].box;
@@ -18,13 +18,8 @@ static int room_from(const tw_scene *scene, const tw_line *line, double at_m, do
         if (span.to <= span.from || span.to <= at_m)
             continue;
         *until_m = fmin(*until_m, span.from > at_m ? span.from : span.to);
-        tw_vec3 size = tw_sub(box.max, box.min);
-        double volume_m3 = size.x * size.y * size.z;
-        if (span.from <= at_m &&
-            (volume_m3 < smallest_m3 || (volume_m3 == smallest_m3 && index < room))) {
-            smallest_m3 = volume_m3;
-            room = index;
-        }
+        if (span.from <= at_m)
+            room = tw_inner_room(scene, index, room);
     }
     return room;
 }
@@ -62,8 +57,7 @@ tw_status tw_follow_line(const tw_query *query, tw_line *line, tw_error *error)
     TW_TRY(tw_geometry_cast(scene->geometry, query->workspace->caster, line->origin, &end, 1, NULL,
                             &bundle.solids, error));
     tw_wall_ray priced;
-    size_t count =
-        tw_bundle_price(&bundle, 0, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, &priced);
+    size_t count = tw_bundle_price(&bundle, 0, tw_free_leg(TW_PRICE_ALL_SCREENS), &priced);
     line->layers = query->workspace->layers;
     line->stretches.count = 0;
 

@@ -3,15 +3,13 @@
 #include "base/units.h"
 #include "propagation/bundle.h"
 
-#define GOLDEN_ANGLE_RAD 2.39996322972865332
-
 /* A bundle's rays walk the tree together, which pays only while they are few. */
 enum { BUNDLE_RAYS = 64 };
 
 tw_vec3 tw_sphere_direction(size_t index, size_t count, double phase)
 {
     double z = 1 - 2 * ((double)index + phase) / (double)count, radius = sqrt(1 - z * z);
-    double azimuth = GOLDEN_ANGLE_RAD * (double)index + 2 * TW_PI * phase;
+    double azimuth = TW_GOLDEN_ANGLE_RAD * (double)index + 2 * TW_PI * phase;
     return (tw_vec3){radius * cos(azimuth), radius * sin(azimuth), z};
 }
 

@@ -51,8 +51,7 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
     TW_TRY(tw_bundle_cast(query, pose->listener_at, ends, cast, &bundle, error));
     for (size_t i = 0; query->recorder && query->recorder->ray && i < cast; i++) {
         tw_wall_ray *ray = priced[i];
-        size_t layers =
-            tw_bundle_price(&bundle, i, (tw_leg_ends){-1, -1, TW_PRICE_ALL_SCREENS}, ray);
+        size_t layers = tw_bundle_price(&bundle, i, tw_free_leg(TW_PRICE_ALL_SCREENS), ray);
         query->recorder->ray(query->recorder->user,
                              &(tw_ray_record){(size_t)(ray - rays), pose->listener_at, ends[i],
                                               query->workspace->layers, layers,

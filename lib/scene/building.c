@@ -7,10 +7,15 @@
 /* The cut goes this far beyond the wall's faces, so that it leaves no skin. */
 #define OVERCUT_M 1e-4
 
+tw_vec3 tw_doorway_local_direction(const tw_doorway *doorway, tw_vec3 direction)
+{
+    return (tw_vec3){tw_dot(direction, doorway->left), tw_dot(direction, doorway->normal),
+                     direction.z};
+}
+
 tw_vec3 tw_doorway_local(const tw_doorway *doorway, tw_vec3 point)
 {
-    tw_vec3 offset = tw_sub(point, doorway->centre);
-    return (tw_vec3){tw_dot(offset, doorway->left), tw_dot(offset, doorway->normal), offset.z};
+    return tw_doorway_local_direction(doorway, tw_sub(point, doorway->centre));
 }
 
 tw_vec3 tw_doorway_world(const tw_doorway *doorway, tw_vec3 local)
@@ -29,21 +34,6 @@ tw_vec3 tw_leaf_hinge(const tw_doorway *doorway)
 tw_vec3 tw_leaf_direction(const tw_doorway *doorway, double angle_deg)
 {
     return (tw_vec3){-doorway->hinge * cos(tw_radians(angle_deg)), sin(tw_radians(angle_deg)), 0};
-}
-
-static tw_span clip_to_slab(tw_span span, double origin, double direction, double low, double high)
-{
-    if (direction == 0)
-        return origin >= low && origin <= high ? span : (tw_span){1, 0};
-    double a = (low - origin) / direction, b = (high - origin) / direction;
-    return (tw_span){fmax(span.from, fmin(a, b)), fmin(span.to, fmax(a, b))};
-}
-
-tw_span tw_clip_to_box(tw_span span, tw_vec3 origin, tw_vec3 direction, tw_bounds box)
-{
-    span = clip_to_slab(span, origin.x, direction.x, box.min.x, box.max.x);
-    span = clip_to_slab(span, origin.y, direction.y, box.min.y, box.max.y);
-    return clip_to_slab(span, origin.z, direction.z, box.min.z, box.max.z);
 }
 
 tw_bounds tw_doorway_opening(const tw_doorway *doorway)

@@ -2,7 +2,7 @@
 #ifndef TW_SCENE_BUILDING_H
 #define TW_SCENE_BUILDING_H
 
-#include "geometry/geometry.h"
+#include "geometry/bounds.h"
 #include "scene/track.h"
 
 enum { TW_MAX_ROOMS = 1000 };
@@ -34,18 +34,12 @@ typedef struct tw_doorway {
 
 /* In a doorway's own axes: x to the left, y along the normal and z up, from its centre. */
 tw_vec3 tw_doorway_local(const tw_doorway *doorway, tw_vec3 point);
+tw_vec3 tw_doorway_local_direction(const tw_doorway *doorway, tw_vec3 direction);
 tw_vec3 tw_doorway_world(const tw_doorway *doorway, tw_vec3 local);
 
 /* Where its leaf hangs, and the unit vector along the leaf, in those axes. */
 tw_vec3 tw_leaf_hinge(const tw_doorway *doorway);
 tw_vec3 tw_leaf_direction(const tw_doorway *doorway, double angle_deg);
-
-typedef struct tw_span {
-    double from, to; /* empty unless from <= to */
-} tw_span;
-
-/* The part of `span` for which origin + t * direction lies in a box. */
-tw_span tw_clip_to_box(tw_span span, tw_vec3 origin, tw_vec3 direction, tw_bounds box);
 
 /* What a doorway cuts out of its wall, in its own axes. */
 tw_bounds tw_doorway_opening(const tw_doorway *doorway);

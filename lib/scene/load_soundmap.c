@@ -20,8 +20,7 @@ static const tw_door_states *door_named(const tw_soundmap *map, const char *name
 
 static bool find_door(const tw_scene *scene, const char *name, size_t *doorway)
 {
-    tw_error unused;
-    return tw_find_named(TW_NAMED(scene->doorways), "doorway", name, doorway, &unused) == TW_OK &&
+    return tw_find_named(TW_NAMED(scene->doorways), "doorway", name, doorway, NULL) == TW_OK &&
            scene->doorways.items[*doorway].has_door;
 }
 

@@ -42,7 +42,7 @@ TEST(the_best_kernel_adds_the_same_products_as_the_plain_one)
     float complex plain[BLOCK + 1] = {0}, best[BLOCK + 1] = {0};
     for (size_t bins = 1; bins <= TW_COUNT(plain); bins++) {
         tw_add_products(plain, noise + bins, noise + 3 * bins, bins);
-        tw_best_product_kernel()(best, noise + bins, noise + 3 * bins, bins);
+        TW_KERNEL(tw_add_products)(best, noise + bins, noise + 3 * bins, bins);
         ck_assert_mem_eq(best, plain, sizeof plain);
     }
 }

@@ -206,7 +206,7 @@ TEST(the_best_kernel_shelves_as_the_plain_one_does)
         memcpy(expected.lines, noise, sizeof expected.lines);
         found = expected;
         tw_shelve(&plain, &expected, frames);
-        tw_best_shelving_kernel()(&best, &found, frames);
+        TW_KERNEL(tw_shelve)(&best, &found, frames);
         for (int line = 0; line < TW_FDN_LINES; line++)
             for (size_t n = 0; n < frames; n++)
                 assert_near(found.lines[line][n], expected.lines[line][n], 1e-6);
