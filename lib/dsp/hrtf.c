@@ -1,4 +1,5 @@
-#include "dsp/hrtf.h"
+/* Building a set: checking, aligning, resampling and levelling the responses of a file. */
+#include "dsp/hrtf_set.h"
 
 #include "base/stream.h"
 #include "base/units.h"
@@ -6,7 +7,6 @@
 #include "dsp/sinc.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define UNIT_GAIN_FROM_HZ 500.0
 #define UNIT_GAIN_TO_HZ 4000.0
@@ -21,156 +21,7 @@
 #define LONGEST_DELAY_S 1.0
 #define FAINTEST_FRONT 1e-20 /* in power */
 
-/* Distances between directions are chords of the unit sphere, which are nearly radians. */
-#define SAME_DIRECTION 1e-5
-#define OFF_PLANE 0.02
-#define WIDEST_BLEND 0.17
-enum { NEIGHBOURS = 4 };
-
-typedef struct measurement {
-    tw_vec3 direction;
-    const float *response[TW_EARS]; /* prepared for shifting, once built */
-    double delay_frames[TW_EARS];   /* still to be applied to the response */
-    double onset_frames[TW_EARS];   /* once it has been */
-} measurement;
-
-struct tw_hrtf {
-    int rate_hz;
-    size_t count, stored_taps, taps;
-    measurement *measurements; /* from right to left, once built */
-    bool has_rear, has_height;
-    double gain;
-    tw_arena arena;
-};
-
-static const tw_vec3 ahead = {1, 0, 0};
-
-/* The nearest thing to a direction that the set covers. Both folds keep the angle off the median
- * plane, and so the time between the ears. */
-static tw_vec3 fold(const tw_hrtf *hrtf, tw_vec3 direction)
-{
-    double length = tw_length(direction);
-    tw_vec3 unit = isnormal(length) ? tw_scale(direction, 1 / length) : ahead;
-    if (hrtf->has_rear)
-        return unit;
-    return hrtf->has_height ? (tw_vec3){fabs(unit.x), unit.y, unit.z}
-                            : (tw_vec3){hypot(unit.x, unit.z), unit.y, 0};
-}
-
-/* The first measurement that is at least so far to the left. */
-static const measurement *first_from(const tw_hrtf *hrtf, double y)
-{
-    const measurement *first = hrtf->measurements;
-    for (const measurement *end = first + hrtf->count; first < end;) {
-        const measurement *middle = first + (end - first) / 2;
-        if (middle->direction.y < y)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
-static double squared_distance(const measurement *m, tw_vec3 direction)
-{
-    tw_vec3 apart = tw_sub(m->direction, direction);
-    return tw_dot(apart, apart);
-}
-
-typedef struct search {
-    tw_vec3 direction;
-    double least[NEIGHBOURS + 1]; /* squared distances, rising */
-    const measurement *nearest;
-} search;
-
-/* False once it lies so far to one side that none beyond it can be among the nearest. */
-static inline bool consider(search *found, const measurement *m)
-{
-    double *least = found->least, squared = squared_distance(m, found->direction);
-    if (squared >= least[NEIGHBOURS]) {
-        double aside = m->direction.y - found->direction.y;
-        return aside * aside < least[NEIGHBOURS];
-    }
-    size_t place = NEIGHBOURS;
-    for (; place > 0 && squared < least[place - 1]; place--)
-        least[place] = least[place - 1];
-    least[place] = squared;
-    if (place == 0)
-        found->nearest = m;
-    return true;
-}
-
-static search search_round(const tw_hrtf *hrtf, tw_vec3 direction)
-{
-    search found = {direction, .nearest = hrtf->measurements};
-    for (size_t i = 0; i <= NEIGHBOURS; i++)
-        found.least[i] = INFINITY;
-    const measurement *left = first_from(hrtf, direction.y), *right = left;
-    while (left < hrtf->measurements + hrtf->count && consider(&found, left))
-        left++;
-    while (right > hrtf->measurements && consider(&found, right - 1))
-        right--;
-    return found;
-}
-
-/* How far from a direction measurements count: as far as the first that is not a neighbour, and
- * further in a gap, so that both its sides are heard. It changes continuously with direction. */
-static double blend_radius(const search *found)
-{
-    double nearest = sqrt(found->least[0]);
-    return fmax(sqrt(found->least[NEIGHBOURS]), nearest + fmin(nearest, WIDEST_BLEND));
-}
-
-static inline double weight_of(const measurement *m, tw_vec3 direction, double radius)
-{
-    double squared = squared_distance(m, direction);
-    return squared < radius * radius ? fmax(1 / sqrt(squared) - 1 / radius, 0) : 0;
-}
-
-static void add_response(const tw_hrtf *hrtf, const measurement *m, double share,
-                         const double *onset_frames, float *const *ears)
-{
-    for (size_t ear = 0; ear < TW_EARS; ear++)
-        tw_sinc_add_shifted(m->response[ear], hrtf->stored_taps,
-                            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]),
-                            share * hrtf->gain, ears[ear], hrtf->taps);
-}
-
-static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
-{
-    const measurement *end = first_from(hrtf, direction.y + radius), *first = end, *last = NULL;
-    double total = 0, onset_frames[TW_EARS] = {0};
-    for (const measurement *m = first_from(hrtf, direction.y - radius); m < end; m++) {
-        double weight = weight_of(m, direction, radius);
-        if (weight == 0)
-            continue;
-        first = last ? first : m;
-        last = m;
-        total += weight;
-        for (size_t ear = 0; ear < TW_EARS; ear++)
-            onset_frames[ear] += weight * m->onset_frames[ear];
-    }
-    for (size_t ear = 0; ear < TW_EARS; ear++)
-        onset_frames[ear] /= total;
-    for (const measurement *m = first; last && m <= last; m++) {
-        double weight = weight_of(m, direction, radius);
-        if (weight > 0)
-            add_response(hrtf, m, weight / total, onset_frames, ears);
-    }
-}
-
-void tw_hrtf_pair(const tw_hrtf *hrtf, tw_vec3 direction, float *left, float *right)
-{
-    float *const ears[TW_EARS] = {left, right};
-    memset(left, 0, hrtf->taps * sizeof *left);
-    memset(right, 0, hrtf->taps * sizeof *right);
-    direction = fold(hrtf, direction);
-    search found = search_round(hrtf, direction);
-    if (found.least[0] < SAME_DIRECTION * SAME_DIRECTION)
-        add_response(hrtf, found.nearest, 1, found.nearest->onset_frames, ears);
-    else
-        blend(hrtf, direction, blend_radius(&found), ears);
-}
+#define OFF_PLANE 0.02 /* of a unit direction */
 
 static bool is_usable_rate(double rate_hz)
 {
@@ -228,7 +79,7 @@ static double take_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio
 {
     double earliest = INFINITY;
     for (size_t index = 0; index < sofa->count; index++) {
-        measurement *m = &hrtf->measurements[index];
+        tw_hrir *m = &hrtf->measurements[index];
         m->direction = tw_unit(sofa->positions[index]);
         hrtf->has_rear |= m->direction.x < -OFF_PLANE;
         hrtf->has_height |= fabs(m->direction.z) > OFF_PLANE;
@@ -275,17 +126,6 @@ static tw_status resample(tw_hrtf *hrtf, tw_sinc_resampling plan, tw_arena *scra
     return tw_sinc_resample(&plan, from, prepared) ? TW_OK : tw_fail_memory(error);
 }
 
-/* Marks what a direction's pair is made from, and the measurement that sets its radius. */
-static void mark_needed(const tw_hrtf *hrtf, tw_vec3 direction, bool *needed)
-{
-    direction = fold(hrtf, direction);
-    search found = search_round(hrtf, direction);
-    bool is_measured = found.least[0] < SAME_DIRECTION * SAME_DIRECTION;
-    double radius = SAME_DIRECTION + (is_measured ? 0 : blend_radius(&found));
-    for (size_t i = 0; i < hrtf->count; i++)
-        needed[i] |= squared_distance(&hrtf->measurements[i], direction) <= radius * radius;
-}
-
 /* The front stays too, since it sets the level. */
 static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_arena *scratch,
                                tw_error *error)
@@ -293,9 +133,9 @@ static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_ar
     bool *needed = tw_arena_alloc(scratch, hrtf->count, sizeof *needed);
     if (!needed)
         return tw_fail_memory(error);
-    mark_needed(hrtf, ahead, needed);
+    tw_hrtf_mark_needed(hrtf, TW_STRAIGHT_AHEAD, needed);
     for (size_t i = 0; i < wanted->count; i++)
-        mark_needed(hrtf, wanted->items[i], needed);
+        tw_hrtf_mark_needed(hrtf, wanted->items[i], needed);
     size_t kept = 0;
     for (size_t i = 0; i < hrtf->count; i++)
         if (needed[i])
@@ -308,7 +148,7 @@ static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_ar
 static void add_lead(tw_hrtf *hrtf, double lead_frames)
 {
     double longest = -(double)hrtf->stored_taps;
-    for (measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
+    for (tw_hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
         for (size_t ear = 0; ear < TW_EARS; ear++) {
             m->delay_frames[ear] += lead_frames;
             m->onset_frames[ear] += lead_frames;
@@ -330,7 +170,7 @@ static double energy_of(const float *response, size_t taps)
 static bool is_mirrored(const tw_hrtf *hrtf)
 {
     double agreement = 0, weight = 0;
-    for (const measurement *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++) {
+    for (const tw_hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++) {
         double left = energy_of(m->response[TW_LEFT_EAR], hrtf->stored_taps);
         double right = energy_of(m->response[TW_RIGHT_EAR], hrtf->stored_taps);
         double itd_s =
@@ -347,10 +187,10 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
 {
     size_t kept = 0;
     for (size_t index = 0; index < sofa->count; index++) {
-        measurement m = hrtf->measurements[index];
+        tw_hrir m = hrtf->measurements[index];
         size_t place = 0;
-        while (place < kept && squared_distance(&hrtf->measurements[place], m.direction) >=
-                                   SAME_DIRECTION * SAME_DIRECTION)
+        while (place < kept && tw_hrir_squared_distance(&hrtf->measurements[place], m.direction) >=
+                                   TW_SAME_DIRECTION * TW_SAME_DIRECTION)
             place++;
         kept += place == kept;
         if (tw_length(sofa->positions[index]) > distances_m[place]) {
@@ -364,7 +204,7 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
 /* Ties keep the order of the file, in which the responses lie. */
 static int compare_sides(const void *a, const void *b)
 {
-    const measurement *first = a, *second = b;
+    const tw_hrir *first = a, *second = b;
     if (first->direction.y != second->direction.y)
         return first->direction.y < second->direction.y ? -1 : 1;
     return (first->response[0] > second->response[0]) - (first->response[0] < second->response[0]);
@@ -394,7 +234,7 @@ static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
         return tw_fail_memory(error);
     float *right = left + hrtf->taps;
     hrtf->gain = 1;
-    tw_hrtf_pair(hrtf, ahead, left, right);
+    tw_hrtf_pair(hrtf, TW_STRAIGHT_AHEAD, left, right);
     double power = (pink_power(left, hrtf, fft) + pink_power(right, hrtf, fft)) / TW_EARS;
     tw_fft_destroy(fft);
     if (!isfinite(power) || power < FAINTEST_FRONT)

@@ -47,6 +47,10 @@ void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size
 /* All that a ray crosses, in order. Good until the next call with this workspace. */
 tw_ray tw_bundle_crossed(const tw_bundle *bundle, size_t index);
 
+/* The same for a leg. It also lists the openings that it passes in `ray`. */
+tw_ray tw_bundle_crossed_on_leg(const tw_bundle *bundle, size_t index, tw_leg_ends leg,
+                                tw_wall_ray *ray);
+
 /* Whether a ray passes the mid-plane of any opening, or any leaf. */
 bool tw_bundle_meets_doorway(const tw_bundle *bundle, size_t index);
 
