@@ -95,6 +95,14 @@ double tw_third_nominal_hz(int third)
     return third_labels_hz[third];
 }
 
+double tw_band_mean(const double thirds[TW_THIRDS], tw_bands bands, int index)
+{
+    double sum = 0;
+    for (int i = 0; i < tw_bands_width(bands); i++)
+        sum += thirds[tw_band_first_third(bands, index) + i];
+    return sum / tw_bands_width(bands);
+}
+
 int tw_band_holding(tw_bands bands, int third)
 {
     int index = (third - bands.first_third) / tw_bands_width(bands);

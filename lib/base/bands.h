@@ -48,6 +48,9 @@ int tw_band_middle_third(tw_bands bands, int index);
 /* The label of a third on the ladder. */
 double tw_third_nominal_hz(int third);
 
+/* The plain mean of a band's thirds, from values for the whole ladder. */
+double tw_band_mean(const double thirds[TW_THIRDS], tw_bands bands, int index);
+
 /* The band that holds a third, or the nearest at either end of the set. */
 int tw_band_holding(tw_bands bands, int third);
 

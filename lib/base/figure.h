@@ -68,7 +68,7 @@ typedef struct tw_heat_map {
 typedef struct tw_series {
     tw_series_style style;
     tw_colour colour;
-    const char *name;          /* in the legend, unless NULL */
+    const char *name;          /* in the legend, unless it is NULL or there are no points */
     TW_ARRAY(tw_point) points; /* of a heat map, two opposite corners */
     tw_heat_map map;
 } tw_series;

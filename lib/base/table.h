@@ -57,6 +57,7 @@ typedef struct tw_column {
 #define TW_VALUE_COLUMN(name, unit, decimals) {name, TW_VALUE, TW_CELL_NUMBER, unit, decimals}
 #define TW_DB_COLUMN(name) TW_VALUE_COLUMN(name, "dB", 2)
 #define TW_BAND_COLUMN {"band_hz", TW_KEY, TW_CELL_NUMBER, "Hz", TW_AS_NEEDED}
+#define TW_TIME_COLUMN(decimals) {"time_s", TW_KEY, TW_CELL_NUMBER, "s", decimals}
 // clang-format on
 
 typedef struct tw_schema {

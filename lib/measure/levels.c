@@ -1,13 +1,14 @@
 #include "measure/levels.h"
 
 #include "base/units.h"
+#include "measure/background.h"
 #include "measure/filter_bank.h"
 
 /* Nothing makes up for this fade in each band, so it is only as long as a click needs. */
 #define FADE_S 0.005
 
-/* Noise this far down adds 0.14 dB. It is the margin of ISO 10140-4 for background noise. */
-#define ROUNDING_MARGIN_DB 15.0
+/* Noise this far down adds 0.14 dB. */
+#define ROUNDING_MARGIN_DB TW_LABORATORY_MARGIN_DB
 
 /* The noise of 32-bit floats and of our FFT of them, under the whole signal. */
 #define FLOAT_NOISE_DB (-140.0)

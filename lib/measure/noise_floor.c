@@ -1,10 +1,8 @@
 #include "measure/noise_floor.h"
 
 #include "base/units.h"
+#include "measure/background.h"
 #include "measure/span.h"
-
-#define CLEAR_MARGIN_DB 10.0
-#define LEAST_MARGIN_DB 6.0
 
 static tw_status measure_background(const tw_measure_options *options, tw_method method,
                                     tw_recording *recording, tw_band_powers *noise, tw_error *error)
@@ -18,11 +16,11 @@ static tw_status measure_background(const tw_measure_options *options, tw_method
 
 static void correct(double noise, double *power, unsigned *flags)
 {
-    double most = *power * tw_tau(LEAST_MARGIN_DB);
-    if (noise >= most)
-        *flags |= TW_MEASURED_IN_BACKGROUND;
-    else if (noise > *power * tw_tau(CLEAR_MARGIN_DB))
-        *flags |= TW_MEASURED_NEAR_BACKGROUND;
+    tw_clearance clearance = tw_clearance_of(10 * log10(*power / noise), TW_FIELD_MARGIN_DB);
+    if (clearance != TW_CLEAR)
+        *flags |=
+            clearance == TW_AT_LIMIT ? TW_MEASURED_IN_BACKGROUND : TW_MEASURED_NEAR_BACKGROUND;
+    double most = *power * tw_tau(TW_LIMIT_MARGIN_DB);
     *power -= fmin(noise, most);
 }
 

@@ -1,7 +1,8 @@
 /* Airborne sound insulation between two rooms, band by band (ISO 16283-1 and ISO 10140):
  *
- *     D = L1 - L2      DnT = D + 10 log10(T / 0.5)      R' = D + 10 log10(S / A)      A = 0.16 V /
- * T
+ *     D = L1 - L2
+ *     DnT = D + 10 log10(T / 0.5)
+ *     R' = D + 10 log10(S / A), with A = 0.16 V / T
  *
  * It takes both sound fields to be diffuse, which a room under 25 m3 is not in its low bands.
  * Worked values are in tests/measure/test_two_rooms.c. */

@@ -4,6 +4,7 @@
 #include "base/outfile.h"
 #include "base/utf8.h"
 #include "report/gnuplot.h"
+#include "report/markup.h"
 
 #include <ctype.h>
 #include <nettle/base64.h>
@@ -12,25 +13,34 @@
 #include <strings.h>
 
 static const char style[] =
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2126;max-width:62rem;margin:2rem "
-    "auto;padding:0 1rem}"
-    "h1{font-size:1.5rem;margin:0 0 1rem}h2{font-size:1.1rem;margin:2rem 0 .5rem;break-after:avoid}"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1d2126;max-width:62rem;margin:2rem auto;"
+    "padding:0 1rem}"
+    "h1{font-size:1.5rem;margin:0 0 1rem}"
+    "h2{font-size:1.1rem;margin:2rem 0 .5rem;break-after:avoid}"
     "h1,p,td,code{overflow-wrap:anywhere}"
     ".verdict{font-size:1.1rem;padding:.8rem 1rem;border-left:.4rem solid;margin:.5rem 0}"
-    ".verdict.pass{background:#e6f2fa;border-color:#0072b2}.verdict.fail{background:#fcece2;border-"
-    "color:#d55e00}"
+    ".verdict.pass{background:#e6f2fa;border-color:#0072b2}"
+    ".verdict.fail{background:#fcece2;border-color:#d55e00}"
     ".warning{background:#fdf4dc;padding:.4rem 1rem;margin:.4rem 0}"
     "img{display:block;max-width:100%;max-height:44rem;margin:1.5rem auto;break-inside:avoid}"
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}"
-    "th,td{padding:.15rem .6rem;text-align:left;vertical-align:top;border-bottom:1px solid #e3e6e8}"
-    "th{border-bottom-color:#1d2126;vertical-align:bottom}.number{text-align:right}td.number,td."
-    "word{white-space:nowrap}"
-    "td.fail,td.inconclusive{color:#b34700;font-weight:600}tr{break-inside:avoid}"
-    ".scroll{overflow-x:auto}audio{height:2rem;vertical-align:middle}footer{margin-top:2rem;color:#"
-    "5b636b;font-size:.85rem}"
-    "@page{margin:16mm}@media print{body{margin:0;font-size:10pt;print-color-adjust:exact}"
-    "table{font-size:8pt}th,td{padding:.05rem "
-    ".35rem}img{max-height:11.5cm}.scroll{overflow:visible}.audio{display:none}}";
+    "th,td{padding:.15rem .6rem;text-align:left;vertical-align:top;"
+    "border-bottom:1px solid #e3e6e8}"
+    "th{border-bottom-color:#1d2126;vertical-align:bottom}"
+    ".number{text-align:right}"
+    "td.number,td.word{white-space:nowrap}"
+    "td.fail,td.inconclusive{color:#b34700;font-weight:600}"
+    "tr{break-inside:avoid}"
+    ".scroll{overflow-x:auto}"
+    "audio{height:2rem;vertical-align:middle}"
+    "footer{margin-top:2rem;color:#5b636b;font-size:.85rem}"
+    "@page{margin:16mm}"
+    "@media print{body{margin:0;font-size:10pt;print-color-adjust:exact}"
+    "table{font-size:8pt}"
+    "th,td{padding:.05rem .35rem}"
+    "img{max-height:11.5cm}"
+    ".scroll{overflow:visible}"
+    ".audio{display:none}}";
 
 /* A cell with no space in it, up to this long, is never broken. */
 enum { LONGEST_WORD = 32 };
@@ -84,12 +94,8 @@ static void put_text(writer *out, const char *text)
 {
     const char *printable = tw_utf8_printable(&out->page->arena, text);
     out->out_of_memory |= !printable;
-    for (; printable && *printable; printable++) {
-        if (strchr("&<>\"'", *printable))
-            fprintf(out->stream, "&#%d;", *printable);
-        else
-            fputc(*printable, out->stream);
-    }
+    if (printable)
+        tw_write_escaped(out->stream, printable);
 }
 
 static void put_element(writer *out, const char *open, const char *text, const char *close)

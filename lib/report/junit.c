@@ -2,6 +2,7 @@
 
 #include "base/outfile.h"
 #include "base/utf8.h"
+#include "report/markup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,16 +114,7 @@ static bool gather(suite *tests, const tw_store *result)
 static void write_attribute(FILE *stream, const char *name, const char *text)
 {
     fprintf(stream, " %s=\"", name);
-    for (; *text; text++) {
-        if (strchr("&<>\"'", *text)) {
-            fprintf(stream, "&#%d;", *text);
-        } else if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0) {
-            fputs("&#xfffd;", stream); /* XML forbids U+FFFE and U+FFFF */
-            text += 2;
-        } else {
-            fputc(*text, stream);
-        }
-    }
+    tw_write_escaped(stream, text);
     fputc('"', stream);
 }
 

@@ -15,8 +15,8 @@ static const tw_column band_columns[] = {TW_BAND_COLUMN,
                                          TW_VALUE_COLUMN("t30_s", "s", 3),
                                          TW_VALUE_COLUMN("range_db", "dB", 1),
                                          TW_TEXT_COLUMN("note", TW_VALUE)};
-static const tw_column curve_columns[] = {
-    TW_BAND_COLUMN, {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 4}, TW_DB_COLUMN("level_db")};
+static const tw_column curve_columns[] = {TW_BAND_COLUMN, TW_TIME_COLUMN(4),
+                                          TW_DB_COLUMN("level_db")};
 static const tw_schema band_schema = {"bands", band_columns, TW_COUNT(band_columns), false};
 static const tw_schema curve_schema = {"curves", curve_columns, TW_COUNT(curve_columns), true};
 

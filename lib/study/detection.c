@@ -11,9 +11,12 @@
 #include <stdlib.h>
 
 static const tw_column event_columns[] = {
-    {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3}, TW_TEXT_COLUMN("side", TW_VALUE),
-    TW_VALUE_COLUMN("lag_us", "us", 0),         TW_DB_COLUMN("ild_db"),
-    TW_VALUE_COLUMN("azimuth_deg", "deg", 0),   TW_VALUE_COLUMN("confidence", NULL, 2),
+    TW_TIME_COLUMN(3),
+    TW_TEXT_COLUMN("side", TW_VALUE),
+    TW_VALUE_COLUMN("lag_us", "us", 0),
+    TW_DB_COLUMN("ild_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 0),
+    TW_VALUE_COLUMN("confidence", NULL, 2),
     TW_TEXT_COLUMN("clip", TW_VOLATILE),
 };
 static const tw_schema event_table = {"events", event_columns, TW_COUNT(event_columns), false};

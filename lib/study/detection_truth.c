@@ -12,9 +12,12 @@
 #define ROUNDING_S 1e-9
 
 static const tw_column verdict_columns[] = {
-    {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3}, TW_TEXT_COLUMN("expected", TW_VALUE),
-    TW_TEXT_COLUMN("heard", TW_VALUE),          TW_VALUE_COLUMN("latency_ms", "ms", 0),
-    TW_TEXT_COLUMN("verdict", TW_VALUE),        TW_TEXT_COLUMN("note", TW_VALUE),
+    TW_TIME_COLUMN(3),
+    TW_TEXT_COLUMN("expected", TW_VALUE),
+    TW_TEXT_COLUMN("heard", TW_VALUE),
+    TW_VALUE_COLUMN("latency_ms", "ms", 0),
+    TW_TEXT_COLUMN("verdict", TW_VALUE),
+    TW_TEXT_COLUMN("note", TW_VALUE),
 };
 static const tw_schema verdict_table = {"verdicts", verdict_columns, TW_COUNT(verdict_columns),
                                         false};

@@ -1,14 +1,12 @@
 #include "study/log_figure.h"
 
+#include "study/loss_axis.h"
 #include "study/trend.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The axis starts from no loss and spans this at least, so that a hundredth of a dB looks small. */
-#define LEAST_SPAN_DB 10.0
-#define MARGIN_SHARE 0.05
 #define HALF_TURN_DEG 180.0
 
 enum { MOST_SOURCES = 5 };
@@ -104,14 +102,13 @@ tw_status tw_log_watcher_create(tw_bands bands, tw_sink **watcher, tw_error *err
 
 static void draw_losses(const log_watcher *self, const source_curves *curves, tw_figure *figure)
 {
-    tw_range range = {0, LEAST_SPAN_DB};
+    tw_range range = tw_least_loss_range();
     for (int i = 0; i < TW_HUES; i++)
         range = tw_trend_cover(&curves->losses[i], range);
-    double margin = MARGIN_SHARE * (range.high - range.low);
     tw_figure_panel(figure, &(tw_axes){.title = curves->name,
                                        .x_label = "Time (s)",
                                        .y_label = "Loss (dB)",
-                                       .y = {range.low - margin, range.high + margin}});
+                                       .y = tw_with_margins(range)});
     for (int band = self->band_step / 2; band < self->bands.count; band += self->band_step) {
         char name[32];
         snprintf(name, sizeof name, "%g Hz", tw_band_nominal_hz(self->bands, band));
@@ -127,13 +124,13 @@ void tw_log_figure(const tw_sink *watcher, const char *title, tw_figure *figure)
     for (size_t i = 0; i < self->source_count; i++)
         draw_losses(self, &self->sources[i], figure);
 
-    double edge_deg = HALF_TURN_DEG * (1 + MARGIN_SHARE);
-    tw_figure_panel(figure, &(tw_axes){.title = self->has_more_sources
-                                                    ? "Direction (more sources are not drawn)"
-                                                    : "Direction",
-                                       .x_label = "Time (s)",
-                                       .y_label = "Azimuth (deg)",
-                                       .y = {-edge_deg, edge_deg}});
+    tw_figure_panel(figure,
+                    &(tw_axes){.title = self->has_more_sources
+                                            ? "Direction (more sources are not drawn)"
+                                            : "Direction",
+                               .x_label = "Time (s)",
+                               .y_label = "Azimuth (deg)",
+                               .y = tw_with_margins((tw_range){-HALF_TURN_DEG, HALF_TURN_DEG})});
     /* The first source is black, and all are dashed, so that none is taken for a band. */
     for (size_t i = 0; i < self->source_count; i++)
         tw_trend_draw(&self->sources[i].azimuth, figure, TW_SERIES_DASHED,

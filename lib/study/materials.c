@@ -1,6 +1,8 @@
 #include "study/materials.h"
 
+#include "base/index.h"
 #include "material/partition.h"
+#include "study/rating_columns.h"
 
 #include <stdio.h>
 
@@ -16,12 +18,7 @@ static void push_materials(tw_material_list list, tw_sink *sink)
                                         TW_TEXT_COLUMN("placard", TW_VALUE),
                                         TW_VALUE_COLUMN("thickness_m", "m", 4),
                                         TW_VALUE_COLUMN("leak", NULL, TW_AS_NEEDED),
-                                        TW_RATING_COLUMN("rw"),
-                                        TW_RATING_COLUMN("c"),
-                                        TW_RATING_COLUMN("ctr"),
-                                        TW_RATING_COLUMN("stc"),
-                                        TW_RATING_COLUMN("oitc"),
-                                        TW_TEXT_COLUMN("basis", TW_VALUE),
+                                        TW_PARTITION_COLUMNS,
                                         TW_TEXT_COLUMN("description", TW_VALUE)};
     static const tw_schema schema = {"materials", columns, TW_COUNT(columns), false};
     tw_sink_table(sink, &schema);
@@ -33,21 +30,10 @@ static void push_materials(tw_material_list list, tw_sink *sink)
                  tw_band_nominal_hz(span, 0), tw_band_nominal_hz(span, span.count - 1));
         tw_part whole = {list.items[i], 1};
         tw_partition rated = tw_partition_rate(&whole, 1, span.kind);
-        const double *rating = rated.ratings.value;
         TW_ROW(sink, tw_text(spec->name), tw_text(spec->kind), tw_text(placard),
                number_if_given(spec->thickness_m), number_if_given(spec->leak),
-               tw_number(rating[TW_RW]), tw_number(rating[TW_C]), tw_number(rating[TW_CTR]),
-               tw_number(rating[TW_STC]), tw_number(rating[TW_OITC]),
-               tw_text(tw_partition_basis(&rated)), tw_text(spec->description));
+               TW_PARTITION_CELLS(&rated), tw_text(spec->description));
     }
-}
-
-static double band_mean(const double thirds[TW_THIRDS], tw_bands bands, int band)
-{
-    double sum = 0;
-    for (int i = 0; i < tw_bands_width(bands); i++)
-        sum += thirds[tw_band_first_third(bands, band) + i];
-    return sum / tw_bands_width(bands);
 }
 
 static void push_losses(tw_material_list list, tw_bands bands, bool detail, tw_sink *sink)
@@ -66,27 +52,39 @@ static void push_losses(tw_material_list list, tw_bands bands, bool detail, tw_s
     }
 }
 
+/* `names` holds the first place of each name so far. Two files may share one. */
+static bool is_repeated(tw_material_list list, size_t place, tw_index *names)
+{
+    size_t first = place;
+    if (!tw_index_find(names, list.items[place]->spec.name, &first))
+        tw_index_add(names, list.items[place]->spec.name, place);
+    while (list.items[first] != list.items[place])
+        first++;
+    return first < place;
+}
+
 /* A row for each text, as they are too long to stand side by side. */
-void tw_materials_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
+static void push_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("item", TW_KEY),
                                         TW_TEXT_COLUMN("text", TW_VALUE)};
     const tw_schema schema = {"sources", columns, TW_COUNT(columns), detail};
     tw_sink_table(sink, &schema);
+    tw_index names = {0};
     for (size_t i = 0; i < list.count; i++) {
+        if (is_repeated(list, i, &names))
+            continue;
         const tw_material_spec *spec = &list.items[i]->spec;
         const char *items[][2] = {{"original", spec->original},
                                   {"source", spec->source},
                                   {"note", spec->note},
                                   {"absorption", with_absorption ? spec->absorption_source : NULL}};
-        size_t first = 0;
-        while (list.items[first] != list.items[i])
-            first++;
-        for (size_t j = 0; j < TW_COUNT(items) && first == i; j++)
+        for (size_t j = 0; j < TW_COUNT(items); j++)
             if (items[j][1])
                 TW_ROW(sink, tw_text(spec->name), tw_text(items[j][0]), tw_text(items[j][1]));
     }
+    tw_index_free(&names);
 }
 
 static void push_properties(tw_material_list list, tw_bands bands, tw_sink *sink)
@@ -100,9 +98,9 @@ static void push_properties(tw_material_list list, tw_bands bands, tw_sink *sink
         const tw_material *material = list.items[i];
         for (int band = 0; band < bands.count; band++)
             TW_ROW(sink, tw_text(material->spec.name), tw_number(tw_band_nominal_hz(bands, band)),
-                   tw_number(band_mean(material->slope_db, bands, band)),
+                   tw_number(tw_band_mean(material->slope_db, bands, band)),
                    material->has_absorption
-                       ? tw_number(band_mean(material->absorption, bands, band))
+                       ? tw_number(tw_band_mean(material->absorption, bands, band))
                        : tw_empty());
     }
 }
@@ -112,7 +110,7 @@ void tw_materials_catalogue(tw_material_list list, tw_bands bands, tw_sink *sink
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_materials(list, sink);
     push_losses(list, bands, true, sink);
-    tw_materials_sources(list, true, true, sink);
+    push_sources(list, true, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -121,7 +119,7 @@ void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink)
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     push_losses(list, bands, false, sink);
     push_materials(list, sink);
-    tw_materials_sources(list, false, true, sink);
+    push_sources(list, false, true, sink);
     push_properties(list, bands, sink);
 }
 
@@ -166,5 +164,5 @@ void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figur
 
 void tw_placard_sources(tw_material_list placards, tw_sink *sink)
 {
-    tw_materials_sources(placards, true, false, sink);
+    push_sources(placards, true, false, sink);
 }

@@ -17,7 +17,4 @@ void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figur
 /* The table `sources` alone, for a job that judges by these. */
 void tw_placard_sources(tw_material_list placards, tw_sink *sink);
 
-/* The table `sources` alone. */
-void tw_materials_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink);
-
 #endif

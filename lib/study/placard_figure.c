@@ -1,31 +1,24 @@
 #include "study/placard_figure.h"
 
-/* The axis starts from no loss and spans this at least, so that a hundredth of a dB looks small. */
-#define LEAST_SPAN_DB 10.0
+#include "study/loss_axis.h"
 
 static tw_range loss_range(const tw_judged_bands *judged)
 {
-    tw_range range = {0, LEAST_SPAN_DB};
+    tw_range range = tw_least_loss_range();
     for (int i = 0; i < judged->bands.count; i++) {
         range.low = fmin(range.low, fmin(judged->placard_db[i], judged->measured_db[i]));
         range.high = fmax(range.high, fmax(judged->placard_db[i], judged->measured_db[i]));
     }
-    double margin = 0.06 * (range.high - range.low);
-    return (tw_range){range.low - margin, range.high + margin};
+    return tw_with_margins(range);
 }
 
 static void add_measured(tw_figure *figure, const tw_judged_bands *judged, tw_verdict verdict,
                          tw_colour colour, const char *name)
 {
-    bool started = false;
-    for (int i = 0; i < judged->bands.count; i++) {
-        if (judged->verdicts[i] != verdict || isnan(judged->measured_db[i]))
-            continue;
-        if (!started)
-            tw_figure_series(figure, TW_SERIES_POINTS, colour, name);
-        started = true;
-        tw_figure_point(figure, tw_band_nominal_hz(judged->bands, i), judged->measured_db[i]);
-    }
+    tw_figure_series(figure, TW_SERIES_POINTS, colour, name);
+    for (int i = 0; i < judged->bands.count; i++)
+        if (judged->verdicts[i] == verdict)
+            tw_figure_point(figure, tw_band_nominal_hz(judged->bands, i), judged->measured_db[i]);
 }
 
 void tw_placard_panel(tw_figure *figure, const char *title, const tw_judged_bands *judged,

@@ -20,7 +20,6 @@ typedef struct drawing {
     tw_figure *figure;
     const tw_pose *pose;
     tw_recorder recorder;
-    size_t bends, bare_rays;
 } drawing;
 
 static void add_line(tw_figure *figure, tw_vec3 from, tw_vec3 to, double value)
@@ -51,10 +50,12 @@ static void add_uncut(const drawing *plan, tw_vec3 from, tw_vec3 to, size_t firs
     add_line(plan->figure, from, to, 0);
 }
 
-static void add_outline(void *plan, tw_vec3 from, tw_vec3 to, tw_tag tag)
+/* Screens are solids too, but have a line of their own. */
+static void add_outline(void *user, tw_vec3 from, tw_vec3 to, tw_tag tag)
 {
-    (void)tag;
-    add_uncut(plan, from, to, 0);
+    const drawing *plan = user;
+    if (!plan->pose->scene->solids.items[tag.solid].is_screen)
+        add_uncut(plan, from, to, 0);
 }
 
 static void add_doorways(tw_figure *figure, const tw_pose *pose)
@@ -67,11 +68,10 @@ static void add_doorways(tw_figure *figure, const tw_pose *pose)
         add_line(figure, tw_doorway_world(&first[i / 2], (tw_vec3){jamb_x, opening.min.y, 0}),
                  tw_doorway_world(&first[i / 2], (tw_vec3){jamb_x, opening.max.y, 0}), 0);
     }
-    for (size_t i = 0, doors = 0; i < count; i++) {
+    tw_figure_series(figure, TW_SERIES_LINE, TW_GREEN, "doors");
+    for (size_t i = 0; i < count; i++) {
         if (!first[i].has_door)
             continue;
-        if (doors++ == 0)
-            tw_figure_series(figure, TW_SERIES_LINE, TW_GREEN, "doors");
         tw_vec3 hinge = tw_leaf_hinge(&first[i]),
                 along = tw_leaf_direction(&first[i], tw_pose_door_deg(pose, i));
         add_line(figure, tw_doorway_world(&first[i], hinge),
@@ -82,8 +82,7 @@ static void add_doorways(tw_figure *figure, const tw_pose *pose)
 /* At whatever height they are. */
 static void add_screens(tw_figure *figure, const tw_scene *scene)
 {
-    if (scene->screens.count > 0)
-        tw_figure_series(figure, TW_SERIES_LINE, TW_SKY, "screens");
+    tw_figure_series(figure, TW_SERIES_LINE, TW_SKY, "screens");
     for (size_t i = 0; i < scene->screens.count; i++) {
         const tw_screen *screen = &scene->screens.items[i];
         add_line(figure, tw_along(screen->foot, screen->right, -screen->width_m / 2),
@@ -123,14 +122,10 @@ static void add_ray(void *user, const tw_ray_record *ray)
         add_line(plan->figure, ray->from, ray->to, colour_of(ray->transmission));
 }
 
-static void add_bare_ray(drawing *plan, const tw_ray_record *ray, bool is_blocked)
+static void add_bare_ray(const drawing *plan, const tw_ray_record *ray, bool is_blocked)
 {
-    if (!has_bare_rays(plan) || is_blocked != (ray->layer_count > 0))
-        return;
-    if (plan->bare_rays++ == 0)
-        tw_figure_series(plan->figure, TW_SERIES_LINE, is_blocked ? TW_PURPLE : TW_ORANGE,
-                         is_blocked ? "blocked ray" : "clear ray");
-    add_line(plan->figure, ray->from, ray->to, 0);
+    if (has_bare_rays(plan) && is_blocked == (ray->layer_count > 0))
+        add_line(plan->figure, ray->from, ray->to, 0);
 }
 
 static void add_clear_ray(void *plan, const tw_ray_record *ray)
@@ -160,10 +155,8 @@ static void add_phantom(void *user, const tw_phantom *phantom)
     add_line(plan->figure, phantom->bend, plan->pose->listener_at, loss_db);
 }
 
-static void add_bend(drawing *plan, tw_vec3 bend)
+static void add_bend(const drawing *plan, tw_vec3 bend)
 {
-    if (plan->bends++ == 0)
-        tw_figure_series(plan->figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
     tw_figure_point(plan->figure, bend.x, bend.y);
 }
 
@@ -192,7 +185,8 @@ static tw_status add_bare_rays(drawing *plan, const tw_selection *selection, dou
                                tw_error *error)
 {
     for (int is_blocked = 0; is_blocked <= 1; is_blocked++) {
-        plan->bare_rays = 0;
+        tw_figure_series(plan->figure, TW_SERIES_LINE, is_blocked ? TW_PURPLE : TW_ORANGE,
+                         is_blocked ? "blocked ray" : "clear ray");
         plan->recorder = (tw_recorder){plan, .ray = is_blocked ? add_blocked_ray : add_clear_ray};
         TW_TRY(tw_visit_pairs(selection, time_s, add_pair, plan, error));
     }
@@ -246,6 +240,7 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
     tw_pose first =
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
+    tw_figure_series(figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
     plan.recorder = (tw_recorder){&plan, .route = add_bends, .phantom = add_phantom_bend};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 

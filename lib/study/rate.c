@@ -1,7 +1,7 @@
 #include "study/rate.h"
 
-#include "base/index.h"
 #include "study/materials.h"
+#include "study/rating_columns.h"
 #include "study/rating_figure.h"
 
 #include <stdio.h>
@@ -15,9 +15,8 @@ typedef struct rating_work {
     size_t count;
     tw_partition *partitions;
     tw_rated *subjects;
-    const tw_material **credited; /* each material once */
+    const tw_material **credited; /* the material of each part */
     size_t credited_count;
-    tw_index credited_names; /* the first of each name: two files may share one */
     tw_arena arena;
 } rating_work;
 
@@ -55,23 +54,14 @@ static note note_on(const tw_partition *partition)
 
 static void push_ratings(const rating_work *work, tw_sink *sink)
 {
-    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
-                                        TW_RATING_COLUMN("rw"),
-                                        TW_RATING_COLUMN("c"),
-                                        TW_RATING_COLUMN("ctr"),
-                                        TW_RATING_COLUMN("stc"),
-                                        TW_RATING_COLUMN("oitc"),
-                                        TW_TEXT_COLUMN("basis", TW_VALUE),
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_PARTITION_COLUMNS,
                                         TW_TEXT_COLUMN("note", TW_VALUE)};
     static const tw_schema schema = {"ratings", columns, TW_COUNT(columns), false};
     tw_sink_table(sink, &schema);
     for (size_t i = 0; i < work->count; i++) {
         const tw_partition *partition = &work->partitions[i];
-        const double *value = partition->ratings.value;
         note written = note_on(partition);
-        TW_ROW(sink, tw_text(work->subjects[i].name), tw_number(value[TW_RW]),
-               tw_number(value[TW_C]), tw_number(value[TW_CTR]), tw_number(value[TW_STC]),
-               tw_number(value[TW_OITC]), tw_text(tw_partition_basis(partition)),
+        TW_ROW(sink, tw_text(work->subjects[i].name), TW_PARTITION_CELLS(partition),
                tw_text(written.length ? written.text : NULL));
     }
 }
@@ -205,17 +195,6 @@ static tw_status draw(rating_work *work, size_t index, tw_figure *figure, tw_err
     return TW_OK;
 }
 
-static void credit(rating_work *work, const tw_material *material)
-{
-    size_t first = work->credited_count;
-    if (!tw_index_find(&work->credited_names, material->spec.name, &first))
-        tw_index_add(&work->credited_names, material->spec.name, first);
-    for (size_t i = first; i < work->credited_count; i++)
-        if (work->credited[i] == material)
-            return;
-    work->credited[work->credited_count++] = material;
-}
-
 static void add_subject(rating_work *work, const char *name, const tw_part *parts, size_t count)
 {
     const tw_rate_job *job = work->job;
@@ -225,7 +204,7 @@ static void add_subject(rating_work *work, const char *name, const tw_part *part
     work->subjects[work->count++] =
         (tw_rated){name, &partition->ratings, partition->estimate != NULL};
     for (size_t i = 0; i < count; i++)
-        credit(work, parts[i].material);
+        work->credited[work->credited_count++] = parts[i].material;
 }
 
 static tw_status rate_all(rating_work *work, tw_figure *figure, tw_error *error)
@@ -258,8 +237,7 @@ static void report(const rating_work *work, tw_sink *sink)
         push_shares(&work->partitions[work->count - 1], sink);
     }
     push_bands(work, sink);
-    tw_materials_sources((tw_material_list){work->credited, work->credited_count}, true, false,
-                         sink);
+    tw_placard_sources((tw_material_list){work->credited, work->credited_count}, sink);
     remark_on_method(work, sink);
     tw_requirements_judge(&work->job->requirements, work->subjects, work->count, sink);
 }
@@ -270,7 +248,6 @@ tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure
     tw_status status = rate_all(&work, figure, error);
     if (status == TW_OK)
         report(&work, sink);
-    tw_index_free(&work.credited_names);
     tw_arena_free(&work.arena);
     return status;
 }

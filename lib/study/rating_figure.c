@@ -35,8 +35,6 @@ static void add_limits(tw_figure *figure, const tw_rating_curve *curve)
     tw_band_values limits = curve->db;
     for (int third = 0; third < TW_THIRDS; third++)
         limits.given[third] &= curve->headroom_db[third] > 0;
-    if (tw_band_values_span(&limits).count == 0)
-        return;
     tw_figure_series(figure, TW_SERIES_POINTS, TW_ORANGE, "limit of measurement");
     add_points(figure, &limits);
 }

@@ -11,7 +11,7 @@
 enum { WINDOWS_PER_S = 50, RUNG_OUT_DB = 60 };
 
 static const tw_column log_columns[] = {
-    {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3},
+    TW_TIME_COLUMN(3),
     TW_TEXT_COLUMN("source", TW_KEY),
     TW_BAND_COLUMN,
     TW_DB_COLUMN("loss_db"),
@@ -24,7 +24,7 @@ static const tw_column file_columns[] = {
     TW_TEXT_COLUMN("render", TW_KEY),
     TW_TEXT_COLUMN("file", TW_VOLATILE),
     TW_VALUE_COLUMN("duration_s", "s", 3),
-    {"rate_hz", TW_VALUE, TW_CELL_NUMBER, "Hz", TW_AS_NEEDED},
+    TW_VALUE_COLUMN("rate_hz", "Hz", TW_AS_NEEDED),
     TW_DB_COLUMN("level_db"),
     TW_DB_COLUMN("peak_db"),
 };

@@ -8,13 +8,8 @@
 
 enum { MOST_STEPS = 10000 };
 
-#define TIME_COLUMN                                                                                \
-    {                                                                                              \
-        "time_s", TW_KEY, TW_CELL_NUMBER, "s", TW_AS_NEEDED                                        \
-    }
-
 static const tw_column space_columns[] = {
-    TW_TEXT_COLUMN("listener", TW_KEY),     TIME_COLUMN,
+    TW_TEXT_COLUMN("listener", TW_KEY),     TW_TIME_COLUMN(TW_AS_NEEDED),
     TW_VALUE_COLUMN("area_m2", "m2", 1),    TW_VALUE_COLUMN("volume_m3", "m3", 1),
     TW_VALUE_COLUMN("surface_m2", "m2", 1), TW_BAND_COLUMN,
     TW_VALUE_COLUMN("t60_s", "s", 3),       TW_VALUE_COLUMN("sabine_s", "s", 3),
@@ -24,7 +19,7 @@ static const tw_column space_columns[] = {
 static const tw_schema space_table = {"space", space_columns, TW_COUNT(space_columns), false};
 
 static const tw_column material_columns[] = {
-    TW_TEXT_COLUMN("listener", TW_KEY),        TIME_COLUMN,
+    TW_TEXT_COLUMN("listener", TW_KEY),        TW_TIME_COLUMN(TW_AS_NEEDED),
     TW_TEXT_COLUMN("material", TW_KEY),        TW_VALUE_COLUMN("surface_m2", "m2", 1),
     TW_VALUE_COLUMN("surface_share", NULL, 3), TW_BAND_COLUMN,
     TW_VALUE_COLUMN("absorption", NULL, 3),    TW_TEXT_COLUMN("note", TW_VALUE),
@@ -139,14 +134,6 @@ double tw_band_decay_s(const double thirds_s[TW_THIRDS], tw_bands bands, int ban
     return tw_bands_width(bands) / rates;
 }
 
-static double band_absorption(const double thirds[TW_THIRDS], tw_bands bands, int band)
-{
-    double sum = 0;
-    for (int i = 0; i < tw_bands_width(bands); i++)
-        sum += thirds[tw_band_first_third(bands, band) + i];
-    return sum / tw_bands_width(bands);
-}
-
 static const char *status_of(const tw_space *space)
 {
     if (space->is_in_solid)
@@ -164,7 +151,7 @@ static void add_space(const tw_stop *stop, tw_bands bands, tw_sink *sink)
                tw_number(tw_band_decay_s(space->t60_s, bands, i)),
                tw_number(tw_band_decay_s(space->sabine_s, bands, i)),
                space->is_in_solid ? tw_empty()
-                                  : tw_number(band_absorption(space->absorption, bands, i)),
+                                  : tw_number(tw_band_mean(space->absorption, bands, i)),
                tw_number(space->open_share), tw_text(status_of(space)));
 }
 
@@ -185,8 +172,8 @@ static void add_material(const tw_spaces *spaces, const tw_stop *stop, const tw_
         TW_ROW(sink, tw_text(stop->listener->name), tw_number(stop->time_s),
                tw_text(material ? material->spec.name : "(open)"), tw_number(surface_m2),
                tw_number(surface_m2 / stop->space.surface_m2),
-               tw_number(tw_band_nominal_hz(bands, i)),
-               tw_number(band_absorption(thirds, bands, i)), tw_text(note));
+               tw_number(tw_band_nominal_hz(bands, i)), tw_number(tw_band_mean(thirds, bands, i)),
+               tw_text(note));
 }
 
 static void add_materials(const tw_spaces *spaces, const tw_stop *stop, tw_sink *sink)

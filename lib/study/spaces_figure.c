@@ -16,7 +16,7 @@ static void add_rays(tw_figure *figure, tw_vec3 at, const tw_vec3 *directions,
                      const tw_surface *hits)
 {
     double farthest_m = 1;
-    tw_figure_series(figure, TW_SERIES_LINE, TW_SKY, "fan");
+    tw_figure_series(figure, TW_SERIES_LINE, TW_GREY, "fan");
     for (size_t i = 0; i < DRAWN_RAYS; i++) {
         if (!hits[i].found)
             continue;
@@ -25,11 +25,10 @@ static void add_rays(tw_figure *figure, tw_vec3 at, const tw_vec3 *directions,
         tw_figure_point(figure, hits[i].point.x, hits[i].point.y);
         tw_figure_gap(figure);
     }
-    for (size_t i = 0, escaped = 0; i < DRAWN_RAYS; i++) {
+    tw_figure_series(figure, TW_SERIES_LINE, TW_ORANGE, "ray that escapes");
+    for (size_t i = 0; i < DRAWN_RAYS; i++) {
         if (hits[i].found)
             continue;
-        if (escaped++ == 0)
-            tw_figure_series(figure, TW_SERIES_LINE, TW_ORANGE, "ray that escapes");
         tw_vec3 end = tw_along(at, directions[i], farthest_m);
         tw_figure_point(figure, at.x, at.y);
         tw_figure_point(figure, end.x, end.y);
@@ -99,20 +98,14 @@ static void add_moment(tw_figure *figure, const tw_stop *stop, double value)
     tw_figure_point(figure, stop->time_s, stop->space.is_in_solid ? NAN : value);
 }
 
-static void add_sizes_in_time(walk way, tw_figure *figure)
+static void add_size_in_time(walk way, bool is_volume, tw_figure *figure)
 {
-    const char *name = way.stops->listener->name;
-    tw_figure_panel(figure,
-                    &(tw_axes){name, .x_label = "Time (s)", .y_label = "Area in sight (m²)"});
+    tw_figure_panel(
+        figure, &(tw_axes){way.stops->listener->name, .x_label = "Time (s)",
+                           .y_label = is_volume ? "Volume in sight (m³)" : "Area in sight (m²)"});
     tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, NULL);
-    for (size_t i = 0; i < way.count; i++)
-        add_moment(figure, &way.stops[i], way.stops[i].space.area_m2);
-    start_at_zero(figure);
-    tw_figure_panel(figure,
-                    &(tw_axes){name, .x_label = "Time (s)", .y_label = "Volume in sight (m³)"});
-    tw_figure_series(figure, TW_SERIES_LINE, TW_BLACK, NULL);
-    for (size_t i = 0; i < way.count; i++)
-        add_moment(figure, &way.stops[i], way.stops[i].space.volume_m3);
+    for (const tw_stop *stop = way.stops; stop < way.stops + way.count; stop++)
+        add_moment(figure, stop, is_volume ? stop->space.volume_m3 : stop->space.area_m2);
     start_at_zero(figure);
 }
 
@@ -124,7 +117,8 @@ static void add_decay_in_time(walk way, tw_bands bands, tw_figure *figure)
     for (int band = stride / 2; band < bands.count; band += stride) {
         char name[32];
         snprintf(name, sizeof name, "%g Hz", tw_band_nominal_hz(bands, band));
-        tw_figure_series(figure, TW_SERIES_LINE, (tw_colour)(band / stride), name);
+        /* Dashed, since the plan's lines have the same colours in the same legend. */
+        tw_figure_series(figure, TW_SERIES_DASHED, (tw_colour)(band / stride), name);
         for (size_t i = 0; i < way.count; i++)
             add_moment(figure, &way.stops[i],
                        tw_band_decay_s(way.stops[i].space.t60_s, bands, band));
@@ -144,7 +138,8 @@ tw_status tw_spaces_figure(const tw_spaces *spaces, tw_run *run, tw_figure *figu
             add_decay_by_band(way.stops, spaces->options.bands, figure);
             continue;
         }
-        add_sizes_in_time(way, figure);
+        add_size_in_time(way, false, figure);
+        add_size_in_time(way, true, figure);
         add_decay_in_time(way, spaces->options.bands, figure);
     }
     if (next < end)

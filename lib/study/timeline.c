@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "measure/windows.h"
+#include "study/loss_axis.h"
 #include "study/trend.h"
 
 #include <stdio.h>
@@ -12,11 +13,7 @@
  * needs longer, the window is the next multiple of this. */
 #define USUAL_WINDOW_S 1.0
 
-/* The axis starts from no loss and spans this at least, so that a hundredth of a dB looks small. */
-#define LEAST_SPAN_DB 10.0
-#define MARGIN_SHARE 0.06
-
-static const tw_column window_columns[] = {{"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3},
+static const tw_column window_columns[] = {TW_TIME_COLUMN(3),
                                            TW_BAND_COLUMN,
                                            TW_DB_COLUMN("measured_db"),
                                            TW_DB_COLUMN("expected_db"),
@@ -155,13 +152,12 @@ static void draw(const timeline *work, tw_figure *figure)
                                          "measured: inconclusive"};
     static const char *const unjudged[] = {"measured", NULL, "flagged"};
     tw_bands bands = work->request->options.bands;
-    tw_range range = {0, LEAST_SPAN_DB};
+    tw_range range = tw_least_loss_range();
     for (int band = 0; band < bands.count; band++) {
         range = tw_trend_cover(&work->curves[band].expected, range);
         for (size_t kind = 0; kind < TW_COUNT(colours); kind++)
             range = tw_trend_cover(&work->curves[band].measured[kind], range);
     }
-    double margin = MARGIN_SHARE * (range.high - range.low);
 
     for (int band = 0; band < bands.count; band++) {
         const band_curves *curves = &work->curves[band];
@@ -170,7 +166,7 @@ static void draw(const timeline *work, tw_figure *figure)
         tw_figure_panel(figure, &(tw_axes){.title = title,
                                            .x_label = "Time (s)",
                                            .y_label = "Loss (dB)",
-                                           .y = {range.low - margin, range.high + margin}});
+                                           .y = tw_with_margins(range)});
         tw_trend_draw(&curves->expected, figure, TW_SERIES_LINE, TW_BLACK,
                       work->log ? "log" : "placard", INFINITY);
         for (size_t kind = 0; kind < TW_COUNT(colours); kind++)

@@ -37,7 +37,7 @@ static const tw_schema alarm_table = {"false_alarms", alarm_columns, TW_COUNT(al
                                       false};
 
 static const tw_column event_columns[] = {TW_COUNT_COLUMN("seed", TW_KEY),
-                                          {"time_s", TW_KEY, TW_CELL_NUMBER, "s", 3},
+                                          TW_TIME_COLUMN(3),
                                           TW_TEXT_COLUMN("signal", TW_VALUE),
                                           TW_VALUE_COLUMN("azimuth_deg", "deg", TW_AS_NEEDED),
                                           TW_VALUE_COLUMN("snr_db", "dB", TW_AS_NEEDED),
