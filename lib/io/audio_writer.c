@@ -22,7 +22,8 @@ struct tw_audio_writer {
      * and ignore one in the header. */
     FILE *stream;
     sf_count_t position, length;
-    int failure; /* the first errno */
+    sf_count_t format_at; /* where the header has an extensible `fmt ` chunk, or 0 */
+    int failure;          /* the first errno */
 };
 
 static sf_count_t get_length(void *user)
@@ -47,6 +48,11 @@ static sf_count_t seek_bytes(sf_count_t offset, int whence, void *user)
 static sf_count_t write_bytes(const void *bytes, sf_count_t count, void *user)
 {
     tw_audio_writer *writer = user;
+    if (writer->position == 0) {
+        static const char start[] = "fmt \x28\0\0\0\xfe\xff";
+        const char *found = memmem(bytes, count, start, sizeof start - 1);
+        writer->format_at = found ? found - (const char *)bytes : 0;
+    }
     if (!writer->failure && fwrite(bytes, 1, count, writer->stream) != (size_t)count)
         writer->failure = errno;
     writer->position += count;
@@ -128,10 +134,25 @@ tw_status tw_audio_writer_add(tw_audio_writer *writer, const float *samples, siz
     return check_written(writer, error);
 }
 
+/* libsndfile describes floats as WAVE_FORMAT_EXTENSIBLE, which sox warns of. One or two channels
+ * need no more than WAVE_FORMAT_IEEE_FLOAT, whose chunk begins alike and is 22 bytes shorter. */
+static void simplify_format(tw_audio_writer *writer)
+{
+    enum { SIZE_AT = 4, EXTENSION_AT = 24 };
+    static const char size_and_tag[6] = {18, 0, 0, 0, 3, 0};
+    static const char no_extension_and_filler[24] = {0, 0, 'J', 'U', 'N', 'K', 14};
+    seek_bytes(writer->format_at + SIZE_AT, SEEK_SET, writer);
+    write_bytes(size_and_tag, sizeof size_and_tag, writer);
+    seek_bytes(writer->format_at + EXTENSION_AT, SEEK_SET, writer);
+    write_bytes(no_extension_and_filler, sizeof no_extension_and_filler, writer);
+}
+
 tw_status tw_audio_writer_finish(tw_audio_writer *writer, tw_error *error)
 {
     sf_close(writer->file);
     writer->file = NULL;
+    if (writer->format_at > 0 && writer->channels <= 2 && writer->length <= UINT32_MAX)
+        simplify_format(writer);
     return check_written(writer, error);
 }
 

@@ -177,3 +177,14 @@ TEST(a_full_disk_is_the_fault_of_the_environment)
     ck_assert_int_eq(write_sound("/dev/full", noise()), TW_BAD_ENVIRONMENT);
     assert_contains(test_error.message, "No space left");
 }
+
+TEST(a_written_file_has_the_plain_float_header_that_every_reader_knows)
+{
+    assert_ok(write_sound("a.wav", noise()));
+    size_t length;
+    const char *bytes = read_file("a.wav", &length);
+    /* WAVEFORMATEX of 18 bytes: IEEE float, mono, 48000 Hz, 192000 bytes a second, 32 bits. */
+    static const char format[] = "fmt \x12\0\0\0\3\0\1\0\x80\xbb\0\0\0\xee\2\0\4\0\x20\0\0\0";
+    ck_assert_ptr_nonnull(memmem(bytes, length, format, sizeof format - 1));
+    ck_assert_uint_eq(load_sound("a.wav").frames, 24000);
+}
