@@ -239,6 +239,22 @@ static tw_band_decay band_decay(const job *self, const band *in)
                                          : response_decay(&self->take, self->onset, self->end, in);
 }
 
+/* Where half the bands or more end before they meet a floor, a brief one in another is not
+ * believed. */
+static void doubt_floors(tw_decays *decays)
+{
+    tw_band_decay *first = decays->band, *end = first + decays->bands.count;
+    int curves = 0, cut = 0;
+    for (const tw_band_decay *decay = first; decay < end; decay++) {
+        curves += decay->point_count > 0;
+        cut += decay->fits[TW_T30].gap == TW_DECAY_CUT;
+    }
+    for (tw_band_decay *decay = first; 2 * cut >= curves && decay < end; decay++)
+        for (int i = 0; i < TW_DECAY_TIMES; i++)
+            if (decay->fits[i].gap == TW_DECAY_IN_NOISE && !decay->has_sure_floor)
+                decay->fits[i].gap = TW_DECAY_CUT;
+}
+
 static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_error *error)
 {
     const tw_decay_options *options = self->options;
@@ -263,6 +279,7 @@ static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_err
         in.high_hz = tw_band_high_hz(bands, i);
         decays->band[i] = band_decay(self, &in);
     }
+    doubt_floors(decays);
     return TW_OK;
 }
 

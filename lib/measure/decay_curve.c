@@ -10,6 +10,9 @@
 
 /* Ours: interrupted noise is averaged over the time in which it falls this far. */
 #define SMOOTHING_DB 4.0
+/* Ours: a floor is sure if it lasts this long, and its second half is this near its first. */
+#define SURE_FLOOR_S 0.3
+#define SURE_FLOOR_DB 3.0
 
 enum { REFITS = 4 };
 
@@ -124,6 +127,14 @@ static void keep_points(const curve *levels, double step_s, tw_band_decay *decay
             (float)(levels->first_s + (double)i * step_s), (float)levels->db[i]};
 }
 
+static bool is_sure(const tw_band_energy *energy, const tw_decay_floor *floor)
+{
+    size_t first = floor->crossing, end = energy->count, middle = (first + end) / 2;
+    return !floor->is_cut && (double)(end - first) * energy->step_s >= SURE_FLOOR_S &&
+           tw_mean_energy(energy->steps, middle, end) >
+               tw_mean_energy(energy->steps, first, middle) * tw_tau(SURE_FLOOR_DB);
+}
+
 tw_band_decay tw_band_decay_of(const tw_band_energy *energy, double *curve_db)
 {
     double block_s =
@@ -137,6 +148,7 @@ tw_band_decay tw_band_decay_of(const tw_band_energy *energy, double *curve_db)
     levels.db = curve_db;
     (energy->is_interrupted ? smooth : integrate)(energy, &floor, &levels);
     tw_band_decay decay = {.range_db = levels.range_db};
+    decay.has_sure_floor = is_sure(energy, &floor);
     for (int i = 0; i < TW_DECAY_TIMES; i++)
         decay.fits[i] = fit_time(energy, &floor, &levels, &tw_decay_spans[i]);
     keep_points(&levels, energy->step_s, &decay);

@@ -45,7 +45,9 @@ enum { TW_DECAY_POINTS = 256 };
 
 typedef struct tw_band_decay {
     tw_decay_fit fits[TW_DECAY_TIMES];
-    double range_db; /* of the curve, down to the floor or the end; NaN if there is no curve */
+    double range_db;     /* of the curve, down to the floor or the end; NaN if there is no curve */
+    bool has_sure_floor; /* one that lasts and is level, unlike a chance pause in the decay */
+
     /* The curve, thinned for drawing. Time 0 is the onset or the switch-off. */
     size_t point_count;
     struct tw_decay_point {

@@ -291,3 +291,26 @@ TEST_LOOP(interrupted_noise_is_averaged_over_its_whole_decays, i, 2)
         for (tw_decay_time time = TW_T20; time < TW_DECAY_TIMES; time++)
             assert_near(time_s(decays, band, time) / t60_s, 1, band < AT_1K ? 0.1 : 0.03);
 }
+
+TEST(a_noiseless_response_that_is_cut_short_is_not_called_noisy)
+{
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        sound audio = decay_silence(0.4);
+        add_decaying_noise(audio, 0, 0, 0, 1.2, seed);
+        const tw_decays *decays = decays_of(audio);
+        for (int band = 0; band < OCTAVES; band++)
+            ck_assert_int_ne(decays->band[band].fits[TW_T30].gap, TW_DECAY_IN_NOISE);
+    }
+}
+
+TEST(a_floor_in_one_band_is_told_from_the_end_of_the_others)
+{
+    sound audio = decay_silence(1.2);
+    for (int band = 0; band < AT_4K; band++)
+        add_decaying_tone(audio, 125 << band, 0, 0, 4);
+    add_decaying_tone(audio, 4000, 0, 0, 0.3);
+    add_noise_floor(audio, 30, 1);
+    const tw_decays *decays = decays_of(audio);
+    ck_assert_int_eq(decays->band[AT_1K].fits[TW_T30].gap, TW_DECAY_CUT);
+    ck_assert_int_eq(decays->band[AT_4K].fits[TW_T30].gap, TW_DECAY_IN_NOISE);
+}
