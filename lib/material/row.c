@@ -130,7 +130,11 @@ tw_status tw_material_spec_from_row(const tw_band_table *table, const tw_band_ro
         spec->is_upper_limit[third] = row->is_upper[third];
         spec->is_lower_limit[third] = row->limit[third] && !row->is_upper[third];
         if (row->limit[third])
-            tw_warn(run, "%s: '%s' has only a limit at %g Hz; %g dB is taken as its loss",
+            tw_warn(run,
+                    row->is_upper[third]
+                        ? "%s: '%s' has only an upper limit at %g Hz; ratings leave that band out, "
+                          "and all else takes it as %g dB"
+                        : "%s: '%s' has only a limit at %g Hz; %g dB is taken as its loss",
                     table->path, row->name, tw_third_nominal_hz(third), row->values.value[third]);
     }
     return refuse_zero_for_gap(&row->values, error);

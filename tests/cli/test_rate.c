@@ -192,3 +192,11 @@ TEST(a_material_has_one_kind_of_loss)
     write_scene("leak: 0.1");
     assert_exit(thruwall("trace scene.yaml"), 2, "needs 'loss_db', 'rw' or 'stc'");
 }
+
+TEST(an_upper_limit_is_left_out_of_a_rating_as_its_warning_says)
+{
+    write_file("lab.csv", "name,125,250,500,1000,2000\nwall,<44,45,50,55,60\n");
+    cli_outcome outcome = thruwall("rate lab.csv");
+    assert_exit(outcome, 0, "upper limit at 125 Hz; ratings leave that band out");
+    assert_contains(outcome.out, "Rw needs");
+}
