@@ -22,6 +22,7 @@
 typedef struct side {
     tw_recording *recording;
     int64_t position;
+    int64_t clipped_until; /* the end of the last read that held clipped samples */
     size_t channels;
     float *samples;      /* one frame, interleaved */
     float complex *bins; /* channel after channel */
@@ -51,8 +52,11 @@ static tw_status advance(const tw_frames *self, side *of, tw_error *error)
     size_t fresh = self->started ? self->hop : self->fft->size;
     size_t kept = (self->fft->size - fresh) * of->channels;
     memmove(of->samples, of->samples + fresh * of->channels, kept * sizeof *of->samples);
+    int64_t clipped_before = *of->recording->clipped;
     TW_TRY(tw_recording_read(of->recording, of->position, fresh, of->samples + kept, error));
     of->position += (int64_t)fresh;
+    if (*of->recording->clipped > clipped_before)
+        of->clipped_until = of->position;
     return TW_OK;
 }
 
@@ -171,6 +175,8 @@ tw_status tw_frames_next(tw_frames *frames, tw_band_frame *frame, tw_error *erro
     TW_TRY(advance(frames, &frames->dry, error));
     TW_TRY(advance(frames, &frames->wet, error));
     frames->started = true;
+    frame->is_clipped =
+        frames->wet.clipped_until > frames->wet.position - (int64_t)frames->fft->size;
     frame->dry = transform(frames, &frames->dry);
     frame->wet = transform(frames, &frames->wet);
     for (int band = 0; band < frames->bands.count; band++)

@@ -22,6 +22,7 @@ typedef struct tw_frame_band {
 
 typedef struct tw_band_frame {
     double dry, wet; /* mean squares at all frequencies */
+    bool is_clipped; /* the wet recording is */
     tw_frame_band bands[TW_MAX_BANDS];
 } tw_band_frame;
 

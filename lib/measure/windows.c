@@ -102,11 +102,19 @@ static unsigned level_flags(const tw_windows *self, const band_mean *mean, int b
     return dry | wet | (mean->sounding < MIN_SOUNDING_SHARE ? TW_MEASURED_FAINT : 0);
 }
 
+static bool is_clipped(const tw_windows *self)
+{
+    for (int i = 0; i < FRAMES_IN_WINDOW; i++)
+        if (self->held[i].is_clipped)
+            return true;
+    return false;
+}
+
 static void measure_band(const tw_windows *self, int band, tw_measured *measured)
 {
     band_mean mean = mean_of(self, band);
     unsigned *flags = &measured->flags[band];
-    *flags = level_flags(self, &mean, band);
+    *flags = level_flags(self, &mean, band) | (is_clipped(self) ? TW_MEASURED_CLIPPED : 0);
     if (!(*flags & TW_MEASURED_NO_VALUE) && mean.of.tau == 0)
         *flags |= TW_MEASURED_NO_SIGNAL;
     if (*flags & TW_MEASURED_NO_VALUE)

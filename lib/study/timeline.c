@@ -135,8 +135,10 @@ static void report_notes(const timeline *work, const tw_measured *measured)
                        ceil(100 * tw_shortest_window_s(measured->bands)) / 100);
     if (work->log && work->wet->channels > 1 && work->tally.counts[TW_FAIL] > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "A log leaves out the head. If these are binaural and the sound comes round "
-                       "a corner, judge a mono pair.");
+                       "The wet recording has %d channels. If it is binaural, the head adds a gain "
+                       "of its own for each direction, which no log holds; render both recordings "
+                       "again without --binaural.",
+                       work->wet->channels);
     if (work->log && work->uncovered > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The log runs from %g to %g s, and misses %zu of the windows. Write it with "

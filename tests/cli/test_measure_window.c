@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <sndfile.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { FLOAT_WAV = SF_FORMAT_WAV | SF_FORMAT_FLOAT, RATE_HZ = 16000, OCTAVES = 6 };
@@ -186,4 +187,28 @@ TEST(mistakes_are_explained)
     write_file("odd.csv", HEADER "0,s,125,0\n0,s,4000,0\n");
     for (size_t i = 0; i < TW_COUNT(cases); i++)
         assert_exit(thruwall("measure dry.wav %s", cases[i][0]), 2, cases[i][1]);
+}
+
+TEST(only_the_windows_that_hold_clipped_samples_are_flagged)
+{
+    sound audio = sound_of_signal("pink", 4, RATE_HZ);
+    save_sound("dry.wav", audio, FLOAT_WAV);
+    size_t at = (size_t)lround(2.2 * RATE_HZ);
+    audio.samples[at] = audio.samples[at + 1] = 1;
+    save_sound("wet.wav", audio, FLOAT_WAV);
+
+    csv table = csv_of(assert_exit(
+        thruwall("measure dry.wav wet.wav --window 1 --placard 0 --format csv"), 1, ""));
+    ck_assert_uint_eq(table.rows, 7 * (size_t)OCTAVES);
+    for (size_t row = 0; row < table.rows; row++) {
+        bool holds_them = fabs(csv_number(table, row, "time_s") - 2.2) < 0.5;
+        ck_assert_str_eq(csv_text(table, row, "note"), holds_them ? "clipped" : "");
+    }
+}
+
+TEST(a_binaural_pair_that_fails_its_log_is_told_why)
+{
+    thruwall_ok("render two_rooms --binaural --duration 2 -o wet.wav --open dry.wav --log log.csv");
+    assert_contains(assert_exit(thruwall("measure dry.wav wet.wav --against log.csv"), 1, ""),
+                    "again without --binaural");
 }

@@ -20,3 +20,13 @@ TEST(a_model_that_ignores_materials_has_its_rays_drawn_clear_or_blocked)
     assert_contains(physical, "Loss of a ray");
     ck_assert_ptr_null(strstr(physical, "blocked ray"));
 }
+
+TEST(the_legend_names_only_what_is_drawn)
+{
+    const char *screened = plan_of("screen");
+    assert_contains(screened, "screens");
+    ck_assert_ptr_null(strstr(screened, "solids"));
+    const char *walled = plan_of("two_rooms");
+    assert_contains(walled, "solids");
+    ck_assert_ptr_null(strstr(walled, "screens"));
+}
