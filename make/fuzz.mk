@@ -12,7 +12,7 @@ FUZZ_CFLAGS  := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-ov
 # The calls that tests/fuzz/fence.c stands in for.
 FENCED := fopen open mkstemp stat json_load_file mysofa_load posix_spawn
 
-FUZZ_PARTS = $(call objects,tests/fuzz/fuzz_%.c $(addprefix tests/fuzz/,bundle.c fence.c harness.c scenes.c) \
+FUZZ_PARTS = $(call objects,tests/fuzz/fuzz_%.c $(addprefix tests/fuzz/,bundled.c fence.c harness.c scenes.c) \
                $(filter-out cli/main.c,$(CLI_SOURCES))) $(BUILD)/libthruwall.a
 FUZZ_LINK  = $(CC) $(CFLAGS) $(FENCED:%=-Wl,--wrap=%) $(LDFLAGS) $^ $(LIBS) -o $@
 

@@ -1,6 +1,6 @@
 /* Stands in for the built-in scenes and materials. Every case that loads a scene reads all the
  * materials first, and the real ones would take nearly all of its time. */
-#include "base/bundle.h"
+#include "base/bundled.h"
 
 #define MATERIALS                                                                                  \
     "name,thickness_mm,slope_db,250,500,1000\n"                                                    \
