@@ -38,7 +38,9 @@ static word plain(const char *text)
     for (char *to = result.text; *text; to++) {
         if (skip(&text, MINUS_SIGN) || skip(&text, EN_DASH) || skip(&text, EM_DASH))
             *to = '-';
-        else if (skip(&text, AT_MOST) || skip(&text, AT_LEAST))
+        else if (skip(&text, AT_MOST))
+            *to = '<';
+        else if (skip(&text, AT_LEAST))
             *to = '>';
         else if (skip(&text, NARROW_SPACE))
             *to = ' ';

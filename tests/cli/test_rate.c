@@ -200,3 +200,13 @@ TEST(an_upper_limit_is_left_out_of_a_rating_as_its_warning_says)
     assert_exit(outcome, 0, "upper limit at 125 Hz; ratings leave that band out");
     assert_contains(outcome.out, "Rw needs");
 }
+
+/* ISO 717-1's reference octaves, lowered by 2 dB each, rate as 52. If the first is only a ceiling,
+ * the true rating may be any lower one. */
+TEST(the_signs_for_at_most_and_at_least_bound_opposite_sides)
+{
+    write_file("floor.csv", "name,125,250,500,1000,2000\nwall,\u2265 34,43,50,53,54\n");
+    assert_exit(thruwall("rate floor.csv --require 'rw>=52'"), 0, "only a limit at 125 Hz");
+    write_file("ceiling.csv", "name,125,250,500,1000,2000\nwall,\u2264 34,43,50,53,54\n");
+    assert_exit(thruwall("rate ceiling.csv --require 'rw>=52'"), 1, "upper limit at 125 Hz");
+}
