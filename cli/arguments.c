@@ -7,6 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+const cli_option *option_at(const cli_syntax *syntax, size_t index)
+{
+    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
+        for (const cli_option *known = syntax->options[list]; known && known->name; known++)
+            if (index-- == 0)
+                return known;
+    return NULL;
+}
+
 static const given_option *find_given(const cli_arguments *args, const char *name, size_t n)
 {
     for (size_t i = 0; i < args->options.count; i++)
@@ -78,15 +87,14 @@ static tw_status find_option(const cli_syntax *syntax, const char *word, const c
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
 
     tw_hint hint = {.typed = name};
-    for (size_t list = 0; list < MAX_OPTION_LISTS; list++) {
-        for (const cli_option *known = syntax->options[list]; known && known->name; known++) {
-            if (is_long ? strcmp(name, known->name) == 0
-                        : name[0] && !name[1] && name[0] == known->letter) {
-                *found = known;
-                return TW_OK;
-            }
-            tw_hint_offer(&hint, known->name);
+    const cli_option *known;
+    for (size_t i = 0; (known = option_at(syntax, i)); i++) {
+        if (is_long ? strcmp(name, known->name) == 0
+                    : name[0] && !name[1] && name[0] == known->letter) {
+            *found = known;
+            return TW_OK;
         }
+        tw_hint_offer(&hint, known->name);
     }
     if (hint.best)
         return tw_fail(error, "unknown option '%s' (did you mean '--%s'?)", word, hint.best);
@@ -136,10 +144,10 @@ static tw_status check_complete(const cli_syntax *syntax, const cli_arguments *a
     if (args->operands.count > syntax->most_operands)
         return tw_fail(error, "unexpected argument '%s'",
                        args->operands.items[syntax->most_operands]);
-    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
-        for (const cli_option *known = syntax->options[list]; known && known->name; known++)
-            if (known->required && !has_option(args, known->name))
-                return tw_fail(error, "--%s %s is required", known->name, known->placeholder);
+    const cli_option *known;
+    for (size_t i = 0; (known = option_at(syntax, i)); i++)
+        if (known->required && !has_option(args, known->name))
+            return tw_fail(error, "--%s %s is required", known->name, known->placeholder);
     return TW_OK;
 }
 

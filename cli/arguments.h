@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "io/words.h"
 
 typedef enum value_kind {
     VALUE_NONE, /* a flag */
@@ -37,6 +38,9 @@ typedef struct cli_syntax {
     const cli_option *options[MAX_OPTION_LISTS]; /* its own list first, then the shared ones */
 } cli_syntax;
 
+/* Each option in the order of `--help`, and then NULL. */
+const cli_option *option_at(const cli_syntax *syntax, size_t index);
+
 typedef struct given_option {
     const cli_option *option;
     const char *text;
@@ -61,8 +65,6 @@ double option_number(const cli_arguments *args, const char *name, double fallbac
 
 /* Each value of an option that repeats, and then NULL. */
 const char *option_nth(const cli_arguments *args, const char *name, size_t n);
-
-#define OPTION_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* These fail if any of `others` is given with the option, or without it. */
 tw_status refuse_together(const cli_arguments *args, const char *name, const char *const *others,

@@ -105,6 +105,6 @@ const cli_command check_command = {
                VALUE_INPUT,
                {own_options, judging_options, time_options, dry_options, seed_options,
                 scene_options, band_options, output_options, plot_options, report_options}},
-    .tables = (const char *const[]){"bands", "listeners", "audio", "sources", NULL},
+    .tables = TW_NAMES("bands", "listeners", "audio", "sources"),
     .run = run,
 };

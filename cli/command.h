@@ -41,6 +41,9 @@ typedef struct command_group {
 /* A NULL title ends the groups, and a NULL ends each group's commands. */
 extern const command_group command_groups[];
 
+/* Each command in the order of `--help`, and then NULL. */
+const cli_command *command_at(size_t index);
+
 /* A command's name is one word or two. `*used` is how many of `words` it took. */
 tw_status command_find(size_t count, const char *const *words, const cli_command **found,
                        size_t *used, tw_error *error);

@@ -27,6 +27,15 @@ const command_group command_groups[] = {
     {0},
 };
 
+const cli_command *command_at(size_t index)
+{
+    for (const command_group *group = command_groups; group->title; group++)
+        for (const cli_command *const *member = group->commands; *member; member++)
+            if (index-- == 0)
+                return *member;
+    return NULL;
+}
+
 bool command_is_in(const cli_command *command, const char *family)
 {
     size_t length = strlen(family);
@@ -35,10 +44,9 @@ bool command_is_in(const cli_command *command, const char *family)
 
 bool is_family(const char *word)
 {
-    for (const command_group *group = command_groups; group->title; group++)
-        for (const cli_command *const *member = group->commands; *member; member++)
-            if (command_is_in(*member, word))
-                return true;
+    for (size_t i = 0; command_at(i); i++)
+        if (command_is_in(command_at(i), word))
+            return true;
     return false;
 }
 
@@ -47,18 +55,17 @@ tw_status command_find(size_t count, const char *const *words, const cli_command
 {
     bool has_two = is_family(words[0]);
     tw_hint hint = {.typed = !has_two ? words[0] : count > 1 ? words[1] : ""};
-    for (const command_group *group = command_groups; group->title; group++) {
-        for (const cli_command *const *member = group->commands; *member; member++) {
-            if (has_two && !command_is_in(*member, words[0]))
-                continue;
-            const char *name = (*member)->name + (has_two ? strlen(words[0]) + 1 : 0);
-            if (strcmp(hint.typed, name) == 0 && !strchr(name, ' ')) {
-                *found = *member;
-                *used = 1 + has_two;
-                return TW_OK;
-            }
-            tw_hint_offer(&hint, name);
+    const cli_command *command;
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        if (has_two && !command_is_in(command, words[0]))
+            continue;
+        const char *name = command->name + (has_two ? strlen(words[0]) + 1 : 0);
+        if (strcmp(hint.typed, name) == 0 && !strchr(name, ' ')) {
+            *found = command;
+            *used = 1 + has_two;
+            return TW_OK;
         }
+        tw_hint_offer(&hint, name);
     }
     if (has_two)
         return tw_fail(error, "`thruwall %s` needs a second word%s", words[0], tw_hint_text(&hint));

@@ -78,10 +78,10 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
                             tw_edge_cases *cases)
 {
     tw_error *error = context->error;
-    TW_TRY(refuse_together(
-        args, "cases", OPTION_NAMES("sweep", "source", "receiver", "edge", "open-angle"), error));
-    TW_TRY(refuse_together(args, "frequency", OPTION_NAMES("bands", "range"), error));
-    TW_TRY(require_with(args, "impulse", OPTION_NAMES("rate", "duration"), error));
+    TW_TRY(refuse_together(args, "cases",
+                           TW_NAMES("sweep", "source", "receiver", "edge", "open-angle"), error));
+    TW_TRY(refuse_together(args, "frequency", TW_NAMES("bands", "range"), error));
+    TW_TRY(require_with(args, "impulse", TW_NAMES("rate", "duration"), error));
     tw_edge_request request = tw_edge_request_usual(cases->obstacle);
     TW_TRY(read_geometry(args, cases->obstacle, request.geometry, error));
     TW_TRY(read_bands(args, TW_BANDS_THREE, &request.bands, error));
@@ -100,9 +100,9 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
 static tw_status read_scoring(const cli_arguments *args, tw_obstacle obstacle,
                               tw_tolerance *tolerance, tw_edge_scoring *scoring, tw_error *error)
 {
-    TW_TRY(require_with(args, "tolerance", OPTION_NAMES("at-least", "rms", "diffraction", "junit"),
+    TW_TRY(require_with(args, "tolerance", TW_NAMES("at-least", "rms", "diffraction", "junit"),
                         error));
-    TW_TRY(refuse_together(args, "rms", OPTION_NAMES("at-least"), error));
+    TW_TRY(refuse_together(args, "rms", TW_NAMES("at-least"), error));
     *scoring = (tw_edge_scoring){
         .cap_db = option_number(args, "cap", obstacle == TW_DOOR ? DOOR_CAP_DB : INFINITY),
         .tolerance = has_option(args, "tolerance") ? tolerance : NULL,

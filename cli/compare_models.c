@@ -60,6 +60,6 @@ const cli_command compare_models_command = {
                VALUE_INPUT,
                {own_options, time_options, scene_options, band_options, output_options,
                 plot_options}},
-    .tables = (const char *const[]){"bands", "ranking", NULL},
+    .tables = TW_NAMES("bands", "ranking"),
     .run = run,
 };

@@ -15,7 +15,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
                                 .sweep_path = option_text(args, "sweep", NULL),
                                 .options = {.channel = (int)option_number(args, "channel", 0),
                                             .is_interrupted = has_option(args, "interrupted")}};
-    TW_TRY(refuse_together(args, "sweep", OPTION_NAMES("interrupted"), context->error));
+    TW_TRY(refuse_together(args, "sweep", TW_NAMES("interrupted"), context->error));
     TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &request.options.bands, context->error));
     tw_decays decays;
     TW_TRY(tw_decay_run(&request, context->run, &decays, context->error));
@@ -47,6 +47,6 @@ const cli_command decay_command = {
                1,
                VALUE_INPUT,
                {decay_options, band_options, plot_options, output_options, report_options}},
-    .tables = (const char *const[]){"bands", "curves", NULL},
+    .tables = TW_NAMES("bands", "curves"),
     .run = run,
 };

@@ -18,10 +18,10 @@ static const cli_option own_options[] = {
 
 static tw_status check_options(const cli_arguments *args, tw_error *error)
 {
-    TW_TRY(refuse_together(args, "steady", OPTION_NAMES("calibrate", "extract"), error));
+    TW_TRY(refuse_together(args, "steady", TW_NAMES("calibrate", "extract"), error));
     if (strcmp(option_text(args, "table", ""), "verdicts") == 0 && !has_option(args, "truth"))
         return tw_fail(error, "the table 'verdicts' needs --truth");
-    return require_with(args, "truth", OPTION_NAMES("junit"), error);
+    return require_with(args, "truth", TW_NAMES("junit"), error);
 }
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
@@ -56,6 +56,6 @@ const cli_command detect_command = {
                 "detect capture.wav --calibrate 2 --truth onsets.csv --junit sides.xml\n"
                 "detect binaural.wav --steady",
     .syntax = {"FILE", 1, 1, VALUE_INPUT, {own_options, plot_options, output_options}},
-    .tables = (const char *const[]){"events", "verdicts", NULL},
+    .tables = TW_NAMES("events", "verdicts"),
     .run = run,
 };

@@ -78,7 +78,7 @@ const cli_command golden_add_command = {
     .examples = "golden add golden booth -- check booth --model game\n"
                 "golden add golden door --tolerance 0.1 -- measure open.wav shut.wav",
     .syntax = {"DIR NAME -- ARGS...", 3, ANY_NUMBER, VALUE_TEXT, {add_options, output_options}},
-    .tables = (const char *const[]){"added", NULL},
+    .tables = TW_NAMES("added"),
     .run = run_add,
 };
 
@@ -89,7 +89,7 @@ const cli_command golden_check_command = {
                    "more than its tolerance. It writes nothing into DIR.",
     .examples = "golden check golden --junit goldens.xml",
     .syntax = {"DIR [CASE...]", 1, ANY_NUMBER, VALUE_TEXT, {check_options, output_options}},
-    .tables = (const char *const[]){"changes", NULL},
+    .tables = TW_NAMES("changes"),
     .run = run_check,
 };
 
@@ -101,6 +101,6 @@ const cli_command golden_accept_command = {
         "tolerances stay.",
     .examples = "golden accept golden booth",
     .syntax = {"DIR [CASE...]", 1, ANY_NUMBER, VALUE_TEXT, {accept_options, output_options}},
-    .tables = (const char *const[]){"changes", NULL},
+    .tables = TW_NAMES("changes"),
     .run = run_accept,
 };

@@ -54,9 +54,9 @@ void print_help(FILE *stream, const cli_command *command)
 {
     print_usage(stream, command);
     fprintf(stream, "\n%s\n\nOptions\n", command->description);
-    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
-        for (const cli_option *known = command->syntax.options[list]; known && known->name; known++)
-            print_option(stream, known);
+    const cli_option *known;
+    for (size_t i = 0; (known = option_at(&command->syntax, i)); i++)
+        print_option(stream, known);
 
     fputs("\nTables\n ", stream);
     for (const char *const *table = command->tables; *table; table++)

@@ -47,7 +47,7 @@ static tw_status insulate(const cli_arguments *args, const cli_context *context,
 {
     tw_bands bands;
     TW_TRY(read_bands(args, TW_BANDS_THIRD, &bands, context->error));
-    TW_TRY(require_with(args, "background", OPTION_NAMES("laboratory"), context->error));
+    TW_TRY(require_with(args, "background", TW_NAMES("laboratory"), context->error));
     TW_TRY(read_requirements(args, tw_insulation_ratings, requirements, context->error));
     TW_TRY(read_positions(args, context, positions));
 
@@ -105,7 +105,6 @@ const cli_command insulation_command = {
               "the figure given or more.",
     .syntax = {.options = {insulation_options, band_options, plot_options, report_options,
                            output_options}},
-    .tables =
-        (const char *const[]){"bands", "ratings", "levels", "positions", "requirements", NULL},
+    .tables = TW_NAMES("bands", "ratings", "levels", "positions", "requirements"),
     .run = run,
 };

@@ -91,9 +91,9 @@ static bool is_one_of(const char *cell, const char *const *words)
 static tw_status add_at_least(row_words *words, const cli_arguments *args, tw_error *error)
 {
     const char *cell = cell_of(words, "at_least");
-    if (*cell ? is_one_of(cell, OPTION_NAMES("yes", "true", "1")) : has_option(args, "at-least"))
+    if (*cell ? is_one_of(cell, TW_NAMES("yes", "true", "1")) : has_option(args, "at-least"))
         return add_word(words, "--at-least", error);
-    if (*cell && !is_one_of(cell, OPTION_NAMES("no", "false", "0")))
+    if (*cell && !is_one_of(cell, TW_NAMES("no", "false", "0")))
         return tw_fail(error, "at_least should be yes or no, not '%s'", cell);
     return TW_OK;
 }

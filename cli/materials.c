@@ -21,8 +21,8 @@ typedef struct chosen_materials {
 static tw_status read_engine_options(const cli_arguments *args, int *target, tw_error *error)
 {
     int fit = 0;
-    TW_TRY(refuse_together(args, "export", OPTION_NAMES("fit", "bands", "range"), error));
-    TW_TRY(read_choice(args, "fit", OPTION_NAMES("lowpass"), &fit, error));
+    TW_TRY(refuse_together(args, "export", TW_NAMES("fit", "bands", "range"), error));
+    TW_TRY(read_choice(args, "fit", TW_NAMES("lowpass"), &fit, error));
     return read_choice(args, "export", tw_export_names, target, error);
 }
 
@@ -82,7 +82,7 @@ const cli_command materials_command = {
                ANY_NUMBER,
                VALUE_INPUT,
                {engine_options, band_options, plot_options, output_options}},
-    .tables = (const char *const[]){"losses", "materials", "sources", "properties", "predictions",
-                                    "fit", "fit_bands", "export", NULL},
+    .tables = TW_NAMES("losses", "materials", "sources", "properties", "predictions", "fit",
+                       "fit_bands", "export"),
     .run = run,
 };

@@ -50,10 +50,10 @@ static tw_status read_placard(const cli_arguments *args, const cli_context *cont
 {
     const char *placard = option_text(args, "placard", NULL);
     if (!placard && !has_option(args, "against"))
-        TW_TRY(require_with(args, "placard", OPTION_NAMES("tolerance", "at-least", "junit"),
+        TW_TRY(require_with(args, "placard", TW_NAMES("tolerance", "at-least", "junit"),
                             context->error));
     if (!placard)
-        return require_with(args, "placard", OPTION_NAMES("scale", "cap"), context->error);
+        return require_with(args, "placard", TW_NAMES("scale", "cap"), context->error);
     if (!request->wet_path)
         return tw_fail(context->error, "--placard judges a loss, which needs two files: DRY WET");
     if (!*library)
@@ -65,7 +65,7 @@ static tw_status read_placard(const cli_arguments *args, const cli_context *cont
 static tw_status read_log(const cli_arguments *args, const cli_context *context, tw_loss_log *log,
                           tw_measurement_request *request)
 {
-    TW_TRY(refuse_together(args, "against", OPTION_NAMES("placard"), context->error));
+    TW_TRY(refuse_together(args, "against", TW_NAMES("placard"), context->error));
     TW_TRY(tw_loss_log_read(option_text(args, "against", NULL), option_text(args, "source", NULL),
                             context->run, log, context->error));
     if (has_option(args, "bands") || has_option(args, "range"))
@@ -119,8 +119,8 @@ static tw_status read_request(const cli_arguments *args, const cli_context *cont
         .gain_db = option_number(args, "gain", 0),
         .scale = option_number(args, "scale", 1),
         .cap_db = option_number(args, "cap", INFINITY)};
-    TW_TRY(require_with(args, "against", OPTION_NAMES("source"), context->error));
-    TW_TRY(refuse_together(args, "background", OPTION_NAMES("window", "against"), context->error));
+    TW_TRY(require_with(args, "against", TW_NAMES("source"), context->error));
+    TW_TRY(refuse_together(args, "background", TW_NAMES("window", "against"), context->error));
     TW_TRY(log ? read_log(args, context, log, request)
                : read_bands(args, TW_BANDS_OCTAVE, &request->options.bands, context->error));
     TW_TRY(read_placard(args, context, library, request));
@@ -165,8 +165,8 @@ static tw_status measure_manifest(const cli_arguments *args, const cli_context *
         return tw_fail(context->error,
                        "unexpected argument '%s'; the manifest names the recordings",
                        args->operands.items[0]);
-    TW_TRY(refuse_together(args, "manifest", OPTION_NAMES("window", "against", "source"),
-                           context->error));
+    TW_TRY(
+        refuse_together(args, "manifest", TW_NAMES("window", "against", "source"), context->error));
     TW_TRY(manifest_read(&measure_command.syntax, args, context, manifest));
     size_t count = manifest->table.count;
     tw_capture *captures = tw_arena_alloc(&manifest->arena, count, sizeof *captures);
@@ -229,6 +229,6 @@ const cli_command measure_command = {
                VALUE_INPUT,
                {measure_options, band_options, judging_options, plot_options, output_options,
                 report_options}},
-    .tables = (const char *const[]){"bands", "windows", "sources", NULL},
+    .tables = TW_NAMES("bands", "windows", "sources"),
     .run = run,
 };

@@ -19,6 +19,6 @@ const cli_command merge_command = {
         "would write. It refuses a missing, repeated, unfinished, changed or foreign one.",
     .examples = "merge shards/*.csv -o all.csv",
     .syntax = {"SHARD...", 1, ANY_NUMBER, VALUE_INPUT, {own_options, output_options}},
-    .tables = (const char *const[]){"file", NULL},
+    .tables = TW_NAMES("file"),
     .run = run,
 };

@@ -46,7 +46,7 @@ static tw_status probe_scene(const cli_arguments *args, const cli_context *conte
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
-    TW_TRY(require_with(args, "walk", OPTION_NAMES("step", "follow"), context->error));
+    TW_TRY(require_with(args, "walk", TW_NAMES("step", "follow"), context->error));
     if (has_option(args, "follow") && strcmp(option_text(args, "table", ""), "materials") == 0)
         return tw_fail(context->error, "--follow keeps no materials; leave it out for that table");
     return with_scene(args, context, sink, probe_scene);
@@ -69,6 +69,6 @@ const cli_command probe_command = {
                VALUE_INPUT,
                {own_options, time_options, scene_options, band_options, output_options,
                 plot_options}},
-    .tables = (const char *const[]){"space", "materials", NULL},
+    .tables = TW_NAMES("space", "materials"),
     .run = run,
 };

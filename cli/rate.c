@@ -54,7 +54,7 @@ static tw_status read_job(const cli_arguments *args, const cli_context *context,
         return tw_fail(error,
                        "there is nothing to rate; name a file or a material, or give --part");
     int choice = -1;
-    TW_TRY(read_choice(args, "bands", OPTION_NAMES("octave", "third"), &choice, error));
+    TW_TRY(read_choice(args, "bands", TW_NAMES("octave", "third"), &choice, error));
     job->has_band_kind = choice >= 0;
     job->band_kind = choice == 0 ? TW_BANDS_OCTAVE : TW_BANDS_THIRD;
     TW_TRY(read_requirements(args, tw_rate_names, &job->requirements, error));
@@ -111,8 +111,8 @@ const cli_command rate_command = {
                ANY_NUMBER,
                VALUE_INPUT,
                {own_options, plot_options, report_options, output_options}},
-    .tables = (const char *const[]){"ratings", "extended", "parts", "shares", "bands", "sources",
-                                    "requirements", NULL},
+    .tables =
+        TW_NAMES("ratings", "extended", "parts", "shares", "bands", "sources", "requirements"),
     .report_title = "Sound insulation ratings",
     .method = "A reference contour is raised in whole decibels until the shortfalls of the curve "
               "below it reach their limit: 32 dB in all for thirds, 10 dB for octaves, and for STC "

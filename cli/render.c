@@ -121,6 +121,6 @@ const cli_command render_command = {
                VALUE_INPUT,
                {own_options, dry_options, seed_options, scene_options, band_options, plot_options,
                 output_options}},
-    .tables = (const char *const[]){"log", "files", NULL},
+    .tables = TW_NAMES("log", "files"),
     .run = run,
 };

@@ -103,9 +103,9 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
 {
     tw_error *error = context->error;
     tw_scan_file file = {option_text(args, "output", NULL), .resume = has_option(args, "resume")};
-    TW_TRY(refuse_together(args, "grid", OPTION_NAMES("pairs"), error));
-    TW_TRY(refuse_together(args, "bake", OPTION_NAMES("pairs", "output", "shard", "long"), error));
-    TW_TRY(require_with(args, "output", OPTION_NAMES("resume"), error));
+    TW_TRY(refuse_together(args, "grid", TW_NAMES("pairs"), error));
+    TW_TRY(refuse_together(args, "bake", TW_NAMES("pairs", "output", "shard", "long"), error));
+    TW_TRY(require_with(args, "output", TW_NAMES("resume"), error));
     if (file.path && has_option(args, "format") &&
         strcasecmp(tw_path_extension(file.path), "csv") != 0)
         tw_warn(context->run, "%s is CSV; --format shapes only what is printed", file.path);
@@ -179,6 +179,6 @@ const cli_command scan_command = {
                VALUE_INPUT,
                {own_options, time_options, scene_options, band_options, output_options,
                 plot_options}},
-    .tables = (const char *const[]){"cases", "file", "soundmap", "plan", NULL},
+    .tables = TW_NAMES("cases", "file", "soundmap", "plan"),
     .run = run,
 };

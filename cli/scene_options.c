@@ -42,14 +42,10 @@ static tw_status override_of(const given_option *given, tw_arena *arena, const c
 {
     const char *name = given->option->name;
     *override = strcmp(name, "set") == 0 ? given->text : NULL;
-    for (const tw_setting *setting = tw_setting_table; setting->key; setting++) {
-        if (strcmp(name, setting->key) != 0)
-            continue;
-        *override = tw_arena_printf(arena, "settings.%s=%s", name, given->text);
-        if (!*override)
-            return tw_fail_memory(error);
-    }
-    return TW_OK;
+    if (!tw_is_setting(name))
+        return TW_OK;
+    *override = tw_arena_printf(arena, "settings.%s=%s", name, given->text);
+    return *override ? TW_OK : tw_fail_memory(error);
 }
 
 static tw_status load_scene(const cli_arguments *args, const cli_context *context, tw_arena *arena,

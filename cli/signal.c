@@ -67,6 +67,6 @@ const cli_command signal_command = {
     .examples = "signal pink -o dry.wav\n"
                 "signal tone -o tone.wav --frequency 440 --level -12 --duration 2 --rate 44100",
     .syntax = {"KIND", 1, 1, VALUE_TEXT, {signal_options, seed_options, output_options}},
-    .tables = (const char *const[]){"signal", NULL},
+    .tables = TW_NAMES("signal"),
     .run = run,
 };

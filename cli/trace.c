@@ -53,7 +53,6 @@ const cli_command trace_command = {
                1,
                VALUE_INPUT,
                {time_options, scene_options, band_options, output_options, plot_options}},
-    .tables = (const char *const[]){"loss", "layers", "paths", "rooms", "couplings", "reflections",
-                                    "tails", NULL},
+    .tables = TW_NAMES("loss", "layers", "paths", "rooms", "couplings", "reflections", "tails"),
     .run = run,
 };

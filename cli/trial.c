@@ -100,7 +100,6 @@ const cli_command trial_command = {
                 "trial --full --seeds 4\n"
                 "trial --method whitened --material door_hollow --azimuths 15,-15 --turn 30",
     .syntax = {.options = {own_options, seed_options, output_options}},
-    .tables = (const char *const[]){"snr", "signals", "azimuths", "classic", "false_alarms",
-                                    "events", NULL},
+    .tables = TW_NAMES("snr", "signals", "azimuths", "classic", "false_alarms", "events"),
     .run = run,
 };

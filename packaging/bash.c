@@ -23,12 +23,12 @@ static void print_command(const cli_command *command)
 {
     const cli_option *option;
     printf("    '%s') options='--help", command->name);
-    for (size_t i = 0; (option = option_at(command, i)); i++)
+    for (size_t i = 0; (option = option_at(&command->syntax, i)); i++)
         printf(" --%s", option->name);
     fputs("' ", stdout);
     print_offer(offer_for_operands(command));
 
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
+    for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
         if (option->kind == VALUE_NONE)
             continue;
         printf("    '%s --%s'", command->name, option->name);

@@ -4,24 +4,6 @@
 
 #include <string.h>
 
-const cli_command *command_at(size_t index)
-{
-    for (const command_group *group = command_groups; group->title; group++)
-        for (const cli_command *const *member = group->commands; *member; member++)
-            if (index-- == 0)
-                return *member;
-    return NULL;
-}
-
-const cli_option *option_at(const cli_command *command, size_t index)
-{
-    for (size_t list = 0; list < MAX_OPTION_LISTS; list++)
-        for (const cli_option *known = command->syntax.options[list]; known && known->name; known++)
-            if (index-- == 0)
-                return known;
-    return NULL;
-}
-
 bool same_first_word(const char *name, const char *other)
 {
     return strncmp(name, other, strcspn(other, " ") + 1) == 0;

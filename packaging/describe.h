@@ -17,10 +17,6 @@ offer offer_for_option(const cli_command *command, const cli_option *option);
 /* Call it before those two. It reads the bundled scenes and materials. */
 tw_status offers_prepare(tw_arena *arena, tw_error *error);
 
-/* Each in the order of `--help`, and then NULL. */
-const cli_command *command_at(size_t index);
-const cli_option *option_at(const cli_command *command, size_t index);
-
 bool same_first_word(const char *name, const char *other);
 
 /* The length of a command's first word, if no command before it starts with that word; or 0. */

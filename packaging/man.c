@@ -42,7 +42,7 @@ static void print_usage(const cli_command *command)
     if (command->syntax.operands)
         print_between(" \\fI", command->syntax.operands, "\\fR");
     const cli_option *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
+    for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
         if (option->required) {
             putchar(' ');
             print_option(option);
@@ -70,7 +70,7 @@ static void print_command(const cli_command *command)
     print_description(command->description);
 
     const cli_option *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
+    for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
         puts(i == 1 ? ".PD 0\n.TP 22" : ".TP 22");
         if (option->letter)
             printf("\\fB\\-%c\\fR, ", option->letter);

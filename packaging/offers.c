@@ -8,27 +8,26 @@
 #include "dsp/signal.h"
 #include "material/library.h"
 #include "measure/measure.h"
+#include "report/format.h"
 #include "scene/settings.h"
 #include "study/engines.h"
 
 #include <string.h>
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The first row that fits counts. A NULL command stands for any. */
 static const struct choice {
     const char *command, *option;
     const char *const *words;
 } choices[] = {
-    {NULL, "format", WORDS("text", "csv", "json", "markdown")},
-    {"rate", "bands", WORDS("octave", "third")},
-    {NULL, "bands", WORDS("octave", "third", "three")},
+    {NULL, "format", tw_format_names},
+    {"rate", "bands", TW_NAMES("octave", "third")},
+    {NULL, "bands", TW_NAMES("octave", "third", "three")},
     {NULL, "model", tw_model_names},
     {NULL, "diffraction", tw_diffraction_names},
     {"measure", "method", tw_method_names},
     {NULL, "method", tw_detect_method_names},
-    {NULL, "span", WORDS("folded", "centre")},
-    {NULL, "fit", WORDS("lowpass")},
+    {NULL, "span", TW_NAMES("folded", "centre")},
+    {NULL, "fit", TW_NAMES("lowpass")},
     {NULL, "export", tw_export_names},
 };
 
@@ -44,8 +43,8 @@ static bool is_for(const struct choice *choice, const cli_command *command,
 static bool is_used(const struct choice *choice)
 {
     for (size_t i = 0; command_at(i); i++)
-        for (size_t j = 0; option_at(command_at(i), j); j++)
-            if (is_for(choice, command_at(i), option_at(command_at(i), j)))
+        for (size_t j = 0; option_at(&command_at(i)->syntax, j); j++)
+            if (is_for(choice, command_at(i), option_at(&command_at(i)->syntax, j)))
                 return true;
     return false;
 }

@@ -49,7 +49,7 @@ static void print_command(const cli_command *command)
 {
     printf("    '%s') specs=(\n", command->name);
     const cli_option *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
+    for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
         print_option(command, option, false);
         if (option->letter)
             print_option(command, option, true);

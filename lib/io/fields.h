@@ -4,10 +4,8 @@
 #define TW_IO_FIELDS_H
 
 #include "base/vec3.h"
+#include "io/words.h"
 #include "io/yaml.h"
-
-/* A NULL-terminated list of names. */
-#define TW_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Fails unless `node` is a map with only known keys, and has the first `required` of them. `what`
  * is the thing that it describes: "a solid". */

@@ -12,6 +12,9 @@ typedef struct tw_words {
     size_t count;
 } tw_words;
 
+/* A NULL-terminated list of names. */
+#define TW_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* `separator` is ' ', for any run of spaces, or ',', which allows empty words. `*comment` gets the
  * rest of the line from the spaces before its #, or "". An error has no place. */
 tw_status tw_split_words(tw_arena *arena, const char *line, char separator, tw_words *words,

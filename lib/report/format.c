@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const tw_format_names[] = {"text", "csv", "json", "markdown", NULL};
+
 tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error)
 {
-    static const char *const names[] = {"text", "csv", "json", "markdown", NULL};
-    int index = tw_index_of(name, names);
+    int index = tw_index_of(name, tw_format_names);
     if (index < 0)
         return tw_fail(error, "unknown format '%s' (choose from text, csv, json, markdown)", name);
     *format = (tw_format)index;

@@ -14,7 +14,9 @@ typedef enum tw_format {
     TW_FORMAT_MARKDOWN
 } tw_format;
 
-/* Reads "text", "csv", "json" or "markdown". */
+/* In that order, and then NULL. */
+extern const char *const tw_format_names[];
+
 tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error);
 
 /* The streams and texts must outlive the sink. */

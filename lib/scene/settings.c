@@ -109,6 +109,19 @@ const tw_setting tw_setting_table[] = {
      .help = "frames in a second of the game that `render` simulates"},
     {0}};
 
+bool tw_is_setting(const char *key)
+{
+    for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
+        if (strcmp(key, setting->key) == 0)
+            return true;
+    return false;
+}
+
+bool tw_settings_scale_losses(const tw_settings *settings)
+{
+    return settings->loss_scale != 1 || isfinite(settings->loss_cap_db);
+}
+
 static void set_default(const tw_setting *setting, bool in_games, tw_settings *settings)
 {
     void *field = (char *)settings + setting->offset;

@@ -85,6 +85,11 @@ typedef struct tw_setting {
 /* A NULL key ends the table. */
 extern const tw_setting tw_setting_table[];
 
+bool tw_is_setting(const char *key);
+
+/* Whether the final loss is scaled or capped, as a game does to fit it into a mix. */
+bool tw_settings_scale_losses(const tw_settings *settings);
+
 /* The model's defaults, then the scene's `settings`, then a source's own. Either may be NULL. */
 tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
                            tw_error *error);

@@ -274,7 +274,7 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
                tw_text(part->paths[HEARD]));
     }
     tw_placard_sources((tw_material_list){work->placards.items, work->placards.count}, sink);
-    if (work->settings->loss_scale != 1 || isfinite(work->settings->loss_cap_db))
+    if (tw_settings_scale_losses(work->settings))
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The placards are scaled by %g and capped at %g dB, as the model's own "
                        "losses are.",

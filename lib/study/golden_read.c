@@ -80,7 +80,7 @@ static tw_status read_table_names(parser *in, tw_words words)
 
 static tw_status read_exit(parser *in, tw_words words, const char *comment)
 {
-    int status = tw_index_of(words.items[0], (const char *const[]){"0", "1", NULL});
+    int status = tw_index_of(words.items[0], TW_NAMES("0", "1"));
     if (words.count != 1 || status < 0)
         return tw_fail(in->error, "the exit status should be 0 or 1");
     in->golden->exit_status = status;

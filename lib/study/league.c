@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/workers.h"
 #include "diffraction/diffraction.h"
+#include "io/words.h"
 #include "propagation/model.h"
 #include "study/bake.h"
 
@@ -14,7 +15,6 @@
 enum { BATCH = 32 };
 
 #define UNSCALED "loss_scale=1", "loss_cap_db=none"
-#define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct match {
     tw_league *league;
@@ -98,11 +98,6 @@ static tw_league_score score(const match *game, int first, int end)
     return (tw_league_score){sqrt(squares / count), sum / count, worst, step};
 }
 
-static bool scales_losses(const tw_settings *settings)
-{
-    return settings->loss_scale != 1 || isfinite(settings->loss_cap_db);
-}
-
 static double scaled_rms_db(const match *game, const tw_settings *settings)
 {
     const tw_league_grid *grid = &game->league->grid;
@@ -146,7 +141,7 @@ static tw_status trace_and_score(match *game, tw_league_entry *entry, tw_error *
         entry->bands[band] = score(game, band, band + 1);
     entry->overall = score(game, 0, bands);
     entry->scaled_rms_db =
-        scales_losses(&entry->settings) ? scaled_rms_db(game, &entry->settings) : NAN;
+        tw_settings_scale_losses(&entry->settings) ? scaled_rms_db(game, &entry->settings) : NAN;
     for (int i = 0; i < jobs; i++)
         entry->cost_us += 1e6 * game->cpu_s[i] / (double)league->grid.in_air;
     fill_map(game, is_reference, entry->map_db);
@@ -245,15 +240,15 @@ static tw_status play_model(match *game, int model, tw_error *error)
     const char *name = tw_model_names[model];
     const char *setting = tw_arena_printf(&league->arena, "model=%s", name);
     size_t index = league->entries.count;
-    TW_TRY(setting ? play(game, name, SETTINGS(setting), error) : tw_fail_memory(error));
+    TW_TRY(setting ? play(game, name, TW_NAMES(setting), error) : tw_fail_memory(error));
     tw_settings settings = league->entries.items[index].settings;
-    if (scales_losses(&settings)) {
-        TW_TRY(play_variant(game, index, "unscaled", SETTINGS(setting, UNSCALED), error));
+    if (tw_settings_scale_losses(&settings)) {
+        TW_TRY(play_variant(game, index, "unscaled", TW_NAMES(setting, UNSCALED), error));
         league->entries.items[index].has_unscaled_twin = league->entries.count > index + 1;
     }
     bool has_screens = league->request.base.scene->screens.count > 0;
     if (has_screens && tw_model_of(&settings)->has_occlusion && !settings.phantoms)
-        TW_TRY(play_variant(game, index, "phantoms", SETTINGS(setting, "phantoms=true"), error));
+        TW_TRY(play_variant(game, index, "phantoms", TW_NAMES(setting, "phantoms=true"), error));
     return TW_OK;
 }
 
@@ -269,7 +264,7 @@ static tw_status play_diffractions(match *game, tw_error *error)
             tw_arena_printf(&league->arena, "diffraction=%s", tw_diffraction_names[i]);
         if (!name || !setting)
             return tw_fail_memory(error);
-        TW_TRY(play(game, name, SETTINGS("model=physical", setting), error));
+        TW_TRY(play(game, name, TW_NAMES("model=physical", setting), error));
     }
     return TW_OK;
 }
@@ -289,7 +284,7 @@ tw_status tw_league_play(tw_league *league, tw_run *run, tw_error *error)
         return tw_fail_memory(error);
 
     TW_TRY(play(&game, "reference",
-                SETTINGS("model=physical", "diffraction=btm", UNSCALED, "ray_cap_db=none",
+                TW_NAMES("model=physical", "diffraction=btm", UNSCALED, "ray_cap_db=none",
                          "doorway_cap_db=none"),
                 error));
     for (int model = 0; tw_model_names[model]; model++) {

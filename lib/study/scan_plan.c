@@ -114,9 +114,8 @@ static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied,
     varied->key = varied->path = tw_arena_strndup(&scan->arena, text, (size_t)(equals - text));
     if (!varied->key)
         return tw_fail_memory(error);
-    for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
-        if (strcmp(varied->key, setting->key) == 0)
-            varied->path = tw_arena_printf(&scan->arena, "settings.%s", setting->key);
+    if (tw_is_setting(varied->key))
+        varied->path = tw_arena_printf(&scan->arena, "settings.%s", varied->key);
     if (!varied->path)
         return tw_fail_memory(error);
     for (const tw_varied *other = scan->varied; other < varied; other++)

@@ -51,7 +51,7 @@ static bool may_run(const cli_command *command, const cli_arguments *args)
             return false;
     if (strcmp(command->name, "scan") == 0)
         return has_option(args, "dry-run");
-    return tw_index_of(command->name, OPTION_NAMES("rate", "materials", "insulation")) >= 0;
+    return tw_index_of(command->name, TW_NAMES("rate", "materials", "insulation")) >= 0;
 }
 
 static void read_options(fuzz_case *input, const cli_command *command, const cli_arguments *args)
