@@ -7,7 +7,7 @@
 
 static const cli_option own_options[] = {
     {"calibrate", VALUE_NUMBER, "S", "learn the ambience from this much of the start (default 5)",
-     .low = TW_SHORTEST_CALIBRATION_S, .high = 3600},
+     .low = TW_SHORTEST_CALIBRATION_S, .high = TW_LONGEST_CALIBRATION_S},
     {"method", VALUE_TEXT, "NAME", .help = "whitened (default) or classic"},
     {"extract", VALUE_OUTPUT, "DIR", .help = "write each event's raw and extracted clip here"},
     {"hrtf", VALUE_INPUT, "FILE", .help = "a SOFA file for the azimuth, or none (default: KEMAR)"},

@@ -120,7 +120,7 @@ static void mask(const void *opaque, const tw_event *event, tw_extractor *extrac
     (void)opaque;
     size_t before = (size_t)(0.8 * TW_CLIP_BEFORE_S / (TW_CLIP_BEFORE_S + TW_CLIP_AFTER_S) *
                              (double)extractor->steps);
-    double sign = event->side == TW_FROM_LEFT ? 1 : event->side == TW_FROM_RIGHT ? -1 : 0;
+    double sign = tw_side_sign(event->side);
     for (size_t k = 0; k < extractor->bins; k++) {
         double baseline = 2 * TW_NOISE_FLOOR;
         for (size_t t = 0; t < before; t++)

@@ -94,6 +94,11 @@ tw_heard_side tw_side_of(double value, double centre)
     return value > centre ? TW_FROM_LEFT : value < -centre ? TW_FROM_RIGHT : TW_FROM_UNKNOWN;
 }
 
+double tw_side_sign(tw_heard_side side)
+{
+    return side == TW_FROM_LEFT ? 1 : side == TW_FROM_RIGHT ? -1 : 0;
+}
+
 tw_lag tw_cues_lag(tw_cues *cues, double low_hz, double high_hz, double centre_us)
 {
     tw_fft *fft = cues->correlator;

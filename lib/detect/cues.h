@@ -50,4 +50,7 @@ double tw_cues_azimuth_deg(const tw_cues *cues, tw_heard_side side);
 /* The side of a value that is positive for the left, unless it is within `centre` of 0, or NaN. */
 tw_heard_side tw_side_of(double value, double centre);
 
+/* 1 for the left, -1 for the right, and 0 for neither. */
+double tw_side_sign(tw_heard_side side);
+
 #endif

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_CALIBRATION_S 3600.0
-
 /* A channel this far under the other is dead: no head casts such a shadow. */
 #define DEAD_RATIO 1e-4
 
@@ -54,9 +52,9 @@ tw_status tw_detector_create(const tw_detector_options *options, tw_detector **d
     if ((size_t)options->method >= TW_COUNT(methods))
         return tw_fail(error, "the method should be whitened or classic");
     if (!options->steady && !(options->calibrate_s >= TW_SHORTEST_CALIBRATION_S &&
-                              options->calibrate_s <= LONGEST_CALIBRATION_S))
+                              options->calibrate_s <= TW_LONGEST_CALIBRATION_S))
         return tw_fail(error, "the calibration should last from %g to %g s",
-                       TW_SHORTEST_CALIBRATION_S, LONGEST_CALIBRATION_S);
+                       TW_SHORTEST_CALIBRATION_S, TW_LONGEST_CALIBRATION_S);
     tw_detector *made = calloc(1, sizeof *made);
     if (!made)
         return tw_fail_memory(error);

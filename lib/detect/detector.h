@@ -9,6 +9,7 @@
 
 #define TW_USUAL_CALIBRATION_S 5.0
 #define TW_SHORTEST_CALIBRATION_S 0.5
+#define TW_LONGEST_CALIBRATION_S 3600.0
 
 typedef struct tw_hrtf tw_hrtf;
 

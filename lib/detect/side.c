@@ -91,7 +91,7 @@ bool tw_judge_side(tw_cues *cues, tw_event *event)
     event->side = vote(lag, event->ild_db);
 
     /* Either cue can make sure of the side, and one that points the other way takes from that. */
-    double sign = event->side == TW_FROM_LEFT ? 1 : event->side == TW_FROM_RIGHT ? -1 : 0;
+    double sign = tw_side_sign(event->side);
     double of_lag = isnan(lag.us) ? 0 : tanh(sign * lag.us / (2 * CENTRE_US)) * lag.height;
     double of_level = isnan(event->ild_db) ? 0 : tanh(sign * event->ild_db / (2 * CENTRE_DB));
     event->confidence = tw_clamp(1 - (1 - fmax(of_lag, 0)) * (1 - fmax(of_level, 0)) +

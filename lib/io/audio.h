@@ -9,6 +9,11 @@
  * A file that is cut short, or a sample that is not a number, fails here or when it is read. */
 tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_error *error);
 
+/* The same for two, of which only one may be standard input. With no second path, `*second` is left
+ * alone. The caller closes the streams either way. */
+tw_status tw_audio_open_pair(const char *first_path, const char *second_path, tw_run *run,
+                             tw_stream **first, tw_stream **second, tw_error *error);
+
 /* Writes all that is left of a stream. The caller commits `out`. */
 tw_status tw_audio_write(tw_outfile *out, tw_stream *stream, tw_error *error);
 

@@ -246,3 +246,12 @@ tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_er
         close_file(&audio->stream);
     return status;
 }
+
+tw_status tw_audio_open_pair(const char *first_path, const char *second_path, tw_run *run,
+                             tw_stream **first, tw_stream **second, tw_error *error)
+{
+    if (second_path && strcmp(first_path, "-") == 0 && strcmp(second_path, "-") == 0)
+        return tw_fail(error, "standard input can be only one of the two recordings");
+    TW_TRY(tw_audio_open(first_path, run, first, error));
+    return second_path ? tw_audio_open(second_path, run, second, error) : TW_OK;
+}

@@ -1,5 +1,6 @@
 #include "measure/excerpt.h"
 
+#include "base/floats.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -7,20 +8,6 @@
 
 /* An excerpt is at least this many fades long. */
 enum { MIN_FADES = 8 };
-
-static double energy_of(const float *samples, size_t count)
-{
-    /* Independent sums run side by side. */
-    enum { LANES = 4 };
-    double sums[LANES] = {0};
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            sums[lane] += (double)samples[i + lane] * samples[i + lane];
-    for (; i < count; i++)
-        sums[0] += (double)samples[i] * samples[i];
-    return sums[0] + sums[1] + sums[2] + sums[3];
-}
 
 /* The sound lies at the start if the first fade's length holds more than the next seven. */
 static tw_status choose_fades(tw_excerpt *excerpt, size_t fade, float *block, tw_error *error)
@@ -92,7 +79,7 @@ tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t fram
                             : tw_recording_read(recording, first, held, samples, error));
     reader->clipped += *recording->clipped - clipped_before;
     memset(samples + held * channels, 0, (frames - held) * channels * sizeof *samples);
-    reader->energy += energy_of(samples, held * channels);
+    reader->energy += tw_sum_of_squares(samples, held * channels);
     apply_fades(reader, samples, held, channels);
     reader->position += (int64_t)held;
     return TW_OK;

@@ -1,5 +1,6 @@
 #include "measure/recording.h"
 
+#include "base/floats.h"
 #include "dsp/resample.h"
 
 #include <errno.h>
@@ -45,26 +46,13 @@ static tw_status read_channel(view *self, float *samples, size_t frames, size_t 
     return TW_OK;
 }
 
-/* In runs of a fixed length, which compilers vectorise. */
-static bool any_reaches(const float *samples, size_t count, float level)
-{
-    enum { RUN = 256 };
-    int found = 0;
-    for (; count >= RUN; samples += RUN, count -= RUN)
-        for (size_t i = 0; i < RUN; i++)
-            found |= fabsf(samples[i]) >= level ? -1 : 0;
-    for (size_t i = 0; i < count; i++)
-        found |= fabsf(samples[i]) >= level;
-    return found != 0;
-}
-
 /* Ours: a sample is clipped if it stays at full scale, give or take dither. One that only touches
  * it is a peak. This is seen before resampling, which would round the flat tops off. */
 static void count_clipped(view *self, const float *samples, size_t frames)
 {
     size_t channels = self->stream.channels;
     float full_scale = (float)fmin(FULL_SCALE, 1 - self->step);
-    if (!any_reaches(samples, frames * channels, full_scale))
+    if (tw_first_not_below(samples, frames * channels, full_scale) == frames * channels)
         return;
     for (size_t i = channels; i < frames * channels; i++)
         if (fabsf(samples[i]) >= full_scale && fabsf(samples[i]) <= 1)

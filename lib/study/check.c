@@ -203,7 +203,7 @@ static tw_status list_hearings(checking *work, tw_error *error)
 /* The three bands of games are too coarse for any rating. */
 static void add_to_curve(tw_rating_curve *curve, tw_bands bands, int band, double loss_db)
 {
-    int middle = tw_band_first_third(bands, band) + tw_bands_width(bands) / 2;
+    int middle = tw_band_middle_third(bands, band);
     curve->db.value[middle] = loss_db;
     curve->db.given[middle] = !tw_bands_are_three(bands);
 }

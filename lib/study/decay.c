@@ -1,13 +1,13 @@
 #include "study/decay.h"
 
 #include "io/audio.h"
+#include "study/note.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #define PLOT_FLOOR_DB (-60.0)
 
-enum { NOTE_SIZE = 256, MAX_CURVE_PANELS = 11 };
+enum { MAX_CURVE_PANELS = 11 };
 
 static const tw_column band_columns[] = {TW_BAND_COLUMN,
                                          TW_VALUE_COLUMN("edt_s", "s", 3),
@@ -53,14 +53,10 @@ static void warn_of_doubts(const char *path, const tw_decays *decays, tw_run *ru
 tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *decays,
                        tw_error *error)
 {
-    const char *sweep_path = request->sweep_path;
-    if (sweep_path && strcmp(request->path, "-") == 0 && strcmp(sweep_path, "-") == 0)
-        return tw_fail(error, "standard input can be only one of the two recordings");
     tw_decay_options options = request->options;
     tw_stream *stream = NULL;
-    tw_status status = tw_audio_open(request->path, run, &stream, error);
-    if (status == TW_OK && sweep_path)
-        status = tw_audio_open(sweep_path, run, &options.sweep, error);
+    tw_status status =
+        tw_audio_open_pair(request->path, request->sweep_path, run, &stream, &options.sweep, error);
     if (status == TW_OK)
         status = tw_measure_decay(stream, &options, decays, error);
     tw_stream_close(stream);
@@ -72,15 +68,8 @@ tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *
 
 /* ---- Tables ---- */
 
-static void append(char *note, const char *separator, const char *text)
-{
-    if (*note)
-        strncat(note, separator, NOTE_SIZE - 1 - strlen(note));
-    strncat(note, text, NOTE_SIZE - 1 - strlen(note));
-}
-
 /* As "EDT: too fast for the filter; T20, T30: too near the noise". */
-static void note_gaps(const tw_band_decay *decay, char *note)
+static void note_gaps(const tw_band_decay *decay, tw_note *note)
 {
     static const char *const texts[] = {[TW_DECAY_ABOVE_NYQUIST] = "unavailable: above Nyquist",
                                         [TW_DECAY_NOT_SWEPT] = "outside the sweep",
@@ -91,38 +80,35 @@ static void note_gaps(const tw_band_decay *decay, char *note)
                                         [TW_DECAY_TOO_FAST] = "too fast for the filter",
                                         [TW_DECAY_DIRECT] = "hidden by the direct sound"};
     for (tw_decay_gap gap = TW_DECAY_FOUND + 1; gap < TW_COUNT(texts); gap++) {
-        char text[NOTE_SIZE] = "";
+        tw_note times = {0};
         int count = 0;
         for (int i = 0; i < TW_DECAY_TIMES; i++) {
             if (decay->fits[i].gap == gap) {
-                append(text, " and ", tw_decay_spans[i].name);
+                tw_note_add(&times, " and ", "%s", tw_decay_spans[i].name);
                 count++;
             }
         }
-        append(text, ": ", texts[gap]);
-        if (count > 0)
-            append(note, "; ", count == TW_DECAY_TIMES ? texts[gap] : text);
+        if (count == TW_DECAY_TIMES)
+            tw_note_add(note, "; ", "%s", texts[gap]);
+        else if (count > 0)
+            tw_note_add(note, "; ", "%s: %s", times.text, texts[gap]);
     }
 }
 
 static void report_band(const tw_decays *decays, int band, tw_sink *sink)
 {
     const tw_band_decay *decay = &decays->band[band];
-    char note[NOTE_SIZE] = "";
+    tw_note note = {0};
     if (decays->clipped > 0)
-        append(note, "; ", "clipped");
-    note_gaps(decay, note);
+        tw_note_add(&note, "; ", "clipped");
+    note_gaps(decay, &note);
     double curvature = tw_decay_curvature_percent(decay);
-    if (fabs(curvature) > TW_CURVED_PERCENT) {
-        char text[64];
-        snprintf(text, sizeof text, "curved: T30 is %.0f%% %s T20", fabs(curvature),
-                 curvature > 0 ? "over" : "under");
-        append(note, "; ", text);
-    }
+    if (fabs(curvature) > TW_CURVED_PERCENT)
+        tw_note_add(&note, "; ", "curved: T30 is %.0f%% %s T20", fabs(curvature),
+                    curvature > 0 ? "over" : "under");
     TW_ROW(sink, tw_number(tw_band_nominal_hz(decays->bands, band)),
            tw_number(decay->fits[TW_EDT].time_s), tw_number(decay->fits[TW_T20].time_s),
-           tw_number(decay->fits[TW_T30].time_s), tw_number(decay->range_db),
-           tw_text(*note ? note : NULL));
+           tw_number(decay->fits[TW_T30].time_s), tw_number(decay->range_db), tw_note_cell(&note));
 }
 
 void tw_decay_report(const tw_decay_request *request, const tw_decays *decays, tw_sink *sink)

@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-tw_status tw_measurement_open(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
-                              tw_stream **wet, tw_error *error)
-{
-    if (request->wet_path && strcmp(request->dry_path, "-") == 0 &&
-        strcmp(request->wet_path, "-") == 0)
-        return tw_fail(error, "standard input can be only one of the two recordings");
-    TW_TRY(tw_audio_open(request->dry_path, run, dry, error));
-    return request->wet_path ? tw_audio_open(request->wet_path, run, wet, error) : TW_OK;
-}
-
 typedef struct open_files {
     tw_stream *dry, *wet, *background;
 } open_files;
@@ -24,7 +14,8 @@ static tw_status measure_files(const tw_measurement_request *request, tw_run *ru
     const char *background = request->background_path;
     if (background && strcmp(background, "-") == 0)
         return tw_fail(error, "the background cannot be standard input; save it as a file");
-    TW_TRY(tw_measurement_open(request, run, &files->dry, &files->wet, error));
+    TW_TRY(tw_audio_open_pair(request->dry_path, request->wet_path, run, &files->dry, &files->wet,
+                              error));
     if (background)
         TW_TRY(tw_audio_open(background, run, &files->background, error));
     tw_measure_options options = request->options;

@@ -53,10 +53,6 @@ void tw_captures_figure(const tw_capture *captures, size_t count, const char *ti
 
 /* ---- Shared with study/timeline.h ---- */
 
-/* The caller closes the streams either way. Without a wet path, `*wet` is left alone. */
-tw_status tw_measurement_open(const tw_measurement_request *request, tw_run *run, tw_stream **dry,
-                              tw_stream **wet, tw_error *error);
-
 /* In the bands that are measured, as scaled and capped. */
 tw_spectrum tw_measurement_placard(const tw_measurement_request *request);
 

@@ -144,7 +144,6 @@ static tw_status check_value(tw_position_role role, double value, tw_error *erro
 static tw_status read_row(const tw_band_row *row, tw_position *position, tw_run *run,
                           tw_error *error)
 {
-    tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
     bool in_octaves = tw_band_values_span(&row->values).kind == TW_BANDS_OCTAVE;
     if (in_octaves && position->role != TW_OF_T60)
         return tw_fail(error, "its levels are in octaves; give them in thirds");
@@ -154,13 +153,13 @@ static tw_status read_row(const tw_band_row *row, tw_position *position, tw_run 
 
     for (int third = 0; third < TW_THIRDS; third++) {
         tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
-        int middle = tw_band_first_third(octaves, tw_band_holding(octaves, third)) + 1;
+        int middle = tw_band_middle_third(octaves, tw_band_holding(octaves, third));
         int from = in_octaves && abs(middle - third) <= 1 ? middle : third;
         position->value[third] = row->values.given[from] ? row->values.value[from] : NAN;
         position->is_bound[third] = row->limit[from];
         if (row->values.given[from] &&
             check_value(position->role, position->value[third], error) != TW_OK) {
-            tw_error_prefix(error, "at %g Hz, ", tw_band_nominal_hz(thirds, from));
+            tw_error_prefix(error, "at %g Hz, ", tw_third_nominal_hz(from));
             return TW_BAD_INPUT;
         }
     }

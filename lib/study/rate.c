@@ -1,10 +1,9 @@
 #include "study/rate.h"
 
 #include "study/materials.h"
+#include "study/note.h"
 #include "study/rating_columns.h"
 #include "study/rating_figure.h"
-
-#include <stdio.h>
 
 const tw_named_rating tw_rate_names[] = {
     {"rw", TW_RW, 0}, {"stc", TW_STC, 0}, {"oitc", TW_OITC, 0}, {0}};
@@ -20,36 +19,23 @@ typedef struct rating_work {
     tw_arena arena;
 } rating_work;
 
-typedef struct note {
-    char text[256];
-    size_t length;
-} note;
-
-static void add_to_note(note *written, const char *start, const char *rest)
-{
-    size_t room = sizeof written->text - written->length;
-    size_t wanted = (size_t)snprintf(written->text + written->length, room, "%s%s%s",
-                                     written->length ? "; " : "", start, rest);
-    written->length += wanted < room ? wanted : room - 1;
-}
-
-static note note_on(const tw_partition *partition)
+static tw_note note_on(const tw_partition *partition)
 {
     const tw_ratings *ratings = &partition->ratings;
-    note written = {0};
+    tw_note note = {0};
     if (partition->estimate)
-        add_to_note(&written, "an estimate ", partition->estimate);
+        tw_note_add(&note, "; ", "an estimate %s", partition->estimate);
     if (tw_ratings_are_limited(ratings))
-        add_to_note(&written, "held down by a limit of measurement", "");
+        tw_note_add(&note, "; ", "held down by a limit of measurement");
     if (isnan(ratings->value[TW_RW]))
-        add_to_note(&written, "Rw needs ", tw_rating_needs(TW_RW));
+        tw_note_add(&note, "; ", "Rw needs %s", tw_rating_needs(TW_RW));
     if (ratings->in_octaves)
-        add_to_note(&written, "STC and OITC need thirds", "");
+        tw_note_add(&note, "; ", "STC and OITC need thirds");
     else if (isnan(ratings->value[TW_STC]))
-        add_to_note(&written, "STC needs ", tw_rating_needs(TW_STC));
+        tw_note_add(&note, "; ", "STC needs %s", tw_rating_needs(TW_STC));
     if (!ratings->in_octaves && isnan(ratings->value[TW_OITC]))
-        add_to_note(&written, "OITC needs ", tw_rating_needs(TW_OITC));
-    return written;
+        tw_note_add(&note, "; ", "OITC needs %s", tw_rating_needs(TW_OITC));
+    return note;
 }
 
 static void push_ratings(const rating_work *work, tw_sink *sink)
@@ -60,9 +46,9 @@ static void push_ratings(const rating_work *work, tw_sink *sink)
     tw_sink_table(sink, &schema);
     for (size_t i = 0; i < work->count; i++) {
         const tw_partition *partition = &work->partitions[i];
-        note written = note_on(partition);
+        tw_note note = note_on(partition);
         TW_ROW(sink, tw_text(work->subjects[i].name), TW_PARTITION_CELLS(partition),
-               tw_text(written.length ? written.text : NULL));
+               tw_note_cell(&note));
     }
 }
 
@@ -92,11 +78,6 @@ static void push_extended(const rating_work *work, tw_sink *sink)
     }
 }
 
-static double label_hz(int third)
-{
-    return tw_band_nominal_hz(tw_bands_all(TW_BANDS_THIRD), third);
-}
-
 static tw_cell on_contour(const tw_contour_fit *fit, const double *values, int third)
 {
     return fit->contour_db.given[third] ? tw_number(values[third]) : tw_empty();
@@ -119,7 +100,7 @@ static void push_bands(const rating_work *work, tw_sink *sink)
         const tw_contour_fit *rw = &ratings->rw_fit, *stc = &ratings->stc_fit;
         for (int third = 0; third < TW_THIRDS; third++)
             if (ratings->curve.db.given[third])
-                TW_ROW(sink, tw_text(work->subjects[i].name), tw_number(label_hz(third)),
+                TW_ROW(sink, tw_text(work->subjects[i].name), tw_number(tw_third_nominal_hz(third)),
                        tw_number(ratings->curve.db.value[third]),
                        on_contour(rw, rw->contour_db.value, third),
                        on_contour(rw, rw->shortfall_db, third),
@@ -157,7 +138,8 @@ static void push_shares(const tw_partition *composite, tw_sink *sink)
         for (int third = 0; third < TW_THIRDS; third++)
             if (composite->ratings.curve.db.given[third])
                 TW_ROW(sink, tw_number((double)i + 1),
-                       tw_text(composite->parts[i].material->spec.name), tw_number(label_hz(third)),
+                       tw_text(composite->parts[i].material->spec.name),
+                       tw_number(tw_third_nominal_hz(third)),
                        tw_number(tw_partition_band_share(
                            composite, i, tw_band_holding(composite->bands, third))));
 }

@@ -3,16 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
-static double label_hz(int third)
-{
-    return tw_band_nominal_hz(tw_bands_all(TW_BANDS_THIRD), third);
-}
-
 static void add_points(tw_figure *figure, const tw_band_values *db)
 {
     for (int third = 0; third < TW_THIRDS; third++)
         if (db->given[third])
-            tw_figure_point(figure, label_hz(third), db->value[third]);
+            tw_figure_point(figure, tw_third_nominal_hz(third), db->value[third]);
 }
 
 static void add_contour(tw_figure *figure, const tw_contour_fit *fit)
@@ -24,8 +19,8 @@ static void add_contour(tw_figure *figure, const tw_contour_fit *fit)
         if (fit->shortfall_db[third] == 0)
             continue;
         double contour_db = fit->contour_db.value[third];
-        tw_figure_point(figure, label_hz(third), contour_db);
-        tw_figure_point(figure, label_hz(third), contour_db - fit->shortfall_db[third]);
+        tw_figure_point(figure, tw_third_nominal_hz(third), contour_db);
+        tw_figure_point(figure, tw_third_nominal_hz(third), contour_db - fit->shortfall_db[third]);
         tw_figure_gap(figure);
     }
 }

@@ -1,6 +1,7 @@
 #include "study/timeline.h"
 
 #include "base/file.h"
+#include "io/audio.h"
 #include "measure/windows.h"
 #include "study/loss_axis.h"
 #include "study/trend.h"
@@ -181,7 +182,8 @@ static tw_status follow(timeline *work, double window_s, tw_run *run, tw_figure 
                         tw_error *error)
 {
     const tw_measurement_request *request = work->request;
-    TW_TRY(tw_measurement_open(request, run, &work->dry, &work->wet, error));
+    TW_TRY(tw_audio_open_pair(request->dry_path, request->wet_path, run, &work->dry, &work->wet,
+                              error));
     TW_TRY(
         tw_windows_open(work->dry, work->wet, &request->options, window_s, &work->windows, error));
     tw_window window;
