@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "study/decay.h"
 
-static const cli_option decay_options[] = {
+static const cli_option own_options[] = {
     {"sweep", VALUE_INPUT, "DRY", .help = "FILE is a recording of this sweep"},
     {"interrupted", VALUE_NONE, .help = "FILE is noise that is switched off, once or more"},
     CHANNEL_OPTION,
@@ -46,7 +46,7 @@ const cli_command decay_command = {
                1,
                1,
                VALUE_INPUT,
-               {decay_options, band_options, plot_options, output_options, report_options}},
+               {own_options, band_options, plot_options, output_options, report_options}},
     .tables = TW_NAMES("bands", "curves"),
     .run = run,
 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The first options are in the order of tw_position_role. */
-static const cli_option insulation_options[] = {
+static const cli_option own_options[] = {
     {"source-room", VALUE_INPUT, "FILE", "levels with the source on, in its own room",
      .required = true, .repeats = true},
     {"receiving-room", VALUE_INPUT, "FILE", "levels with the source on, in the other room",
@@ -35,7 +35,7 @@ static tw_status read_positions(const cli_arguments *args, const cli_context *co
         if (strcmp(given->option->name, "calibration") == 0)
             TW_TRY(tw_positions_calibrate(positions, given->text, context->run, context->error));
         for (tw_position_role role = 0; role < TW_POSITION_ROLES; role++)
-            if (given->option == &insulation_options[role])
+            if (given->option == &own_options[role])
                 TW_TRY(
                     tw_positions_add(positions, role, given->text, context->run, context->error));
     }
@@ -103,7 +103,7 @@ const cli_command insulation_command = {
               "to R' and to D. At a limit of measurement the receiving level is within 6 dB of "
               "the background, or near the noise of its recording, and the true insulation is "
               "the figure given or more.",
-    .syntax = {.options = {insulation_options, band_options, plot_options, report_options,
+    .syntax = {.options = {own_options, band_options, plot_options, report_options,
                            output_options}},
     .tables = TW_NAMES("bands", "ratings", "levels", "positions", "requirements"),
     .run = run,

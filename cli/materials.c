@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static const cli_option engine_options[] = {
+static const cli_option own_options[] = {
     {"fit", VALUE_TEXT, "lowpass", .help = "the best gain and one-pole cut-off, and their error"},
     {"export", VALUE_TEXT, "steam|three",
      .help = "three factors on amplitude, for Steam Audio's bands or for ours"},
@@ -81,7 +81,7 @@ const cli_command materials_command = {
                0,
                ANY_NUMBER,
                VALUE_INPUT,
-               {engine_options, band_options, plot_options, output_options}},
+               {own_options, band_options, plot_options, output_options}},
     .tables = TW_NAMES("losses", "materials", "sources", "properties", "predictions", "fit",
                        "fit_bands", "export"),
     .run = run,

@@ -10,7 +10,7 @@
 
 extern const cli_command measure_command;
 
-static const cli_option measure_options[] = {
+static const cli_option own_options[] = {
     {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE, FILE:NAME or flat loss"},
     {"scale", VALUE_NUMBER, "X", "multiply the placard's loss, as a game would", .high = 10},
     {"cap", VALUE_NUMBER, "DB", "then hold it at this loss or less", .high = TW_MAX_LOSS_DB},
@@ -227,7 +227,7 @@ const cli_command measure_command = {
                0,
                2,
                VALUE_INPUT,
-               {measure_options, band_options, judging_options, plot_options, output_options,
+               {own_options, band_options, judging_options, plot_options, output_options,
                 report_options}},
     .tables = TW_NAMES("bands", "windows", "sources"),
     .run = run,

@@ -23,7 +23,7 @@ static tw_status report(const cli_arguments *args, const cli_context *context,
         tw_status status = tw_spaces_figure(spaces, context->run, &figure, context->error);
         TW_TRY(finish_plot(args, context, &figure, status));
     }
-    tw_spaces_tables(spaces, sink);
+    tw_spaces_report(spaces, sink);
     return TW_OK;
 }
 

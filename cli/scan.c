@@ -94,7 +94,7 @@ static tw_status bake(tw_scan *scan, const tw_scan_stretch *stretch, tw_bake_req
     TW_TRY(tw_outfile_probe(path, error));
     TW_TRY(tw_bake(&request, &scan->arena, &map, error));
     TW_TRY(tw_soundmap_write(path, &map, scan->run, error));
-    tw_report_soundmap(&map, sink);
+    tw_bake_report(&map, sink);
     return TW_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const cli_option signal_options[] = {
+static const cli_option own_options[] = {
     {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
     {"duration", VALUE_NUMBER, "S", "default 10; 1 for impulse, chirp and burst", .low = 0.001,
      .high = 1e6},
@@ -66,7 +66,7 @@ const cli_command signal_command = {
                    "  tone     a sine",
     .examples = "signal pink -o dry.wav\n"
                 "signal tone -o tone.wav --frequency 440 --level -12 --duration 2 --rate 44100",
-    .syntax = {"KIND", 1, 1, VALUE_TEXT, {signal_options, seed_options, output_options}},
+    .syntax = {"KIND", 1, 1, VALUE_TEXT, {own_options, seed_options, output_options}},
     .tables = TW_NAMES("signal"),
     .run = run,
 };

@@ -11,7 +11,7 @@ enum { MOST_WAITING = 16 };
 #define BLOCK_S 0.05
 
 typedef struct listening {
-    const tw_listener_hooks *hooks;
+    const tw_listen_hooks *hooks;
     bool cuts_clips;
     int rate_hz;
     tw_detector *detector;
@@ -105,7 +105,7 @@ static tw_status listen_to(listening *work, tw_stream *stream, const tw_detector
 }
 
 tw_status tw_listen(tw_stream *stream, const tw_detector_options *options,
-                    const tw_listener_hooks *hooks, tw_run *run, tw_error *error)
+                    const tw_listen_hooks *hooks, tw_run *run, tw_error *error)
 {
     listening work = {hooks, hooks->wants_clips && !options->steady, .rate_hz = stream->rate_hz};
     tw_status status = listen_to(&work, stream, options, run, error);

@@ -16,7 +16,7 @@ typedef struct tw_event_clip {
     size_t frames;
 } tw_event_clip;
 
-typedef struct tw_listener_hooks {
+typedef struct tw_listen_hooks {
     void *user;
     bool wants_clips;
     /* In order of time. `clip` is NULL unless clips are wanted. A failure ends the listening. */
@@ -24,11 +24,11 @@ typedef struct tw_listener_hooks {
                        tw_error *error);
     /* Sees all the audio as it passes, or is NULL. */
     void (*audio)(void *user, const float *samples, size_t frames);
-} tw_listener_hooks;
+} tw_listen_hooks;
 
 /* The rate is the stream's. Refuses one that is not stereo, or ends before its calibration does,
  * and warns of a faulty channel. */
 tw_status tw_listen(tw_stream *stream, const tw_detector_options *options,
-                    const tw_listener_hooks *hooks, tw_run *run, tw_error *error);
+                    const tw_listen_hooks *hooks, tw_run *run, tw_error *error);
 
 #endif

@@ -23,8 +23,8 @@ static double mean_square(const tw_excerpt_reader *reader)
     return reader->energy / ((double)excerpt->frames * excerpt->recording->stream->channels);
 }
 
-unsigned tw_band_flags(const tw_recording *recording, double all, double duration_s, double power,
-                       double low_hz, double high_hz)
+unsigned tw_level_flags(const tw_recording *recording, double all, double duration_s, double power,
+                        double low_hz, double high_hz)
 {
     if (high_hz >= recording->top_hz)
         return TW_MEASURED_ABOVE_NYQUIST;
@@ -57,8 +57,8 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
         double around = tw_power_between(spectra, power, low_hz / sqrt(2), high_hz * sqrt(2));
         powers->power[band] = inside;
         powers->flags[band] =
-            tw_band_flags(reader->excerpt->recording, mean_square(reader),
-                          tw_excerpt_duration_s(reader->excerpt), inside, low_hz, high_hz);
+            tw_level_flags(reader->excerpt->recording, mean_square(reader),
+                           tw_excerpt_duration_s(reader->excerpt), inside, low_hz, high_hz);
         powers->faint[band] = tw_band_is_faint(inside, around, mean_square(reader));
     }
     if (method != TW_METHOD_FILTERS)

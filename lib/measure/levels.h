@@ -19,8 +19,8 @@ typedef struct tw_band_powers {
 } tw_band_powers;
 
 /* The flags of a band that holds `power`, in a stretch with the mean square `all`. */
-unsigned tw_band_flags(const tw_recording *recording, double all, double duration_s, double power,
-                       double low_hz, double high_hz);
+unsigned tw_level_flags(const tw_recording *recording, double all, double duration_s, double power,
+                        double low_hz, double high_hz);
 
 /* `around` is the power with the half octave on each side. */
 bool tw_band_is_faint(double power, double around, double all);

@@ -94,8 +94,10 @@ static unsigned level_flags(const tw_windows *self, const band_mean *mean, int b
     double low_hz = tw_band_low_hz(self->blank.bands, band);
     double high_hz = tw_band_high_hz(self->blank.bands, band);
     double frame_s = self->blank.duration_s * TW_HOPS_IN_FRAME / HOPS_IN_WINDOW;
-    unsigned dry = tw_band_flags(&self->dry, mean->all_dry, frame_s, mean->of.dry, low_hz, high_hz);
-    unsigned wet = tw_band_flags(&self->wet, mean->all_wet, frame_s, mean->of.wet, low_hz, high_hz);
+    unsigned dry =
+        tw_level_flags(&self->dry, mean->all_dry, frame_s, mean->of.dry, low_hz, high_hz);
+    unsigned wet =
+        tw_level_flags(&self->wet, mean->all_wet, frame_s, mean->of.wet, low_hz, high_hz);
     if (dry & TW_MEASURED_QUANTISED ||
         tw_band_is_faint(mean->of.dry, mean->of.dry_around, mean->all_dry))
         dry |= TW_MEASURED_NO_SIGNAL;

@@ -241,7 +241,7 @@ tw_status tw_bake_request_of(tw_scan *scan, tw_bake_request *request, tw_error *
     return TW_OK;
 }
 
-void tw_report_soundmap(const tw_soundmap *map, tw_sink *sink)
+void tw_bake_report(const tw_soundmap *map, tw_sink *sink)
 {
     double places = (double)(map->axes[0].count * map->axes[1].count * map->axes[2].count);
     tw_sink_table(sink, &soundmap_table);

@@ -31,6 +31,6 @@ tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *
 tw_status tw_bake_request_of(tw_scan *scan, tw_bake_request *request, tw_error *error);
 
 /* The table `soundmap`. */
-void tw_report_soundmap(const tw_soundmap *map, tw_sink *sink);
+void tw_bake_report(const tw_soundmap *map, tw_sink *sink);
 
 #endif

@@ -17,8 +17,8 @@ static const tw_column band_columns[] = {TW_BAND_COLUMN,
                                          TW_TEXT_COLUMN("note", TW_VALUE)};
 static const tw_column curve_columns[] = {TW_BAND_COLUMN, TW_TIME_COLUMN(4),
                                           TW_DB_COLUMN("level_db")};
-static const tw_schema band_schema = {"bands", band_columns, TW_COUNT(band_columns), false};
-static const tw_schema curve_schema = {"curves", curve_columns, TW_COUNT(curve_columns), true};
+static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
+static const tw_schema curve_table = {"curves", curve_columns, TW_COUNT(curve_columns), true};
 
 /* ---- Measuring ---- */
 
@@ -119,11 +119,11 @@ void tw_decay_report(const tw_decay_request *request, const tw_decays *decays, t
                             : is_sweep ? "sweep"
                                        : "impulse"));
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(decays->bands)));
-    tw_sink_table(sink, &band_schema);
+    tw_sink_table(sink, &band_table);
     for (int band = 0; band < decays->bands.count; band++)
         report_band(decays, band, sink);
 
-    tw_sink_table(sink, &curve_schema);
+    tw_sink_table(sink, &curve_table);
     for (int band = 0; band < decays->bands.count; band++) {
         const tw_band_decay *decay = &decays->band[band];
         for (size_t i = 0; i < decay->point_count; i++)

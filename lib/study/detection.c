@@ -146,10 +146,10 @@ static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
                                    .calibrate_s = job->calibrate_s,
                                    .steady = job->steady,
                                    .hrtf = work->hrtf};
-    tw_listener_hooks hooks = {.user = work,
-                               .wants_clips = job->clip_folder != NULL,
-                               .event = on_event,
-                               .audio = figure ? on_audio : NULL};
+    tw_listen_hooks hooks = {.user = work,
+                             .wants_clips = job->clip_folder != NULL,
+                             .event = on_event,
+                             .audio = figure ? on_audio : NULL};
     TW_TRY(tw_listen(work->stream, &options, &hooks, work->run, error));
     conclude(work);
     if (figure)

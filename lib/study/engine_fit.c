@@ -68,7 +68,7 @@ static const char *fit_note(const tw_spectrum *placard, const lowpass_fit *fit)
     return fit->cutoff_hz == LOWEST_CUTOFF_HZ ? "as steep as one pole, or steeper" : NULL;
 }
 
-static void push_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
+static void report_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_VALUE_COLUMN("gain", NULL, 5),
@@ -90,7 +90,7 @@ static void push_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
     }
 }
 
-static void push_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
+static void report_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
                                         TW_DB_COLUMN("placard_db"), TW_DB_COLUMN("fit_db"),
@@ -113,8 +113,8 @@ static void push_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
 void tw_lowpass_fit_tables(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
-    push_fits(list, bands, sink);
-    push_bands(list, bands, sink);
+    report_fits(list, bands, sink);
+    report_bands(list, bands, sink);
 }
 
 void tw_lowpass_fit_figure(tw_material_list list, tw_bands bands, tw_figure *figure)

@@ -16,10 +16,10 @@ static const tw_column position_columns[] = {
     TW_TEXT_COLUMN("role", TW_KEY), TW_COUNT_COLUMN("position", TW_KEY),
     TW_TEXT_COLUMN("file", TW_VALUE), TW_TEXT_COLUMN("name", TW_VALUE),
     TW_DB_COLUMN("calibration_db")};
-static const tw_schema band_schema = {"bands", band_columns, TW_COUNT(band_columns), false};
-static const tw_schema level_schema = {"levels", level_columns, TW_COUNT(level_columns), false};
-static const tw_schema position_schema = {"positions", position_columns, TW_COUNT(position_columns),
-                                          false};
+static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
+static const tw_schema level_table = {"levels", level_columns, TW_COUNT(level_columns), false};
+static const tw_schema position_table = {"positions", position_columns, TW_COUNT(position_columns),
+                                         false};
 
 /* The thirds that a set of bands holds. */
 static tw_bands thirds_of(tw_bands bands)
@@ -70,14 +70,14 @@ void tw_insulation_report_bands(const tw_insulation *insulation, tw_bands bands,
     int channel = insulation->positions->channel;
     tw_sink_setting(sink, "channel", channel ? tw_number(channel) : tw_empty());
 
-    tw_sink_table(sink, &band_schema);
+    tw_sink_table(sink, &band_table);
     for (int band = 0; band < bands.count; band++)
         report_band(insulation, bands, band, sink);
 }
 
 static void report_levels(const tw_insulation *insulation, tw_bands thirds, tw_sink *sink)
 {
-    tw_sink_table(sink, &level_schema);
+    tw_sink_table(sink, &level_table);
     for (int band = 0; band < thirds.count; band++) {
         const tw_insulation_third *third = &insulation->thirds[thirds.first_third + band];
         const tw_room_readings *mean = &third->readings;
@@ -91,7 +91,7 @@ static void report_levels(const tw_insulation *insulation, tw_bands thirds, tw_s
 
 static void report_positions(const tw_positions *positions, tw_sink *sink)
 {
-    tw_sink_table(sink, &position_schema);
+    tw_sink_table(sink, &position_table);
     for (tw_position_role role = 0; role < TW_POSITION_ROLES; role++) {
         int number = 0;
         for (size_t i = 0; i < positions->list.count; i++) {

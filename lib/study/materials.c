@@ -11,7 +11,7 @@ static tw_cell number_if_given(double number)
     return number > 0 ? tw_number(number) : tw_empty();
 }
 
-static void push_materials(tw_material_list list, tw_sink *sink)
+static void report_materials(tw_material_list list, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("kind", TW_VALUE),
@@ -36,7 +36,7 @@ static void push_materials(tw_material_list list, tw_sink *sink)
     }
 }
 
-static void push_losses(tw_material_list list, tw_bands bands, bool detail, tw_sink *sink)
+static void report_losses(tw_material_list list, tw_bands bands, bool detail, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
                                         TW_DB_COLUMN("loss_db"), TW_TEXT_COLUMN("note", TW_VALUE)};
@@ -64,7 +64,7 @@ static bool is_repeated(tw_material_list list, size_t place, tw_index *names)
 }
 
 /* A row for each text, as they are too long to stand side by side. */
-static void push_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
+static void report_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("item", TW_KEY),
@@ -87,7 +87,7 @@ static void push_sources(tw_material_list list, bool detail, bool with_absorptio
     tw_index_free(&names);
 }
 
-static void push_properties(tw_material_list list, tw_bands bands, tw_sink *sink)
+static void report_properties(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
                                         TW_DB_COLUMN("slope_db"),
@@ -108,19 +108,19 @@ static void push_properties(tw_material_list list, tw_bands bands, tw_sink *sink
 void tw_materials_catalogue(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
-    push_materials(list, sink);
-    push_losses(list, bands, true, sink);
-    push_sources(list, true, true, sink);
-    push_properties(list, bands, sink);
+    report_materials(list, sink);
+    report_losses(list, bands, true, sink);
+    report_sources(list, true, true, sink);
+    report_properties(list, bands, sink);
 }
 
 void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
-    push_losses(list, bands, false, sink);
-    push_materials(list, sink);
-    push_sources(list, false, true, sink);
-    push_properties(list, bands, sink);
+    report_losses(list, bands, false, sink);
+    report_materials(list, sink);
+    report_sources(list, false, true, sink);
+    report_properties(list, bands, sink);
 }
 
 static void add_points(tw_figure *figure, const tw_spectrum *spectrum, unsigned without_flags)
@@ -164,5 +164,5 @@ void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figur
 
 void tw_placard_sources(tw_material_list placards, tw_sink *sink)
 {
-    push_sources(placards, true, false, sink);
+    report_sources(placards, true, false, sink);
 }

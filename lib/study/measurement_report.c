@@ -20,9 +20,9 @@ static const tw_column loss_columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                          TW_TEXT_COLUMN("note", TW_VALUE)};
 static const tw_column level_columns[] = {TW_BAND_COLUMN, TW_DB_COLUMN("level_db"),
                                           TW_TEXT_COLUMN("note", TW_VALUE)};
-static const tw_schema named_schema = {"bands", loss_columns, TW_COUNT(loss_columns), false};
-static const tw_schema loss_schema = {"bands", loss_columns + 1, TW_COUNT(loss_columns) - 1, false};
-static const tw_schema level_schema = {"bands", level_columns, TW_COUNT(level_columns), false};
+static const tw_schema named_table = {"bands", loss_columns, TW_COUNT(loss_columns), false};
+static const tw_schema loss_table = {"bands", loss_columns + 1, TW_COUNT(loss_columns) - 1, false};
+static const tw_schema level_table = {"bands", level_columns, TW_COUNT(level_columns), false};
 
 void tw_measurement_settings(const tw_measurement_request *request, const tw_measured *measured,
                              const char *duration_key, tw_sink *sink)
@@ -185,7 +185,7 @@ void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)
     const tw_measurement_request *request = measurement->request;
     tw_bands bands = measurement->measured.bands;
     tw_measurement_settings(request, &measurement->measured, "duration_s", sink);
-    tw_sink_table(sink, request->wet_path ? &loss_schema : &level_schema);
+    tw_sink_table(sink, request->wet_path ? &loss_table : &level_table);
     tw_tally tally = {0};
     for (int band = 0; band < bands.count; band++)
         report_band(measurement, NULL, band, &tally, sink);
@@ -209,7 +209,7 @@ static void report_named_notes(const tw_capture *capture, tw_sink *sink)
 
 void tw_captures_report(const tw_capture *captures, size_t count, tw_sink *sink)
 {
-    tw_sink_table(sink, &named_schema);
+    tw_sink_table(sink, &named_table);
     tw_tally tally = {0};
     tw_tolerance common = captures[0].request.tolerance;
     for (const tw_capture *capture = captures; capture < captures + count; capture++) {

@@ -2,8 +2,8 @@
 
 #include "material/predict.h"
 
-static void push_prediction(const tw_material_spec *spec, const tw_construction *wall,
-                            tw_sink *sink)
+static void report_prediction(const tw_material_spec *spec, const tw_construction *wall,
+                              tw_sink *sink)
 {
     const tw_leaf *first = &wall->leaves[0], *second = &wall->leaves[1];
     bool two = wall->leaf_count == 2;
@@ -29,6 +29,6 @@ void tw_predictions_table(tw_material_list list, tw_sink *sink)
         if (!started)
             tw_sink_table(sink, &schema);
         started = true;
-        push_prediction(&list.items[i]->spec, &wall, sink);
+        report_prediction(&list.items[i]->spec, &wall, sink);
     }
 }

@@ -38,7 +38,7 @@ static tw_note note_on(const tw_partition *partition)
     return note;
 }
 
-static void push_ratings(const rating_work *work, tw_sink *sink)
+static void report_ratings(const rating_work *work, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_PARTITION_COLUMNS,
                                         TW_TEXT_COLUMN("note", TW_VALUE)};
@@ -57,7 +57,7 @@ static bool has_extended_range(const tw_ratings *ratings)
     return !isnan(ratings->value[TW_C_50_3150]) || !isnan(ratings->value[TW_C_100_5000]);
 }
 
-static void push_extended(const rating_work *work, tw_sink *sink)
+static void report_extended(const rating_work *work, tw_sink *sink)
 {
     static const tw_column columns[] = {
         TW_TEXT_COLUMN("name", TW_KEY), TW_RATING_COLUMN("c50_3150"),
@@ -83,7 +83,7 @@ static tw_cell on_contour(const tw_contour_fit *fit, const double *values, int t
     return fit->contour_db.given[third] ? tw_number(values[third]) : tw_empty();
 }
 
-static void push_bands(const rating_work *work, tw_sink *sink)
+static void report_bands(const rating_work *work, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_BAND_COLUMN,
@@ -110,7 +110,7 @@ static void push_bands(const rating_work *work, tw_sink *sink)
     }
 }
 
-static void push_parts(const tw_partition *composite, tw_sink *sink)
+static void report_parts(const tw_partition *composite, tw_sink *sink)
 {
     static const tw_column columns[] = {
         TW_COUNT_COLUMN("part", TW_KEY), TW_TEXT_COLUMN("name", TW_VALUE),
@@ -127,7 +127,7 @@ static void push_parts(const tw_partition *composite, tw_sink *sink)
     }
 }
 
-static void push_shares(const tw_partition *composite, tw_sink *sink)
+static void report_shares(const tw_partition *composite, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_COUNT_COLUMN("part", TW_KEY),
                                         TW_TEXT_COLUMN("name", TW_VALUE), TW_BAND_COLUMN,
@@ -212,13 +212,13 @@ static tw_status rate_all(rating_work *work, tw_figure *figure, tw_error *error)
 
 static void report(const rating_work *work, tw_sink *sink)
 {
-    push_ratings(work, sink);
-    push_extended(work, sink);
+    report_ratings(work, sink);
+    report_extended(work, sink);
     if (work->job->part_count > 0) {
-        push_parts(&work->partitions[work->count - 1], sink);
-        push_shares(&work->partitions[work->count - 1], sink);
+        report_parts(&work->partitions[work->count - 1], sink);
+        report_shares(&work->partitions[work->count - 1], sink);
     }
-    push_bands(work, sink);
+    report_bands(work, sink);
     tw_placard_sources((tw_material_list){work->credited, work->credited_count}, sink);
     remark_on_method(work, sink);
     tw_requirements_judge(&work->job->requirements, work->subjects, work->count, sink);

@@ -212,7 +212,7 @@ static void add_remarks(const tw_spaces *spaces, tw_sink *sink)
                        "formula does not hold there.");
 }
 
-void tw_spaces_tables(const tw_spaces *spaces, tw_sink *sink)
+void tw_spaces_report(const tw_spaces *spaces, tw_sink *sink)
 {
     tw_selection of_scene = spaces->selection;
     of_scene.sources = &spaces->source;

@@ -41,7 +41,7 @@ tw_query tw_stop_query(const tw_spaces *spaces, const tw_stop *stop);
 double tw_band_decay_s(const double thirds_s[TW_THIRDS], tw_bands bands, int band);
 
 /* Yields the tables `space` and `materials`. */
-void tw_spaces_tables(const tw_spaces *spaces, tw_sink *sink);
+void tw_spaces_report(const tw_spaces *spaces, tw_sink *sink);
 
 /* Adds panels for the first few listeners: the fan on the plan, and the decay by band or, for a
  * walk, size and decay against time. */

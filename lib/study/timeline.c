@@ -22,7 +22,7 @@ static const tw_column window_columns[] = {TW_TIME_COLUMN(3),
                                            TW_TEXT_COLUMN("verdict", TW_VALUE),
                                            TW_VALUE_COLUMN("coherence", NULL, 3),
                                            TW_TEXT_COLUMN("note", TW_VALUE)};
-static const tw_schema window_schema = {"windows", window_columns, TW_COUNT(window_columns), false};
+static const tw_schema window_table = {"windows", window_columns, TW_COUNT(window_columns), false};
 
 /* Where nothing is judged, a window without flags is drawn as one that passes. */
 typedef struct band_curves {
@@ -191,7 +191,7 @@ static tw_status follow(timeline *work, double window_s, tw_run *run, tw_figure 
         TW_TRY(tw_windows_next(work->windows, &window, error));
         if (work->count == 0) {
             report_settings(work, &window.measured);
-            tw_sink_table(work->sink, &window_schema);
+            tw_sink_table(work->sink, &window_table);
         }
         report_window(work, &window);
     } while (tw_windows_remain(work->windows) && work->sink->status == TW_OK);

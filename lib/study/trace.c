@@ -4,7 +4,7 @@
 #include "propagation/phantoms.h"
 #include "propagation/routes.h"
 #include "study/reflection_tables.h"
-#include "study/rooms.h"
+#include "study/room_tables.h"
 #include "study/survey.h"
 
 #include <stdio.h>
@@ -154,6 +154,6 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     job.recorder = (tw_recorder){&job, .route = add_route, .phantom = add_phantom};
     if (tw_sink_table(sink, &path_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
-    TW_TRY(tw_study_rooms(selection, time_s, bands, sink, error));
+    TW_TRY(tw_trace_rooms(selection, time_s, bands, sink, error));
     return tw_trace_reflections(selection, time_s, bands, sink, error);
 }

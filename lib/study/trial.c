@@ -86,7 +86,7 @@ static tw_status run_attempt(void *attempts, size_t index, tw_error *error)
                                                NAN};
     }
     tw_detector_options options = {.method = work->method, .calibrate_s = protocol->calibrate_s};
-    tw_listener_hooks hooks = {work, .wants_clips = true, .event = match};
+    tw_listen_hooks hooks = {work, .wants_clips = true, .event = match};
     tw_status status = tw_listen(stream, &options, &hooks, work->run, error);
     tw_stream_close(stream);
     return status;

@@ -1,4 +1,4 @@
-#include "study/rooms.h"
+#include "study/room_tables.h"
 
 #include "propagation/diffuse.h"
 #include "propagation/rooms.h"
@@ -147,7 +147,7 @@ static tw_status add_couplings(void *user, const tw_listener *listener, const tw
     return TW_OK;
 }
 
-tw_status tw_study_rooms(const tw_selection *selection, double time_s, tw_bands bands,
+tw_status tw_trace_rooms(const tw_selection *selection, double time_s, tw_bands bands,
                          tw_sink *sink, tw_error *error)
 {
     /* A diffuse field is the same for every listener. */
