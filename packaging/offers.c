@@ -14,6 +14,9 @@
 
 #include <string.h>
 
+/* All but BTM, which they are judged by. */
+static const char *const judged_diffractions[] = {"ka", "utd", "steam", NULL};
+
 /* The first row that fits counts. A NULL command stands for any. */
 static const struct choice {
     const char *command, *option;
@@ -23,6 +26,9 @@ static const struct choice {
     {"rate", "bands", TW_NAMES("octave", "third")},
     {NULL, "bands", TW_NAMES("octave", "third", "three")},
     {NULL, "model", tw_model_names},
+    {"compare wedge", "diffraction", judged_diffractions},
+    {"compare door", "diffraction", judged_diffractions},
+    {"compare screen", "diffraction", judged_diffractions},
     {NULL, "diffraction", tw_diffraction_names},
     {"measure", "method", tw_method_names},
     {NULL, "method", tw_detect_method_names},
