@@ -200,7 +200,9 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
     const tw_material **items = new_list(library, 1, list);
     if (!items)
         return tw_fail_memory(error);
-    if (tw_library_find(library, argument, items, error) == TW_OK) {
+    tw_error by_name; /* no failure yet, since the argument may be a file or a number */
+    tw_status status = tw_library_find(library, argument, items, &by_name);
+    if (status == TW_OK) {
         tw_warn_if_ideal(items[0], run);
         return TW_OK;
     }
@@ -215,7 +217,8 @@ tw_status tw_library_resolve(tw_library *library, const char *argument, tw_run *
 
     if (strpbrk(argument, "./") && !tw_names_construction(argument))
         return tw_fail(error, "%s: there is no such file or material", argument);
-    return TW_BAD_INPUT; /* with the error from the search by name */
+    tw_error_set(error, "%s", by_name.message);
+    return status;
 }
 
 tw_status tw_library_placard(tw_library *library, const char *argument, tw_run *run,

@@ -55,6 +55,20 @@ TEST(a_material_is_looked_up_at_any_thickness)
     assert_bad_input(tw_material_loss("zinc", 0, TW_IN_OCTAVES, loss_db, 6, &test_error), "zinc");
 }
 
+TEST(a_material_that_is_found_leaves_the_error_alone)
+{
+    write_file("wall.csv", "name,125,250,500,1000,2000,4000\nwall,30,30,30,30,30,30\n");
+    const char *const materials[] = {"30", "wall.csv", "wall.csv:wall"};
+    for (size_t i = 0; i < TW_COUNT(materials); i++) {
+        tw_error error = {"untouched"};
+        double loss_db[6];
+        ck_assert_int_eq(tw_material_loss(materials[i], 0, TW_IN_OCTAVES, loss_db, 6, &error),
+                         TW_OK);
+        assert_near(loss_db[3], 30, 1e-9);
+        ck_assert_str_eq(error.message, "untouched");
+    }
+}
+
 TEST(a_doorway_is_priced_as_in_the_reference_table)
 {
     tw_diffraction_options door = tw_diffraction_defaults();
