@@ -119,6 +119,9 @@ static tw_ray with_doorways(const tw_bundle *bundle, size_t index, tw_leg_ends l
                             tw_wall_ray *result)
 {
     tw_ray ray = bundle->solids[index];
+    /* On a copy, since the ray may be asked for again, and the leaves need more room. */
+    ray.crossings = memcpy(bundle->query->workspace->crossings, ray.crossings,
+                           ray.count * sizeof *ray.crossings);
     const tw_ray *near = &bundle->doorways[index];
     for (size_t i = 0; i < near->count; i++) {
         local_ray local = seen_from(bundle, index, near->crossings[i].tag.solid);
@@ -126,9 +129,6 @@ static tw_ray with_doorways(const tw_bundle *bundle, size_t index, tw_leg_ends l
         if (result->opening_count < TW_MOST_OPENINGS && passes_opening(&local))
             result->openings[result->opening_count++] = local.index;
     }
-    /* The leaves need more room than the caster has left. */
-    ray.crossings = memmove(bundle->query->workspace->crossings, ray.crossings,
-                            ray.count * sizeof *ray.crossings);
     for (size_t i = 0; i < near->count && ray.count < TW_MAX_CROSSINGS; i++) {
         local_ray local = seen_from(bundle, index, near->crossings[i].tag.solid);
         if (local.index != leg.start && local.index != leg.end)

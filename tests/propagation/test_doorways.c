@@ -1,3 +1,4 @@
+#include "propagation/bundle.h"
 #include "support/scenes.h"
 
 #include "base/random.h"
@@ -55,6 +56,24 @@ static double largest_step_db(const tw_heard *a, const tw_heard *b)
         largest = fmax(largest, fabs(tw_spectrum_loss_db(&a->spectrum, i) -
                                      tw_spectrum_loss_db(&b->spectrum, i)));
     return largest;
+}
+
+TEST(a_ray_through_a_doorway_crosses_the_same_however_often_it_is_asked)
+{
+    write_rooms("m20", 0.2, "",
+                "- {name: crate, material: m20, box: {min: [-1, 1, 1], max: [1, 1.5, 2]}}\n");
+    rig *at = open_rig("scene.yaml", NULL);
+    tw_bundle bundle;
+    assert_ok(tw_bundle_cast(&at->query, (tw_vec3){0, -2, 1.5}, &(tw_vec3){0, 2, 1.5}, 1, &bundle,
+                             &test_error));
+    for (int asked = 0; asked < 2; asked++) {
+        tw_ray ray = tw_bundle_crossed(&bundle, 0);
+        ck_assert_uint_eq(ray.count, 1);
+        assert_near(ray.crossings->entry_m, 3, 1e-9);
+        assert_near(ray.crossings->exit_m, 3.5, 1e-9);
+    }
+    tw_workspace_destroy(at->query.workspace);
+    tw_scene_close(at->scene);
 }
 
 static const char *const listeners[] = {"0,2,1.5", "0.9,2,1.5", "3,1,1.2", "-0.3,3,4"};
