@@ -1,14 +1,13 @@
 #include "dsp/leveller.h"
 
 #include "base/units.h"
-#include "dsp/convolver.h"
+#include "dsp/fading_fir.h"
 #include "dsp/pink.h"
-#include "dsp/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLOTS = 2, MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = 7 /* 100 Hz */ };
+enum { MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = 7 /* 100 Hz */ };
 
 #define GOOD_ENOUGH_DB 0.05
 
@@ -16,26 +15,17 @@ enum { SLOTS = 2, MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = 7 /* 100 Hz */ };
 #define LARGEST_CORRECTION_DB 3.0
 
 struct tw_leveller {
-    size_t block_frames, fade_blocks, tap_count;
-    tw_convolver *convolver;
-    struct {
-        double gain;
-        bool is_flat;
-    } slots[SLOTS];
-    size_t newest;      /* a slot */
-    size_t blocks_left; /* of the fade to it */
+    tw_fading_fir *filter;
     bool was_heard;
-    float fading[]; /* one block through the other */
 };
 
 tw_leveller *tw_leveller_create(double rate_hz, size_t block_frames, size_t fade_blocks)
 {
-    tw_leveller *leveller = calloc(1, sizeof *leveller + block_frames * sizeof(float));
+    tw_leveller *leveller = calloc(1, sizeof *leveller);
     if (!leveller)
         return NULL;
-    *leveller = (tw_leveller){block_frames, fade_blocks, .tap_count = tw_fir_tap_count(rate_hz)};
-    leveller->convolver = tw_convolver_create(block_frames, leveller->tap_count, SLOTS);
-    if (leveller->convolver)
+    leveller->filter = tw_fading_fir_create(rate_hz, block_frames, fade_blocks);
+    if (leveller->filter)
         return leveller;
     free(leveller);
     return NULL;
@@ -44,7 +34,7 @@ tw_leveller *tw_leveller_create(double rate_hz, size_t block_frames, size_t fade
 void tw_leveller_destroy(tw_leveller *leveller)
 {
     if (leveller)
-        tw_convolver_destroy(leveller->convolver);
+        tw_fading_fir_destroy(leveller->filter);
     free(leveller);
 }
 
@@ -89,18 +79,6 @@ static bool is_good_enough(const double *excess_db)
     return true;
 }
 
-static void load(tw_leveller *leveller, const tw_fir *fir)
-{
-    if (leveller->was_heard) {
-        leveller->newest = 1 - leveller->newest;
-        leveller->blocks_left = leveller->fade_blocks;
-    }
-    leveller->slots[leveller->newest].gain = fir->gain;
-    leveller->slots[leveller->newest].is_flat = !fir->taps;
-    if (fir->taps)
-        tw_convolver_load(leveller->convolver, leveller->newest, fir->taps);
-}
-
 const double complex *tw_leveller_design(tw_leveller *leveller, const tw_levelling *tools,
                                          const double complex *response,
                                          const double energy[TW_THIRDS])
@@ -118,34 +96,14 @@ const double complex *tw_leveller_design(tw_leveller *leveller, const tw_levelli
         for (int i = 0; i < TW_THIRDS; i++)
             loss_db[i] += tw_clamp(excess_db[i], -most_db, most_db);
         fir = tw_fir_design(tools->designer, loss_db);
-        transform(tools->fft, &fir, leveller->tap_count);
+        transform(tools->fft, &fir, tw_fir_tap_count(tools->rate_hz));
     }
-    load(leveller, &fir);
+    tw_fading_fir_load(leveller->filter, &fir, !leveller->was_heard);
     return tools->fft->bins;
-}
-
-/* The samples hold the block that the convolver has just been given. */
-static void hear(tw_leveller *leveller, size_t slot, float *samples)
-{
-    double gain = leveller->slots[slot].gain;
-    if (!leveller->slots[slot].is_flat)
-        tw_convolver_read(leveller->convolver, slot, samples);
-    tw_apply_gain(samples, leveller->block_frames, gain, gain);
 }
 
 void tw_leveller_process(tw_leveller *leveller, float *samples)
 {
-    size_t frames = leveller->block_frames;
     leveller->was_heard = true;
-    tw_convolver_push(leveller->convolver, samples);
-    if (leveller->blocks_left == 0) {
-        hear(leveller, leveller->newest, samples);
-        return;
-    }
-    memcpy(leveller->fading, samples, frames * sizeof *samples);
-    hear(leveller, 1 - leveller->newest, leveller->fading);
-    hear(leveller, leveller->newest, samples);
-    size_t done = leveller->fade_blocks - leveller->blocks_left--;
-    tw_crossfade_part(leveller->fading, samples, frames, done * frames,
-                      leveller->fade_blocks * frames);
+    tw_fading_fir_process(leveller->filter, samples);
 }

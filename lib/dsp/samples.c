@@ -25,13 +25,7 @@ void tw_add_samples(const float *restrict from, float *restrict to, size_t frame
         to[i] += from[i];
 }
 
-void tw_crossfade(const float *from, float *to, size_t frames)
-{
-    tw_crossfade_part(from, to, frames, 0, frames);
-}
-
-void tw_crossfade_part(const float *from, float *to, size_t frames, size_t first,
-                       size_t fade_frames)
+void tw_crossfade(const float *from, float *to, size_t frames, size_t first, size_t fade_frames)
 {
     for (size_t i = 0; i < frames; i++) {
         double old_share = 0.5 + 0.5 * cos(tw_ramp(0, TW_PI, first + i, fade_frames));

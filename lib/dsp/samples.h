@@ -29,12 +29,9 @@ void tw_copy_flushed(const float *restrict from, float *restrict to, size_t fram
 /* Adds `from` to `to`. */
 void tw_add_samples(const float *restrict from, float *restrict to, size_t frames);
 
-/* Moves `to` from `from` over to itself along a raised cosine. */
-void tw_crossfade(const float *from, float *to, size_t frames);
-
-/* The same for a part of a longer fade, which begins `first` frames into it. */
-void tw_crossfade_part(const float *from, float *to, size_t frames, size_t first,
-                       size_t fade_frames);
+/* Moves `to` from `from` over to itself along a raised cosine. The block begins `first` frames into
+ * the fade. */
+void tw_crossfade(const float *from, float *to, size_t frames, size_t first, size_t fade_frames);
 
 /* Multiplies by a gain that ramps. A steady gain of 1 changes no bit. */
 void tw_apply_gain(float *samples, size_t frames, double from, double to);

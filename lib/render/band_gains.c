@@ -49,7 +49,7 @@ static void process_part(tw_band_gains *bands, float *samples, size_t frames)
     if (!isfinite(wet[frames - 1]))
         bands->crossovers = tw_three_band_at(bands->rate_hz);
     if (bands->is_in && !bands->was_in)
-        tw_crossfade_part(dry, samples, frames, bands->position, bands->block_frames);
+        tw_crossfade(dry, samples, frames, bands->position, bands->block_frames);
     bands->position += frames;
 }
 
