@@ -141,15 +141,6 @@ static void pass_gate(const tw_voice_options *options, chain *path, float *sampl
         path->drain_frames -= (int64_t)options->block_frames;
 }
 
-static void mix_ears(const float *left, const float *right, size_t frames, const tw_mix *mix)
-{
-    float *sum = mix->samples;
-    for (size_t i = 0; i < frames; i++, sum += TW_EARS) {
-        sum[TW_LEFT_EAR] = mix->is_begun ? sum[TW_LEFT_EAR] + left[i] : left[i];
-        sum[TW_RIGHT_EAR] = mix->is_begun ? sum[TW_RIGHT_EAR] + right[i] : right[i];
-    }
-}
-
 static void mix_chain(tw_chains *chains, chain *path, const float *dry, tw_mix *mix)
 {
     size_t frames = chains->options.voice.block_frames;
@@ -161,13 +152,8 @@ static void mix_chain(tw_chains *chains, chain *path, const float *dry, tw_mix *
         tw_binaural_set_direction(
             path->binaural, tw_turn(tw_voice_direction(path->voice), -tw_radians(chains->yaw_deg)));
         tw_binaural_process(path->binaural, wet[0], wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR]);
-        mix_ears(wet[TW_LEFT_EAR], wet[TW_RIGHT_EAR], frames, mix);
-    } else if (mix->is_begun) {
-        tw_add_samples(wet[0], mix->samples, frames);
-    } else {
-        memcpy(mix->samples, wet[0], frames * sizeof *dry);
     }
-    mix->is_begun = true;
+    tw_mix_add(mix, chains->wet, path->binaural ? TW_EARS : 1, frames);
 }
 
 void tw_chains_mix(tw_chains *chains, const float *dry, tw_mix *mix)

@@ -8,20 +8,13 @@
 #define TW_RENDER_CHAINS_H
 
 #include "dsp/hrtf.h"
+#include "render/mix.h"
 #include "render/voice.h"
 
-/* A block of a sum, with the ears interleaved if there are two. The first sound is written, not
- * added, so that a lone one keeps even the sign of a zero. */
-typedef struct tw_mix {
-    float *samples;
-    bool is_begun;
-} tw_mix;
-
 typedef struct tw_chains_options {
-    tw_voice_options
-        voice;           /* the longest delay is the direct arrival's; any other is made to fit */
-    const tw_hrtf *hrtf; /* NULL for mono */
-    bool has_direct;     /* every aim will hold an arrival with TW_DIRECT_ID */
+    tw_voice_options voice; /* with the direct arrival's longest delay; others are made to fit */
+    const tw_hrtf *hrtf;    /* NULL for mono */
+    bool has_direct;        /* every aim will hold an arrival with TW_DIRECT_ID */
 } tw_chains_options;
 
 typedef struct tw_chains tw_chains;

@@ -372,13 +372,6 @@ static void mix_player(tw_renderer *renderer, const player *playing)
         tw_chains_mix(playing->open, renderer->dry, &renderer->open);
 }
 
-static void finish_mix(const tw_renderer *renderer, tw_mix *mix)
-{
-    if (!mix->is_begun)
-        memset(mix->samples, 0, renderer->block_frames * TW_EARS * sizeof *mix->samples);
-    mix->is_begun = false;
-}
-
 static void warn_of_misses(const tw_renderer *renderer)
 {
     for (size_t n = 0; n < renderer->selection.source_count; n++) {
@@ -436,8 +429,8 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
         TW_TRY(follow_if_sounding(renderer, n, frames, error));
         mix_player(renderer, playing);
     }
-    finish_mix(renderer, &renderer->heard);
-    finish_mix(renderer, &renderer->open);
+    tw_mix_finish(&renderer->heard, TW_EARS, renderer->block_frames);
+    tw_mix_finish(&renderer->open, TW_EARS, renderer->block_frames);
 
     *block = (tw_block){renderer->heard.samples, renderer->open.samples,
                         options->duration_s > 0 ? wanted : longest};

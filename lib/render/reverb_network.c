@@ -48,7 +48,7 @@ struct tw_network {
     TW_ARRAY(stage) stages;
     double energy[TW_THIRDS];
     tw_leveller *ears[TW_EARS];
-    float sum[]; /* a block */
+    float sum[]; /* a block for each ear */
 };
 
 static tw_leveller *new_leveller(const tw_network_options *options)
@@ -59,7 +59,7 @@ static tw_leveller *new_leveller(const tw_network_options *options)
 tw_status tw_network_create(const tw_network_options *options, tw_network **network,
                             tw_error *error)
 {
-    tw_network *made = calloc(1, sizeof *made + options->block_frames * sizeof(float));
+    tw_network *made = calloc(1, sizeof *made + TW_EARS * options->block_frames * sizeof(float));
     if (!made)
         return tw_fail_memory(error);
     made->options = *options;
@@ -304,17 +304,17 @@ static void mix_inlet(tw_network *network, tw_mix *mix)
     tw_chains_mix(door->chains, network->sum, mix);
 }
 
-/* Leaves what one channel hears in `sum`. */
-static void gather(tw_network *network, size_t channel)
+/* What one channel hears from all round. */
+static void gather(tw_network *network, size_t channel, float *sum)
 {
     size_t frames = network->options.block_frames;
-    memset(network->sum, 0, frames * sizeof *network->sum);
+    memset(sum, 0, frames * sizeof *sum);
     for (size_t i = 0; i < network->stages.count; i++) {
         const stage *part = &network->stages.items[i];
         for (size_t n = 0; part->planned.is_heard && n < frames; n++)
-            network->sum[n] += part->output[channel * frames + n];
+            sum[n] += part->output[channel * frames + n];
     }
-    tw_leveller_process(network->ears[channel], network->sum);
+    tw_leveller_process(network->ears[channel], sum);
 }
 
 void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
@@ -331,13 +331,12 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
     double from_gain = door->rest_gain;
     door->rest_gain = tw_glide(from_gain, door->rest_target, door->keep, NEAR_GAIN);
     for (size_t channel = 0; channel < channels; channel++) {
-        gather(network, channel);
-        tw_apply_gain(network->sum, frames, from_gain, door->rest_gain);
-        float *sum = mix->samples + channel;
-        for (size_t n = 0; n < frames; n++, sum += channels)
-            *sum = mix->is_begun ? *sum + network->sum[n] : network->sum[n];
+        float *sum = network->sum + channel * frames;
+        gather(network, channel, sum);
+        tw_apply_gain(sum, frames, from_gain, door->rest_gain);
     }
-    mix->is_begun = network->was_heard = true;
+    tw_mix_add(mix, network->sum, channels, frames);
+    network->was_heard = true;
     if (door->chains)
         mix_inlet(network, mix);
 }
