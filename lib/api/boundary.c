@@ -1,5 +1,6 @@
 #include "api/boundary.h"
 
+#include "base/units.h"
 #include "geometry/bounds.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ static tw_status shared_size(const void *ours, const void *theirs, size_t *share
     if (size <= sizeof size || size > LARGEST_STRUCT || size % sizeof size != 0)
         return tw_fail(error, "a struct gives its size as %zu; start from its defaults function",
                        size);
-    *shared = size < size_of(ours) ? size : size_of(ours);
+    *shared = tw_fewer(size, size_of(ours));
     return TW_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/units.h"
+
 #include <ctype.h>
 #include <locale.h>
 #include <math.h>
@@ -54,11 +56,6 @@ int tw_index_of(const char *name, const char *const *names)
     return -1;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits from one word to the other, ignoring case. Two swapped letters are one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
@@ -72,9 +69,9 @@ static size_t edit_distance(const char *a, const char *b)
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
             cost[i][j] =
-                smaller(cost[i - 1][j - 1] + !same, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
+                tw_fewer(cost[i - 1][j - 1] + !same, tw_fewer(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = tw_fewer(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a_length][b_length];
@@ -87,7 +84,7 @@ static size_t unlikeness(const char *typed, const char *candidate)
     size_t edits = edit_distance(typed, candidate);
     size_t cost = edits <= (length + 1) / 3 ? 2 * edits : SIZE_MAX;
     if (length >= SHORTEST_PREFIX && strncasecmp(typed, candidate, length) == 0)
-        cost = smaller(cost, 3);
+        cost = tw_fewer(cost, 3);
     return cost;
 }
 

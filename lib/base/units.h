@@ -1,8 +1,9 @@
-/* Angles and decibels. */
+/* Angles, decibels, and holding numbers within limits. */
 #ifndef TW_BASE_UNITS_H
 #define TW_BASE_UNITS_H
 
 #include <math.h>
+#include <stddef.h>
 
 #define TW_PI 3.14159265358979323846
 #define TW_GOLDEN_ANGLE_RAD 2.39996322972865332 /* pi (3 - sqrt 5) */
@@ -19,6 +20,22 @@ static inline double tw_radians(double degrees)
 static inline double tw_degrees(double radians)
 {
     return radians * (180 / TW_PI);
+}
+
+/* fmin and fmax are calls into libm, for the sake of NaN. These are one instruction each. */
+static inline double tw_least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double tw_most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t tw_fewer(size_t a, size_t b)
+{
+    return a < b ? a : b;
 }
 
 static inline double tw_clamp(double value, double low, double high)

@@ -82,11 +82,6 @@ static void place_panel(const response *out, const edge_line *line, double from,
     }
 }
 
-static double lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
 /* On one side of the apex or both, in panels that span at most a sample and grow away from beta's
  * spike. */
 static void place_stretch(const response *out, const edge_line *line, double from, double to,
@@ -94,10 +89,10 @@ static void place_stretch(const response *out, const edge_line *line, double fro
 {
     double gain = -sides * line->beta.nu / (4 * TW_PI), sample_m = 1 / out->samples_per_m;
     double spike = line->beta.spike_width / 2;
-    to = lesser(to, x_at(line, (double)(out->count + TAPS) * sample_m));
+    to = tw_least(to, x_at(line, (double)(out->count + TAPS) * sample_m));
     while (from < to) {
         double sample_on = x_at(line, length_at(line, from) + sample_m);
-        double end = lesser(lesser(to, sample_on), from + (from > spike ? from : spike) / 2);
+        double end = tw_least(tw_least(to, sample_on), from + (from > spike ? from : spike) / 2);
         place_panel(out, line, from, end - from, gain);
         from = end;
     }

@@ -67,9 +67,7 @@ static bool ring(const tw_fdn_options *options, const double *t60_s, size_t fram
         response[0] = 1;
         tw_fdn_set_decay(fdn, t60_s);
         tw_fdn_process(fdn, response, frames, response, 1);
-        for (size_t n = 0; n < fft->size; n++)
-            fft->samples[n] = n < frames ? response[n] : 0;
-        tw_fft_forward(fft);
+        tw_fft_forward_padded(fft, response, frames);
     }
     free(response);
     tw_fdn_destroy(fdn);

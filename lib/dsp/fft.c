@@ -92,6 +92,13 @@ tw_fft *tw_fft_create_forward(size_t size)
     return tw_fft_plan(size, false);
 }
 
+void tw_fft_forward_padded(tw_fft *fft, const float *samples, size_t count)
+{
+    for (size_t n = 0; n < fft->size; n++)
+        fft->samples[n] = n < count ? samples[n] : 0;
+    tw_fft_forward(fft);
+}
+
 /* Pairs of samples are taken for complex numbers, and dealt out to the rows. Each row is padded by
  * a cache line, so that a column does not fall into one set of the cache. */
 enum { ROWS = 12, ROW_PADDING = 8 };

@@ -26,6 +26,7 @@ typedef struct tw_fftf {
 tw_fft *tw_fft_create(size_t size);
 tw_fft *tw_fft_create_forward(size_t size); /* plans no inverse */
 void tw_fft_forward(tw_fft *fft);
+void tw_fft_forward_padded(tw_fft *fft, const float *samples, size_t count); /* with zeros */
 void tw_fft_inverse(tw_fft *fft);
 void tw_fft_destroy(tw_fft *fft);
 

@@ -212,9 +212,7 @@ static int compare_sides(const void *a, const void *b)
 
 static double pink_power(const float *response, const tw_hrtf *hrtf, tw_fft *fft)
 {
-    for (size_t n = 0; n < fft->size; n++)
-        fft->samples[n] = n < hrtf->taps ? response[n] : 0;
-    tw_fft_forward(fft);
+    tw_fft_forward_padded(fft, response, hrtf->taps);
     double bin_hz = hrtf->rate_hz / (double)fft->size, sum = 0, total = 0;
     size_t last = (size_t)(UNIT_GAIN_TO_HZ / bin_hz);
     for (size_t bin = (size_t)ceil(UNIT_GAIN_FROM_HZ / bin_hz); bin <= last; bin++) {

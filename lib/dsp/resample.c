@@ -1,5 +1,7 @@
 #include "dsp/resample.h"
 
+#include "base/units.h"
+
 #include <math.h>
 #include <soxr.h>
 #include <stdbool.h>
@@ -83,8 +85,7 @@ static tw_status seek_resampled(tw_stream *stream, int64_t frame, tw_error *erro
     self->position = second * stream->rate_hz;
     for (size_t got = 1; got > 0 && self->position < frame;) {
         size_t left = (size_t)(frame - self->position);
-        TW_TRY(tw_stream_read(stream, self->discard, left < BLOCK_FRAMES ? left : BLOCK_FRAMES,
-                              &got, error));
+        TW_TRY(tw_stream_read(stream, self->discard, tw_fewer(left, BLOCK_FRAMES), &got, error));
     }
     return TW_OK;
 }

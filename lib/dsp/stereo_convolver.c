@@ -1,5 +1,6 @@
 #include "dsp/stereo_convolver.h"
 
+#include "base/units.h"
 #include "dsp/fft.h"
 #include "dsp/stereo_kernels.h"
 
@@ -69,7 +70,7 @@ void tw_stereo_convolver_load(tw_stereo_convolver *convolver, size_t slot, const
     float complex *samples = convolver->samples;
     for (size_t partition = 0; partition < convolver->partitions; partition++) {
         size_t first = partition * frames, remaining = convolver->tap_count - first;
-        size_t count = remaining < frames ? remaining : frames;
+        size_t count = tw_fewer(remaining, frames);
         convolver->kernels->join(left_taps + first, right_taps + first, 0.5F / (float)frames,
                                  (float *)samples, count);
         memset(samples + count, 0, (2 * frames - count) * sizeof *samples);

@@ -2,21 +2,11 @@
 #ifndef TW_GEOMETRY_BOUNDS_H
 #define TW_GEOMETRY_BOUNDS_H
 
+#include "base/units.h"
 #include "geometry/geometry.h"
 
 #define TW_NO_BOUNDS                                                                               \
     ((tw_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
-
-/* fmin and fmax are calls into libm, for the sake of NaN. These are one instruction each. */
-static inline double tw_least(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static inline double tw_most(double a, double b)
-{
-    return a > b ? a : b;
-}
 
 static inline void tw_bounds_add(tw_bounds *bounds, tw_vec3 point)
 {

@@ -150,9 +150,7 @@ static tw_status hear_baked(const tw_query *query, const blend *baked, tw_answer
 
     /* Phantoms bring their own directions. */
     double turn = answer->arrivals.count > 1 ? 0 : atan2(baked->turn_sin, baked->turn_cos);
-    tw_vec3 straight = direct->direction;
-    direct->direction.x = straight.x * cos(turn) - straight.y * sin(turn);
-    direct->direction.y = straight.x * sin(turn) + straight.y * cos(turn);
+    direct->direction = tw_turn(direct->direction, turn);
     return TW_OK;
 }
 

@@ -62,7 +62,7 @@ tw_status tw_first_surfaces(const tw_query *query, tw_vec3 origin, const tw_vec3
     double length_m =
         fmax(reach_m(scene->geometry, origin), reach_m(scene->index.doorways, origin));
     for (size_t done = 0; done < count; done += BUNDLE_RAYS) {
-        size_t rays = count - done < BUNDLE_RAYS ? count - done : BUNDLE_RAYS;
+        size_t rays = tw_fewer(count - done, BUNDLE_RAYS);
         tw_vec3 ends[BUNDLE_RAYS];
         for (size_t i = 0; i < rays; i++)
             ends[i] = tw_along(origin, directions[done + i], length_m);

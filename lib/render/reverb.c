@@ -66,9 +66,7 @@ static tw_status weigh_ears(tw_reverb *reverb, const tw_hrtf *hrtf, tw_error *er
     for (size_t i = 0; i < DIFFUSE_DIRECTIONS; i++) {
         tw_hrtf_pair(hrtf, tw_sphere_direction(i, DIFFUSE_DIRECTIONS, 0.5), pair, pair + taps);
         for (size_t ear = 0; ear < TW_EARS; ear++) {
-            for (size_t n = 0; n < size; n++)
-                fft->samples[n] = n < taps ? pair[ear * taps + n] : 0;
-            tw_fft_forward(fft);
+            tw_fft_forward_padded(fft, pair + ear * taps, taps);
             for (size_t bin = 0; bin < bins; bin++)
                 power[ear * bins + bin] += tw_power(fft->bins[bin]) / DIFFUSE_DIRECTIONS;
         }

@@ -189,9 +189,7 @@ static tw_status measure_room(const stage *part, size_t channels, tuning *work, 
 
     tw_fft *fft = work->tools.fft;
     for (size_t channel = 0; channel < channels; channel++) {
-        for (size_t n = 0; n < fft->size; n++)
-            fft->samples[n] = n < frames ? work->impulses[channel * frames + n] : 0;
-        tw_fft_forward(fft);
+        tw_fft_forward_padded(fft, work->impulses + channel * frames, frames);
         memcpy(work->own + channel * work->bins, fft->bins, work->bins * sizeof *fft->bins);
     }
     return TW_OK;
