@@ -1,6 +1,7 @@
 #include <thruwall/voices.h>
 
 #include "api/boundary.h"
+#include "base/stream.h"
 #include "render/live_voice.h"
 #include "render/voice.h"
 #include "scene/names.h"
@@ -38,9 +39,9 @@ static void post(void *user, tw_ticket ticket, const tw_result *result)
 static tw_status check_options(const tw_scene *scene, const tw_voices_options *options,
                                tw_error *error)
 {
-    if (options->rate_hz < TW_VOICE_MIN_RATE_HZ || options->rate_hz > TW_VOICE_MAX_RATE_HZ)
+    if (options->rate_hz < TW_MIN_RATE_HZ || options->rate_hz > TW_MAX_RATE_HZ)
         return tw_fail(error, "rate_hz is %d; use a rate from %d to %d Hz", options->rate_hz,
-                       TW_VOICE_MIN_RATE_HZ, TW_VOICE_MAX_RATE_HZ);
+                       TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
     if (options->most_voices < 1 || options->most_voices > MOST_VOICES)
         return tw_fail(error, "most_voices is %zu; use from 1 to %d", options->most_voices,
                        MOST_VOICES);

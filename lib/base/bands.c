@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { THIRD_AT_100_HZ = 7, THIRD_AT_1_KHZ = 17 };
-
 /* Labels stand within 1.2% of their exact centres, and neighbouring thirds are 26% apart. */
 #define LABEL_TOLERANCE 0.025
 
@@ -42,7 +40,7 @@ static double ladder_hz(double third)
                                            7.079457843841379,
                                            7.943282347242816,
                                            8.912509381337454}; /* 10^(k/20) */
-    size_t step = (size_t)(2 * (third - THIRD_AT_1_KHZ) + 2 * 20);
+    size_t step = (size_t)(2 * (third - TW_AT_1000_HZ) + 2 * 20);
     return decades_hz[step / 20] * within_decade[step % 20];
 }
 
@@ -58,7 +56,7 @@ int tw_bands_width(tw_bands bands)
 
 tw_bands tw_bands_usual(tw_band_kind kind)
 {
-    tw_bands bands = {.kind = kind, .first_third = THIRD_AT_100_HZ};
+    tw_bands bands = {.kind = kind, .first_third = TW_AT_100_HZ};
     bands.count = 18 / tw_bands_width(bands);
     return bands;
 }

@@ -11,6 +11,21 @@
 
 enum { TW_THIRDS = 31, TW_MAX_BANDS = 32 };
 
+/* Places on the ladder. */
+enum {
+    TW_AT_50_HZ = 4,
+    TW_AT_80_HZ = 6,
+    TW_AT_100_HZ = 7,
+    TW_AT_125_HZ = 8,
+    TW_AT_500_HZ = 14,
+    TW_AT_1000_HZ = 17,
+    TW_AT_2000_HZ = 20,
+    TW_AT_3150_HZ = 22,
+    TW_AT_4000_HZ = 23,
+    TW_AT_5000_HZ = 24,
+    TW_AT_10000_HZ = 27
+};
+
 typedef enum tw_band_kind {
     TW_BANDS_OCTAVE,
     TW_BANDS_THIRD,

@@ -12,7 +12,7 @@ enum {
     NODES = 4,
     MAX_STEPS = 30,
     MAX_HALVINGS = 8,
-    LOWEST_FULL_THIRD = 6 /* 80 Hz */
+    LOWEST_FULL_THIRD = TW_AT_80_HZ
 };
 
 #define CURVATURE_WEIGHT 1e-5

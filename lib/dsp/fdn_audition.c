@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { CANDIDATES = 6, JUDGED_THIRD = 8 /* the middle of the octave at 125 Hz */ };
+enum { CANDIDATES = 6, JUDGED_THIRD = TW_AT_125_HZ /* the middle of its octave */ };
 
 /* A longer decay has modes enough, and a shorter one is lost in any band filter's own. */
 #define SHORTEST_S 0.15

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 enum {
-    OVERSAMPLING = 2,        /* bins to a tap, so that the cepstrum barely wraps round */
-    TAPERED_PART = 4,        /* the last quarter of the taps fades out */
-    INTERPOLATED_BINS = 12,  /* round each frequency at which the response is read */
-    LOWEST_JUDGED_THIRD = 4, /* 50 Hz */
+    OVERSAMPLING = 2,       /* bins to a tap, so that the cepstrum barely wraps round */
+    TAPERED_PART = 4,       /* the last quarter of the taps fades out */
+    INTERPOLATED_BINS = 12, /* round each frequency at which the response is read */
+    LOWEST_JUDGED_THIRD = TW_AT_50_HZ,
     MAX_ROUNDS = 4
 };
 

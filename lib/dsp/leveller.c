@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = 7 /* 100 Hz */ };
+enum { MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = TW_AT_100_HZ };
 
 #define GOOD_ENOUGH_DB 0.05
 

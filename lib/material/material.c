@@ -8,7 +8,6 @@
 enum { BEYOND_THIRDS = 3 };
 
 /* Far above any real wall. A figure beyond these is in another unit, or is a frequency. */
-#define MAX_PLACARD_DB 200.0
 #define MAX_SLOPE_DB 20.0
 #define MAX_THICKNESS_M 10.0
 /* Reverberation rooms report coefficients somewhat over 1. */
@@ -52,7 +51,7 @@ static tw_status check_spec(const tw_material_spec *spec, tw_error *error)
     if (is_written_as_gain(&spec->loss_db))
         return tw_fail(error, "its losses are negative, as gains would be; a loss is positive dB, "
                               "so drop the minus signs, or put ':as-gains' after a table's name");
-    TW_TRY(check_range(&spec->loss_db, "loss_db", MAX_PLACARD_DB, error));
+    TW_TRY(check_range(&spec->loss_db, "loss_db", TW_MAX_PLACARD_DB, error));
     TW_TRY(check_range(&spec->slope_db, "slope_db", MAX_SLOPE_DB, error));
     TW_TRY(check_range(&spec->absorption, "absorption", MAX_ABSORPTION, error));
     if (!(spec->thickness_m >= 0 && spec->thickness_m <= MAX_THICKNESS_M))

@@ -13,6 +13,9 @@
 #include "base/spectrum.h"
 #include "io/band_values.h"
 
+/* The most that a placard may state: far above any real wall. */
+#define TW_MAX_PLACARD_DB 200.0
+
 /* Further than this from the tested thickness, a slope is a guess that deserves a warning. */
 #define TW_TRUSTED_DOUBLINGS 2.0
 

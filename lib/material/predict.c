@@ -7,12 +7,6 @@
 #define AIR_DENSITY_KG_M3 1.21
 #define AIR_IMPEDANCE (AIR_DENSITY_KG_M3 * TW_SPEED_OF_SOUND_M_S)
 
-/* The most that a placard may state. */
-#define MAX_LOSS_DB 200.0
-
-/* From 50 Hz to 10 kHz. */
-enum { FIRST_THIRD = 4, LAST_THIRD = 27 };
-
 static const char source[] = "computed from constants in github.com/jmrplens/phonometry @a9d7dad "
                              "src/phonometry/solids/data/hopkins-2007-table-a2.json";
 
@@ -112,9 +106,9 @@ tw_status tw_predict(const char *name, tw_material_spec *spec, tw_error *error)
         spec->thickness_m += wall.leaves[i].thickness_m;
         spec->surface_mass_kg_m2 += wall.leaves[i].mass_kg_m2;
     }
-    for (int third = FIRST_THIRD; third <= LAST_THIRD; third++) {
+    for (int third = TW_AT_50_HZ; third <= TW_AT_10000_HZ; third++) {
         double hz = tw_band_centre_hz(tw_bands_all(TW_BANDS_THIRD), third);
-        spec->loss_db.value[third] = tw_clamp(construction_db(&wall, hz), 0, MAX_LOSS_DB);
+        spec->loss_db.value[third] = tw_clamp(construction_db(&wall, hz), 0, TW_MAX_PLACARD_DB);
         spec->loss_db.given[third] = true;
     }
     return TW_OK;

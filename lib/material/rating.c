@@ -4,9 +4,7 @@
 
 #include <stddef.h>
 
-/* Places on the ladder of thirds. */
-enum { HZ_50 = 4, HZ_80 = 6, HZ_100 = 7, HZ_125 = 8, HZ_2000 = 20, HZ_3150 = 22 };
-enum { HZ_4000 = 23, HZ_5000 = 24, OCTAVE = 3 };
+enum { OCTAVE = 3 }; /* in thirds */
 
 /* A loss of 33.5 dB that has been through tau and back must still round up. */
 #define ROUNDING_SLACK 1e-6
@@ -55,23 +53,24 @@ static const double a_weighting[] = {
     1.2, 1.0};
 // clang-format on
 
-static const contour rw_in_thirds = {{rw_thirds, HZ_100, HZ_3150, 1}, 10, 32, 32};
-static const contour rw_in_octaves = {{rw_octaves, HZ_125, HZ_2000, OCTAVE}, 10, 10, 10};
-static const contour stc_in_thirds = {{stc_thirds, HZ_125, HZ_4000, 1}, 1, 32, 8};
+static const contour rw_in_thirds = {{rw_thirds, TW_AT_100_HZ, TW_AT_3150_HZ, 1}, 10, 32, 32};
+static const contour rw_in_octaves = {
+    {rw_octaves, TW_AT_125_HZ, TW_AT_2000_HZ, OCTAVE}, 10, 10, 10};
+static const contour stc_in_thirds = {{stc_thirds, TW_AT_125_HZ, TW_AT_4000_HZ, 1}, 1, 32, 8};
 
 static const band_figures terms_in_thirds[TW_RATINGS] = {
-    [TW_C] = {&pink_to_3150[HZ_100 - HZ_50], HZ_100, HZ_3150, 1},
-    [TW_CTR] = {&traffic[HZ_100 - HZ_50], HZ_100, HZ_3150, 1},
-    [TW_C_50_3150] = {pink_to_3150, HZ_50, HZ_3150, 1},
-    [TW_CTR_50_3150] = {traffic, HZ_50, HZ_3150, 1},
-    [TW_C_50_5000] = {pink_to_5000, HZ_50, HZ_5000, 1},
-    [TW_CTR_50_5000] = {traffic, HZ_50, HZ_5000, 1},
-    [TW_C_100_5000] = {&pink_to_5000[HZ_100 - HZ_50], HZ_100, HZ_5000, 1},
-    [TW_CTR_100_5000] = {&traffic[HZ_100 - HZ_50], HZ_100, HZ_5000, 1},
+    [TW_C] = {&pink_to_3150[TW_AT_100_HZ - TW_AT_50_HZ], TW_AT_100_HZ, TW_AT_3150_HZ, 1},
+    [TW_CTR] = {&traffic[TW_AT_100_HZ - TW_AT_50_HZ], TW_AT_100_HZ, TW_AT_3150_HZ, 1},
+    [TW_C_50_3150] = {pink_to_3150, TW_AT_50_HZ, TW_AT_3150_HZ, 1},
+    [TW_CTR_50_3150] = {traffic, TW_AT_50_HZ, TW_AT_3150_HZ, 1},
+    [TW_C_50_5000] = {pink_to_5000, TW_AT_50_HZ, TW_AT_5000_HZ, 1},
+    [TW_CTR_50_5000] = {traffic, TW_AT_50_HZ, TW_AT_5000_HZ, 1},
+    [TW_C_100_5000] = {&pink_to_5000[TW_AT_100_HZ - TW_AT_50_HZ], TW_AT_100_HZ, TW_AT_5000_HZ, 1},
+    [TW_CTR_100_5000] = {&traffic[TW_AT_100_HZ - TW_AT_50_HZ], TW_AT_100_HZ, TW_AT_5000_HZ, 1},
 };
 static const band_figures terms_in_octaves[TW_RATINGS] = {
-    [TW_C] = {pink_octaves, HZ_125, HZ_2000, OCTAVE},
-    [TW_CTR] = {traffic_octaves, HZ_125, HZ_2000, OCTAVE},
+    [TW_C] = {pink_octaves, TW_AT_125_HZ, TW_AT_2000_HZ, OCTAVE},
+    [TW_CTR] = {traffic_octaves, TW_AT_125_HZ, TW_AT_2000_HZ, OCTAVE},
 };
 
 static double round_half_up(double number)
@@ -140,7 +139,7 @@ static double oitc(const tw_band_values *db)
     double weighted[TW_COUNT(oitc_source)];
     for (size_t i = 0; i < TW_COUNT(weighted); i++)
         weighted[i] = oitc_source[i] + a_weighting[i] - OITC_SOURCE_DBA;
-    return level_difference(&(band_figures){weighted, HZ_80, HZ_4000, 1}, db);
+    return level_difference(&(band_figures){weighted, TW_AT_80_HZ, TW_AT_4000_HZ, 1}, db);
 }
 
 static void rate_bands(const tw_band_values *db, bool in_octaves, double value[TW_RATINGS],
@@ -212,7 +211,7 @@ static tw_band_values contour_at(const band_figures *shape, double at_500_db)
 {
     tw_band_values db = {0};
     double rise_db = shape->db[1] - shape->db[0];
-    for (int third = HZ_100; third <= HZ_5000; third++) {
+    for (int third = TW_AT_100_HZ; third <= TW_AT_5000_HZ; third++) {
         int within = (int)tw_clamp(third, shape->first, shape->last);
         double beyond_db = third < within ? rise_db * (third - within) : 0;
         db.value[third] = fmax(0, at_500_db + figure_at(shape, within) + beyond_db);

@@ -22,6 +22,8 @@ typedef struct tw_lowpass {
     double cutoff_hz; /* of one pole; INFINITY for none */
 } tw_lowpass;
 
+#define TW_NO_LOWPASS ((tw_lowpass){1, INFINITY})
+
 typedef enum tw_arrival_kind {
     TW_ARRIVAL_DIRECT,    /* straight from the source, through whatever is in the way */
     TW_ARRIVAL_REFLECTED, /* by way of one surface */

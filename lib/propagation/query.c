@@ -81,7 +81,7 @@ tw_arrival tw_free_field(const tw_pose *pose)
     double distance_m = tw_length(to_source);
     return (tw_arrival){.kind = TW_ARRIVAL_DIRECT,
                         .spectrum = tw_spectrum_flat(tw_model_bands(&source->settings), 1),
-                        .lowpass = {1, INFINITY},
+                        .lowpass = TW_NO_LOWPASS,
                         .delay_s = distance_m / source->settings.speed_of_sound_m_s,
                         .distance_gain = tw_source_distance_gain(source, distance_m),
                         .polarity = 1,

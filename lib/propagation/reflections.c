@@ -225,7 +225,7 @@ static tw_arrival arrival_of(const tw_pose *pose, const tw_reflection *reflectio
     const tw_settings *settings = &pose->source->settings;
     tw_arrival arrival = {.kind = TW_ARRIVAL_REFLECTED,
                           .spectrum = tw_spectrum_flat(tw_bands_all(TW_BANDS_THIRD), 1),
-                          .lowpass = {1, INFINITY},
+                          .lowpass = TW_NO_LOWPASS,
                           .delay_s = reflection->length_m / settings->speed_of_sound_m_s,
                           .distance_gain =
                               tw_source_distance_gain(pose->source, reflection->length_m),

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* A glide of a gain on amplitude ends this near its target. */
+#define TW_NEAR_GAIN 1e-6
+
 /* The share of a glide that is left after a block. */
 typedef struct tw_glides {
     double louder_keep, quieter_keep;

@@ -284,7 +284,7 @@ tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,
     tw_arrival arrival = *sent;
     arrival.distance_gain *= sqrt(1 - early_share(from, reflected));
     if (has_rooms(reverb))
-        arrival.lowpass = (tw_lowpass){1, INFINITY};
+        arrival.lowpass = TW_NO_LOWPASS;
     tw_voice_set_target(from->voice, &arrival);
     for (size_t i = 0; i < from->fields.count; i++)
         TW_TRY(tw_network_aim(from->fields.items[i].network, pose, error));

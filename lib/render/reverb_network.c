@@ -20,8 +20,6 @@
 /* The least change in an energy or a decay time that is worth a tuning: 0.1 dB. */
 #define NOTABLE_SHARE 0.023
 
-#define NEAR_GAIN 1e-6
-
 typedef struct stage {
     tw_reverb_stage planned;
     tw_fdn_options options;
@@ -286,7 +284,7 @@ tw_status tw_network_aim(tw_network *network, const tw_pose *pose, tw_error *err
     if (!door->is_aimed)
         door->rest_gain = door->rest_target;
     door->is_aimed = true;
-    tw_arrival arrival = {.lowpass = {1, INFINITY},
+    tw_arrival arrival = {.lowpass = TW_NO_LOWPASS,
                           .distance_gain = sqrt(share),
                           .polarity = 1,
                           .direction = tw_unit(tw_sub(door->planned.centre, pose->listener_at))};
@@ -327,7 +325,7 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
     }
     inlet *door = &network->door;
     double from_gain = door->rest_gain;
-    door->rest_gain = tw_glide(from_gain, door->rest_target, door->keep, NEAR_GAIN);
+    door->rest_gain = tw_glide(from_gain, door->rest_target, door->keep, TW_NEAR_GAIN);
     for (size_t channel = 0; channel < channels; channel++) {
         float *sum = network->sum + channel * frames;
         gather(network, channel, sum);

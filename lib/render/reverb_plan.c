@@ -10,8 +10,6 @@
 /* No route is begun once there are this many stages. */
 enum { ENOUGH_STAGES = 10 };
 
-enum { THIRD_500_HZ = 14, THIRD_1000_HZ = 17 };
-
 /* A route is worth its cost if it brings this share of the energy in any usual third. */
 #define LEAST_SHARE 1e-3
 
@@ -74,7 +72,7 @@ static void try_branches(const planner *work, size_t before, double least_reach,
 {
     tw_couplings ways = tw_couplings_from(work->diffuse, work->plan->stages.items[before].room);
     for (const tw_coupling *way = ways.items; way < ways.items + ways.count; way++) {
-        if (way->to == work->room_count || work->reach[way->to][THIRD_500_HZ] <= least_reach ||
+        if (way->to == work->room_count || work->reach[way->to][TW_AT_500_HZ] <= least_reach ||
             has_stage(work->plan, before, way->to))
             continue;
         branch next = {.stage = {.before = before, .room = way->to}};
@@ -95,7 +93,7 @@ static tw_status add_route(const planner *work, branch next, tw_error *error)
         next.share = 0;
         if (!next.stage.is_heard)
             try_branches(work, work->plan->stages.count - 1,
-                         work->reach[next.stage.room][THIRD_500_HZ], &next);
+                         work->reach[next.stage.room][TW_AT_500_HZ], &next);
     }
     return TW_OK;
 }
@@ -133,13 +131,13 @@ static void find_inlet(const planner *work)
     double most_m2 = -1;
     tw_couplings ways = tw_couplings_from(work->diffuse, stages[far].room);
     for (const tw_coupling *way = ways.items; way < ways.items + ways.count; way++) {
-        double passing_m2 = way->transmitting_m2[THIRD_500_HZ];
+        double passing_m2 = way->transmitting_m2[TW_AT_500_HZ];
         if (way->to != work->listener_room || way->doorway < 0 || passing_m2 <= most_m2)
             continue;
         most_m2 = passing_m2;
-        double inflow = stages[far].energy[THIRD_500_HZ] * passing_m2;
+        double inflow = stages[far].energy[TW_AT_500_HZ] * passing_m2;
         plan->inlet = (tw_reverb_inlet){true, far, way->centre, way->area_m2,
-                                        inflow > 0 ? inflow / plan->energy[THIRD_500_HZ] : 0};
+                                        inflow > 0 ? inflow / plan->energy[TW_AT_500_HZ] : 0};
     }
 }
 
@@ -203,7 +201,7 @@ tw_status tw_plan_lone_reverb(tw_reverb_plan *plan, const tw_space *space, tw_er
 
 double tw_middle_of(const double thirds[TW_THIRDS])
 {
-    return (thirds[THIRD_500_HZ] + thirds[THIRD_1000_HZ]) / 2;
+    return (thirds[TW_AT_500_HZ] + thirds[TW_AT_1000_HZ]) / 2;
 }
 
 double tw_middle_t60_s(const double t60_s[TW_THIRDS])

@@ -1,5 +1,6 @@
 #include "render/voice.h"
 
+#include "base/stream.h"
 #include "base/units.h"
 #include "dsp/delay.h"
 #include "dsp/fft.h"
@@ -23,7 +24,6 @@ enum { MIN_BLOCK_FRAMES = 32, MAX_BLOCK_FRAMES = 16384 };
 
 /* A glide ends when it is this near its target. */
 #define NEAR_FRAMES 1e-3
-#define NEAR_GAIN 1e-6
 #define NEAR_DIRECTION 1e-4
 
 static const tw_filter_type *const filter_types[] = {[TW_FILTER_FIR] = &tw_fir_filter,
@@ -61,9 +61,9 @@ tw_voice_options tw_voice_defaults(double rate_hz, tw_filter_kind filter)
 static tw_status check_options(const tw_voice_options *options, tw_error *error)
 {
     size_t frames = options->block_frames;
-    if (!(options->rate_hz >= TW_VOICE_MIN_RATE_HZ && options->rate_hz <= TW_VOICE_MAX_RATE_HZ))
+    if (!(options->rate_hz >= TW_MIN_RATE_HZ && options->rate_hz <= TW_MAX_RATE_HZ))
         return tw_fail(error, "cannot render at %g Hz; use a rate from %d to %d Hz",
-                       options->rate_hz, TW_VOICE_MIN_RATE_HZ, TW_VOICE_MAX_RATE_HZ);
+                       options->rate_hz, TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
     if (frames < MIN_BLOCK_FRAMES || frames > MAX_BLOCK_FRAMES || frames != tw_power_of_two(frames))
         return tw_fail(error,
                        "cannot render blocks of %zu frames; use a power of two from %d to %d",
@@ -184,7 +184,8 @@ static void apply_delay(tw_voice *voice, float *samples)
 static void apply_gain(tw_voice *voice, float *samples)
 {
     double from = voice->current.gain;
-    voice->current.gain = tw_glide(from, voice->target.gain, voice->glides.louder_keep, NEAR_GAIN);
+    voice->current.gain =
+        tw_glide(from, voice->target.gain, voice->glides.louder_keep, TW_NEAR_GAIN);
     tw_apply_gain(samples, voice->block_frames, from, voice->current.gain);
 }
 

@@ -11,8 +11,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { TW_VOICE_MIN_RATE_HZ = 8000, TW_VOICE_MAX_RATE_HZ = 384000 };
-
 typedef struct tw_voice_options {
     double rate_hz;
     size_t block_frames; /* what each process call takes: a power of two from 32 to 16384 */
