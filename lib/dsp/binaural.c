@@ -25,13 +25,13 @@ struct tw_binaural {
     float buffers[];
 };
 
-static void draw_spline(tw_binaural *self)
+static void draw_spline(tw_binaural *binaural)
 {
-    for (size_t n = 0; n < self->step_frames; n++) {
-        double gone = (double)n / (double)self->step_frames;
-        self->shares[OLDEST][n] = (float)((1 - gone) * (1 - gone) / 2);
-        self->shares[MIDDLE][n] = (float)(0.5 + gone * (1 - gone));
-        self->shares[NEWEST][n] = (float)(gone * gone / 2);
+    for (size_t n = 0; n < binaural->step_frames; n++) {
+        double gone = (double)n / (double)binaural->step_frames;
+        binaural->shares[OLDEST][n] = (float)((1 - gone) * (1 - gone) / 2);
+        binaural->shares[MIDDLE][n] = (float)(0.5 + gone * (1 - gone));
+        binaural->shares[NEWEST][n] = (float)(gone * gone / 2);
     }
 }
 
@@ -51,25 +51,25 @@ tw_status tw_binaural_create(const tw_hrtf *hrtf, size_t block_frames, tw_binaur
         return tw_fail(error, "a binaural block needs at least one frame");
     double step_blocks = ceil(SHORTEST_STEP_S * tw_hrtf_rate_hz(hrtf) / (double)block_frames);
     size_t taps = tw_hrtf_taps(hrtf), step_frames = (size_t)step_blocks * block_frames;
-    tw_binaural *self =
-        calloc(1, sizeof *self + (TW_EARS * taps + KNOTS * step_frames) * sizeof *self->buffers);
-    if (!self)
+    tw_binaural *created = calloc(1, sizeof *created + (TW_EARS * taps + KNOTS * step_frames) *
+                                                           sizeof *created->buffers);
+    if (!created)
         return tw_fail_memory(error);
-    self->part_frames = choose_part_frames(block_frames, taps);
-    self->convolver = tw_stereo_convolver_create(self->part_frames, taps, KNOTS);
-    if (!self->convolver) {
-        free(self);
+    created->part_frames = choose_part_frames(block_frames, taps);
+    created->convolver = tw_stereo_convolver_create(created->part_frames, taps, KNOTS);
+    if (!created->convolver) {
+        free(created);
         return tw_fail_memory(error);
     }
-    self->hrtf = hrtf;
-    self->block_frames = block_frames;
-    self->step_frames = step_frames;
-    self->left_taps = self->buffers;
-    self->right_taps = self->left_taps + taps;
+    created->hrtf = hrtf;
+    created->block_frames = block_frames;
+    created->step_frames = step_frames;
+    created->left_taps = created->buffers;
+    created->right_taps = created->left_taps + taps;
     for (size_t knot = 0; knot < KNOTS; knot++)
-        self->shares[knot] = self->right_taps + taps + knot * step_frames;
-    draw_spline(self);
-    *binaural = self;
+        created->shares[knot] = created->right_taps + taps + knot * step_frames;
+    draw_spline(created);
+    *binaural = created;
     return TW_OK;
 }
 
@@ -86,35 +86,35 @@ void tw_binaural_set_direction(tw_binaural *binaural, tw_vec3 direction)
     binaural->wanted = tw_unit(direction);
 }
 
-static void load_newest(tw_binaural *self)
+static void load_newest(tw_binaural *binaural)
 {
-    tw_hrtf_pair(self->hrtf, self->wanted, self->left_taps, self->right_taps);
-    tw_stereo_convolver_load(self->convolver, self->slots[NEWEST], self->left_taps,
-                             self->right_taps);
-    self->loaded = self->wanted;
+    tw_hrtf_pair(binaural->hrtf, binaural->wanted, binaural->left_taps, binaural->right_taps);
+    tw_stereo_convolver_load(binaural->convolver, binaural->slots[NEWEST], binaural->left_taps,
+                             binaural->right_taps);
+    binaural->loaded = binaural->wanted;
 }
 
-static void begin_step(tw_binaural *self)
+static void begin_step(tw_binaural *binaural)
 {
-    size_t *slots = self->slots;
+    size_t *slots = binaural->slots;
     slots[OLDEST] = slots[MIDDLE];
     slots[MIDDLE] = slots[NEWEST];
-    if (tw_distance(self->wanted, self->loaded) == 0)
+    if (tw_distance(binaural->wanted, binaural->loaded) == 0)
         return;
     /* The slots are used in turn, so the next is one that no knot still hears. */
     slots[NEWEST] = (slots[NEWEST] + 1) % KNOTS;
-    load_newest(self);
+    load_newest(binaural);
 }
 
-static void hear(tw_binaural *self, float *left, float *right)
+static void hear(tw_binaural *binaural, float *left, float *right)
 {
-    if (self->slots[OLDEST] == self->slots[NEWEST]) {
-        tw_stereo_convolver_add(self->convolver, self->slots[NEWEST], NULL, left, right);
+    if (binaural->slots[OLDEST] == binaural->slots[NEWEST]) {
+        tw_stereo_convolver_add(binaural->convolver, binaural->slots[NEWEST], NULL, left, right);
         return;
     }
     for (size_t knot = 0; knot < KNOTS; knot++)
-        tw_stereo_convolver_add(self->convolver, self->slots[knot],
-                                self->shares[knot] + self->position, left, right);
+        tw_stereo_convolver_add(binaural->convolver, binaural->slots[knot],
+                                binaural->shares[knot] + binaural->position, left, right);
 }
 
 void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, float *right)

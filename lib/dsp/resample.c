@@ -20,82 +20,88 @@ typedef struct resampler {
     float blocks[];
 } resampler;
 
-static tw_status fail_soxr(const resampler *self, soxr_error_t cause, tw_error *error)
+static tw_status fail_soxr(const resampler *resampling, soxr_error_t cause, tw_error *error)
 {
-    return tw_fail_environment(error, "%s: cannot be resampled: %s", self->stream.name, cause);
+    return tw_fail_environment(error, "%s: cannot be resampled: %s", resampling->stream.name,
+                               cause);
 }
 
-static tw_status refill(resampler *self, tw_error *error)
+static tw_status refill(resampler *resampling, tw_error *error)
 {
-    self->used = 0;
-    TW_TRY(tw_stream_read(self->source, self->input, BLOCK_FRAMES, &self->held, error));
-    self->source_ended = self->held == 0;
+    resampling->used = 0;
+    TW_TRY(tw_stream_read(resampling->source, resampling->input, BLOCK_FRAMES, &resampling->held,
+                          error));
+    resampling->source_ended = resampling->held == 0;
     return TW_OK;
 }
 
 static tw_status read_resampled(tw_stream *stream, float *samples, size_t frames, size_t *got,
                                 tw_error *error)
 {
-    resampler *self = (resampler *)stream;
+    resampler *resampling = (resampler *)stream;
     size_t channels = stream->channels;
-    if (stream->frames != TW_UNKNOWN_LENGTH && (int64_t)frames > stream->frames - self->position)
-        frames = (size_t)(stream->frames - self->position);
+    if (stream->frames != TW_UNKNOWN_LENGTH &&
+        (int64_t)frames > stream->frames - resampling->position)
+        frames = (size_t)(stream->frames - resampling->position);
 
     while (*got < frames) {
-        if (self->used == self->held && !self->source_ended)
-            TW_TRY(refill(self, error));
+        if (resampling->used == resampling->held && !resampling->source_ended)
+            TW_TRY(refill(resampling, error));
         /* No input tells soxr to flush. */
-        const float *input = self->source_ended ? NULL : self->input + self->used * channels;
+        const float *input =
+            resampling->source_ended ? NULL : resampling->input + resampling->used * channels;
         size_t taken = 0, made = 0;
-        soxr_error_t cause = soxr_process(self->soxr, input, self->held - self->used, &taken,
-                                          samples + *got * channels, frames - *got, &made);
+        soxr_error_t cause =
+            soxr_process(resampling->soxr, input, resampling->held - resampling->used, &taken,
+                         samples + *got * channels, frames - *got, &made);
         if (cause)
-            return fail_soxr(self, cause, error);
-        if (self->source_ended && made == 0)
+            return fail_soxr(resampling, cause, error);
+        if (resampling->source_ended && made == 0)
             break;
-        self->used += taken;
+        resampling->used += taken;
         *got += made;
     }
-    self->position += (int64_t)*got;
+    resampling->position += (int64_t)*got;
     return TW_OK;
 }
 
-static tw_status restart(resampler *self, tw_error *error)
+static tw_status restart(resampler *resampling, tw_error *error)
 {
     /* Only the highest quality keeps its errors under those of 32-bit floats. */
     soxr_quality_spec_t quality = soxr_quality_spec(SOXR_VHQ, 0);
     soxr_error_t cause = NULL;
-    soxr_delete(self->soxr);
-    self->soxr = soxr_create(self->source->rate_hz, self->stream.rate_hz, self->stream.channels,
-                             &cause, NULL, &quality, NULL);
-    self->used = self->held = 0;
-    self->source_ended = false;
-    return cause ? fail_soxr(self, cause, error) : TW_OK;
+    soxr_delete(resampling->soxr);
+    resampling->soxr = soxr_create(resampling->source->rate_hz, resampling->stream.rate_hz,
+                                   resampling->stream.channels, &cause, NULL, &quality, NULL);
+    resampling->used = resampling->held = 0;
+    resampling->source_ended = false;
+    return cause ? fail_soxr(resampling, cause, error) : TW_OK;
 }
 
 /* The two clocks tick together on whole seconds. Starting at least one early fills the filter. */
 static tw_status seek_resampled(tw_stream *stream, int64_t frame, tw_error *error)
 {
-    resampler *self = (resampler *)stream;
+    resampler *resampling = (resampler *)stream;
     if (stream->frames != TW_UNKNOWN_LENGTH && frame > stream->frames)
         frame = stream->frames;
     int64_t second = frame < stream->rate_hz ? 0 : frame / stream->rate_hz - 1;
-    TW_TRY(tw_stream_seek(self->source, second * self->source->rate_hz, error));
-    TW_TRY(restart(self, error));
-    self->position = second * stream->rate_hz;
-    for (size_t got = 1; got > 0 && self->position < frame;) {
-        size_t left = (size_t)(frame - self->position);
-        TW_TRY(tw_stream_read(stream, self->discard, tw_fewer(left, BLOCK_FRAMES), &got, error));
+    TW_TRY(tw_stream_seek(resampling->source, second * resampling->source->rate_hz, error));
+    TW_TRY(restart(resampling, error));
+    resampling->position = second * stream->rate_hz;
+    for (size_t got = 1; got > 0 && resampling->position < frame;) {
+        size_t left = (size_t)(frame - resampling->position);
+        TW_TRY(
+            tw_stream_read(stream, resampling->discard, tw_fewer(left, BLOCK_FRAMES), &got, error));
     }
     return TW_OK;
 }
 
 static void close_resampled(tw_stream *stream)
 {
-    resampler *self = (resampler *)stream;
-    tw_stream_close(self->source);
-    soxr_delete(self->soxr);
-    free(self);
+    resampler *resampling = (resampler *)stream;
+    tw_stream_close(resampling->source);
+    soxr_delete(resampling->soxr);
+    free(resampling);
 }
 
 tw_status tw_resample(tw_stream **stream, int rate_hz, tw_error *error)
@@ -107,22 +113,22 @@ tw_status tw_resample(tw_stream **stream, int rate_hz, tw_error *error)
         return TW_OK;
 
     size_t block = (size_t)BLOCK_FRAMES * source->channels;
-    resampler *self = calloc(1, sizeof *self + 2 * block * sizeof *self->blocks);
-    if (!self)
+    resampler *resampling = calloc(1, sizeof *resampling + 2 * block * sizeof *resampling->blocks);
+    if (!resampling)
         return tw_fail_memory(error);
-    self->source = source;
-    self->input = self->blocks;
-    self->discard = self->blocks + block;
-    self->stream = *source;
-    self->stream.type = source->type->seek ? &seekable : &piped;
-    self->stream.rate_hz = rate_hz;
+    resampling->source = source;
+    resampling->input = resampling->blocks;
+    resampling->discard = resampling->blocks + block;
+    resampling->stream = *source;
+    resampling->stream.type = source->type->seek ? &seekable : &piped;
+    resampling->stream.rate_hz = rate_hz;
     if (source->frames != TW_UNKNOWN_LENGTH)
-        self->stream.frames = llround((double)source->frames * rate_hz / source->rate_hz);
+        resampling->stream.frames = llround((double)source->frames * rate_hz / source->rate_hz);
 
-    tw_status status = restart(self, error);
+    tw_status status = restart(resampling, error);
     if (status == TW_OK)
-        *stream = &self->stream;
+        *stream = &resampling->stream;
     else
-        free(self);
+        free(resampling);
     return status;
 }

@@ -25,28 +25,29 @@ struct tw_stereo_convolver {
 tw_stereo_convolver *tw_stereo_convolver_create(size_t block_frames, size_t tap_count, size_t slots)
 {
     size_t partitions = (tap_count + block_frames - 1) / block_frames;
-    tw_stereo_convolver *self = calloc(1, sizeof *self + partitions * sizeof *self->history);
-    if (!self)
+    tw_stereo_convolver *convolver =
+        calloc(1, sizeof *convolver + partitions * sizeof *convolver->history);
+    if (!convolver)
         return NULL;
-    self->block_frames = block_frames;
-    self->tap_count = tap_count;
-    self->partitions = partitions;
-    self->row_bins = (2 * block_frames + TW_STEREO_BINS - 1) / TW_STEREO_BINS * TW_STEREO_BINS;
-    self->kernels = tw_best_stereo_kernels();
-    self->fft = tw_complex_fft_create(2 * block_frames);
-    size_t bytes = (3 + (1 + slots) * partitions) * self->row_bins * sizeof *self->rows;
-    self->rows = aligned_alloc(TW_FFT_ALIGNMENT, bytes);
-    if (!self->fft || !self->rows) {
-        tw_stereo_convolver_destroy(self);
+    convolver->block_frames = block_frames;
+    convolver->tap_count = tap_count;
+    convolver->partitions = partitions;
+    convolver->row_bins = (2 * block_frames + TW_STEREO_BINS - 1) / TW_STEREO_BINS * TW_STEREO_BINS;
+    convolver->kernels = tw_best_stereo_kernels();
+    convolver->fft = tw_complex_fft_create(2 * block_frames);
+    size_t bytes = (3 + (1 + slots) * partitions) * convolver->row_bins * sizeof *convolver->rows;
+    convolver->rows = aligned_alloc(TW_FFT_ALIGNMENT, bytes);
+    if (!convolver->fft || !convolver->rows) {
+        tw_stereo_convolver_destroy(convolver);
         return NULL;
     }
-    self->input = memset(self->rows, 0, bytes);
-    self->bins = self->input + self->row_bins;
-    self->samples = self->bins + self->row_bins;
+    convolver->input = memset(convolver->rows, 0, bytes);
+    convolver->bins = convolver->input + convolver->row_bins;
+    convolver->samples = convolver->bins + convolver->row_bins;
     for (size_t k = 0; k < partitions; k++)
-        self->history[k] = (float *)(self->samples + (1 + k) * self->row_bins);
-    self->responses = self->samples + (1 + partitions) * self->row_bins;
-    return self;
+        convolver->history[k] = (float *)(convolver->samples + (1 + k) * convolver->row_bins);
+    convolver->responses = convolver->samples + (1 + partitions) * convolver->row_bins;
+    return convolver;
 }
 
 void tw_stereo_convolver_destroy(tw_stereo_convolver *convolver)
@@ -58,9 +59,9 @@ void tw_stereo_convolver_destroy(tw_stereo_convolver *convolver)
     free(convolver);
 }
 
-static float complex *response(const tw_stereo_convolver *self, size_t slot, size_t partition)
+static float complex *response(const tw_stereo_convolver *convolver, size_t slot, size_t partition)
 {
-    return self->responses + (slot * self->partitions + partition) * self->row_bins;
+    return convolver->responses + (slot * convolver->partitions + partition) * convolver->row_bins;
 }
 
 void tw_stereo_convolver_load(tw_stereo_convolver *convolver, size_t slot, const float *left_taps,

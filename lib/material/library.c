@@ -36,11 +36,11 @@ tw_status tw_library_make(tw_library *library, const tw_material_spec *spec,
                           const tw_material **material, tw_error *error)
 {
     tw_material_spec kept = *spec;
-    tw_material *made = tw_arena_alloc(&library->arena, 1, sizeof *made);
-    if (!made || !keep_texts(&library->arena, &kept))
+    tw_material *created = tw_arena_alloc(&library->arena, 1, sizeof *created);
+    if (!created || !keep_texts(&library->arena, &kept))
         return tw_fail_memory(error);
-    TW_TRY(tw_material_init(made, &kept, error));
-    *material = made;
+    TW_TRY(tw_material_init(created, &kept, error));
+    *material = created;
     return TW_OK;
 }
 

@@ -55,22 +55,22 @@ static tw_status list_couplings(const tw_scene *scene, int index, traced_room *r
 tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_error *error)
 {
     const tw_scene *scene = query->pose.scene;
-    tw_diffuse *made = calloc(1, sizeof *made + scene->rooms.count * sizeof *made->rooms);
-    if (!made)
+    tw_diffuse *created = calloc(1, sizeof *created + scene->rooms.count * sizeof *created->rooms);
+    if (!created)
         return tw_fail_memory(error);
-    made->count = (int)scene->rooms.count;
+    created->count = (int)scene->rooms.count;
     tw_status status = TW_OK;
-    for (int i = 0; i < made->count && status == TW_OK; i++) {
-        status = tw_trace_enclosure(query, i, &made->rooms[i].enclosure, error);
+    for (int i = 0; i < created->count && status == TW_OK; i++) {
+        status = tw_trace_enclosure(query, i, &created->rooms[i].enclosure, error);
         if (status == TW_OK)
-            status = list_couplings(scene, i, &made->rooms[i], error);
+            status = list_couplings(scene, i, &created->rooms[i], error);
     }
     if (status != TW_OK) {
-        tw_diffuse_destroy(made);
+        tw_diffuse_destroy(created);
         return status;
     }
-    tw_diffuse_update(made, &query->pose);
-    *diffuse = made;
+    tw_diffuse_update(created, &query->pose);
+    *diffuse = created;
     return TW_OK;
 }
 

@@ -66,7 +66,6 @@ tw_status tw_find_routes(const tw_query *query, tw_routes *routes, tw_error *err
     int rooms[2];
     TW_TRY(tw_rooms_of_ends(query, rooms, error));
     routes->same_room = rooms[0] == rooms[1];
-    routes->legs = 0;
     routes->count = 0;
     if (routes->same_room)
         return TW_OK;
@@ -86,7 +85,6 @@ tw_status tw_find_routes(const tw_query *query, tw_routes *routes, tw_error *err
             route.bends[i] = way->points[from + 1];
         }
         TW_TRY(price(query, way, &route.transmission, error));
-        routes->legs += (int)way->count + 1;
         keep_if_loud(routes, &route);
     }
     for (size_t i = 0; query->recorder && query->recorder->route && i < routes->count; i++)

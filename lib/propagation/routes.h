@@ -17,7 +17,6 @@ struct tw_route {
 
 typedef struct tw_routes {
     bool same_room;
-    int legs; /* rays that were cast to price them */
     size_t count;
     tw_route items[TW_MOST_ROUTES];
 } tw_routes;

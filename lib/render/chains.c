@@ -49,17 +49,17 @@ static tw_status add_chain(tw_chains *chains, double longest_delay_s, tw_error *
 
 tw_status tw_chains_create(const tw_chains_options *options, tw_chains **chains, tw_error *error)
 {
-    tw_chains *made =
-        calloc(1, sizeof *made + TW_EARS * options->voice.block_frames * sizeof(float));
-    if (!made)
+    tw_chains *created =
+        calloc(1, sizeof *created + TW_EARS * options->voice.block_frames * sizeof(float));
+    if (!created)
         return tw_fail_memory(error);
-    made->options = *options;
+    created->options = *options;
     tw_status status =
-        options->has_direct ? add_chain(made, options->voice.longest_delay_s, error) : TW_OK;
+        options->has_direct ? add_chain(created, options->voice.longest_delay_s, error) : TW_OK;
     if (status == TW_OK)
-        *chains = made;
+        *chains = created;
     else
-        tw_chains_destroy(made);
+        tw_chains_destroy(created);
     return status;
 }
 

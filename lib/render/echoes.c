@@ -85,17 +85,17 @@ static tw_status prepare(tw_echoes *echoes, tw_error *error)
 tw_status tw_echoes_create(const tw_echoes_options *options, tw_clips *clips, tw_echoes **echoes,
                            tw_error *error)
 {
-    tw_echoes *made = calloc(1, sizeof *made + options->voice.block_frames * sizeof(float));
-    if (!made)
+    tw_echoes *created = calloc(1, sizeof *created + options->voice.block_frames * sizeof(float));
+    if (!created)
         return tw_fail_memory(error);
-    made->options = *options;
-    made->clips = clips;
-    made->next_onset = options->start;
-    tw_status status = prepare(made, error);
+    created->options = *options;
+    created->clips = clips;
+    created->next_onset = options->start;
+    tw_status status = prepare(created, error);
     if (status == TW_OK)
-        *echoes = made;
+        *echoes = created;
     else
-        tw_echoes_destroy(made);
+        tw_echoes_destroy(created);
     return status;
 }
 

@@ -105,15 +105,15 @@ static tw_status prepare(tw_reverb *reverb, const tw_reverb_options *options, tw
 tw_status tw_reverb_create(const tw_selection *selection, const tw_reverb_options *options,
                            tw_reverb **reverb, tw_error *error)
 {
-    tw_reverb *made = calloc(1, sizeof *made + selection->source_count * sizeof(send));
-    if (!made)
+    tw_reverb *created = calloc(1, sizeof *created + selection->source_count * sizeof(send));
+    if (!created)
         return tw_fail_memory(error);
-    made->selection = *selection;
-    tw_status status = prepare(made, options, error);
+    created->selection = *selection;
+    tw_status status = prepare(created, options, error);
     if (status == TW_OK)
-        *reverb = made;
+        *reverb = created;
     else
-        tw_reverb_destroy(made);
+        tw_reverb_destroy(created);
     return status;
 }
 

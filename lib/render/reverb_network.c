@@ -57,20 +57,21 @@ static tw_leveller *new_leveller(const tw_network_options *options)
 tw_status tw_network_create(const tw_network_options *options, tw_network **network,
                             tw_error *error)
 {
-    tw_network *made = calloc(1, sizeof *made + TW_EARS * options->block_frames * sizeof(float));
-    if (!made)
+    tw_network *created =
+        calloc(1, sizeof *created + TW_EARS * options->block_frames * sizeof(float));
+    if (!created)
         return tw_fail_memory(error);
-    made->options = *options;
-    made->channels = options->hrtf ? TW_EARS : 1;
-    made->door.rest_gain = made->door.rest_target = 1;
-    for (size_t channel = 0; channel < made->channels; channel++) {
-        made->ears[channel] = new_leveller(options);
-        if (!made->ears[channel]) {
-            tw_network_destroy(made);
+    created->options = *options;
+    created->channels = options->hrtf ? TW_EARS : 1;
+    created->door.rest_gain = created->door.rest_target = 1;
+    for (size_t channel = 0; channel < created->channels; channel++) {
+        created->ears[channel] = new_leveller(options);
+        if (!created->ears[channel]) {
+            tw_network_destroy(created);
             return tw_fail_memory(error);
         }
     }
-    *network = made;
+    *network = created;
     return TW_OK;
 }
 

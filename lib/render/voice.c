@@ -83,25 +83,25 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
 {
     *voice = NULL;
     TW_TRY(check_options(options, error));
-    tw_voice *made = calloc(1, sizeof *made);
-    if (!made)
+    tw_voice *created = calloc(1, sizeof *created);
+    if (!created)
         return tw_fail_memory(error);
-    made->rate_hz = options->rate_hz;
-    made->block_frames = options->block_frames;
-    made->glides = tw_glides_of(options->louder_s, options->quieter_s,
-                                (double)options->block_frames / options->rate_hz);
-    made->type = filter_types[options->filter];
-    made->filter = made->type->create(options);
+    created->rate_hz = options->rate_hz;
+    created->block_frames = options->block_frames;
+    created->glides = tw_glides_of(options->louder_s, options->quieter_s,
+                                   (double)options->block_frames / options->rate_hz);
+    created->type = filter_types[options->filter];
+    created->filter = created->type->create(options);
 
     bool delays = options->longest_delay_s > 0;
     if (delays)
-        made->delay =
+        created->delay =
             tw_delay_create(options->longest_delay_s * options->rate_hz, options->block_frames);
-    if (!made->filter || (delays && !made->delay)) {
-        tw_voice_destroy(made);
+    if (!created->filter || (delays && !created->delay)) {
+        tw_voice_destroy(created);
         return tw_fail_memory(error);
     }
-    *voice = made;
+    *voice = created;
     return TW_OK;
 }
 
