@@ -20,30 +20,45 @@ struct tw_arena_block {
     alignas(max_align_t) unsigned char bytes[];
 };
 
+static struct tw_arena_block *add_block(struct tw_arena_block **link, size_t capacity)
+{
+    struct tw_arena_block *block = calloc(1, sizeof *block + capacity);
+    if (block) {
+        block->older = *link;
+        block->capacity = capacity;
+        *link = block;
+    }
+    return block;
+}
+
+/* A large thing gets a block of its own behind the newest, whose rest is then not wasted. */
+static void *take(tw_arena *arena, size_t bytes, size_t alignment)
+{
+    struct tw_arena_block *block = arena->newest;
+    size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+    if (!block || start + bytes > block->capacity) {
+        start = 0;
+        block = bytes > TW_ARENA_BLOCK_BYTES / 8
+                    ? add_block(block ? &block->older : &arena->newest, bytes)
+                    : add_block(&arena->newest, TW_ARENA_BLOCK_BYTES);
+        if (!block)
+            return NULL;
+    }
+    block->used = start + bytes;
+    return block->bytes + start;
+}
+
 void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
 {
     if (size != 0 && count > SIZE_MAX / 2 / size)
         return NULL;
-    size_t bytes = count * size;
-
-    struct tw_arena_block *block = arena->newest;
-    if (!block || block->used + bytes > block->capacity) {
-        size_t capacity = bytes > TW_ARENA_BLOCK_BYTES ? bytes : TW_ARENA_BLOCK_BYTES;
-        block = calloc(1, sizeof *block + capacity);
-        if (!block)
-            return NULL;
-        block->older = arena->newest;
-        block->capacity = capacity;
-        arena->newest = block;
-    }
-    void *start = block->bytes + block->used;
-    block->used += (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    return start;
+    return take(arena, count * size, alignof(max_align_t));
 }
 
+/* Texts are packed, since a large scene has millions of a few letters each. */
 char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length)
 {
-    char *copy = tw_arena_alloc(arena, length + 1, 1);
+    char *copy = take(arena, length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
 }
 

@@ -265,7 +265,7 @@ static tw_status count_cases(tw_scan *scan, tw_error *error)
     }
     if (cases > TW_MAX_SCAN_CASES)
         return tw_fail(
-            error, "that makes %.3g cases, and the limit is a billion; take larger steps", cases);
+            error, "that makes %.12g cases, and the limit is a billion; take larger steps", cases);
     scan->cases = scan->cases_a_scene = (uint64_t)cases;
     for (size_t i = 0; i < scan->request.varied.count; i++)
         if (scan->varied[i].path)

@@ -72,6 +72,17 @@ TEST(an_endless_list_is_refused)
     assert_exit(run_shell(CAPPED "trace a.yaml"), 2, "limit of 2097152 values");
 }
 
+#ifndef __SANITIZE_ADDRESS__
+TEST(the_most_values_that_a_file_may_hold_fit_under_the_cap)
+{
+    write_file("row", "[");
+    append("row", "1,", 1000);
+    write_file("a.yaml", "[");
+    append("a.yaml", test_format("%s],", read_file("row", NULL)), 17000);
+    assert_exit(run_shell(CAPPED "trace a.yaml"), 2, "limit of 16777216 values");
+}
+#endif
+
 TEST(an_alias_bomb_is_refused)
 {
     write_file("a.yaml", "a0: &a0 [x]\n");
