@@ -15,8 +15,8 @@ LDCONFIG   ?= $(if $(DESTDIR)$(filter-out 0,$(shell id -u)),,ldconfig)
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date +%s)
 
 DESCRIBED := $(BUILD)/man/thruwall.1 $(BUILD)/bash/thruwall $(BUILD)/zsh/_thruwall
-MANUAL    := README.md LICENSE reference/README.md \
-             $(shell find docs examples -type f) $(wildcard reports/*.*)
+MANUAL    := README.md LICENSE reference/README.md reference/ratings.csv scenes/two_rooms.yaml \
+             $(shell find docs examples reports/recipes -type f) $(wildcard reports/*.*)
 
 .PHONY: install uninstall deb
 

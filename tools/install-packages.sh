@@ -8,6 +8,7 @@ packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp
     libsndfile1-dev libsoxr-dev libyaml-dev nettle-dev xlsx2csv"
 for target in "$@"; do
     case $target in
+    --coverage) packages="$packages gcovr" ;;
     --deb) packages="$packages dpkg-dev" ;;
     --fuzz) packages="$packages clang libclang-rt-dev" ;;
     --lint) packages="$packages clang-format clang-tidy flake8 mypy shellcheck" ;;

@@ -234,12 +234,17 @@ static void judge(const checking *work, hearing *part, tw_tally *total, tw_sink 
     tw_placard_panel(figure, name, &judged, &work->job->tolerance);
 }
 
-static const char *rating_basis(const tw_material *placard, tw_bands bands)
+/* Leaves out the bands that `rate` would, such as those past the placard's ends, and gives the
+ * basis of what is left. */
+static const char *keep_rated_bands(hearing *part, tw_bands bands)
 {
     if (tw_bands_are_three(bands))
         return NULL;
-    tw_part whole = {placard, 1};
+    tw_part whole = {part->listener->placard, 1};
     tw_partition rated = tw_partition_rate(&whole, 1, bands.kind);
+    for (int third = 0; third < TW_THIRDS; third++)
+        if (!rated.ratings.curve.db.given[third])
+            part->placard_curve.db.given[third] = part->measured_curve.db.given[third] = false;
     return tw_partition_basis(&rated);
 }
 
@@ -255,16 +260,16 @@ static void report(const checking *work, tw_sink *sink, tw_figure *figure)
 
     tw_sink_table(sink, &listener_table);
     for (size_t i = 0; i < work->hearings.count; i++) {
-        const hearing *part = &work->hearings.items[i];
+        hearing *part = &work->hearings.items[i];
         const tw_material_spec *placard = &part->listener->placard->spec;
+        const char *basis = keep_rated_bands(part, work->bands);
         tw_ratings expected = tw_rate(&part->placard_curve), found = tw_rate(&part->measured_curve);
         TW_ROW(sink, tw_text(part->listener->name), tw_text(placard->name), tw_text(placard->kind),
                tw_text(tw_method_names[part->measured.method]),
                tw_number(tw_tally_worst_db(&part->tally)),
                tw_verdict_cell(tw_tally_verdict(&part->tally)), tw_number(expected.value[TW_RW]),
                tw_number(found.value[TW_RW]), tw_number(found.value[TW_C]),
-               tw_number(found.value[TW_CTR]), tw_number(found.value[TW_STC]),
-               tw_text(rating_basis(part->listener->placard, work->bands)),
+               tw_number(found.value[TW_CTR]), tw_number(found.value[TW_STC]), tw_text(basis),
                tw_text(part->paths[HEARD]));
     }
     tw_sink_table(sink, &audio_table);

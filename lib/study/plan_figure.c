@@ -82,7 +82,7 @@ static void add_doorways(tw_figure *figure, const tw_pose *pose)
 /* At whatever height they are. */
 static void add_screens(tw_figure *figure, const tw_scene *scene)
 {
-    tw_figure_series(figure, TW_SERIES_LINE, TW_SKY, "screens");
+    tw_figure_series(figure, TW_SERIES_LINE, TW_GREY, "screens");
     for (size_t i = 0; i < scene->screens.count; i++) {
         const tw_screen *screen = &scene->screens.items[i];
         add_line(figure, tw_along(screen->foot, screen->right, -screen->width_m / 2),

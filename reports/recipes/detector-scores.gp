@@ -1,18 +1,10 @@
 # The tables snr and classic of the trial, with their 95% intervals.
 set terminal svg size 960,330 font 'sans-serif,12' background '#ffffff' rounded noenhanced
 set output 'reports/detector-scores.svg'
-set datafile separator comma
-set datafile columnheaders
-set border 3 linecolor rgb '#777777'
-set tics nomirror out scale 0.4,0
-set grid linetype 1 linecolor rgb '#e6e6e6'
-set key bottom right
+load 'reports/recipes/style.gp'
 set xlabel 'SNR (dB)'
 set xrange [-7.5:13.5]
 set xtics 6
-set style line 1 linecolor rgb '#0072b2' linewidth 2 pointtype 7 pointsize 0.7
-set style line 2 linecolor rgb '#d55e00' linewidth 2 pointtype 5 pointsize 0.7
-set style line 3 linecolor rgb '#8a8f98' linewidth 1.5 dashtype (4,5)
 set style data yerrorlines
 set multiplot layout 1,3
 

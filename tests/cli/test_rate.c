@@ -185,6 +185,16 @@ TEST_LOOP(a_wall_given_by_its_rating_is_heard_with_that_rating, i, TW_COUNT(rate
     ck_assert_str_eq(csv_text(heard, 0, "basis"), "estimate");
 }
 
+TEST(a_check_rates_no_band_past_the_placards_end)
+{
+    write_scene("loss_db: 40");
+    write_file("iso.csv", "name,100,125,160,200,250,315,400,500,630,800,1k,1250,1600,2k,2500,3150\n"
+                          "m,21,24,27,30,33,36,39,40,41,42,43,44,44,44,44,44\n");
+    csv heard = table_of("check scene.yaml --set materials=[iso.csv] --bands third", "listeners");
+    assert_near(csv_number(heard, 0, "placard_rw"), 42, 0); /* 2 dB above the contour's own */
+    ck_assert_str_eq(csv_text(heard, 0, "stc"), "");
+}
+
 TEST(a_material_has_one_kind_of_loss)
 {
     write_scene("rw: 37, stc: 37");
