@@ -10,7 +10,7 @@ static const tw_column summary_columns[] = {
     TW_COUNT_COLUMN("cases", TW_VALUE),
     TW_DB_COLUMN("rms_db"),
     TW_DB_COLUMN("bias_db"),
-    TW_DB_COLUMN("worst_db"),
+    TW_DB_COLUMN("worst_error_db"),
     TW_TEXT_COLUMN("worst_id", TW_VOLATILE), /* among equal errors, the last bits choose */
     TW_VALUE_COLUMN("cap_db", "dB", TW_AS_NEEDED),
     TW_COUNT_COLUMN("no_path", TW_VALUE),

@@ -75,7 +75,7 @@ static void report_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
                                         TW_DB_COLUMN("gain_db"),
                                         TW_VALUE_COLUMN("cutoff_hz", "Hz", 0),
                                         TW_DB_COLUMN("rms_db"),
-                                        TW_DB_COLUMN("worst_db"),
+                                        TW_DB_COLUMN("worst_error_db"),
                                         TW_VALUE_COLUMN("worst_band_hz", "Hz", TW_AS_NEEDED),
                                         TW_TEXT_COLUMN("note", TW_VALUE)};
     static const tw_schema schema = {"fit", columns, TW_COUNT(columns), false};

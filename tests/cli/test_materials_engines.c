@@ -69,7 +69,7 @@ TEST(a_fit_reports_what_it_cannot_follow)
     write_file("falling.csv", "name,125,250,500,1000,2000,4000\nwall,32,20,20,20,20,20\n");
     csv table = csv_of(thruwall_ok("materials falling.csv --fit lowpass --format csv"));
     assert_near(csv_number(table, 0, "rms_db"), sqrt((100 + 5 * 4) / 6.0), 1e-3);
-    assert_near(csv_number(table, 0, "worst_db"), -10, 1e-3);
+    assert_near(csv_number(table, 0, "worst_error_db"), -10, 1e-3);
     assert_near(csv_number(table, 0, "worst_band_hz"), 125, 0);
 }
 
