@@ -215,8 +215,7 @@ static tw_status run_steps(const places *at, const tw_golden *golden, tw_run *ru
 
 static tw_status make_scratch(places *at, tw_error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    char *path = tw_path_join(at->arena, parent && *parent ? parent : "/tmp", "thruwall-XXXXXX");
+    char *path = tw_path_join(at->arena, tw_temporary_folder(), "thruwall-XXXXXX");
     if (!path || !at->folder)
         return tw_fail_memory(error);
     at->scratch = mkdtemp(path);

@@ -114,6 +114,12 @@ void tw_remove_folder(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
+const char *tw_temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 const char *tw_path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -42,6 +42,9 @@ bool tw_errno_blames_path(int number);
 const char *tw_path_name(const char *path);
 const char *tw_path_extension(const char *path);
 
+/* TMPDIR, or /tmp. */
+const char *tw_temporary_folder(void);
+
 /* These return NULL only when memory runs out. */
 
 /* The folder that holds `path`: "." for a bare name. */

@@ -1,5 +1,6 @@
 #include "measure/recording.h"
 
+#include "base/file.h"
 #include "base/floats.h"
 #include "dsp/resample.h"
 
@@ -95,9 +96,8 @@ static void close_view(tw_stream *stream)
 /* Unlike tmpfile(), this honours TMPDIR. */
 static FILE *open_nameless_file(void)
 {
-    const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/thruwall-XXXXXX", folder && *folder ? folder : "/tmp");
+    snprintf(path, sizeof path, "%s/thruwall-XXXXXX", tw_temporary_folder());
     int descriptor = mkstemp(path);
     if (descriptor < 0)
         return NULL;

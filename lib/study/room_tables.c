@@ -2,6 +2,7 @@
 
 #include "propagation/diffuse.h"
 #include "propagation/rooms.h"
+#include "study/spaces.h"
 #include "study/survey.h"
 
 #include <stdlib.h>
@@ -87,14 +88,14 @@ static tw_status add_rooms(void *user, const tw_listener *listener, const tw_que
     for (int room = 0; room < (int)scene->rooms.count; room++) {
         const tw_room_field *field = tw_diffuse_room(job->diffuse, room);
         tw_spectrum absorption = in_bands(field->absorption_m2, job->bands),
-                    t60 = in_bands(field->t60_s, job->bands),
                     energy = in_bands(job->energy[room], job->bands);
         const char *note = room_note(job->diffuse, room, (int)scene->rooms.count);
         for (int i = 0; i < job->bands.count; i++)
             TW_ROW(job->sink, tw_text(query->pose.source->name),
                    tw_text(scene->rooms.items[room].name), tw_number(field->volume_m3),
                    tw_number(field->surface_m2), tw_number(tw_band_nominal_hz(job->bands, i)),
-                   tw_number(absorption.tau[i]), tw_number(t60.tau[i]),
+                   tw_number(absorption.tau[i]),
+                   tw_number(tw_band_decay_s(field->t60_s, job->bands, i)),
                    tw_number(10 * log10(energy.tau[i])), tw_text(note));
     }
     return TW_OK;
