@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* A pinhole and a stadium. */
-#define LEAST_AREA_M2 1e-9
-#define MOST_AREA_M2 1e6
+#define MIN_AREA_M2 1e-9
+#define MAX_AREA_M2 1e6
 
 static const cli_option own_options[] = {
     {"part", VALUE_INPUT, "P=AREA", "a part of a composite, in square metres; 0 is an opening",
@@ -36,9 +36,9 @@ static tw_status read_part(const char *text, const cli_context *context, request
     if (!equals || equals == text || !tw_parse_number(equals + 1, &part.area_m2))
         return tw_fail(error, "--part '%s': give a placard and square metres, as in glass_6mm=1.5",
                        text);
-    if (part.area_m2 < LEAST_AREA_M2 || part.area_m2 > MOST_AREA_M2)
+    if (part.area_m2 < MIN_AREA_M2 || part.area_m2 > MAX_AREA_M2)
         return tw_fail(error, "--part '%s': the area must be from %g to %g square metres", text,
-                       LEAST_AREA_M2, MOST_AREA_M2);
+                       MIN_AREA_M2, MAX_AREA_M2);
     const char *placard = tw_arena_strndup(&asked->arena, text, (size_t)(equals - text));
     if (!placard)
         return tw_fail_memory(error);

@@ -24,13 +24,13 @@ static const cli_option own_options[] = {
 static tw_status read_list(const cli_arguments *args, const char *name, const char *usual,
                            double largest, double *numbers, size_t *count, tw_error *error)
 {
-    *count = tw_parse_numbers(option_text(args, name, usual), ',', numbers, TW_MOST_CHOICES);
+    *count = tw_parse_numbers(option_text(args, name, usual), ',', numbers, TW_MAX_CHOICES);
     bool is_valid = *count > 0;
     for (size_t i = 0; i < *count; i++)
         is_valid &= fabs(numbers[i]) <= largest;
     return is_valid ? TW_OK
                     : tw_fail(error, "--%s needs up to %d numbers within %g of 0, such as %s", name,
-                              TW_MOST_CHOICES, largest, usual);
+                              TW_MAX_CHOICES, largest, usual);
 }
 
 static tw_status read_protocol(const cli_arguments *args, tw_protocol *protocol, tw_error *error)
@@ -46,8 +46,8 @@ static tw_status read_protocol(const cli_arguments *args, tw_protocol *protocol,
                               .repeats = is_full ? 5 : 1};
     for (const char *event; has_option(args, "event") &&
                             (event = option_nth(args, "event", protocol->signal_count));) {
-        if (protocol->signal_count == TW_MOST_CHOICES)
-            return tw_fail(error, "--event may be given up to %d times", TW_MOST_CHOICES);
+        if (protocol->signal_count == TW_MAX_CHOICES)
+            return tw_fail(error, "--event may be given up to %d times", TW_MAX_CHOICES);
         protocol->signals[protocol->signal_count++] = event;
     }
     TW_TRY(read_list(args, "azimuths", "60,-60,120,-120", 360, protocol->azimuths_deg,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VOICES = 65536, SLOT_BITS = 32 };
+enum { MAX_VOICES = 65536, SLOT_BITS = 32 };
 
 #define WIDEST_DOOR_DEG 180.0
 
@@ -42,9 +42,9 @@ static tw_status check_options(const tw_scene *scene, const tw_voices_options *o
     if (options->rate_hz < TW_MIN_RATE_HZ || options->rate_hz > TW_MAX_RATE_HZ)
         return tw_fail(error, "rate_hz is %d; use a rate from %d to %d Hz", options->rate_hz,
                        TW_MIN_RATE_HZ, TW_MAX_RATE_HZ);
-    if (options->most_voices < 1 || options->most_voices > MOST_VOICES)
+    if (options->most_voices < 1 || options->most_voices > MAX_VOICES)
         return tw_fail(error, "most_voices is %zu; use from 1 to %d", options->most_voices,
-                       MOST_VOICES);
+                       MAX_VOICES);
     if (options->listener >= scene->listeners.count)
         return tw_fail(error, "%s has %zu listeners, counted from 0", scene->name,
                        scene->listeners.count);

@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXTRA_DECIMALS = 2, FEWEST_FINE_DECIMALS = 4, MOST_QUICK_DIGITS = 14, SHORT_DECIMALS = 5 };
+enum { EXTRA_DECIMALS = 2, MIN_FINE_DECIMALS = 4, MAX_QUICK_DIGITS = 14, SHORT_DECIMALS = 5 };
 
-static const double tens[MOST_QUICK_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+static const double tens[MAX_QUICK_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
 
 /* Writes the last `count` digits of `units` before `end`, and yields the others. */
 static uint64_t put_last_digits(char *end, uint64_t units, int count)
@@ -31,7 +31,7 @@ static uint64_t put_last_digits(char *end, uint64_t units, int count)
 static size_t put_units(char *text, bool is_negative, int64_t units, int decimals)
 {
     int digits = decimals + 1;
-    while (digits <= MOST_QUICK_DIGITS && (double)units >= tens[digits])
+    while (digits <= MAX_QUICK_DIGITS && (double)units >= tens[digits])
         digits++;
     *text = '-';
     char *point = text + (is_negative && units > 0) + digits - decimals;
@@ -46,10 +46,10 @@ static size_t put_units(char *text, bool is_negative, int64_t units, int decimal
  * across a half, but may land it on one. */
 static size_t put_fixed(char *text, double number, int decimals)
 {
-    if (decimals >= MOST_QUICK_DIGITS)
+    if (decimals >= MAX_QUICK_DIGITS)
         return 0;
     double scaled = fabs(number) * tens[decimals];
-    if (!(scaled < tens[MOST_QUICK_DIGITS]))
+    if (!(scaled < tens[MAX_QUICK_DIGITS]))
         return 0;
     int64_t units = (int64_t)scaled;
     double rest = scaled - (double)units;
@@ -60,9 +60,9 @@ static size_t put_fixed(char *text, double number, int decimals)
 static size_t put_short(char *text, double number)
 {
     double size = fabs(number);
-    if (size < tens[MOST_QUICK_DIGITS] && size == (double)(int64_t)size)
+    if (size < tens[MAX_QUICK_DIGITS] && size == (double)(int64_t)size)
         return put_units(text, number < 0, (int64_t)size, 0);
-    if (!(size >= 1e-4 && size < tens[MOST_QUICK_DIGITS - SHORT_DECIMALS]))
+    if (!(size >= 1e-4 && size < tens[MAX_QUICK_DIGITS - SHORT_DECIMALS]))
         return 0;
     for (int decimals = 1; decimals <= SHORT_DECIMALS; decimals++) {
         int64_t units = (int64_t)(size * tens[decimals] + 0.25);
@@ -98,7 +98,7 @@ int tw_fine_decimals(int decimals_shown)
     if (decimals_shown == TW_AS_NEEDED)
         return TW_AS_NEEDED;
     int decimals = decimals_shown + EXTRA_DECIMALS;
-    return decimals > FEWEST_FINE_DECIMALS ? decimals : FEWEST_FINE_DECIMALS;
+    return decimals > MIN_FINE_DECIMALS ? decimals : MIN_FINE_DECIMALS;
 }
 
 tw_digits tw_digits_fine(double number, int decimals_shown)

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_STEPS 1e12
+#define MAX_STEPS 1e12
 
 size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most)
 {
@@ -36,7 +36,7 @@ tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error)
     if (count == 1)
         return TW_OK;
     double span = numbers[1] - numbers[0], intervals = fabs(span / numbers[2]);
-    if (numbers[2] == 0 || intervals > MOST_STEPS || (numbers[2] < 0 && span > 0))
+    if (numbers[2] == 0 || intervals > MAX_STEPS || (numbers[2] < 0 && span > 0))
         return tw_fail(error, "in '%s' the steps would never get from the first to the last", text);
     steps->step = copysign(numbers[2], span);
     steps->count = (uint64_t)(intervals * (1 + 1e-14) + 1e-9) + 1;

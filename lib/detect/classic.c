@@ -14,7 +14,7 @@ enum { OCTAVES = 6, LEVELS = OCTAVES + 1, REFRACTORY_FRAMES = 15 };
 #define LOWEST_HZ 125.0
 #define FAST_S 0.03
 #define SLOW_S 1.0
-#define LEAST_THRESHOLD_DB 2.0
+#define MIN_THRESHOLD_DB 2.0
 #define THRESHOLD_MADS 6.0
 
 #define RISEN_RATIO 4.0
@@ -42,7 +42,7 @@ static double threshold_of(double *scores, size_t count)
     double median = tw_median(scores, count);
     for (size_t i = 0; i < count; i++)
         scores[i] = fabs(scores[i] - median);
-    return fmax(LEAST_THRESHOLD_DB, median + THRESHOLD_MADS * tw_median(scores, count));
+    return fmax(MIN_THRESHOLD_DB, median + THRESHOLD_MADS * tw_median(scores, count));
 }
 
 /* A one-pole average, which is a plain mean until it has had its time. */

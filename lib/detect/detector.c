@@ -12,7 +12,7 @@
 
 /* Below this the ears of any head are in phase. The bass must be there, and not only leakage. */
 #define IN_PHASE_HZ 300.0
-#define LEAST_BASS_SHARE 1e-3
+#define MIN_BASS_SHARE 1e-3
 #define INVERTED_COHERENCE (-0.5)
 
 /* The channels are judged by about their last ten seconds. */
@@ -108,7 +108,7 @@ static const char *present_fault(const tw_detector *detector)
         return "the left channel is dead, so no side is given";
     if (whole.right < DEAD_RATIO * whole.left)
         return "the right channel is dead, so no side is given";
-    bool has_bass = bass.left + bass.right > LEAST_BASS_SHARE * (whole.left + whole.right);
+    bool has_bass = bass.left + bass.right > MIN_BASS_SHARE * (whole.left + whole.right);
     return has_bass && creal(bass.cross) < INVERTED_COHERENCE * sqrt(bass.left * bass.right)
                ? inverted_fault
                : NULL;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Events are at least 150 ms apart, and wait 750 ms for their clips. */
-enum { MOST_WAITING = 16 };
+enum { MAX_WAITING = 16 };
 #define BLOCK_S 0.05
 
 typedef struct listening {
@@ -19,7 +19,7 @@ typedef struct listening {
     size_t block_frames, clip_frames, ring_frames;
     float *ring, *raw, *extracted;
     int64_t position;
-    tw_event waiting[MOST_WAITING];
+    tw_event waiting[MAX_WAITING];
     size_t waiting_count;
     tw_arena arena;
 } listening;

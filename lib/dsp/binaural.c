@@ -8,7 +8,7 @@
 #define SHORTEST_STEP_S 0.01
 
 /* Longer partitions pad a head's response with more zeros, and their spectra outgrow the cache. */
-enum { LONGEST_PART = 256, MOST_PARTITIONS = 4 };
+enum { LONGEST_PART = 256, MAX_PARTITIONS = 4 };
 
 enum { OLDEST, MIDDLE, NEWEST, KNOTS };
 
@@ -39,7 +39,7 @@ static void draw_spline(tw_binaural *binaural)
 static size_t choose_part_frames(size_t block_frames, size_t taps)
 {
     size_t frames = block_frames;
-    while (frames > LONGEST_PART && frames % 2 == 0 && taps <= MOST_PARTITIONS * (frames / 2))
+    while (frames > LONGEST_PART && frames % 2 == 0 && taps <= MAX_PARTITIONS * (frames / 2))
         frames /= 2;
     return frames;
 }

@@ -35,10 +35,10 @@ static const struct {
 } bank_ranges[BANKS] = {[FINE] = {0, 0.15}, [COARSE] = {0, 0.85}, [LOOP] = {0.5, 1.5}};
 
 /* No trip loses more, so that the shelves stay gentle and their product stays below 1. */
-#define MOST_TRIP_LOSS_DB 30.0
+#define MAX_TRIP_LOSS_DB 30.0
 
 #define READ_AT_DB 20.0
-#define MOST_CORRECTION 2.0 /* a factor on a decay */
+#define MAX_CORRECTION 2.0  /* a factor on a decay */
 #define HIGHEST_CORNER 0.45 /* of the rate */
 #define GLIDE_S 0.05
 #define NEAR_SHARE 1e-4
@@ -161,10 +161,10 @@ static void design_filters(tw_fdn *fdn)
 {
     for (int line = 0; line < LINES; line++) {
         double trip_s = (double)fdn->banks[LOOP].length[line] / fdn->rate_hz;
-        double below_db = fmin(fdn->level[0] * trip_s, MOST_TRIP_LOSS_DB);
+        double below_db = fmin(fdn->level[0] * trip_s, MAX_TRIP_LOSS_DB);
         fdn->shelves.gain[line] = tw_amplitude(-below_db);
         for (int i = 1; i < fdn->octaves; i++) {
-            double above_db = fmin(fdn->level[i] * trip_s, MOST_TRIP_LOSS_DB);
+            double above_db = fmin(fdn->level[i] * trip_s, MAX_TRIP_LOSS_DB);
             design_shelf(&fdn->shelves.items[i - 1], line, fdn->corner[i - 1], below_db - above_db);
             below_db = above_db;
         }
@@ -211,7 +211,7 @@ void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
     for (int round = 0; round < FIT_ROUNDS; round++)
         for (int i = 0; i < fdn->octaves; i++)
             fdn->target[i] = tw_clamp(fdn->target[i] * wanted[i] / decay_read(fdn, i, wanted[i]),
-                                      wanted[i] / MOST_CORRECTION, wanted[i] * MOST_CORRECTION);
+                                      wanted[i] / MAX_CORRECTION, wanted[i] * MAX_CORRECTION);
     if (!fdn->was_heard) {
         memcpy(fdn->level, fdn->target, sizeof fdn->level);
         design_filters(fdn);

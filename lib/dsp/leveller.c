@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 4, LOWEST_JUDGED_THIRD = TW_AT_100_HZ };
+enum { MAX_ROUNDS = 4, LOWEST_JUDGED_THIRD = TW_AT_100_HZ };
 
 #define GOOD_ENOUGH_DB 0.05
 
@@ -88,7 +88,7 @@ const double complex *tw_leveller_design(tw_leveller *leveller, const tw_levelli
         tools->fft->bins[bin] = 1;
     double loss_db[TW_THIRDS] = {0}, excess_db[TW_THIRDS];
     tw_fir fir = {0};
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         double most_db = round == 0 ? TW_MAX_LOSS_DB : LARGEST_CORRECTION_DB;
         measure_excess(tools, response, energy, excess_db);
         if (round > 0 && is_good_enough(excess_db))

@@ -156,8 +156,8 @@ TW_AVX2 static inline unsigned cross_slabs(const box_view *view, const tw_packet
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         lanes slope = s->slopes[axis] = dot(view->box->axes[axis], rays);
-        lanes per_slope = choose(IS(size_of(slope), GT, ALL(TW_LEAST_DIVISOR)), 1 / slope,
-                                 ALL(TW_MOST_RECIPROCAL));
+        lanes per_slope =
+            choose(IS(size_of(slope), GT, ALL(TW_MIN_DIVISOR)), 1 / slope, ALL(TW_MAX_RECIPROCAL));
         lanes half_m = _mm256_or_pd(ALL(view->box->half_m[axis]), sign_of(per_slope));
         s->from_m[axis] = (-half_m - view->start[axis]) * per_slope;
         s->to_m[axis] = (half_m - view->start[axis]) * per_slope;

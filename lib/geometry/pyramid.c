@@ -47,7 +47,7 @@ bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gatherin
             found->node_count += met >> k & (branch.count == 0);
             found->leaf_count += met >> k & (branch.count != 0);
         }
-        if (found->node_count > TW_MOST_GATHERED || found->leaf_count > TW_MOST_GATHERED)
+        if (found->node_count > TW_MAX_GATHERED || found->leaf_count > TW_MAX_GATHERED)
             return false;
     }
     return true;

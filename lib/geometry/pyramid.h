@@ -20,12 +20,12 @@ tw_pyramid tw_pyramid_of(tw_vec3 apex, tw_bounds base, double margin_m);
 unsigned tw_pyramid_meets(const tw_pyramid *pyramid, const tw_fork *node);
 
 /* A thin bundle in an ordinary level meets far fewer. */
-enum { TW_MOST_GATHERED = 96 };
+enum { TW_MAX_GATHERED = 96 };
 
 /* A search by breadth: its next step seldom waits for the last, and it has no branch to guess. */
 typedef struct tw_gathering {
     size_t node_count, leaf_count;
-    tw_branch nodes[TW_MOST_GATHERED + TW_BRANCHES], leaves[TW_MOST_GATHERED + TW_BRANCHES];
+    tw_branch nodes[TW_MAX_GATHERED + TW_BRANCHES], leaves[TW_MAX_GATHERED + TW_BRANCHES];
 } tw_gathering;
 
 /* False if there are too many. The tree must have a root. */
@@ -33,12 +33,12 @@ bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gatherin
 bool tw_gather_avx2(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found);
 
 /* Never infinite, since 0 times that is NaN. */
-#define TW_LEAST_DIVISOR 1e-100
-#define TW_MOST_RECIPROCAL 1e100
+#define TW_MIN_DIVISOR 1e-100
+#define TW_MAX_RECIPROCAL 1e100
 
 static inline double tw_reciprocal(double value)
 {
-    return fabs(value) > TW_LEAST_DIVISOR ? 1 / value : TW_MOST_RECIPROCAL;
+    return fabs(value) > TW_MIN_DIVISOR ? 1 / value : TW_MAX_RECIPROCAL;
 }
 
 #endif

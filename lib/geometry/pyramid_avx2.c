@@ -64,7 +64,7 @@ TW_AVX2 bool tw_gather_avx2(const tw_tree *tree, const tw_pyramid *pyramid, tw_g
             _mm256_castsi256_pd(_mm256_cmpeq_epi32(branches, _mm256_setzero_si256())));
         nodes += append(found->nodes + nodes, branches, met & are_nodes);
         leaves += append(found->leaves + leaves, branches, met & ~are_nodes);
-        if (nodes > TW_MOST_GATHERED || leaves > TW_MOST_GATHERED)
+        if (nodes > TW_MAX_GATHERED || leaves > TW_MAX_GATHERED)
             return false;
     }
     found->node_count = nodes;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* No wall's loss is as high as 125, so labels from that third up cannot be mistaken for values. */
-enum { FIRST_TELLING_THIRD = 8, FEWEST_TELLING_LABELS = 2 };
+enum { FIRST_TELLING_THIRD = 8, MIN_TELLING_LABELS = 2 };
 
 typedef struct axis {
     size_t index; /* of a row or a column */
@@ -25,7 +25,7 @@ static axis first_row_of_labels(const tw_grid *grid)
         uint32_t seen = 0;
         for (size_t column = 0; column < grid->rows.items[i].count; column++)
             seen |= telling_label(grid->rows.items[i].cells[column]);
-        if (__builtin_popcount(seen) >= FEWEST_TELLING_LABELS)
+        if (__builtin_popcount(seen) >= MIN_TELLING_LABELS)
             return (axis){i, __builtin_popcount(seen)};
     }
     return (axis){0, 0};
@@ -41,7 +41,7 @@ static axis best_column_of_labels(const tw_grid *grid, size_t columns)
     for (size_t column = 0; column < columns; column++)
         if (__builtin_popcount(seen[column]) > best.labels)
             best = (axis){column, __builtin_popcount(seen[column])};
-    return best.labels >= FEWEST_TELLING_LABELS ? best : (axis){0};
+    return best.labels >= MIN_TELLING_LABELS ? best : (axis){0};
 }
 
 tw_band_axis tw_find_band_axis(const tw_grid *grid)

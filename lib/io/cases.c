@@ -9,12 +9,12 @@
 #include <strings.h>
 
 /* A header is looked for among this many first rows. */
-enum { MOST_TITLE_ROWS = 20 };
+enum { MAX_TITLE_ROWS = 20 };
 
 /* Decimal commas never stand in a header, so a split is right if it gives one of several words. */
 static bool has_header(const tw_grid *grid, size_t columns)
 {
-    for (size_t i = 0; i + 1 < grid->rows.count && i < MOST_TITLE_ROWS; i++) {
+    for (size_t i = 0; i + 1 < grid->rows.count && i < MAX_TITLE_ROWS; i++) {
         const tw_grid_row *row = &grid->rows.items[i];
         size_t words = 0;
         for (size_t j = 0; j < row->count; j++)
@@ -89,7 +89,7 @@ static tw_status find_header(tw_cases *cases, const char *const *required, tw_er
 {
     const char *missing = required[0];
     size_t most_found = 0;
-    for (size_t row = 0; row < cases->grid.rows.count && row < MOST_TITLE_ROWS; row++) {
+    for (size_t row = 0; row < cases->grid.rows.count && row < MAX_TITLE_ROWS; row++) {
         TW_TRY(take_header(cases, row, error));
         const char *first_missing = NULL;
         size_t found = 0;

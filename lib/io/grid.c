@@ -29,8 +29,8 @@ static const char *encoding_of(const char *bytes, size_t length)
 static tw_status convert(tw_arena *arena, const char *encoding, char **text, size_t *length,
                          tw_error *error)
 {
-    enum { MOST_GROWTH = 3 };
-    size_t room = *length * MOST_GROWTH;
+    enum { MAX_GROWTH = 3 };
+    size_t room = *length * MAX_GROWTH;
     char *converted = tw_arena_alloc(arena, room + 1, 1), *end = converted;
     if (!converted)
         return tw_fail_memory(error);

@@ -3,8 +3,8 @@
 #include "base/units.h"
 #include "material/predict.h"
 
-#define MOST_EXCESS_DB 10.0
-#define MOST_SHORTFALL_DB 18.0
+#define MAX_EXCESS_DB 10.0
+#define MAX_SHORTFALL_DB 18.0
 
 /* A deep cavity, for a placard that gives no thickness. */
 #define GENEROUS_CAVITY_M 0.3
@@ -39,7 +39,7 @@ void tw_warn_if_implausible(const tw_material *material, tw_run *run)
             continue;
         double hz = tw_band_nominal_hz(octaves.bands, band);
         double loss_db = tw_spectrum_loss_db(&octaves, band), best_db = best_possible_db(spec, hz);
-        if (loss_db > best_db + MOST_EXCESS_DB) {
+        if (loss_db > best_db + MAX_EXCESS_DB) {
             tw_warn(run,
                     "material '%s': %.0f dB at %g Hz is implausibly high for %g kg/m2, of which "
                     "an ideal wall makes %.0f dB; check the mass, its unit and the bands",
@@ -49,7 +49,7 @@ void tw_warn_if_implausible(const tw_material *material, tw_run *run)
         shortfall_db += tw_mass_law_db(spec->surface_mass_kg_m2, hz) - loss_db;
         count++;
     }
-    if (shortfall_db > MOST_SHORTFALL_DB * count)
+    if (shortfall_db > MAX_SHORTFALL_DB * count)
         tw_warn(run,
                 "material '%s': its loss is implausibly low for %g kg/m2, on average %.0f dB under "
                 "the mass law; check the mass and its unit, or whether the specimen leaked",

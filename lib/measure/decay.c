@@ -16,12 +16,12 @@
 #define LATEST_ECHO_S 0.3 /* after this, a leap in level is another sound */
 #define LEAP_DB 15.0
 #define LEAP_S 0.02
-#define RINGING_LEADS 4.0     /* a filter spreads nearly all of an impulse over this many leads */
-#define STEADY_S 1.0          /* the most of a burst that gives its level */
-#define UNSWEPT_DB 50.0       /* a band with so little of the sweep's energy was not swept */
-#define PASSED_SHARE 0.99     /* of its energy in a band, after which a sweep has left it */
-#define HARMONIC_SHARE 0.04   /* of a sweep: half an octave of twelve, so after its distortion */
-#define LEAST_QUIET_SHARE 0.7 /* of the longest pause, for a decay to be averaged */
+#define RINGING_LEADS 4.0   /* a filter spreads nearly all of an impulse over this many leads */
+#define STEADY_S 1.0        /* the most of a burst that gives its level */
+#define UNSWEPT_DB 50.0     /* a band with so little of the sweep's energy was not swept */
+#define PASSED_SHARE 0.99   /* of its energy in a band, after which a sweep has left it */
+#define HARMONIC_SHARE 0.04 /* of a sweep: half an octave of twelve, so after its distortion */
+#define MIN_QUIET_SHARE 0.7 /* of the longest pause, for a decay to be averaged */
 
 /* Starts as {0}. */
 typedef struct job {
@@ -194,7 +194,7 @@ static tw_status prepare_interrupted(job *self, tw_decays *decays, tw_error *err
         return tw_fail(error,
                        "%s: no switch-off was found; it takes steady noise for %g s or more, and "
                        "then a fall of %g dB",
-                       self->take.name, TW_SHORTEST_BURST_S, TW_LEAST_FALL_DB);
+                       self->take.name, TW_SHORTEST_BURST_S, TW_MIN_FALL_DB);
 
     /* The last pause lasts until the recorder was stopped, so it sets no standard. */
     int64_t longest = offs->items[0].quiet;
@@ -202,7 +202,7 @@ static tw_status prepare_interrupted(job *self, tw_decays *decays, tw_error *err
         longest = offs->items[i].quiet > longest ? offs->items[i].quiet : longest;
     decays->count = 0;
     for (size_t i = 0; i < offs->count; i++)
-        if ((double)offs->items[i].quiet >= LEAST_QUIET_SHARE * (double)longest)
+        if ((double)offs->items[i].quiet >= MIN_QUIET_SHARE * (double)longest)
             offs->items[decays->count++] = offs->items[i];
     decays->left_out = offs->count - decays->count;
     offs->count = decays->count;

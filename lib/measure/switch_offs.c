@@ -10,7 +10,7 @@
 
 #define ON_DB 6.0     /* under the highest level */
 #define SAG_DB 1.5    /* from a burst's first half to its second; a decay to ON_DB sags by 3 */
-#define KNEE_DB 4.0   /* the fall is timed from here down to TW_LEAST_FALL_DB */
+#define KNEE_DB 4.0   /* the fall is timed from here down to TW_MIN_FALL_DB */
 #define NEXT_ON_S 0.1 /* the next burst may have begun this long before it is seen */
 
 /* A burst outlasts its timed fall this many times, as the slow swell of a coupled room does not. */
@@ -62,9 +62,9 @@ static bool time_burst(const levels *all, size_t on, size_t low, size_t next, do
     double knee = (double)from, foot = (double)from;
     for (size_t at = from; at < low + (low - end) && at < next; at++) {
         knee += all->energy[at] > steady * tw_tau(KNEE_DB);
-        foot += all->energy[at] > steady * tw_tau(TW_LEAST_FALL_DB);
+        foot += all->energy[at] > steady * tw_tau(TW_MIN_FALL_DB);
     }
-    double at = knee - (foot - knee) * KNEE_DB / (TW_LEAST_FALL_DB - KNEE_DB);
+    double at = knee - (foot - knee) * KNEE_DB / (TW_MIN_FALL_DB - KNEE_DB);
     double guard = next < all->count ? NEXT_ON_S * all->rate_hz : 0;
     *off = (tw_switch_off){llround(at * all->block_frames),
                            llround((at - (double)on) * all->block_frames),
@@ -79,7 +79,7 @@ static tw_status find_bursts(const levels *all, tw_switch_offs *found, tw_error 
         top = fmax(top, tw_mean_energy(all->energy, at, at + TOP_BLOCKS));
     double on_energy = top * tw_tau(ON_DB);
     for (size_t on = next_above(all, 0, on_energy); on < all->count;) {
-        size_t low = next_fall(all, on, top * tw_tau(TW_LEAST_FALL_DB));
+        size_t low = next_fall(all, on, top * tw_tau(TW_MIN_FALL_DB));
         size_t next = next_above(all, low, on_energy);
         tw_switch_off off;
         if (low < all->count && time_burst(all, on, low, next, on_energy, &off) &&

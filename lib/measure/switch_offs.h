@@ -10,7 +10,7 @@
 #include "measure/take.h"
 
 #define TW_SHORTEST_BURST_S 0.4
-#define TW_LEAST_FALL_DB 15.0
+#define TW_MIN_FALL_DB 15.0
 
 /* In frames. */
 typedef struct tw_switch_off {

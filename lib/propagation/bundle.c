@@ -126,7 +126,7 @@ static tw_ray with_doorways(const tw_bundle *bundle, size_t index, tw_leg_ends l
     for (size_t i = 0; i < near->count; i++) {
         local_ray local = seen_from(bundle, index, near->crossings[i].tag.solid);
         cut_opening(&local, local.index == leg.start || local.index == leg.end, &ray);
-        if (result->opening_count < TW_MOST_OPENINGS && passes_opening(&local))
+        if (result->opening_count < TW_MAX_OPENINGS && passes_opening(&local))
             result->openings[result->opening_count++] = local.index;
     }
     for (size_t i = 0; i < near->count && ray.count < TW_MAX_CROSSINGS; i++) {

@@ -5,7 +5,7 @@
 #include "propagation/screens.h"
 
 /* How many different stacks of layers a bundle remembers the price of, and how deep. */
-enum { MOST_STACKS = 6, MOST_STACKED = 12 };
+enum { MAX_STACKS = 6, MAX_STACKED = 12 };
 
 /* Two rays find the same thickness in one wall, but for this. */
 #define ROUNDING_M 1e-13
@@ -76,11 +76,11 @@ size_t tw_bundle_price(const tw_bundle *bundle, size_t index, tw_leg_ends leg, t
 
 /* All that the price of a ray depends on. */
 typedef struct stack {
-    size_t count; /* above MOST_STACKED, it is not listed and is like no other */
+    size_t count; /* above MAX_STACKED, it is not listed and is like no other */
     struct {
         int material, screen; /* the second is -1 for any other solid */
         double thickness_m;   /* 0 where it changes nothing */
-    } layers[MOST_STACKED];
+    } layers[MAX_STACKED];
     const tw_spectrum *price;
 } stack;
 
@@ -94,7 +94,7 @@ static void list_stack(const tw_scene *scene, const tw_ray *crossed, tw_layer *l
         layers[i].thickness_m = scene->materials.items[tag.material]->has_slope
                                     ? counted_thickness_m(scene, crossed, &layers[i])
                                     : 0;
-        if (i >= MOST_STACKED)
+        if (i >= MAX_STACKED)
             continue;
         listed->layers[i].material = tag.material;
         listed->layers[i].screen =
@@ -105,7 +105,7 @@ static void list_stack(const tw_scene *scene, const tw_ray *crossed, tw_layer *l
 
 static bool are_alike(const stack *a, const stack *b)
 {
-    if (a->count != b->count || a->count > MOST_STACKED)
+    if (a->count != b->count || a->count > MAX_STACKED)
         return false;
     bool alike = true;
     for (size_t i = 0; i < a->count; i++)
@@ -120,7 +120,7 @@ void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size
     const tw_pose *pose = &bundle->query->pose;
     const tw_leg_ends leg = tw_free_leg(TW_PRICE_UNCLAIMED_SCREENS);
     tw_layer *layers = bundle->query->workspace->layers;
-    stack stacks[MOST_STACKS + 1];
+    stack stacks[MAX_STACKS + 1];
     size_t known = 0;
     for (size_t i = 0; i < count; i++) {
         tw_wall_ray *ray = rays[i];
@@ -137,6 +137,6 @@ void tw_bundle_price_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size
         price_layers(pose, layers, its->count, leg.screens, &ray->transmission);
         tw_spectrum_cap(&ray->transmission, pose->source->settings.ray_cap_db);
         its->price = &ray->transmission;
-        known += known < MOST_STACKS;
+        known += known < MAX_STACKS;
     }
 }

@@ -9,14 +9,14 @@
 
 /* Of what it does not let through, a surface absorbs this much at least, or a level would grow
  * without end. The hardest real finishes absorb ten times more. */
-#define LEAST_ABSORPTION 1e-3
+#define MIN_ABSORPTION 1e-3
 
 /* A room with no surface at all still needs an area to divide by. */
-#define LEAST_ABSORPTION_M2 1e-3
+#define MIN_ABSORPTION_M2 1e-3
 
 /* The balance is settled when a sweep adds less than this share to each room. */
 #define SETTLED 1e-7
-enum { MOST_SWEEPS = 10000 };
+enum { MAX_SWEEPS = 10000 };
 
 typedef struct traced_room {
     tw_enclosure enclosure;
@@ -124,8 +124,7 @@ static void add_surface(const tw_pose *pose, const surface *part, tw_room_field 
             alpha +=
                 (1 - part->open_share) *
                 tw_absorption(pose->scene->materials.items[part->face.material], settings, band);
-        field->absorption_m2[band] +=
-            part->area_m2 * fmax(alpha, tau + LEAST_ABSORPTION * (1 - tau));
+        field->absorption_m2[band] += part->area_m2 * fmax(alpha, tau + MIN_ABSORPTION * (1 - tau));
         if (coupling)
             coupling->transmitting_m2[band] = part->area_m2 * tau;
     }
@@ -154,7 +153,7 @@ static void update_room(const tw_pose *pose, int index, traced_room *room)
             tw_eyring_s(settings, band, field->volume_m3, field->surface_m2, surfaces_m2);
         field->absorption_m2[band] =
             fmax(surfaces_m2 + tw_air_absorption_m2(settings, band, field->volume_m3),
-                 LEAST_ABSORPTION_M2);
+                 MIN_ABSORPTION_M2);
     }
 }
 
@@ -203,7 +202,7 @@ void tw_diffuse_steady(const tw_diffuse *diffuse, int source_room, double (*ener
         waiting[source_room] = TW_SOURCE_STRENGTH_M2;
         for (int i = 0; i < diffuse->count; i++)
             energy[i][band] = 0;
-        for (int i = 0; i < MOST_SWEEPS; i++)
+        for (int i = 0; i < MAX_SWEEPS; i++)
             if (sweep(diffuse, band, waiting, energy))
                 break;
     }

@@ -3,7 +3,7 @@
 #include "base/units.h"
 
 /* Keeps the logarithm of a silent band finite. */
-#define LEAST_TAU 1e-30
+#define MIN_TAU 1e-30
 
 typedef struct wave {
     double amplitude[TW_THIRDS], phase[TW_THIRDS];
@@ -20,7 +20,7 @@ static void add_minimum_phase(const tw_spectrum *thirds, double *phase)
         weights[i] = -log(tanh((i + 0.5) * step / 2)) / TW_PI;
     for (int low = 0; low + 1 < TW_THIRDS; low++) {
         double rise =
-            log(fmax(thirds->tau[low + 1], LEAST_TAU) / fmax(thirds->tau[low], LEAST_TAU)) / 2;
+            log(fmax(thirds->tau[low + 1], MIN_TAU) / fmax(thirds->tau[low], MIN_TAU)) / 2;
         for (int third = 0; third < TW_THIRDS; third++)
             phase[third] += rise * weights[third > low ? third - low - 1 : low - third];
     }
@@ -69,7 +69,7 @@ tw_spectrum tw_interfere(const tw_arrivals *arrivals)
         /* The first's note holds only where it is most of what is heard. */
         if (sum.tau[third] < energy / 2)
             sum.flags[third] = 0;
-        sum.tau[third] = fmax(energy, LEAST_TAU);
+        sum.tau[third] = fmax(energy, MIN_TAU);
     }
     return sum;
 }

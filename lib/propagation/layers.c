@@ -1,7 +1,7 @@
 #include "propagation/layers.h"
 
 /* Gaps are measured along the normal, but a ray that skims a face must not bridge a room. */
-#define LEAST_SLOPE 0.01
+#define MIN_SLOPE 0.01
 
 /* The layer that a crossing continues, or NULL. Only the latest of its material can be that. */
 static tw_layer *find_touching(tw_layer *layers, size_t count, const tw_crossing *crossing,
@@ -13,8 +13,8 @@ static tw_layer *find_touching(tw_layer *layers, size_t count, const tw_crossing
         return NULL;
     double slope = fabs(tw_dot(crossing->entry_normal, direction));
     double gap_m = crossing->entry_m - layers[count - 1].exit_m;
-    return gap_m * (slope > LEAST_SLOPE ? slope : LEAST_SLOPE) <= TW_TOUCHING_M ? &layers[count - 1]
-                                                                                : NULL;
+    return gap_m * (slope > MIN_SLOPE ? slope : MIN_SLOPE) <= TW_TOUCHING_M ? &layers[count - 1]
+                                                                            : NULL;
 }
 
 static void extend(tw_layer *layer, const tw_crossing *crossing)

@@ -15,7 +15,7 @@
 #define ON_NODE 1e-7
 
 /* Each has two nodes or more, so the largest map allows no more. */
-enum { MOST_BLENDS = 32 };
+enum { MAX_BLENDS = 32 };
 
 /* Where a query falls: past one node, by a share of the way to the next along some axes and doors.
  */
@@ -24,7 +24,7 @@ typedef struct lookup {
     struct {
         size_t stride;
         double share;
-    } blends[MOST_BLENDS];
+    } blends[MAX_BLENDS];
     size_t blend_count;
     size_t stride; /* of the next axis or door */
     bool is_nearest;
@@ -37,7 +37,7 @@ static void locate(lookup *where, double place, size_t count)
     if (where->is_nearest || fabs(place - round(place)) < ON_NODE)
         place = round(place);
     where->node += (size_t)place * where->stride;
-    if (place > floor(place) && where->blend_count < MOST_BLENDS) {
+    if (place > floor(place) && where->blend_count < MAX_BLENDS) {
         where->blends[where->blend_count].stride = where->stride;
         where->blends[where->blend_count++].share = place - floor(place);
     }

@@ -11,7 +11,7 @@
 
 /* A ray that skims a surface more flatly stands for no more of it, so one ray cannot outweigh the
  * rest. */
-#define LEAST_COSINE 1e-3
+#define MIN_COSINE 1e-3
 
 /* Seen from nearer than this, most of a wall is a sliver that few rays hit. */
 #define CLEARANCE_M 0.25
@@ -57,7 +57,7 @@ static double add_cone(const tw_pose *pose, const tw_surface *hit, tw_vec3 direc
 {
     const tw_material *material = pose->scene->materials.items[hit->tag.material];
     double across_m2 = 4 * TW_PI / (double)count * hit->distance_m * hit->distance_m;
-    double base_m2 = across_m2 / fmax(-tw_dot(hit->normal, direction), LEAST_COSINE);
+    double base_m2 = across_m2 / fmax(-tw_dot(hit->normal, direction), MIN_COSINE);
     seen->sphere_share += 1 / (double)count;
     seen->volume_m3 += across_m2 * hit->distance_m / 3;
     seen->surface_m2 += base_m2;

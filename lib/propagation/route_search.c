@@ -4,7 +4,7 @@
 
 /* Bends are moved one at a time until a round shortens the way by less than this. */
 #define TIGHT_M 1e-9
-enum { MOST_ROUNDS = 60 };
+enum { MAX_ROUNDS = 60 };
 
 /* A way grows from both its ends. Each half lists its rooms, and the doorways between them. */
 typedef struct half_way {
@@ -50,7 +50,7 @@ static double length_m(const tw_way *way)
 /* The length is convex in the bends, so moving one at a time finds its least. */
 static void pull_tight(const tw_scene *scene, tw_way *way)
 {
-    for (int round = 0; round < (way->count == 1 ? 1 : MOST_ROUNDS); round++) {
+    for (int round = 0; round < (way->count == 1 ? 1 : MAX_ROUNDS); round++) {
         for (size_t i = 0; i < way->count; i++) {
             const tw_doorway *doorway = &scene->doorways.items[way->doorways[i]];
             tw_rectangle opening = tw_way_opening(scene, way, i);

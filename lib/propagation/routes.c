@@ -53,10 +53,10 @@ static void keep_if_loud(tw_routes *routes, const tw_route *route)
     while (at > 0 &&
            tw_middle_tau(&routes->items[at - 1].transmission) < tw_middle_tau(&route->transmission))
         at--;
-    routes->count += routes->count < TW_MOST_ROUTES;
+    routes->count += routes->count < TW_MAX_ROUTES;
     for (size_t i = routes->count - 1; i > at; i--)
         routes->items[i] = routes->items[i - 1];
-    if (at < TW_MOST_ROUTES)
+    if (at < TW_MAX_ROUTES)
         routes->items[at] = *route;
 }
 

@@ -5,7 +5,7 @@
 
 #include "propagation/query.h"
 
-enum { TW_MOST_ROUTES = 2 };
+enum { TW_MAX_ROUTES = 2 };
 
 struct tw_route {
     size_t count; /* of doorways, from the source's side */
@@ -18,7 +18,7 @@ struct tw_route {
 typedef struct tw_routes {
     bool same_room;
     size_t count;
-    tw_route items[TW_MOST_ROUTES];
+    tw_route items[TW_MAX_ROUTES];
 } tw_routes;
 
 tw_status tw_find_routes(const tw_query *query, tw_routes *routes, tw_error *error);

@@ -61,7 +61,7 @@ void tw_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_routes *r
 {
     const tw_settings *settings = &pose->source->settings;
     tw_arrival *direct = &answer->arrivals.items[0];
-    tw_spectrum shares[TW_MOST_ROUTES + 1], *total = &direct->spectrum;
+    tw_spectrum shares[TW_MAX_ROUTES + 1], *total = &direct->spectrum;
     average_rays(rays, settings->rays, routes, shares);
     for (size_t i = 0; screening->is_screened && i <= routes->count; i++)
         tw_spectrum_multiply(&shares[i], &screening->straight);

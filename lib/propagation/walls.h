@@ -7,7 +7,7 @@
 
 #include "propagation/query.h"
 
-enum { TW_MOST_OPENINGS = 8 };
+enum { TW_MAX_OPENINGS = 8 };
 
 struct tw_wall_ray {
     bool is_seen;             /* by the source; a ray that is not has nothing else */
@@ -15,7 +15,7 @@ struct tw_wall_ray {
     tw_spectrum transmission; /* in the model's bands, capped for flanking; without the screens that
                                  it bends round */
     size_t opening_count;     /* the first doorways whose mid-plane it crosses inside the opening */
-    int openings[TW_MOST_OPENINGS];
+    int openings[TW_MAX_OPENINGS];
 };
 
 /* Casts to the sample points with these indices, or with NULL to the first `count`, and puts each

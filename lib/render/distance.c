@@ -6,7 +6,7 @@
 #define LONGEST_FLIGHT_S 60.0
 
 /* Of all the sources together. Their delay lines then take at most 400 MB. */
-#define MOST_FRAMES_IN_FLIGHT 50e6
+#define MAX_FRAMES_IN_FLIGHT 50e6
 
 /* The distance between two points that move in straight lines is greatest at a key of one. */
 static double farthest_m(const tw_track *a, const tw_track *b)
@@ -36,7 +36,7 @@ double tw_longest_flight_s(const tw_render_options *options, const tw_selection 
 tw_status tw_check_flights(const tw_render_options *options, const tw_selection *selection,
                            int rate_hz, tw_error *error)
 {
-    double total_s = 0, most_s = MOST_FRAMES_IN_FLIGHT / rate_hz;
+    double total_s = 0, most_s = MAX_FRAMES_IN_FLIGHT / rate_hz;
     for (size_t n = 0; n < selection->source_count; n++) {
         const tw_source *source = &selection->sources[n];
         double flight_s = tw_longest_flight_s(options, selection, source);

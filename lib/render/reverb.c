@@ -18,7 +18,7 @@
 #define SIZE_CLASS_RATIO 4.0
 
 /* Ours. Beside a wall one reflection can outweigh the whole diffuse field, which is still there. */
-#define MOST_EARLY_SHARE 0.5
+#define MAX_EARLY_SHARE 0.5
 
 enum { DIFFUSE_DIRECTIONS = 256 };
 
@@ -272,7 +272,7 @@ static double early_share(const send *from, const tw_reflections *reflected)
     for (size_t i = 0; i < from->fields.count; i++)
         if (from->fields.items[i].is_wanted)
             whole = tw_middle_of(from->fields.items[i].plan.energy);
-    return whole > 0 ? fmin(early / whole, MOST_EARLY_SHARE) : 0;
+    return whole > 0 ? fmin(early / whole, MAX_EARLY_SHARE) : 0;
 }
 
 tw_status tw_reverb_aim(tw_reverb *reverb, size_t source, const tw_pose *pose,

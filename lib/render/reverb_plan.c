@@ -11,7 +11,7 @@
 enum { ENOUGH_STAGES = 10 };
 
 /* A route is worth its cost if it brings this share of the energy in any usual third. */
-#define LEAST_SHARE 1e-3
+#define MIN_SHARE 1e-3
 
 typedef struct planner {
     tw_reverb_plan *plan;
@@ -108,10 +108,10 @@ static tw_status add_routes(const planner *work, int source_room, tw_error *erro
         TW_TRY(add_route(work, first, error));
     }
     while (plan->stages.count < ENOUGH_STAGES) {
-        branch best = {.share = LEAST_SHARE};
+        branch best = {.share = MIN_SHARE};
         for (size_t i = 0; i < plan->stages.count; i++)
             try_branches(work, i, 0, &best);
-        if (best.share == LEAST_SHARE)
+        if (best.share == MIN_SHARE)
             break;
         TW_TRY(add_route(work, best, error));
     }

@@ -92,7 +92,7 @@ static bool unpack(json_t *root, tw_scan_record *record)
         return false;
     *record = (tw_scan_record){record->origin, cases, {number, count}, done, .bytes = bytes};
     snprintf(record->sha256.text, sizeof record->sha256.text, "%s", sha256);
-    for (size_t i = 0; i < json_array_size(effects) && i < TW_MOST_VARIED; i++) {
+    for (size_t i = 0; i < json_array_size(effects) && i < TW_MAX_VARIED; i++) {
         const char *hex = json_string_value(json_array_get(effects, i));
         record->effects.sums[i] = hex ? strtoull(hex, NULL, 16) : 1;
     }
@@ -134,7 +134,7 @@ tw_status tw_scan_record_write(const tw_scan_record *record, const char *path, t
                   "bytes", (json_int_t)record->bytes, "sha256", record->sha256.text, "effects");
     int failures = !root;
     for (size_t i = 0;
-         i < json_array_size(json_object_get(record->origin, "varied")) && i < TW_MOST_VARIED; i++)
+         i < json_array_size(json_object_get(record->origin, "varied")) && i < TW_MAX_VARIED; i++)
         failures |= json_array_append_new(json_object_get(root, "effects"),
                                           json_sprintf("%016" PRIx64, record->effects.sums[i]));
     char *text = failures ? NULL : json_dumps(root, JSON_INDENT(2));
@@ -187,8 +187,8 @@ void tw_scan_record_report(const tw_scan_record *record, const char *path, tw_ru
                            tw_sink *sink)
 {
     const json_t *varied = json_object_get(record->origin, "varied");
-    for (size_t i = 0;
-         record->shard.count == 1 && i < json_array_size(varied) && i < TW_MOST_VARIED; i++)
+    for (size_t i = 0; record->shard.count == 1 && i < json_array_size(varied) && i < TW_MAX_VARIED;
+         i++)
         if (record->effects.sums[i] == 0 && json_is_string(json_array_get(varied, i)))
             tw_warn_of_idle_key(run, json_string_value(json_array_get(varied, i)));
     char shard[48];

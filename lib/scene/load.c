@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define BUNDLED_FOLDER "scenes/"
-enum { MOST_DOORWAYS = 20 * TW_MAX_ROOMS };
+enum { MAX_DOORWAYS = 20 * TW_MAX_ROOMS };
 
 typedef struct section {
     const char *key;
@@ -37,7 +37,7 @@ static const section sections[] = {
     {"solids", 0, SIZE_MAX, tw_load_solid, NULL},
     {"screens", 0, TW_MAX_SCREENS, tw_load_screen, build_geometry},
     {"rooms", 0, TW_MAX_ROOMS, tw_load_room, NULL},
-    {"doorways", 0, MOST_DOORWAYS, tw_load_doorway, index_building},
+    {"doorways", 0, MAX_DOORWAYS, tw_load_doorway, index_building},
     {"sources", 1, TW_MAX_SOURCES, tw_load_source, NULL},
     {"listeners", 1, SIZE_MAX, tw_load_listener, NULL},
 };

@@ -13,7 +13,7 @@
 #define LATEST_START_S 1e7
 #define LARGEST_SPACE_M3 1e12
 
-enum { MOST_TAILS = 64 };
+enum { MAX_TAILS = 64 };
 
 static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *source)
 {
@@ -52,7 +52,7 @@ static tw_status read_tail(tw_loader *loader, const tw_node *node, tw_tail *tail
 static tw_status read_tails(tw_loader *loader, const tw_node *node, tw_source *source)
 {
     const tw_node *list;
-    TW_TRY(tw_field_list(node, "tails", MOST_TAILS, &list, loader->error));
+    TW_TRY(tw_field_list(node, "tails", MAX_TAILS, &list, loader->error));
     if (list->count == 0)
         return TW_OK;
     tw_tail *tails = tw_arena_alloc(&loader->scene->arena, list->count, sizeof *tails);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A direction this near to the vertical has no azimuth. */
-#define LEAST_HORIZONTAL 1e-9
+#define MIN_HORIZONTAL 1e-9
 
 void tw_scene_close(tw_scene *scene)
 {
@@ -76,7 +76,7 @@ bool tw_scene_doors_differ(const tw_scene *scene, double from_s, double to_s)
 
 double tw_pose_azimuth_deg(const tw_pose *pose, tw_vec3 direction)
 {
-    if (hypot(direction.x, direction.y) < LEAST_HORIZONTAL)
+    if (hypot(direction.x, direction.y) < MIN_HORIZONTAL)
         return NAN;
     double azimuth = remainder(tw_degrees(atan2(direction.y, direction.x)) - pose->yaw_deg, 360);
     return azimuth < -180 + 1e-6 ? azimuth + 360 : azimuth; /* behind is always +180 */

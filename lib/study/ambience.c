@@ -17,18 +17,18 @@
  * above it. That is within 0.1 dB of 1/f through the audio band. */
 #define LOWEST_POLE_HZ 10.0
 #define PINK_PEAK 1.0
-enum { MOST_POLES = 8 };
+enum { MAX_POLES = 8 };
 
 typedef struct noise_source {
     tw_random random;
-    double states[MOST_POLES];
+    double states[MAX_POLES];
     tw_stream *file;
     tw_binaural *ears;
 } noise_source;
 
 struct tw_ambience {
     const tw_protocol *protocol;
-    double poles[MOST_POLES], zeros[MOST_POLES], peak;
+    double poles[MAX_POLES], zeros[MAX_POLES], peak;
     int pole_count;
     noise_source sources[2];
     int64_t position;
@@ -49,7 +49,7 @@ static tw_status prepare(tw_ambience *ambience, uint64_t seed, tw_run *run, tw_e
     const tw_protocol *protocol = ambience->protocol;
     bool is_pink = strcmp(protocol->ambience, "pink") == 0;
     ambience->peak = is_pink ? PINK_PEAK : WHITE_PEAK;
-    for (int i = 0; is_pink && i < MOST_POLES; i++) {
+    for (int i = 0; is_pink && i < MAX_POLES; i++) {
         double angle = 2 * TW_PI * LOWEST_POLE_HZ * pow(4, i) / protocol->rate_hz;
         if (angle > TW_PI)
             break;

@@ -227,7 +227,7 @@ tw_status tw_bake_request_of(tw_scan *scan, tw_bake_request *request, tw_error *
         return tw_fail(error, "a soundmap is of one source, and %s has %zu; pick one with --source",
                        base->scene->name, base->source_count);
     TW_TRY(check_size((double)scan->cases, error));
-    tw_door_states *doors = tw_arena_alloc(&scan->arena, TW_MOST_VARIED, sizeof *doors);
+    tw_door_states *doors = tw_arena_alloc(&scan->arena, TW_MAX_VARIED, sizeof *doors);
     if (!doors)
         return tw_fail_memory(error);
     *request = (tw_bake_request){

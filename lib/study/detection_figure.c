@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A window of 10 ms or more has bins 50 to 100 Hz apart, and so at most MOST_BINS are shown. */
+/* A window of 10 ms or more has bins 50 to 100 Hz apart, and so at most MAX_BINS are shown. */
 #define SHORTEST_WINDOW_S 0.01
 #define HIGHEST_HZ 8000.0
 #define SHOWN_RANGE_DB 50.0
@@ -16,13 +16,13 @@
 #define MARK_HEIGHT 1.15
 #define PANEL_HEIGHT 1.3
 
-enum { EARS = 2, SIDES = TW_FROM_RIGHT + 1, MOST_COLUMNS = 600, MOST_BINS = 161 };
+enum { EARS = 2, SIDES = TW_FROM_RIGHT + 1, MAX_COLUMNS = 600, MAX_BINS = 161 };
 
 /* All zeros is a column of silence. */
 typedef struct column {
     float low[EARS], high[EARS];
-    float power[EARS][MOST_BINS]; /* 1 for a sine at full scale */
-    double marked_s[SIDES];       /* the latest event from each side, or 0 */
+    float power[EARS][MAX_BINS]; /* 1 for a sine at full scale */
+    double marked_s[SIDES];      /* the latest event from each side, or 0 */
 } column;
 
 struct tw_overview {
@@ -31,7 +31,7 @@ struct tw_overview {
     tw_fft *fft;
     float *recent; /* a ring of one window's frames */
     double *window;
-    column columns[MOST_COLUMNS];
+    column columns[MAX_COLUMNS];
 };
 
 tw_status tw_overview_create(int rate_hz, tw_overview **overview, tw_error *error)
@@ -73,7 +73,7 @@ static column merged(const column *first, const column *second)
     for (int ear = 0; ear < EARS; ear++) {
         both.low[ear] = fminf(both.low[ear], second->low[ear]);
         both.high[ear] = fmaxf(both.high[ear], second->high[ear]);
-        for (size_t bin = 0; bin < MOST_BINS; bin++)
+        for (size_t bin = 0; bin < MAX_BINS; bin++)
             both.power[ear][bin] = fmaxf(both.power[ear][bin], second->power[ear][bin]);
     }
     for (int side = 0; side < SIDES; side++)
@@ -83,10 +83,10 @@ static column merged(const column *first, const column *second)
 
 static column *column_at(tw_overview *view, size_t frame)
 {
-    while (frame / view->frames_per_column >= MOST_COLUMNS) {
-        for (size_t i = 0; i < MOST_COLUMNS / 2; i++)
+    while (frame / view->frames_per_column >= MAX_COLUMNS) {
+        for (size_t i = 0; i < MAX_COLUMNS / 2; i++)
             view->columns[i] = merged(&view->columns[2 * i], &view->columns[2 * i + 1]);
-        memset(view->columns + MOST_COLUMNS / 2, 0, sizeof view->columns / 2);
+        memset(view->columns + MAX_COLUMNS / 2, 0, sizeof view->columns / 2);
         view->frames_per_column *= 2;
     }
     return &view->columns[frame / view->frames_per_column];
@@ -163,7 +163,7 @@ static void draw_marks(const tw_overview *view, double y, tw_figure *figure)
                                         [TW_FROM_RIGHT] = "from the right"};
     for (int side = 0; side < SIDES; side++) {
         tw_figure_series(figure, TW_SERIES_POINTS, colours[side], names[side]);
-        for (const column *at = view->columns; at < view->columns + MOST_COLUMNS; at++)
+        for (const column *at = view->columns; at < view->columns + MAX_COLUMNS; at++)
             if (at->marked_s[side] > 0)
                 tw_figure_point(figure, at->marked_s[side], y);
     }
@@ -192,7 +192,7 @@ static void draw_waveform(const tw_overview *view, const scales *scale, int ear,
 static void draw_spectrogram(const tw_overview *view, const scales *scale, int ear,
                              tw_figure *figure)
 {
-    float *levels_db = calloc(MOST_COLUMNS * view->bins, sizeof *levels_db);
+    float *levels_db = calloc(MAX_COLUMNS * view->bins, sizeof *levels_db);
     if (!levels_db) {
         figure->out_of_memory = true;
         return;

@@ -11,7 +11,7 @@
 
 #define LOWEST_HZ 0.01
 #define HIGHEST_HZ 1e6
-enum { MOST_CASES = 1000000, STEPS_AN_OCTAVE = 12, WALK_STEPS = 40 };
+enum { MAX_CASES = 1000000, STEPS_AN_OCTAVE = 12, WALK_STEPS = 40 };
 
 const char *const *tw_geometry_keys(tw_obstacle obstacle)
 {
@@ -103,8 +103,8 @@ static tw_status add_case(tw_edge_cases *cases, tw_edge_case one, tw_error *erro
     if (!(one.hz >= LOWEST_HZ && one.hz <= HIGHEST_HZ))
         return tw_fail(error, "the frequency should be from %g Hz to %g MHz, not %g", LOWEST_HZ,
                        HIGHEST_HZ / 1e6, one.hz);
-    if (cases->list.count == MOST_CASES)
-        return tw_fail(error, "there are more than the limit of %d cases", MOST_CASES);
+    if (cases->list.count == MAX_CASES)
+        return tw_fail(error, "there are more than the limit of %d cases", MAX_CASES);
 
     const tw_edge_case *last = cases->list.count ? &cases->list.items[cases->list.count - 1] : NULL;
     bool has_moved = false;

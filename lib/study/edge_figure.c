@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A curve of fewer points is drawn with them on it. */
-enum { FEWEST_FOR_LINE = 24 };
+enum { MIN_FOR_LINE = 24 };
 
 static const tw_colour colours[TW_DIFFRACTIONS] = {
     [TW_KA] = TW_VERMILION, [TW_UTD] = TW_SKY, [TW_BTM] = TW_BLACK, [TW_STEAM] = TW_GREEN};
@@ -19,7 +19,7 @@ static void add_curves(const tw_edge_comparison *comparison, double group_hz, tw
     for (size_t i = 0; i < TW_COUNT(order); i++) {
         tw_diffraction_id model = order[i];
         tw_series_style style = model == TW_UTD ? TW_SERIES_DASHED : TW_SERIES_LINE;
-        if (isnan(group_hz) ? cases->list.count < FEWEST_FOR_LINE : cases->swept < 0)
+        if (isnan(group_hz) ? cases->list.count < MIN_FOR_LINE : cases->swept < 0)
             style = isnan(group_hz) ? TW_SERIES_LINE_POINTS : TW_SERIES_POINTS;
         tw_figure_series(figure, style, colours[model], tw_diffractions[model]->title);
         for (size_t j = 0; j < cases->list.count; j++) {

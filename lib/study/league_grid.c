@@ -4,7 +4,7 @@
 #include "propagation/walls.h"
 #include "study/scan.h"
 
-enum { MOST_USUAL_POINTS = 1500 };
+enum { MAX_USUAL_POINTS = 1500 };
 
 /* Round a scene without rooms, so that the grid reaches into the shadows of what it holds. */
 #define MARGIN_M 1.0
@@ -57,7 +57,7 @@ static void fit_axes(tw_league_grid *grid)
         double size = round_sizes[i % TW_COUNT(round_sizes)] * pow(10, (double)decade);
         grid->axes[0] = cell_centres(ground.min.x, ground.max.x, size);
         grid->axes[1] = cell_centres(ground.min.y, ground.max.y, size);
-        if ((double)grid->axes[0].count * (double)grid->axes[1].count <= MOST_USUAL_POINTS)
+        if ((double)grid->axes[0].count * (double)grid->axes[1].count <= MAX_USUAL_POINTS)
             return;
     }
 }

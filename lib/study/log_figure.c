@@ -9,7 +9,7 @@
 
 #define HALF_TURN_DEG 180.0
 
-enum { MOST_SOURCES = 5 };
+enum { MAX_SOURCES = 5 };
 
 typedef struct source_curves {
     char *name;
@@ -23,7 +23,7 @@ typedef struct log_watcher {
     struct {
         int time, source, band, loss, azimuth;
     } columns;
-    source_curves sources[MOST_SOURCES];
+    source_curves sources[MAX_SOURCES];
     size_t source_count;
     bool has_more_sources;
 } log_watcher;
@@ -45,7 +45,7 @@ static source_curves *curves_of(log_watcher *self, const char *name)
     for (size_t i = 0; i < self->source_count; i++)
         if (strcmp(self->sources[i].name, name) == 0)
             return &self->sources[i];
-    if (self->source_count == MOST_SOURCES) {
+    if (self->source_count == MAX_SOURCES) {
         self->has_more_sources = true;
         return NULL;
     }

@@ -14,7 +14,7 @@
 
 /* The mean is summed in steps of this or less, which is well under a block. */
 #define LONGEST_STEP_S 0.002
-enum { FEWEST_STEPS = 128 };
+enum { MIN_STEPS = 128 };
 
 /* ---- Reading ---- */
 
@@ -238,7 +238,7 @@ bool tw_loss_log_mean(const tw_loss_log *log, double centre_s, double window_s, 
         return false;
 
     *mean = tw_spectrum_flat(log->bands, 0);
-    int steps = (int)fmax(window_s / LONGEST_STEP_S, FEWEST_STEPS);
+    int steps = (int)fmax(window_s / LONGEST_STEP_S, MIN_STEPS);
     double weights = 0;
     for (int step = 0; step < steps; step++) {
         double share = (step + 0.5) / steps, weight = tw_window_taper(share);

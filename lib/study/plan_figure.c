@@ -8,7 +8,7 @@
 #include "study/survey.h"
 
 /* With more ends than this their names would hide the plan. */
-enum { MOST_LABELS = 40 };
+enum { MAX_LABELS = 40 };
 
 /* Above a room's floor, where beds and tables show. */
 #define KNEE_M 0.45
@@ -244,7 +244,7 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
     plan.recorder = (tw_recorder){&plan, .route = add_bends, .phantom = add_phantom_bend};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 
-    bool labelled = selection->source_count + selection->listener_count <= MOST_LABELS;
+    bool labelled = selection->source_count + selection->listener_count <= MAX_LABELS;
     tw_figure_series(figure, TW_SERIES_POINTS, TW_VERMILION, "source");
     for (size_t i = 0; i < selection->source_count; i++)
         add_end(figure, &selection->sources[i].position, time_s,

@@ -8,18 +8,18 @@
 #include "material/material.h"
 
 #define TW_EVENT_SPACING_S 2.0
-enum { TW_MOST_CHOICES = 32 };
+enum { TW_MAX_CHOICES = 32 };
 
 /* Each signal is played at each azimuth and SNR, `repeats` times, in a shuffled order. */
 typedef struct tw_protocol {
     int rate_hz;
     const tw_hrtf *hrtf;
     double calibrate_s, quiet_s;
-    const char *ambience;                 /* "pink", "white", or a file */
-    double turn_deg_s;                    /* the fastest that the head swings, or 0 */
-    const tw_material *wall;              /* that the events pass through, or NULL */
-    const char *signals[TW_MOST_CHOICES]; /* kinds or files */
-    double azimuths_deg[TW_MOST_CHOICES], snrs_db[TW_MOST_CHOICES];
+    const char *ambience;                /* "pink", "white", or a file */
+    double turn_deg_s;                   /* the fastest that the head swings, or 0 */
+    const tw_material *wall;             /* that the events pass through, or NULL */
+    const char *signals[TW_MAX_CHOICES]; /* kinds or files */
+    double azimuths_deg[TW_MAX_CHOICES], snrs_db[TW_MAX_CHOICES];
     size_t signal_count, azimuth_count, snr_count, repeats;
 } tw_protocol;
 

@@ -8,7 +8,7 @@
 #include "io/words.h"
 #include "propagation/query.h"
 
-enum { TW_MOST_VARIED = 16, TW_MAX_SCAN_CASES = 1000000000 };
+enum { TW_MAX_VARIED = 16, TW_MAX_SCAN_CASES = 1000000000 };
 
 typedef struct tw_scan_request {
     tw_scene_request scene;
@@ -35,7 +35,7 @@ typedef struct tw_scan {
     tw_scan_request request;
     tw_selection base; /* of the scene with nothing varied */
     tw_run *run;
-    tw_varied varied[TW_MOST_VARIED];
+    tw_varied varied[TW_MAX_VARIED];
     tw_steps grid[3]; /* an axis with a count of 0 stays where the listener is */
     double grid_scales[3];
     const tw_vec3 (*pairs)[2];
@@ -79,7 +79,7 @@ void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *res
 /* For each varied key, a sum over cases that comes to 0 over a whole scan just when the key changes
  * nothing. Any stretches' sums add, so it survives shards and resuming in a few bytes. */
 typedef struct tw_scan_effects {
-    uint64_t sums[TW_MOST_VARIED];
+    uint64_t sums[TW_MAX_VARIED];
 } tw_scan_effects;
 
 void tw_scan_effects_note(const tw_scan *scan, uint64_t index, const tw_scan_result *result,

@@ -135,7 +135,7 @@ void tw_scan_effects_note(const tw_scan *scan, uint64_t index, const tw_scan_res
 
 void tw_scan_effects_add(tw_scan_effects *sum, const tw_scan_effects *part)
 {
-    for (size_t i = 0; i < TW_MOST_VARIED; i++)
+    for (size_t i = 0; i < TW_MAX_VARIED; i++)
         sum->sums[i] += part->sums[i];
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_PANELS = 12, MOST_CELLS_A_SIDE = 200, MOST_POINTS = 400 };
+enum { MAX_PANELS = 12, MAX_CELLS_A_SIDE = 200, MAX_POINTS = 400 };
 #define DARKEST_DB 60.0
 
 /* One way in which the cases run. */
@@ -101,7 +101,7 @@ static tw_status add_map(drawing *work, const axis *along, tw_error *error)
     tw_range *edges[] = {&work->map.x, &work->map.y};
     for (size_t i = 0; i < 2; i++) {
         const tw_steps *steps = &work->scan->grid[i];
-        work->skips[i] = (steps->count - 1) / MOST_CELLS_A_SIDE + 1;
+        work->skips[i] = (steps->count - 1) / MAX_CELLS_A_SIDE + 1;
         *sizes[i] = (steps->count - 1) / work->skips[i] + 1;
         double last = tw_step(steps, (*sizes[i] - 1) * work->skips[i]),
                half = fabs(steps->step) * (double)work->skips[i] / 2;
@@ -130,7 +130,7 @@ static tw_status add_map(drawing *work, const axis *along, tw_error *error)
 static tw_status add_curves(drawing *work, const axis *along, tw_error *error)
 {
     const tw_scan *scan = work->scan;
-    uint64_t skip = (along->count - 1) / MOST_POINTS + 1, count = (along->count - 1) / skip + 1;
+    uint64_t skip = (along->count - 1) / MAX_POINTS + 1, count = (along->count - 1) / skip + 1;
     tw_scan_result *results = tw_arena_alloc(&work->arena, count, sizeof *results);
     if (!results)
         return tw_fail_memory(error);
@@ -189,11 +189,11 @@ static tw_status draw(drawing *work, tw_error *error)
     axis along = axis_of(scan);
     along.count *= is_map ? scan->grid[1].count : 1;
     uint64_t panels = scan->cases / along.count;
-    if (panels > MOST_PANELS)
-        tw_warn(scan->run, "the plot shows the first %d of %llu panels", MOST_PANELS,
+    if (panels > MAX_PANELS)
+        tw_warn(scan->run, "the plot shows the first %d of %llu panels", MAX_PANELS,
                 (unsigned long long)panels);
     TW_TRY(tw_workspace_create(&work->workspace, error));
-    for (uint64_t panel = 0; panel < panels && panel < MOST_PANELS; panel++) {
+    for (uint64_t panel = 0; panel < panels && panel < MAX_PANELS; panel++) {
         work->first = panel % along.stride + panel / along.stride * along.stride * along.count;
         TW_TRY(is_map ? add_map(work, &along, error) : add_curves(work, &along, error));
     }

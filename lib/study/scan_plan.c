@@ -143,7 +143,7 @@ static tw_status load_variant(const tw_scan *scan, uint64_t variant, tw_arena *a
 {
     tw_scene_request request = scan->request.scene;
     const char **overrides =
-        tw_arena_alloc(arena, request.override_count + TW_MOST_VARIED, sizeof *overrides);
+        tw_arena_alloc(arena, request.override_count + TW_MAX_VARIED, sizeof *overrides);
     if (!overrides)
         return tw_fail_memory(error);
     memcpy(overrides, request.overrides, request.override_count * sizeof *overrides);
@@ -221,8 +221,8 @@ static tw_column varied_column(const tw_varied *varied)
 
 static tw_status name_columns(tw_scan *scan, tw_error *error)
 {
-    enum { MOST_COLUMNS = 16 + TW_MOST_VARIED + TW_MAX_BANDS };
-    tw_column *columns = tw_arena_alloc(&scan->arena, MOST_COLUMNS, sizeof *columns),
+    enum { MAX_COLUMNS = 16 + TW_MAX_VARIED + TW_MAX_BANDS };
+    tw_column *columns = tw_arena_alloc(&scan->arena, MAX_COLUMNS, sizeof *columns),
               *next = columns;
     if (!columns)
         return tw_fail_memory(error);
@@ -287,8 +287,8 @@ tw_status tw_scan_plan(tw_scan *scan, tw_error *error)
         tw_cases_free(&file);
         TW_TRY(status);
     }
-    if (request->varied.count > TW_MOST_VARIED)
-        return tw_fail(error, "more than the limit of %d keys are varied", TW_MOST_VARIED);
+    if (request->varied.count > TW_MAX_VARIED)
+        return tw_fail(error, "more than the limit of %d keys are varied", TW_MAX_VARIED);
     for (size_t i = 0; i < request->varied.count; i++)
         TW_TRY(read_varied(scan, request->varied.items[i], &scan->varied[i], error));
     TW_TRY(count_cases(scan, error));

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_STEPS = 10000 };
+enum { MAX_STEPS = 10000 };
 
 static const tw_column space_columns[] = {
     TW_TEXT_COLUMN("listener", TW_KEY),     TW_TIME_COLUMN(TW_AS_NEEDED),
@@ -52,11 +52,11 @@ static tw_status plan_walk(const tw_spaces *spaces, const tw_listener *listener,
     for (size_t i = 0; i < scene->doorways.count; i++)
         end_s = fmax(end_s, last_key_s(&scene->doorways.items[i].angle_deg));
     double further = ceil((end_s - steps->first) / steps->step - 1e-9);
-    if (further > MOST_STEPS)
+    if (further > MAX_STEPS)
         return tw_fail(error,
                        "the walk of '%s' lasts until %g s, which is more than %d steps of %g s; "
                        "give a longer --step",
-                       listener->name, end_s, MOST_STEPS, steps->step);
+                       listener->name, end_s, MAX_STEPS, steps->step);
     steps->count += (uint64_t)further;
     return TW_OK;
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MOST_LISTENERS = 4, DRAWN_RAYS = 64, MOST_CURVES = 6 };
+enum { MAX_LISTENERS = 4, DRAWN_RAYS = 64, MAX_CURVES = 6 };
 
 /* The stops of one listener. */
 typedef struct walk {
@@ -113,7 +113,7 @@ static void add_decay_in_time(walk way, tw_bands bands, tw_figure *figure)
 {
     tw_figure_panel(figure, &(tw_axes){way.stops->listener->name, .x_label = "Time (s)",
                                        .y_label = "Decay time (s)"});
-    int stride = (bands.count + MOST_CURVES - 1) / MOST_CURVES;
+    int stride = (bands.count + MAX_CURVES - 1) / MAX_CURVES;
     for (int band = stride / 2; band < bands.count; band += stride) {
         char name[32];
         snprintf(name, sizeof name, "%g Hz", tw_band_nominal_hz(bands, band));
@@ -129,7 +129,7 @@ static void add_decay_in_time(walk way, tw_bands bands, tw_figure *figure)
 tw_status tw_spaces_figure(const tw_spaces *spaces, tw_run *run, tw_figure *figure, tw_error *error)
 {
     const tw_stop *next = spaces->stops.items, *end = next + spaces->stops.count;
-    for (int drawn = 0; next < end && drawn < MOST_LISTENERS; drawn++) {
+    for (int drawn = 0; next < end && drawn < MAX_LISTENERS; drawn++) {
         walk way = {next, 0};
         for (; next < end && next->listener == way.stops->listener; next++)
             way.count++;
@@ -144,6 +144,6 @@ tw_status tw_spaces_figure(const tw_spaces *spaces, tw_run *run, tw_figure *figu
     }
     if (next < end)
         tw_warn(run, "the plot shows the first %d listeners; --listener picks another",
-                MOST_LISTENERS);
+                MAX_LISTENERS);
     return TW_OK;
 }

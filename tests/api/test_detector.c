@@ -9,12 +9,12 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum { RATE_HZ = 16000, BLOCK = 160, BUFFER = 8000, MOST_EVENTS = 8 };
+enum { RATE_HZ = 16000, BLOCK = 160, BUFFER = 8000, MAX_EVENTS = 8 };
 
 typedef struct listening {
     tw_live_detector *detector;
     sound ears;
-    tw_live_event events[MOST_EVENTS];
+    tw_live_event events[MAX_EVENTS];
     size_t count;
     atomic_size_t pushed, polled; /* frames */
 } listening;
@@ -38,7 +38,7 @@ static void push(listening *session, size_t frames)
 static void poll_all(listening *session)
 {
     for (const tw_live_event *event; (event = tw_live_detector_poll(session->detector));)
-        session->events[session->count++ % MOST_EVENTS] = *event;
+        session->events[session->count++ % MAX_EVENTS] = *event;
 }
 
 static void play_until(listening *session, double time_s)

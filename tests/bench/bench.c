@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_CONTENDERS = 8 };
+enum { MAX_CONTENDERS = 8 };
 
 typedef struct benchmark {
     const char *name;
@@ -137,9 +137,9 @@ static void print_contender(const race *heading, const contender *peer, double i
 
 void run_race(race heading, const contender *contenders, size_t count)
 {
-    if (count == 0 || count > MOST_CONTENDERS)
+    if (count == 0 || count > MAX_CONTENDERS)
         abort();
-    double least_s[MOST_CONTENDERS];
+    double least_s[MAX_CONTENDERS];
     for (size_t i = 0; i < count; i++)
         least_s[i] = NAN;
     for (int round = 0; round < heading.rounds; round++)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CASES = 200, RATE_HZ = 48000, MOST_FRAMES = 4096, PASSES = 10 };
+enum { CASES = 200, RATE_HZ = 48000, MAX_FRAMES = 4096, PASSES = 10 };
 
 /* RoomAcoustiCpp's, which is fixed. */
 #define SPEED_M_S 343.5
@@ -104,8 +104,8 @@ static void respond(const tw_wedge *wedge, double *samples)
 {
     tw_paths paths;
     tw_paths_of_wedge(wedge, &paths);
-    memset(samples, 0, MOST_FRAMES * sizeof *samples);
-    tw_btm_impulse(&paths, RATE_HZ / SPEED_M_S, samples, MOST_FRAMES);
+    memset(samples, 0, MAX_FRAMES * sizeof *samples);
+    tw_btm_impulse(&paths, RATE_HZ / SPEED_M_S, samples, MAX_FRAMES);
 }
 
 static double time_impulse(void *samples)
@@ -119,7 +119,7 @@ static double time_impulse(void *samples)
 /* The peer sorts arrivals into whole samples, which is good only at low frequencies. */
 BENCH(btm_impulse_response)
 {
-    static double samples[MOST_FRAMES];
+    static double samples[MAX_FRAMES];
     write_cases(1000);
     const char *driver[] = {build_path("roomacousticpp-btm"), NULL};
     contender contenders[] = {
@@ -130,7 +130,7 @@ BENCH(btm_impulse_response)
     for (edge_case *one = cases; one < cases + CASES; one++) {
         respond(&one->wedge, samples);
         double complex turn = cexp(-2 * I * TW_PI * one->hz / RATE_HZ);
-        for (size_t i = MOST_FRAMES; i-- > 0;)
+        for (size_t i = MAX_FRAMES; i-- > 0;)
             one->pressure = one->pressure * turn + samples[i];
     }
     check_answers(0.1);

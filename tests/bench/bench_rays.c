@@ -23,7 +23,7 @@
 
 /* Steam Audio shares one listener among all the sources of a run, so each listener has several. */
 enum { LISTENERS = 128, SOURCES = 32, QUERIES = LISTENERS * SOURCES };
-enum { RAYS = 13, MOST_BARE_CASTS = 40 };
+enum { RAYS = 13, MAX_BARE_CASTS = 40 };
 
 typedef struct level {
     room_grid grid;
@@ -238,7 +238,7 @@ static void enter_steam(const level *in, contender *entry)
 
 static double time_many_bare(void *user)
 {
-    return MOST_BARE_CASTS * time_bare(user);
+    return MAX_BARE_CASTS * time_bare(user);
 }
 
 static void race_queries(int triangles, bool as_mesh)

@@ -5,20 +5,20 @@
 #include "detect/detector.h"
 #include "dsp/resample.h"
 
-enum { RATE_HZ = 48000, MOST_EVENTS = 256, TRIES = 40 };
+enum { RATE_HZ = 48000, MAX_EVENTS = 256, TRIES = 40 };
 #define CALIBRATION_S 3.0
 #define AMBIENCE_RMS 0.003
 
 typedef struct heard {
     size_t count;
-    tw_event events[MOST_EVENTS];
+    tw_event events[MAX_EVENTS];
     const char *fault;
 } heard;
 
 static void keep(void *user, const tw_event *event)
 {
     heard *all = user;
-    ck_assert_uint_lt(all->count, MOST_EVENTS);
+    ck_assert_uint_lt(all->count, MAX_EVENTS);
     all->events[all->count++] = *event;
 }
 

@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-enum { RATE_HZ = 48000, TAPS = 128, MIDDLE = 40, WIDEST_LAG = 20, MOST_DIRECTIONS = 13 };
+enum { RATE_HZ = 48000, TAPS = 128, MIDDLE = 40, WIDEST_LAG = 20, MAX_DIRECTIONS = 13 };
 
 /* A head whose ears hear one impulse each, every 30 degrees round the horizon from -90. */
 typedef struct toy {
     tw_sofa sofa;
-    tw_vec3 positions[MOST_DIRECTIONS];
-    float responses[MOST_DIRECTIONS][TW_EARS][TAPS];
-    double delays[MOST_DIRECTIONS][TW_EARS];
+    tw_vec3 positions[MAX_DIRECTIONS];
+    float responses[MAX_DIRECTIONS][TW_EARS][TAPS];
+    double delays[MAX_DIRECTIONS][TW_EARS];
 } toy;
 
 enum { FRONT_ONLY = 7, ALL_ROUND = 12 };

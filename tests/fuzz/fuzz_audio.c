@@ -3,7 +3,7 @@
 
 #include "io/audio.h"
 
-enum { BLOCK_SAMPLES = 4096, MOST_BLOCKS = 8 };
+enum { BLOCK_SAMPLES = 4096, MAX_BLOCKS = 8 };
 
 static bool read_block(fuzz_case *input, tw_stream *stream, float *samples)
 {
@@ -26,7 +26,7 @@ void fuzz_one(fuzz_case *input)
     FUZZ_EXPECT(stream->channels > 0 && stream->channels <= BLOCK_SAMPLES);
     FUZZ_EXPECT(stream->frames > 0 || stream->frames == TW_UNKNOWN_LENGTH);
     float *samples = tw_arena_alloc(&input->arena, BLOCK_SAMPLES, sizeof *samples);
-    for (int i = 0; i < MOST_BLOCKS && read_block(input, stream, samples); i++)
+    for (int i = 0; i < MAX_BLOCKS && read_block(input, stream, samples); i++)
         continue;
     if (fuzz_accepted(input, tw_stream_seek(stream, 3, input->error)))
         read_block(input, stream, samples);

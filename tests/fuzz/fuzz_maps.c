@@ -29,7 +29,7 @@ static const char painted_scene[] =
     SCENE_TO_SOUNDMAP "{image: map, box: {min: [0, 0, 0], max: [8, 5, 3]}}";
 
 /* A painted map may be far larger, but then a case takes seconds. */
-enum { MOST_PIXELS = 1 << 16 };
+enum { MAX_PIXELS = 1 << 16 };
 
 static uint32_t big_word(const char *bytes)
 {
@@ -61,7 +61,7 @@ static bool read_image(fuzz_case *input, char *bytes, size_t length)
         memcpy(bytes + at - WORD, &crc, WORD);
     }
     uint64_t pixels = (uint64_t)big_word(bytes + WIDTH_AT) * big_word(bytes + HEIGHT_AT);
-    if (pixels > MOST_PIXELS && pixels <= TW_MAX_PIXELS)
+    if (pixels > MAX_PIXELS && pixels <= TW_MAX_PIXELS)
         return false;
     tw_grey_image image;
     const char *path = fuzz_save_bytes("map", bytes, length);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { BOXES = 150, BUNDLES = 60, MOST_RAYS = 37 };
+enum { BOXES = 150, BUNDLES = 60, MAX_RAYS = 37 };
 
 /* On a grid, rays run along faces and through edges and corners. */
 static tw_vec3 random_point(tw_random *random, double low, double high, bool on_grid)
@@ -88,15 +88,15 @@ TEST_LOOP(every_kernel_and_both_walks_find_the_same_hits, seed, 4)
     for (int bundle = 0; bundle < BUNDLES; bundle++) {
         tw_vec3 origin = random_point(&random, 0, 9, on_grid);
         tw_vec3 aim = random_point(&random, -4, 4, on_grid);
-        tw_ray rays[MOST_RAYS] = {0};
-        for (int i = 0; i < MOST_RAYS; i++) {
+        tw_ray rays[MAX_RAYS] = {0};
+        for (int i = 0; i < MAX_RAYS; i++) {
             tw_vec3 along = tw_along(aim, random_point(&random, -1, 1, on_grid), bundle % 3);
             if (i != 2)
                 rays[i] = (tw_ray){tw_unit(along), tw_length(along), 0, NULL};
         }
         tw_fan fan = {
-            &tw_ray_kernels_plain,         geometry, NULL, origin, bundle % 2 * 2 - 1, rays,
-            1 + (size_t)bundle % MOST_RAYS};
+            &tw_ray_kernels_plain,        geometry, NULL, origin, bundle % 2 * 2 - 1, rays,
+            1 + (size_t)bundle % MAX_RAYS};
         compare_kernels(fan, &ray_by_ray);
         hits += compare_kernels(fan, tw_best_ray_kernels());
     }
