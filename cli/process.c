@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/litter.h"
+#include "io/mesh.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -43,14 +44,37 @@ static void end_by_signal(int number)
     raise(number);
 }
 
+/* A crash within assimp is the fault of its file. Any other is ours, and stays a crash. */
+static void end_by_crash(int number)
+{
+    const char *mesh = tw_mesh_being_read();
+    tw_litter_sweep();
+    if (mesh) {
+        say(mesh);
+        say(": it is corrupt, and assimp crashed on it: export it again\n");
+        _exit(TW_BAD_INPUT);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Leaves a signal that the parent ignores, or that a sanitizer handles. */
+static void catch_signal(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler}, inherited;
+    sigfillset(&action.sa_mask);
+    if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
+        sigaction(number, &action, NULL);
+}
+
 static void catch_signals(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    struct sigaction action = {.sa_handler = end_by_signal}, inherited;
-    sigfillset(&action.sa_mask);
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE},
+                     crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE};
     for (size_t i = 0; i < TW_COUNT(endings); i++)
-        if (sigaction(endings[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-            sigaction(endings[i], &action, NULL);
+        catch_signal(endings[i], end_by_signal);
+    for (size_t i = 0; i < TW_COUNT(crashes); i++)
+        catch_signal(crashes[i], end_by_crash);
     /* A size limit on files should be an error like a full disk, not a silent death. */
     signal(SIGXFSZ, SIG_IGN);
 }

@@ -16,6 +16,8 @@ FUZZ_PARTS = $(call objects,tests/fuzz/fuzz_%.c $(addprefix tests/fuzz/,bundled.
                $(filter-out cli/main.c,$(CLI_SOURCES))) $(BUILD)/libthruwall.a
 FUZZ_LINK  = $(CC) $(CFLAGS) $(FENCED:%=-Wl,--wrap=%) $(LDFLAGS) $^ $(LIBS) -o $@
 
+$(BUILD)/fuzz-mesh $(BUILD)/replay-mesh: FENCED += aiImportFileExWithProperties
+
 .PHONY: fuzz fuzz-seeds fuzz-targets
 .SECONDARY: $(call objects,$(FUZZ_SOURCES)) $(FUZZ:%=$(BUILD)/replay-%)
 

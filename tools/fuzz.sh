@@ -1,7 +1,7 @@
 #!/bin/sh
 # fuzz.sh BUILD TARGET SECONDS: runs one fuzz target, and keeps what it learns in BUILD/corpus.
 set -eu
-build=$1 target=$2 seconds=$3
+build=$(realpath "$1") target=$2 seconds=$3
 
 mkdir -p "$build/corpus/$target" "$build/scratch"
 echo "FUZZ $target for $seconds s"

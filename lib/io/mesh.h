@@ -33,4 +33,8 @@ tw_status tw_mesh_read(const char *path, tw_up_axis up, double scale, tw_run *ru
 
 void tw_mesh_free(tw_mesh *mesh);
 
+/* The file that assimp is reading on this thread, or NULL. Some corrupt files crash it, and a
+ * signal handler may ask which did. */
+const char *tw_mesh_being_read(void);
+
 #endif

@@ -26,6 +26,13 @@ typedef struct opened {
     size_t size;
 } opened;
 
+static _Thread_local const char *volatile being_read;
+
+const char *tw_mesh_being_read(void)
+{
+    return being_read;
+}
+
 static size_t read_bytes(struct aiFile *file, char *into, size_t size, size_t count)
 {
     return fread(into, size, count, ((opened *)file)->stream);
@@ -112,7 +119,9 @@ tw_status tw_mesh_import(const char *path, tw_run *run, const struct aiScene **s
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t one_import = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&one_import);
+    being_read = path;
     tw_status status = import(path, &o, scene, error);
+    being_read = NULL;
     pthread_mutex_unlock(&one_import);
     return status;
 }

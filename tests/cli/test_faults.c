@@ -113,6 +113,15 @@ TEST(a_nan_is_named_by_every_command_that_reads_audio)
     ck_assert_str_eq(files_left(), "");
 }
 
+/* A face with no corners fails an assertion in Debian's assimp. */
+TEST(a_mesh_that_crashes_assimp_is_named)
+{
+    write_file("a.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\n"
+                        "property float y\nproperty float z\nelement face 1\n"
+                        "property list uchar int vertex_indices\nend_header\n0 0 0\n0\n");
+    assert_exit(run_shell("tw trace shed --set 'solids=[{name: m, mesh: a.ply}]'"), 2, "a.ply: ");
+}
+
 /* Starts a command, with its messages in `said`. */
 static pid_t start(const char *command)
 {

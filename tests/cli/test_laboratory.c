@@ -63,3 +63,14 @@ TEST(a_scene_without_rooms_says_why_their_tables_are_empty)
     ck_assert_str_eq(thruwall("trace hall").err, "");
     ck_assert_str_eq(thruwall("trace suite --table rooms").err, "");
 }
+
+TEST(an_octave_decays_at_the_mean_rate_of_its_thirds)
+{
+    const char *rooms = "trace suite --table rooms --format csv";
+    csv thirds = csv_of(thruwall_ok("%s --bands third --range 200:315", rooms)),
+        octave = csv_of(thruwall_ok("%s --bands octave --range 250:250", rooms));
+    double rate = 0;
+    for (size_t row = 0; row < 3; row++)
+        rate += 1 / csv_number(thirds, row, "t60_s") / 3;
+    assert_near(csv_number(octave, 0, "t60_s"), 1 / rate, 1e-4);
+}

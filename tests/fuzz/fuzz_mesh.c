@@ -3,7 +3,12 @@
 
 #include "io/mesh.h"
 
+#include <assimp/cimport.h>
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* assimp leaks what it has half built when it refuses a file. Nothing of ours is C++. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -11,6 +16,36 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
 const char *__lsan_default_suppressions(void)
 {
     return "leak:operator new";
+}
+
+static void give_up(int number)
+{
+    (void)number;
+    _exit(1);
+}
+
+/* assimp crashes or hangs on some corrupt files, which would end the run before our own code was
+ * tried. So a child reads each file first, and one that it does not survive counts as refused. */
+__typeof__(aiImportFileExWithProperties) __real_aiImportFileExWithProperties,
+    __wrap_aiImportFileExWithProperties;
+const struct aiScene *__wrap_aiImportFileExWithProperties(const char *path, unsigned steps,
+                                                          struct aiFileIO *io,
+                                                          const struct aiPropertyStore *options)
+{
+    enum { LONGEST_S = 2 };
+    pid_t child = fork();
+    if (child == 0) {
+        static const int endings[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGALRM};
+        for (size_t i = 0; i < TW_COUNT(endings); i++)
+            signal(endings[i], give_up);
+        close(STDERR_FILENO);
+        alarm(LONGEST_S);
+        __real_aiImportFileExWithProperties(path, steps, io, options);
+        _exit(0);
+    }
+    int status = 0;
+    FUZZ_EXPECT(child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child);
+    return status == 0 ? __real_aiImportFileExWithProperties(path, steps, io, options) : NULL;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
