@@ -27,7 +27,8 @@ sanitize:
 
 # Older ThreadSanitizers cannot map their memory where the kernel randomises addresses widely.
 tsan:
-	@$(MAKE) $(BUILD)/tsan/run-tests BUILD=$(BUILD)/tsan CFLAGS="-O1 -g -fsanitize=thread" \
+	@$(MAKE) $(BUILD)/tsan/run-tests $(BUILD)/tsan/thruwall BUILD=$(BUILD)/tsan \
+	    CFLAGS="-O1 -g -fsanitize=thread" \
 	    TEST_SOURCES="$(wildcard tests/support/*.c) $(THREADED)"
 	TSAN_OPTIONS=halt_on_error=1 $(shell setarch -R true 2>/dev/null && echo setarch -R) \
 	    $(BUILD)/tsan/run-tests
