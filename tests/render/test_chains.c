@@ -30,8 +30,10 @@ static double play(tw_chains *chains, float level, int blocks, float *last)
         dry[i] = level;
     while (blocks-- > 0) {
         tw_chains_mix(chains, dry, &(tw_mix){wet, false});
-        for (int i = 0; i < FRAMES; *last = wet[i++])
+        for (int i = 0; i < FRAMES; i++) {
             step = fmax(step, fabsf(wet[i] - *last));
+            *last = wet[i];
+        }
     }
     return step;
 }
