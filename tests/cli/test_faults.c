@@ -56,6 +56,7 @@ static void assert_unchanged(int i)
 TEST_LOOP(a_full_disk_leaves_the_old_file, i, TW_COUNT(writers))
 {
     prepare_writer(i);
+    setenv("GCOV_PREFIX", "/dev/null", 1); /* or the limit would cut `make coverage`'s counts too */
     assert_exit(run_shell("ulimit -f 1; tw %s >/dev/null", writers[i].command), 3, "too large");
     assert_unchanged(i);
 }
