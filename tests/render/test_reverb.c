@@ -1,7 +1,10 @@
 #include "base/units.h"
+#include "render/reverb_plan.h"
 #include "support/response.h"
 #include "support/scenes.h"
 #include "support/tail.h"
+
+#include <stdlib.h>
 
 enum { RATE_HZ = 12000, OCTAVES = 6, SEEDS = 16 };
 
@@ -166,13 +169,44 @@ TEST(a_live_neighbour_gives_a_second_slope)
     assert_near(tail_t60_s(curve_db, response, -3, -18) / 0.38, 1, 0.1);
 }
 
-/* Through two partitions in a row, each of 10 m2 at 46 dB into A = 17. */
-TEST(a_route_crosses_a_room_between)
+/* The listener is behind two partitions, each of 10 m2 at 46 dB. */
+static void write_three_rooms(const char *alpha_between)
 {
-    write_rooms("[13, 3, 1.2]", "0.2", "0.2",
+    write_rooms("[13, 3, 1.2]", "0.2", alpha_between,
                 test_format("%s%s- {name: c, box: {min: [10.15, 0, 0], max: [15.2, 4, 2.5]}}",
                             shell("a", 10.2), ROOMS));
+}
+
+TEST(a_route_crosses_a_room_between)
+{
+    write_three_rooms("0.2");
     assert_level(reverb_of("impulse", 1.5, ""), WORKED_DB + 2 * (31.70 - 80), 0.3);
+}
+
+/* L2 = L1 - R + 10 log10(S / A2), where A2 is 34 m2 in the room between and 17 in the last. */
+TEST(each_stage_of_a_route_has_the_level_of_its_own_absorption)
+{
+    write_three_rooms("0.4");
+    tw_scene *scene;
+    assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
+    tw_query query = {.pose =
+                          tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0)};
+    assert_ok(tw_workspace_create(&query.workspace, &test_error));
+    tw_diffuse *diffuse;
+    assert_ok(tw_diffuse_create(&query, &diffuse, &test_error));
+    tw_reverb_plan plan = {0};
+    assert_ok(tw_plan_reverb(&plan, diffuse, 3, (const int[]){0, 2}, &test_error));
+
+    double between_db = WORKED_DB - 46 + 10 * log10(10.0 / 34);
+    const double expected_db[] = {WORKED_DB, between_db, between_db - 46 + 10 * log10(10.0 / 17)};
+    ck_assert_uint_eq(plan.stages.count, TW_COUNT(expected_db));
+    for (size_t i = 0; i < TW_COUNT(expected_db); i++)
+        assert_near(10 * log10(plan.stages.items[i].energy[TW_AT_500_HZ]), expected_db[i], 0.1);
+
+    free(plan.stages.items);
+    tw_diffuse_destroy(diffuse);
+    tw_workspace_destroy(query.workspace);
+    tw_scene_close(scene);
 }
 
 TEST(it_waits_for_the_direct_sound_and_takes_the_sources_gain)
