@@ -190,7 +190,7 @@ static tw_status sweep_frequency(const char *range, tw_edge_cases *cases, tw_edg
     bool by_ratio = tw_parse_numbers(range, ':', ends, 2) == 2 && ends[0] > 0 &&
                     ends[0] <= ends[1] && isfinite(ends[1]);
     if (by_ratio)
-        steps.count = (uint64_t)(log2(ends[1] / ends[0]) * STEPS_AN_OCTAVE + 1e-9) + 1;
+        steps.count = (uint64_t)((log2(ends[1]) - log2(ends[0])) * STEPS_AN_OCTAVE + 1e-9) + 1;
     else
         TW_TRY(tw_steps_parse(range, &steps, error));
     cases->in_bands = false;

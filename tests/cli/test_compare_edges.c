@@ -14,6 +14,7 @@ static const char *const mistakes[][2] = {
     {"wedge --sweep r_r=1:0:0.5", "at r_r = 0: the receiver is on the edge"},
     {"wedge --frequency 0", "--frequency needs a number"},
     {"wedge --sweep f_hz=0:100:50", "the frequency should be from"},
+    {"door --sweep f_hz=1e-160:1e155", "the frequency should be from"},
     {"wedge --source 1,2", "needs 3 numbers"},
     {"door --receiver 0.45,0,1", "in the plane of the edges"},
     {"door --receiver 0,-1,1", "on one side"},
