@@ -14,6 +14,7 @@
 
 static const char *home; /* NULL while the fence is down */
 static bool may_write;
+static const char *findings;
 
 void fence_raise(const char *folder)
 {
@@ -31,6 +32,17 @@ void fence_allow_writing(void)
     may_write = true;
 }
 
+void fence_allow_findings(const char *prefix)
+{
+    findings = prefix;
+}
+
+static bool is_finding(const char *path)
+{
+    return findings && strncmp(path, findings, strlen(findings)) == 0 &&
+           !strchr(path + strlen(findings), '/');
+}
+
 /* The folder holds no links, so a path's text tells where it leads. */
 static bool is_inside(const char *path)
 {
@@ -42,7 +54,7 @@ static bool is_inside(const char *path)
 
 static bool lets_through(const char *path, bool writes)
 {
-    if (!home || (is_inside(path) && (may_write || !writes)))
+    if (!home || (writes && is_finding(path)) || (is_inside(path) && (may_write || !writes)))
         return true;
     errno = ENOENT;
     return false;

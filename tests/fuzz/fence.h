@@ -11,4 +11,7 @@ void fence_lower(void);
 /* Until it is lowered, files in the folder may be written. For an output that a target names. */
 void fence_allow_writing(void);
 
+/* libFuzzer saves a failing input while the fence is up, under a path that starts with `prefix`. */
+void fence_allow_findings(const char *prefix);
+
 #endif

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define BETWEEN_PARTS "\n@@\n"
+#define FINDINGS_OPTION "-artifact_prefix="
 
 static char scratch_path[PATH_MAX];
 static DIR *scratch;
@@ -141,7 +142,9 @@ static void check_fence(const char *program)
 /* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer sets the signature */
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-    (void)argc;
+    for (int i = 1; i < *argc; i++)
+        if (strncmp((*argv)[i], FINDINGS_OPTION, strlen(FINDINGS_OPTION)) == 0)
+            fence_allow_findings((*argv)[i] + strlen(FINDINGS_OPTION));
     char pattern[PATH_MAX], program[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%s/thruwall-fuzz-XXXXXX",
              getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
