@@ -238,12 +238,9 @@ TEST(a_room_with_no_walls_and_one_full_of_matter_stay_finite)
 TEST(a_door_that_moves_allocates_nothing)
 {
     write_rooms(0.2, 0.2, "", OPENING ", door: {material: m20}}]");
-    tw_scene *scene;
+    tw_query query;
+    tw_scene *scene = open_query("scene.yaml", NULL, &query);
     tw_diffuse *diffuse;
-    assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
-    tw_query query = {.pose =
-                          tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0)};
-    assert_ok(tw_workspace_create(&query.workspace, &test_error));
     assert_ok(tw_diffuse_create(&query, &diffuse, &test_error));
 
     double energy[2][TW_THIRDS];
@@ -256,6 +253,5 @@ TEST(a_door_that_moves_allocates_nothing)
     assert_near(80 + 10 * log10(energy[0][15] / energy[1][15]), 70.0, 0.1);
 
     tw_diffuse_destroy(diffuse);
-    tw_workspace_destroy(query.workspace);
-    tw_scene_close(scene);
+    close_query(scene, &query);
 }

@@ -32,11 +32,7 @@ typedef struct rig {
 static rig *open_rig(const char *path, const char *override)
 {
     rig *made = test_alloc(1, sizeof *made);
-    assert_ok(tw_scene_load(&(tw_scene_request){path, &override, override != NULL, .folder = NULL},
-                            NULL, &made->scene, &test_error));
-    assert_ok(tw_workspace_create(&made->query.workspace, &test_error));
-    made->query.pose =
-        tw_scene_pose(made->scene, made->scene->sources.items, made->scene->listeners.items, 0);
+    made->scene = open_query(path, override, &made->query);
     return made;
 }
 
@@ -72,8 +68,7 @@ TEST(a_ray_through_a_doorway_crosses_the_same_however_often_it_is_asked)
         assert_near(ray.crossings->entry_m, 3, 1e-9);
         assert_near(ray.crossings->exit_m, 3.5, 1e-9);
     }
-    tw_workspace_destroy(at->query.workspace);
-    tw_scene_close(at->scene);
+    close_query(at->scene, &at->query);
 }
 
 static const char *const listeners[] = {"0,2,1.5", "0.9,2,1.5", "3,1,1.2", "-0.3,3,4"};

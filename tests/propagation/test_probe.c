@@ -119,11 +119,8 @@ TEST(a_door_closes_the_space_until_it_opens)
 TEST(a_jamb_faces_across_its_doorway_and_a_leaf_faces_the_origin)
 {
     write_room(places[0], ROOF, EAST_DOOR);
-    tw_scene *scene;
-    assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
-    tw_query query = {.pose =
-                          tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0)};
-    assert_ok(tw_workspace_create(&query.workspace, &test_error));
+    tw_query query;
+    tw_scene *scene = open_query("scene.yaml", NULL, &query);
     tw_surface hits[2];
     tw_vec3 directions[] = {tw_unit((tw_vec3){1.05, 0.5, 0}), {1, 0, 0}};
     assert_ok(tw_first_surfaces(&query, (tw_vec3){4, 2, 1}, directions, 2, hits, &test_error));
@@ -131,8 +128,7 @@ TEST(a_jamb_faces_across_its_doorway_and_a_leaf_faces_the_origin)
     assert_near(hits[0].normal.y, -1, 1e-9);
     assert_near(hits[1].distance_m, 1.1, 1e-6);
     assert_near(hits[1].normal.x, -1, 1e-9);
-    tw_workspace_destroy(query.workspace);
-    tw_scene_close(scene);
+    close_query(scene, &query);
 }
 
 TEST(a_follower_holds_still_in_one_room_and_takes_four_rotations_to_learn_the_next)

@@ -218,12 +218,8 @@ TEST_LOOP(a_walk_through_the_shadow_boundary_never_steps, is_game, 2)
 {
     write_screen("opaque", "0,2,1.2", "solids:\n" FLOOR);
     const char *model = is_game ? "settings.model=game" : "settings.model=physical";
-    tw_scene *scene;
-    tw_query query = {0};
-    assert_ok(tw_scene_load(&(tw_scene_request){"scene.yaml", &model, .override_count = 1}, NULL,
-                            &scene, &test_error));
-    assert_ok(tw_workspace_create(&query.workspace, &test_error));
-    query.pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0);
+    tw_query query;
+    tw_scene *scene = open_query("scene.yaml", model, &query);
     double first_db = 0, before_db[6] = {0};
     for (int step = 0; step <= 150; step++) {
         tw_answer answer;
@@ -238,8 +234,7 @@ TEST_LOOP(a_walk_through_the_shadow_boundary_never_steps, is_game, 2)
         first_db = step == 0 ? before_db[5] : first_db;
     }
     ck_assert_double_gt(first_db - before_db[5], 4);
-    tw_workspace_destroy(query.workspace);
-    tw_scene_close(scene);
+    close_query(scene, &query);
 }
 
 /* A tone obeys x[n+1] + x[n-1] = 2 cos(w) x[n], and a click does not. */

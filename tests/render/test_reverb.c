@@ -187,11 +187,8 @@ TEST(a_route_crosses_a_room_between)
 TEST(each_stage_of_a_route_has_the_level_of_its_own_absorption)
 {
     write_three_rooms("0.4");
-    tw_scene *scene;
-    assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
-    tw_query query = {.pose =
-                          tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0)};
-    assert_ok(tw_workspace_create(&query.workspace, &test_error));
+    tw_query query;
+    tw_scene *scene = open_query("scene.yaml", NULL, &query);
     tw_diffuse *diffuse;
     assert_ok(tw_diffuse_create(&query, &diffuse, &test_error));
     tw_reverb_plan plan = {0};
@@ -205,8 +202,7 @@ TEST(each_stage_of_a_route_has_the_level_of_its_own_absorption)
 
     free(plan.stages.items);
     tw_diffuse_destroy(diffuse);
-    tw_workspace_destroy(query.workspace);
-    tw_scene_close(scene);
+    close_query(scene, &query);
 }
 
 TEST(it_waits_for_the_direct_sound_and_takes_the_sources_gain)

@@ -14,6 +14,23 @@ csv trace_scene(const char *options)
     return csv_of(thruwall_ok("trace scene.yaml --format csv %s", options));
 }
 
+tw_scene *open_query(const char *path, const char *override, tw_query *query)
+{
+    tw_scene_request request = {path, &override, .override_count = override != NULL};
+    tw_scene *scene;
+    assert_ok(tw_scene_load(&request, NULL, &scene, &test_error));
+    *query =
+        (tw_query){.pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0)};
+    assert_ok(tw_workspace_create(&query->workspace, &test_error));
+    return scene;
+}
+
+void close_query(tw_scene *scene, tw_query *query)
+{
+    tw_workspace_destroy(query->workspace);
+    tw_scene_close(scene);
+}
+
 void check_column(csv table, const char *column, double expected, double tolerance,
                   const char *file, int line)
 {

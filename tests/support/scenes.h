@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_SCENES_H
 #define TESTS_SUPPORT_SCENES_H
 
+#include "propagation/query.h"
 #include "support/command.h"
 #include "support/csv.h"
 
@@ -10,6 +11,11 @@ void write_scene(const char *source_at, const char *listener_at, const char *res
 
 /* `thruwall trace scene.yaml` with these options, which must succeed. */
 csv trace_scene(const char *options);
+
+/* Loads a scene, with one override or NULL, and makes a query of its first source and listener at
+ * time 0. */
+tw_scene *open_query(const char *path, const char *override, tw_query *query);
+void close_query(tw_scene *scene, tw_query *query);
 
 /* Fails the test unless the table has rows, and each has this value in the column. */
 #define assert_column(table, column, expected, tolerance)                                          \
