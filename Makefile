@@ -29,14 +29,14 @@ TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(shell pkg-config --cflags $(PA
 TW_CFLAGS   = -std=c11 -ffp-contract=off -fvisibility=hidden -fPIC -pthread \
               $(WARNINGS) $(if $(WERROR),-Werror) $(CFLAGS)
 
-LIB_SOURCES  := $(sort $(wildcard lib/*/*.c))
+LIB_SOURCES  := $(sort $(shell find lib -name "*.c"))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
 TEST_SOURCES := $(sort $(wildcard tests/support/*.c tests/*/test_*.c))
 BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
 PACKAGING_SOURCES := $(sort $(wildcard packaging/*.c))
 SOURCES      := $(BENCH_SOURCES) $(LIB_SOURCES) $(CLI_SOURCES) $(TEST_SOURCES) examples/engine.c
 SOURCES      += $(PACKAGING_SOURCES) tests/package/program.c
-HEADERS      := $(sort $(wildcard lib/*/*.h lib/include/thruwall/*.h cli/*.h packaging/*.h tests/*/*.h))
+HEADERS      := $(sort $(shell find lib -name "*.h") $(wildcard cli/*.h packaging/*.h tests/*/*.h))
 BUNDLED      := $(sort $(wildcard scenes/*.yaml reference/materials/*.csv))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

@@ -5,8 +5,8 @@
 #include "report/format.h"
 #include "report/gnuplot.h"
 #include "report/html.h"
-#include "study/check.h"
-#include "study/plan_figure.h"
+#include "study/common/plan_figure.h"
+#include "study/scene/check.h"
 
 static const cli_option own_options[] = {
     {"out", VALUE_OUTPUT, "DIR", .help = "keep the audio, the plots, the CSV and a report here"},
@@ -23,9 +23,9 @@ typedef struct results {
 
 static tw_status keep_results(const tw_check_job *job, const cli_context *context, results *made)
 {
-    const char *csv = tw_path_join(&made->arena, job->folder, "check.csv");
-    const char *placards = tw_path_join(&made->arena, job->folder, "placards.png");
-    const char *plan = tw_path_join(&made->arena, job->folder, "plan.png");
+    const char *csv = tw_filename_join(&made->arena, job->folder, "check.csv");
+    const char *placards = tw_filename_join(&made->arena, job->folder, "placards.png");
+    const char *plan = tw_filename_join(&made->arena, job->folder, "plan.png");
     if (!csv || !placards || !plan)
         return tw_fail_memory(context->error);
     TW_TRY(tw_save_csv(&made->tables, csv, context->run, context->error));

@@ -4,7 +4,7 @@
 #include "base/steps.h"
 #include "base/stream.h"
 #include "base/units.h"
-#include "study/edge_comparison.h"
+#include "study/diffraction/edge_comparison.h"
 
 #define DOOR_CAP_DB 25.0
 

@@ -2,7 +2,7 @@
 #include "progress.h"
 #include "scene_options.h"
 
-#include "study/league.h"
+#include "study/league/league.h"
 
 #include <unistd.h>
 
@@ -31,7 +31,7 @@ static tw_status compare(const cli_arguments *args, const cli_context *context,
     }
     tw_figure figure;
     tw_figure_init(&figure, scene->selection.scene->name);
-    tw_status status = tw_league_play(&league, context->run, context->error);
+    tw_status status = tw_league_run(&league, context->run, context->error);
     progress_clear(&line);
     if (status == TW_OK)
         tw_league_report(&league, sink);

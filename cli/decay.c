@@ -1,7 +1,7 @@
 #include "options.h"
 
 #include "base/file.h"
-#include "study/decay.h"
+#include "study/measurement/decay.h"
 
 static const cli_option own_options[] = {
     {"sweep", VALUE_INPUT, "DRY", .help = "FILE is a recording of this sweep"},
@@ -21,7 +21,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
     TW_TRY(tw_decay_run(&request, context->run, &decays, context->error));
 
     tw_figure figure;
-    tw_figure_init(&figure, tw_path_name(request.path));
+    tw_figure_init(&figure, tw_filename_name(request.path));
     tw_decay_panels(&decays, &figure);
     TW_TRY(finish_plot(args, context, &figure, TW_OK));
     tw_decay_report(&request, &decays, sink);

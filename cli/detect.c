@@ -1,7 +1,7 @@
 #include "options.h"
 
 #include "base/file.h"
-#include "study/detection.h"
+#include "study/detection/detection.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
                             .truth_path = option_text(args, "truth", NULL),
                             .clip_folder = option_text(args, "extract", NULL)};
     tw_figure figure;
-    tw_figure_init(&figure, strcmp(job.path, "-") == 0 ? NULL : tw_path_name(job.path));
+    tw_figure_init(&figure, strcmp(job.path, "-") == 0 ? NULL : tw_filename_name(job.path));
     tw_status status = tw_study_detection(
         &job, context->run, sink, has_option(args, "plot") ? &figure : NULL, context->error);
     return finish_plot(args, context, &figure, status);

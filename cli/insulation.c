@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "study/insulation_ratings.h"
+#include "study/insulation/insulation_ratings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -64,7 +64,7 @@ static tw_status run_and_report(const cli_command *command, const cli_arguments 
     if (status == TW_OK && html)
         status = tw_save_page(context->page, &result, html, context->run, context->error);
     if (status == TW_OK && folder) {
-        const char *index = tw_path_join(&result.arena, folder, "index.html");
+        const char *index = tw_filename_join(&result.arena, folder, "index.html");
         status = index ? tw_save_page(context->page, &result, index, context->run, context->error)
                        : tw_fail_memory(context->error);
     }
@@ -111,7 +111,7 @@ static tw_status start_page(const cli_command *command, const cli_arguments *arg
     page->title = command->report_title;
     for (size_t i = 0; page->title && i < args->operands.count; i++)
         page->title = tw_arena_printf(&page->arena, "%s%s %s", page->title, i == 0 ? ":" : ",",
-                                      tw_path_name(args->operands.items[i]));
+                                      tw_filename_name(args->operands.items[i]));
     page->command_line = "thruwall";
     for (size_t i = 0; page->command_line && i < count; i++)
         page->command_line = with_word(&page->arena, page->command_line, words[i]);

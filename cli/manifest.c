@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "io/cell.h"
+#include "io/table/cell_text.h"
 
 #include <string.h>
 #include <strings.h>
@@ -52,7 +52,7 @@ static const char *cell_of(const row_words *words, const char *key)
 {
     const tw_cases *table = &words->manifest->table;
     int column = tw_cases_column(table, key);
-    return column < 0 ? "" : tw_grid_cell(&table->rows[words->row], column);
+    return column < 0 ? "" : tw_row_cell(&table->rows[words->row], column);
 }
 
 static tw_status add_word(row_words *words, const char *word, tw_error *error)
@@ -64,9 +64,10 @@ static tw_status add_word(row_words *words, const char *word, tw_error *error)
 /* NULL only when memory runs out. A manifest never reads standard input. */
 static const char *beside_manifest(cli_manifest *manifest, const char *path)
 {
-    const char *folder = tw_path_folder(&manifest->arena, manifest->table.path);
-    return folder ? tw_path_join(&manifest->arena, folder, strcmp(path, "-") == 0 ? "./-" : path)
-                  : NULL;
+    const char *folder = tw_filename_folder(&manifest->arena, manifest->table.path);
+    return folder
+               ? tw_filename_join(&manifest->arena, folder, strcmp(path, "-") == 0 ? "./-" : path)
+               : NULL;
 }
 
 /* A cell as the command line would have it: with a decimal point, and with a path from here. */

@@ -5,7 +5,7 @@
 
 #include "command.h"
 
-#include "io/cases.h"
+#include "io/table/cases.h"
 
 typedef struct manifest_row {
     const char *name;

@@ -1,9 +1,9 @@
 #include "options.h"
 
 #include "material/plausible.h"
-#include "study/engines.h"
-#include "study/materials.h"
-#include "study/predictions.h"
+#include "study/materials/engines.h"
+#include "study/materials/materials.h"
+#include "study/materials/predictions.h"
 
 #include <stdlib.h>
 

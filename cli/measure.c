@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "material/library.h"
 #include "measure/windows.h"
-#include "study/materials.h"
-#include "study/timeline.h"
+#include "study/materials/materials.h"
+#include "study/measurement/timeline.h"
 
 extern const cli_command measure_command;
 
@@ -96,7 +96,7 @@ static tw_status measure_in_windows(const cli_arguments *args, const cli_context
                        log ? "against" : "window");
     tw_timeline_request timeline = {request, option_number(args, "window", 0), log};
     tw_figure figure;
-    tw_figure_init(&figure, tw_path_name(request->wet_path));
+    tw_figure_init(&figure, tw_filename_name(request->wet_path));
     tw_status status = tw_study_timeline(&timeline, context->run, sink, &figure, context->error);
     return finish_plot(args, context, &figure, status);
 }
@@ -176,7 +176,7 @@ static tw_status measure_manifest(const cli_arguments *args, const cli_context *
         return tw_fail_memory(context->error);
     TW_TRY(measure_rows(manifest, context, library, captures));
 
-    const char *title = tw_path_name(manifest->table.path);
+    const char *title = tw_filename_name(manifest->table.path);
     tw_figure figure;
     tw_captures_figure(captures, count, title, &figure);
     TW_TRY(finish_plot(args, context, &figure, TW_OK));

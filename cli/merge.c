@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "report/scan_file.h"
+#include "study/scan/scan_file.h"
 
 static const cli_option own_options[] = {
     {"output", VALUE_OUTPUT, "F.csv", "the file to write", .letter = 'o', .required = true}, {0}};

@@ -6,8 +6,8 @@
 
 #include "base/figure.h"
 #include "material/library.h"
-#include "study/require.h"
-#include "study/verdict.h"
+#include "study/common/require.h"
+#include "study/common/verdict.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 #include "process.h"
 
 #include "base/error.h"
-#include "base/litter.h"
+#include "base/temporary_files.h"
 #include "io/mesh.h"
 
 #include <limits.h>
@@ -34,7 +34,7 @@ static void say(const char *text)
  * enough, such as head, is no fault and gets no message. */
 static void end_by_signal(int number)
 {
-    tw_litter_sweep();
+    tw_temporary_remove_all();
     if (number != SIGPIPE) {
         say(isatty(STDERR_FILENO) ? "\ninterrupted" : "interrupted");
         say(parting_advice);
@@ -48,7 +48,7 @@ static void end_by_signal(int number)
 static void end_by_crash(int number)
 {
     const char *mesh = tw_mesh_being_read();
-    tw_litter_sweep();
+    tw_temporary_remove_all();
     if (mesh) {
         say(mesh);
         say(": it is corrupt, and assimp crashed on it: export it again\n");

@@ -2,7 +2,7 @@
 
 #include "base/store.h"
 #include "base/text.h"
-#include "study/rate.h"
+#include "study/materials/rate.h"
 
 #include <stdlib.h>
 #include <string.h>

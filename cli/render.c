@@ -5,8 +5,8 @@
 #include "base/outfile.h"
 #include "base/tee.h"
 #include "report/format.h"
-#include "study/log_figure.h"
-#include "study/render.h"
+#include "study/scene/log_figure.h"
+#include "study/scene/render.h"
 
 static const cli_option own_options[] = {
     {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
@@ -64,7 +64,7 @@ static tw_status render_with_copies(const cli_arguments *args, const cli_context
     if (!copies->watcher)
         return TW_OK;
     tw_figure figure;
-    tw_log_figure(copies->watcher, tw_path_name(job->path), &figure);
+    tw_log_figure(copies->watcher, tw_filename_name(job->path), &figure);
     return finish_plot(args, context, &figure, TW_OK);
 }
 

@@ -1,7 +1,7 @@
 #include "replay.h"
 
 #include "base/file.h"
-#include "base/litter.h"
+#include "base/temporary_files.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ typedef struct step {
 /* Free the step's arguments whether or not this succeeds. */
 static tw_status parse_step(tw_words words, step *parsed, tw_error *error)
 {
-    size_t skipped = words.count > 1 && strcmp(tw_path_name(words.items[0]), "thruwall") == 0;
+    size_t skipped = words.count > 1 && strcmp(tw_filename_name(words.items[0]), "thruwall") == 0;
     size_t used = 0;
     if (words.count == 0)
         return tw_fail(error, "a command is missing");
@@ -66,7 +66,7 @@ static bool was_made(const made_files *made, const char *path)
 /* Whether a word is a file, FILE:NAME or FILE=VALUE, as seen from a folder. */
 static bool names_file(tw_arena *arena, const char *folder, const char *word)
 {
-    const char *path = tw_path_join(arena, folder, word);
+    const char *path = tw_filename_join(arena, folder, word);
     return path && tw_file_prefix(path, ":=") > 0;
 }
 
@@ -75,17 +75,17 @@ static const char *recorded_input(const places *at, const char *word)
     if (was_made(at->made, word) || !names_file(at->arena, NULL, word))
         return word;
     /* A link keeps its own name, since what it leads to may not move with the checkout. */
-    const char *parent = tw_path_folder(at->arena, word);
-    parent = parent ? tw_path_absolute(at->arena, parent) : NULL;
-    const char *path = parent ? tw_path_join(at->arena, parent, tw_path_name(word)) : NULL;
-    return path ? tw_path_relative(at->arena, at->folder, path) : NULL;
+    const char *parent = tw_filename_folder(at->arena, word);
+    parent = parent ? tw_filename_absolute(at->arena, parent) : NULL;
+    const char *path = parent ? tw_filename_join(at->arena, parent, tw_filename_name(word)) : NULL;
+    return path ? tw_filename_relative(at->arena, at->folder, path) : NULL;
 }
 
 static const char *replayed_input(const places *at, const char *word)
 {
     double number;
     if (was_made(at->made, word))
-        return tw_path_join(at->arena, at->scratch, word);
+        return tw_filename_join(at->arena, at->scratch, word);
     const char *equals = strrchr(word, '='); /* a point in the VALUE of NAME=VALUE makes no path */
     const char *name = equals ? tw_arena_strndup(at->arena, word, (size_t)(equals - word)) : word;
     if (!name)
@@ -105,12 +105,12 @@ static tw_status relocate(const places *at, value_kind kind, const char **word, 
         *word = at->scratch ? replayed_input(at, *word) : recorded_input(at, *word);
     if (kind == VALUE_OUTPUT) {
         /* Only the last part of the name counts, so that no golden can write outside. */
-        const char *name = tw_path_name(*word);
+        const char *name = tw_filename_name(*word);
         if (!name[strspn(name, ".")])
             return tw_fail(error, "in a golden, the output '%s' needs a plain name", *word);
         if (!TW_ARRAY_PUSH(at->made, name))
             return tw_fail_memory(error);
-        *word = tw_path_join(at->arena, at->scratch, name);
+        *word = tw_filename_join(at->arena, at->scratch, name);
     }
     return *word ? TW_OK : tw_fail_memory(error);
 }
@@ -170,7 +170,7 @@ static tw_status check_has_rows(const step *parsed, tw_error *error)
 tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, tw_words *words,
                         const char **table, tw_error *error)
 {
-    places at = {arena, tw_path_absolute(arena, folder), NULL, made};
+    places at = {arena, tw_filename_absolute(arena, folder), NULL, made};
     step parsed = {0};
     tw_status status = at.folder ? parse_step(*words, &parsed, error) : tw_fail_memory(error);
     if (status == TW_OK && table) {
@@ -215,7 +215,7 @@ static tw_status run_steps(const places *at, const tw_golden *golden, tw_run *ru
 
 static tw_status make_scratch(places *at, tw_error *error)
 {
-    char *path = tw_path_join(at->arena, tw_temporary_folder(), "thruwall-XXXXXX");
+    char *path = tw_filename_join(at->arena, tw_temporary_folder(), "thruwall-XXXXXX");
     if (!path || !at->folder)
         return tw_fail_memory(error);
     at->scratch = mkdtemp(path);
@@ -229,13 +229,13 @@ void replay_golden(const tw_golden *golden, tw_run *run, tw_golden_result *resul
 {
     tw_arena arena = {0};
     made_files made = {0};
-    places at = {&arena, tw_path_folder(&arena, golden->path), NULL, &made};
+    places at = {&arena, tw_filename_folder(&arena, golden->path), NULL, &made};
     tw_status status = make_scratch(&at, &result->error);
     if (status == TW_OK) {
-        tw_litter_add(at.scratch);
+        tw_temporary_register(at.scratch);
         status = run_steps(&at, golden, run, result);
         tw_remove_folder(at.scratch);
-        tw_litter_drop(at.scratch);
+        tw_temporary_unregister(at.scratch);
     }
     bool failed = status == TW_OK && result->output.sink.out_of_tolerance;
     result->exit_status = failed ? EXIT_OUT_OF_TOLERANCE : (int)status;

@@ -5,7 +5,7 @@
 
 #include "command.h"
 
-#include "study/goldens.h"
+#include "study/golden/goldens.h"
 
 tw_golden_runner replay_golden;
 

@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/outfile.h"
 #include "base/text.h"
-#include "report/scan_file.h"
-#include "study/bake.h"
-#include "study/survey.h"
+#include "study/common/pairs.h"
+#include "study/scan/bake.h"
+#include "study/scan/scan_file.h"
 
 #include <string.h>
 #include <strings.h>
@@ -107,7 +107,7 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
     TW_TRY(refuse_together(args, "bake", TW_NAMES("pairs", "output", "shard", "long"), error));
     TW_TRY(require_with(args, "output", TW_NAMES("resume"), error));
     if (file.path && has_option(args, "format") &&
-        strcasecmp(tw_path_extension(file.path), "csv") != 0)
+        strcasecmp(tw_filename_extension(file.path), "csv") != 0)
         tw_warn(context->run, "%s is CSV; --format shapes only what is printed", file.path);
     TW_TRY(read_shard(args, &file.shard, error));
     TW_TRY(read_words(args, scan, &file.arguments, error));

@@ -2,7 +2,7 @@
 
 #include "options.h"
 
-#include "propagation/model.h"
+#include "propagation/models/model.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "options.h"
 #include "scene_options.h"
 
-#include "study/plan_figure.h"
-#include "study/trace.h"
+#include "study/common/plan_figure.h"
+#include "study/scene/trace.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/steps.h"
 #include "material/library.h"
-#include "study/trial.h"
+#include "study/detection/trial.h"
 
 static const cli_option own_options[] = {
     {"full", VALUE_NONE,

@@ -10,7 +10,7 @@
 #include "measure/measure.h"
 #include "report/format.h"
 #include "scene/settings.h"
-#include "study/engines.h"
+#include "study/materials/engines.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ static bool list_scenes(tw_arena *arena)
         count++;
     const char **next = scenes = tw_arena_alloc(arena, count + 1, sizeof *scenes);
     for (size_t i = 0; scenes && i < count; i++) {
-        const char *name = tw_path_name(tw_bundled_files[i].path), *end = strstr(name, ".yaml");
+        const char *name = tw_filename_name(tw_bundled_files[i].path), *end = strstr(name, ".yaml");
         if (end && !(*next++ = tw_arena_strndup(arena, name, (size_t)(end - name))))
             return false;
     }

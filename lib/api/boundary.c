@@ -1,7 +1,7 @@
 #include "api/boundary.h"
 
 #include "base/units.h"
-#include "geometry/bounds.h"
+#include "geometry/bvh/bounds.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ static tw_status shared_size(const void *ours, const void *theirs, size_t *share
     if (size <= sizeof size || size > LARGEST_STRUCT || size % sizeof size != 0)
         return tw_fail(error, "a struct gives its size as %zu; start from its defaults function",
                        size);
-    *shared = tw_fewer(size, size_of(ours));
+    *shared = tw_min_size(size, size_of(ours));
     return TW_OK;
 }
 
@@ -95,7 +95,7 @@ tw_status tw_export_struct(const void *ours, void *theirs, tw_error *error)
 tw_status tw_import_point(const double *xyz, tw_vec3 *point, tw_error *error)
 {
     tw_vec3 given = {xyz[0], xyz[1], xyz[2]};
-    if (!tw_within_reach(given))
+    if (!tw_in_coordinate_range(given))
         return tw_fail(error, "a coordinate must be a number within %g m of 0", TW_FARTHEST_M);
     *point = given;
     return TW_OK;

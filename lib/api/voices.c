@@ -25,12 +25,12 @@ struct tw_voices {
     tw_live_voice slots[];
 };
 
-static tw_ticket ticket_of(tw_voice_id id)
+static tw_voice_handle ticket_of(tw_voice_id id)
 {
-    return (tw_ticket){(uint32_t)id, (uint32_t)(id >> SLOT_BITS)};
+    return (tw_voice_handle){(uint32_t)id, (uint32_t)(id >> SLOT_BITS)};
 }
 
-static void post(void *user, tw_ticket ticket, const tw_result *result)
+static void post(void *user, tw_voice_handle ticket, const tw_result *result)
 {
     tw_voices *voices = user;
     tw_live_voice_post(&voices->slots[ticket.slot], ticket.generation, result);
@@ -103,7 +103,7 @@ tw_status tw_voices_start(tw_voices *voices, const tw_voices_start_options *opti
     if (ours.at)
         TW_TRY(tw_import_point(ours.at, &at, error));
 
-    tw_ticket ticket;
+    tw_voice_handle ticket;
     TW_TRY(tw_scheduler_start(voices->scheduler, source, at, ours.owner, &ticket, error));
     *id = (uint64_t)ticket.generation << SLOT_BITS | ticket.slot;
     return TW_OK;
@@ -178,7 +178,7 @@ bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, s
 
 bool tw_voices_process(tw_voices *voices, tw_voice_id id, float *samples, size_t frames)
 {
-    tw_ticket ticket = ticket_of(id);
+    tw_voice_handle ticket = ticket_of(id);
     if (ticket.slot < voices->slot_count &&
         tw_live_voice_process(&voices->slots[ticket.slot], &voices->format, ticket.generation,
                               samples, frames))

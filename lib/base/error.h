@@ -4,6 +4,10 @@
 
 #include <thruwall/common.h>
 
+/* Invariants are asserted throughout. The tests and the sanitizers run with them, and a release is
+ * built with NDEBUG. Bad input is never an assertion: it is an error. */
+#include <assert.h>
+
 #define TW_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define TW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

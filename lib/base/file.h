@@ -1,8 +1,8 @@
-/* Paths, folders and reading small files whole. */
+/* Opening inputs, reading small files whole, and making folders. */
 #ifndef TW_BASE_FILE_H
 #define TW_BASE_FILE_H
 
-#include "base/memory.h"
+#include "base/filename.h"
 #include "base/run.h"
 
 #include <stdio.h>
@@ -37,26 +37,5 @@ bool tw_errno_blames_path(int number);
 #define tw_fail_writing(error, path, number)                                                       \
     (tw_error_writing(error, path, number),                                                        \
      tw_errno_blames_path(number) ? TW_BAD_INPUT : TW_BAD_ENVIRONMENT)
-
-/* What follows the last slash, and what follows the last dot of that (or ""). */
-const char *tw_path_name(const char *path);
-const char *tw_path_extension(const char *path);
-
-/* TMPDIR, or /tmp. */
-const char *tw_temporary_folder(void);
-
-/* These return NULL only when memory runs out. */
-
-/* The folder that holds `path`: "." for a bare name. */
-char *tw_path_folder(tw_arena *arena, const char *path);
-
-/* `path` as seen from `folder`: itself if it is absolute, or if `folder` is NULL or ".". */
-char *tw_path_join(tw_arena *arena, const char *folder, const char *path);
-
-/* With links and dots resolved, as far as the path exists. */
-char *tw_path_absolute(tw_arena *arena, const char *path);
-
-/* The way from one absolute path, a folder, to another. It starts with "./" or "../". */
-char *tw_path_relative(tw_arena *arena, const char *folder, const char *path);
 
 #endif

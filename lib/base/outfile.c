@@ -1,7 +1,7 @@
 #include "base/outfile.h"
 
 #include "base/file.h"
-#include "base/litter.h"
+#include "base/temporary_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static int open_beside_target(tw_outfile *out, const char *folder)
     static atomic_uint serial;
     snprintf(out->temporary, sizeof out->temporary, "%s/.thruwall-%ld-%u.tmp", folder,
              (long)getpid(), atomic_fetch_add(&serial, 1));
-    tw_litter_add(out->temporary);
+    tw_temporary_register(out->temporary);
 
     /* A nameless file is given its name through /proc. */
     bool can_name = access("/proc/self/fd", X_OK) == 0;
@@ -53,8 +53,8 @@ static int open_beside_target(tw_outfile *out, const char *folder)
 static tw_status open_stream(tw_outfile *out, const char *path, tw_error *error)
 {
     out->path = tw_arena_strdup(&out->arena, path);
-    out->target = tw_path_absolute(&out->arena, path);
-    const char *folder = out->target ? tw_path_folder(&out->arena, out->target) : NULL;
+    out->target = tw_filename_absolute(&out->arena, path);
+    const char *folder = out->target ? tw_filename_folder(&out->arena, out->target) : NULL;
     if (!out->path || !folder)
         return tw_fail_memory(error);
 
@@ -85,7 +85,7 @@ static tw_status open_stream(tw_outfile *out, const char *path, tw_error *error)
 
 tw_status tw_outfile_open(const char *path, tw_run *run, tw_outfile **out, tw_error *error)
 {
-    if (!*tw_path_name(path))
+    if (!*tw_filename_name(path))
         return tw_fail(error, "'%s' cannot be the name of an output file", path);
     TW_TRY(tw_run_will_write(run, path, error));
     tw_outfile *opened = calloc(1, sizeof *opened);
@@ -157,7 +157,7 @@ void tw_outfile_close(tw_outfile *out)
         fclose(out->stream);
     if (out->placement == TEMPORARY)
         unlink(out->temporary);
-    tw_litter_drop(out->temporary);
+    tw_temporary_unregister(out->temporary);
     free(out->buffer);
     tw_arena_free(&out->arena);
     free(out);

@@ -1,6 +1,6 @@
 #include "base/run.h"
 
-#include "base/file.h"
+#include "base/filename.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -97,7 +97,7 @@ static tw_status add_file(tw_run *run, const char *path, bool is_output, tw_erro
     if (exists && !S_ISREG(info.st_mode))
         return TW_OK; /* a pipe or a device has no contents to lose */
 
-    known_file file = {tw_path_absolute(&run->arena, path), exists, is_output, info};
+    known_file file = {tw_filename_absolute(&run->arena, path), exists, is_output, info};
     if (!file.path)
         return tw_fail_memory(error);
     for (size_t i = 0; i < run->files.count; i++) {

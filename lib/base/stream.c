@@ -37,7 +37,7 @@ static tw_status memory_read(tw_stream *stream, float *samples, size_t frames, s
     (void)error;
     memory_stream *memory = (memory_stream *)stream;
     size_t left = (size_t)(stream->frames - memory->position);
-    *got = tw_fewer(frames, left);
+    *got = tw_min_size(frames, left);
     memcpy(samples, memory->samples + memory->position * stream->channels,
            *got * stream->channels * sizeof *samples);
     memory->position += (int64_t)*got;

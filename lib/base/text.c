@@ -68,10 +68,10 @@ static size_t edit_distance(const char *a, const char *b)
                 continue;
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            cost[i][j] =
-                tw_fewer(cost[i - 1][j - 1] + !same, tw_fewer(cost[i - 1][j], cost[i][j - 1]) + 1);
+            cost[i][j] = tw_min_size(cost[i - 1][j - 1] + !same,
+                                     tw_min_size(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = tw_fewer(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = tw_min_size(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a_length][b_length];
@@ -84,7 +84,7 @@ static size_t unlikeness(const char *typed, const char *candidate)
     size_t edits = edit_distance(typed, candidate);
     size_t cost = edits <= (length + 1) / 3 ? 2 * edits : SIZE_MAX;
     if (length >= SHORTEST_PREFIX && strncasecmp(typed, candidate, length) == 0)
-        cost = tw_fewer(cost, 3);
+        cost = tw_min_size(cost, 3);
     return cost;
 }
 

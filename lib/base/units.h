@@ -23,17 +23,17 @@ static inline double tw_degrees(double radians)
 }
 
 /* fmin and fmax are calls into libm, for the sake of NaN. These are one instruction each. */
-static inline double tw_least(double a, double b)
+static inline double tw_min(double a, double b)
 {
     return a < b ? a : b;
 }
 
-static inline double tw_most(double a, double b)
+static inline double tw_max(double a, double b)
 {
     return a > b ? a : b;
 }
 
-static inline size_t tw_fewer(size_t a, size_t b)
+static inline size_t tw_min_size(size_t a, size_t b)
 {
     return a < b ? a : b;
 }

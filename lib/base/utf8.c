@@ -59,7 +59,7 @@ static char *copy(tw_arena *arena, const char *text, bool keep_controls)
     return result;
 }
 
-char *tw_utf8_mended(tw_arena *arena, const char *text)
+char *tw_utf8_sanitized(tw_arena *arena, const char *text)
 {
     return copy(arena, text, true);
 }

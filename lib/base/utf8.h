@@ -7,7 +7,7 @@
 bool tw_utf8_is_valid(const char *text);
 
 /* A copy with U+FFFD for each byte that is not UTF-8. NULL only when memory runs out. */
-char *tw_utf8_mended(tw_arena *arena, const char *text);
+char *tw_utf8_sanitized(tw_arena *arena, const char *text);
 
 /* The same on one line and harmless to a terminal: line ends and tabs become spaces, and other
  * control characters U+FFFD. */

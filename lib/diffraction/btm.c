@@ -69,8 +69,8 @@ size_t tw_btm_waves(const tw_edge *edge, double k, tw_wave *waves)
 
 static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *tau)
 {
-    tw_paths paths;
-    tw_paths_of_wedge(wedge, &paths);
+    tw_components paths;
+    tw_components_of_wedge(wedge, &paths);
     tw_wave_tau(&paths, tw_btm_waves, at, tau);
 }
 

@@ -31,6 +31,7 @@ tw_btm_beta tw_btm_beta_of(const tw_edge *edge);
 
 /* Adds the impulse response of the rays and edges to `samples`, as pressure that is 1 at one metre.
  * Each arrival is placed between the samples, flat within 0.01 dB up to a sixth of the rate. */
-void tw_btm_impulse(const tw_paths *paths, double samples_per_m, double *samples, size_t count);
+void tw_btm_impulse(const tw_components *paths, double samples_per_m, double *samples,
+                    size_t count);
 
 #endif

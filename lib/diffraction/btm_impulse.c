@@ -89,10 +89,10 @@ static void place_stretch(const response *out, const edge_line *line, double fro
 {
     double gain = -sides * line->beta.nu / (4 * TW_PI), sample_m = 1 / out->samples_per_m;
     double spike = line->beta.spike_width / 2;
-    to = tw_least(to, x_at(line, (double)(out->count + TAPS) * sample_m));
+    to = tw_min(to, x_at(line, (double)(out->count + TAPS) * sample_m));
     while (from < to) {
         double sample_on = x_at(line, length_at(line, from) + sample_m);
-        double end = tw_least(tw_least(to, sample_on), from + (from > spike ? from : spike) / 2);
+        double end = tw_min(tw_min(to, sample_on), from + (from > spike ? from : spike) / 2);
         place_panel(out, line, from, end - from, gain);
         from = end;
     }
@@ -111,7 +111,7 @@ static void place_edge(const response *out, const tw_edge *edge)
     place_stretch(out, &line, near, far, 1);
 }
 
-void tw_btm_impulse(const tw_paths *paths, double samples_per_m, double *samples, size_t count)
+void tw_btm_impulse(const tw_components *paths, double samples_per_m, double *samples, size_t count)
 {
     response out = {.count = count, .samples_per_m = samples_per_m};
     out.samples = samples;

@@ -49,8 +49,8 @@ static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *t
     tw_wedge infinite = *wedge;
     infinite.z1 = -INFINITY;
     infinite.z2 = INFINITY;
-    tw_paths paths;
-    tw_paths_of_wedge(&infinite, &paths);
+    tw_components paths;
+    tw_components_of_wedge(&infinite, &paths);
     tw_wave_tau(&paths, utd_waves, at, tau);
 }
 

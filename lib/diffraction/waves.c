@@ -10,7 +10,7 @@ static const double nodes[NODES] = {-0.9324695142031521, -0.6612093864662645, -0
 static const double weights[NODES] = {0.1713244923791704, 0.3607615730481386, 0.4679139345726910,
                                       0.4679139345726910, 0.3607615730481386, 0.1713244923791704};
 
-static size_t gather(const tw_paths *paths, tw_edge_waves *model, double k, tw_wave *waves)
+static size_t gather(const tw_components *paths, tw_edge_waves *model, double k, tw_wave *waves)
 {
     size_t count = 0;
     for (size_t i = 0; i < paths->ray_count; i++)
@@ -21,7 +21,7 @@ static size_t gather(const tw_paths *paths, tw_edge_waves *model, double k, tw_w
     return count;
 }
 
-double complex tw_pressure(const tw_paths *paths, tw_edge_waves *model, double k)
+double complex tw_pressure(const tw_components *paths, tw_edge_waves *model, double k)
 {
     tw_wave waves[MAX_WAVES];
     double complex sum = 0;
@@ -72,7 +72,8 @@ static double complex integrate_beat(const double complex *weighted, double beat
 }
 
 /* The integral of |p|^2 dk / k, over an octave or less. */
-static double pink_energy(const tw_paths *paths, tw_edge_waves *model, double low_k, double high_k)
+static double pink_energy(const tw_components *paths, tw_edge_waves *model, double low_k,
+                          double high_k)
 {
     double middle_k = (low_k + high_k) / 2, half_k = (high_k - low_k) / 2, node_weights[NODES];
     tw_wave waves[NODES][MAX_WAVES];
@@ -97,7 +98,8 @@ static double pink_energy(const tw_paths *paths, tw_edge_waves *model, double lo
     return fmax(energy, 0) * paths->direct_m * paths->direct_m;
 }
 
-void tw_wave_tau(const tw_paths *paths, tw_edge_waves *model, const tw_frequencies *at, double *tau)
+void tw_wave_tau(const tw_components *paths, tw_edge_waves *model, const tw_frequencies *at,
+                 double *tau)
 {
     for (int band = 0; band < at->count; band++) {
         double low_k = 2 * TW_PI * at->low_hz[band] / at->speed_m_s;
@@ -117,15 +119,15 @@ void tw_wave_tau(const tw_paths *paths, tw_edge_waves *model, const tw_frequenci
 void tw_wave_aperture(const tw_rectangle *opening, tw_edge_waves *model, const tw_frequencies *at,
                       double *tau)
 {
-    tw_paths paths;
-    tw_paths_of_aperture(opening, &paths);
+    tw_components paths;
+    tw_components_of_aperture(opening, &paths);
     tw_wave_tau(&paths, model, at, tau);
 }
 
 void tw_wave_screen(const tw_rectangle *screen, tw_edge_waves *model, const tw_frequencies *at,
                     double *tau)
 {
-    tw_paths paths;
-    tw_paths_of_screen(screen, &paths);
+    tw_components paths;
+    tw_components_of_screen(screen, &paths);
     tw_wave_tau(&paths, model, at, tau);
 }

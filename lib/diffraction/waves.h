@@ -7,8 +7,8 @@
 #ifndef TW_DIFFRACTION_WAVES_H
 #define TW_DIFFRACTION_WAVES_H
 
+#include "diffraction/components.h"
 #include "diffraction/diffraction.h"
-#include "diffraction/paths.h"
 
 #include <complex.h>
 
@@ -24,9 +24,9 @@ enum { TW_MAX_EDGE_WAVES = 3 };
 typedef size_t tw_edge_waves(const tw_edge *edge, double k, tw_wave *waves);
 
 /* Relative to the free field's. */
-double complex tw_pressure(const tw_paths *paths, tw_edge_waves *model, double k);
+double complex tw_pressure(const tw_components *paths, tw_edge_waves *model, double k);
 
-void tw_wave_tau(const tw_paths *paths, tw_edge_waves *model, const tw_frequencies *at,
+void tw_wave_tau(const tw_components *paths, tw_edge_waves *model, const tw_frequencies *at,
                  double *tau);
 
 /* The same for a rectangle. */

@@ -82,7 +82,7 @@ static const float *input_at(const tw_delay *delay, size_t time)
 static void write_part(tw_delay *delay, const float *samples, size_t frames)
 {
     size_t place = delay->written & (delay->size - 1);
-    size_t fitting = tw_fewer(frames, delay->size - place);
+    size_t fitting = tw_min_size(frames, delay->size - place);
     memcpy(delay->ring + place, samples, fitting * sizeof *samples);
     memcpy(delay->ring, samples + fitting, (frames - fitting) * sizeof *samples);
     if (place < REPEATED || fitting < frames)
@@ -148,7 +148,7 @@ void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, flo
     double speed = (to_frames - from_frames) / (double)frames;
     bool rests = speed == 0 && (to_frames >= TW_DELAY_REACH || to_frames == floor(to_frames));
     for (size_t done = 0; done < frames; done += PART_FRAMES) {
-        size_t count = tw_fewer(frames - done, PART_FRAMES);
+        size_t count = tw_min_size(frames - done, PART_FRAMES);
         write_part(delay, samples + done, count);
         if (rests)
             read_at_rest(delay, to_frames, samples + done, count);

@@ -125,7 +125,7 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
         }
     fdn->longest_run = RUN;
     for (int i = 0; i < LINES; i++)
-        fdn->longest_run = tw_fewer(fdn->longest_run, banks[LOOP].length[i]);
+        fdn->longest_run = tw_min_size(fdn->longest_run, banks[LOOP].length[i]);
 
     fdn->rate_hz = options->rate_hz;
     for (fdn->octaves = 1; fdn->octaves < OCTAVES; fdn->octaves++) {
@@ -337,7 +337,7 @@ void tw_fdn_process(tw_fdn *fdn, const float *input, size_t frames, float *outpu
     for (size_t done = 0; done < frames;) {
         if (fdn->frames_to_step == 0)
             take_step(fdn);
-        size_t now = tw_fewer(tw_fewer(frames - done, fdn->frames_to_step), fdn->longest_run);
+        size_t now = tw_min_size(tw_min_size(frames - done, fdn->frames_to_step), fdn->longest_run);
         tw_fdn_run run;
         circulate(fdn, input + done, now, &run);
         for (size_t i = 0; i < count; i++)

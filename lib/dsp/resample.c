@@ -90,8 +90,8 @@ static tw_status seek_resampled(tw_stream *stream, int64_t frame, tw_error *erro
     resampling->position = second * stream->rate_hz;
     for (size_t got = 1; got > 0 && resampling->position < frame;) {
         size_t left = (size_t)(frame - resampling->position);
-        TW_TRY(
-            tw_stream_read(stream, resampling->discard, tw_fewer(left, BLOCK_FRAMES), &got, error));
+        TW_TRY(tw_stream_read(stream, resampling->discard, tw_min_size(left, BLOCK_FRAMES), &got,
+                              error));
     }
     return TW_OK;
 }

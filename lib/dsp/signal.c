@@ -227,7 +227,7 @@ static tw_status read_signal(tw_stream *stream, float *samples, size_t frames, s
     (void)error;
     signal_stream *signal = (signal_stream *)stream;
     size_t left = (size_t)(stream->frames - signal->position);
-    *got = tw_fewer(frames, left);
+    *got = tw_min_size(frames, left);
     for (size_t i = 0; i < *got; i++)
         samples[i] = (float)(signal->gain * signal->kind->sample(signal, signal->position++));
     return TW_OK;

@@ -153,7 +153,7 @@ bool tw_sinc_resample(const tw_sinc_resampling *plan, const float *const *from, 
     if (allocated)
         write_recipes(plan, recipes, weights);
     for (size_t first = 0; allocated && first < plan->count; first += BATCH) {
-        size_t count = tw_fewer(plan->count - first, BATCH);
+        size_t count = tw_min_size(plan->count - first, BATCH);
         resample_batch(plan, recipes, from + first, count, frames, batch);
         for (size_t i = 0; i < count; i++)
             tw_sinc_prepare(batch + i * plan->to_taps, plan->to_taps,

@@ -71,7 +71,7 @@ void tw_stereo_convolver_load(tw_stereo_convolver *convolver, size_t slot, const
     float complex *samples = convolver->samples;
     for (size_t partition = 0; partition < convolver->partitions; partition++) {
         size_t first = partition * frames, remaining = convolver->tap_count - first;
-        size_t count = tw_fewer(remaining, frames);
+        size_t count = tw_min_size(remaining, frames);
         convolver->kernels->join(left_taps + first, right_taps + first, 0.5F / (float)frames,
                                  (float *)samples, count);
         memset(samples + count, 0, (2 * frames - count) * sizeof *samples);

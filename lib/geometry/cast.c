@@ -50,7 +50,7 @@ static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosi
     if (tw_is_far_from_closed_bodies(geometry, fan->origin))
         return TW_OK;
     double height_m = geometry->tree.bounds.max.z - fan->origin.z;
-    tw_ray up = {.direction = {0, 0, 1}, .length_m = tw_most(height_m, 0) + 1};
+    tw_ray up = {.direction = {0, 0, 1}, .length_m = tw_max(height_m, 0) + 1};
     TW_TRY(find_lone_hits(*fan, &up, caster, error));
 
     const tw_sorted_hits *hits = &caster->sorted;
@@ -111,9 +111,9 @@ tw_status tw_geometry_cast(const tw_geometry *geometry, tw_caster *caster, tw_ve
     if (count > TW_MAX_RAYS)
         return tw_fail(error, "%zu rays are too many for one bundle: the limit is %d", count,
                        TW_MAX_RAYS);
-    bool reachable = tw_within_reach(origin);
+    bool reachable = tw_in_coordinate_range(origin);
     for (size_t i = 0; i < count; i++) {
-        reachable &= tw_within_reach(ends[i]);
+        reachable &= tw_in_coordinate_range(ends[i]);
         tw_vec3 along = tw_sub(ends[i], origin);
         double length_m = tw_length(along);
         caster->rays[i] = length_m > TW_ON_SURFACE_M

@@ -139,8 +139,8 @@ static size_t find_exit(const tw_ray *ray, const tw_hit *const *hits, size_t cou
     int depth = hits[0]->step;
     while (depth > 0 && last + 1 < count)
         depth += hits[++last]->step;
-    double slope = tw_least(fabs(tw_dot(hits[0]->normal, ray->direction)),
-                            fabs(tw_dot(hits[last]->normal, ray->direction)));
+    double slope = tw_min(fabs(tw_dot(hits[0]->normal, ray->direction)),
+                          fabs(tw_dot(hits[last]->normal, ray->direction)));
     return depth == 0 && (hits[last]->at_m - hits[0]->at_m) * slope <= THICKEST_HOLED_M ? last : 0;
 }
 
@@ -231,9 +231,8 @@ static double length_of(const tw_crossing *crossing)
 /* They overlap, or one lies within the other. End to end is not enough. */
 static bool side_by_side(const tw_crossing *a, const tw_crossing *b)
 {
-    double overlap_m = tw_least(a->exit_m, b->exit_m) - tw_most(a->entry_m, b->entry_m);
-    return overlap_m > AGREEMENT_M ||
-           overlap_m >= tw_least(length_of(a), length_of(b)) - AGREEMENT_M;
+    double overlap_m = tw_min(a->exit_m, b->exit_m) - tw_max(a->entry_m, b->entry_m);
+    return overlap_m > AGREEMENT_M || overlap_m >= tw_min(length_of(a), length_of(b)) - AGREEMENT_M;
 }
 
 /* A ray that enters by an edge or a corner has several entry faces. The wall's own is the one

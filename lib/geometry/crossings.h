@@ -2,7 +2,7 @@
 #ifndef TW_GEOMETRY_CROSSINGS_H
 #define TW_GEOMETRY_CROSSINGS_H
 
-#include "geometry/hits.h"
+#include "geometry/bvh/hits.h"
 
 enum { TW_MAX_ENCLOSING = 1024 };
 

@@ -1,5 +1,5 @@
 /* Gathering boxes and meshes into a geometry, and drawing it. */
-#include "geometry/bodies.h"
+#include "geometry/mesh/bodies.h"
 
 #include <stdlib.h>
 
@@ -32,7 +32,7 @@ void tw_geometry_builder_destroy(tw_geometry_builder *builder)
 tw_status tw_geometry_add_box(tw_geometry_builder *builder, tw_bounds box, double yaw_rad,
                               tw_tag tag, tw_error *error)
 {
-    if (!tw_within_reach(box.min) || !tw_within_reach(box.max) || !isfinite(yaw_rad))
+    if (!tw_in_coordinate_range(box.min) || !tw_in_coordinate_range(box.max) || !isfinite(yaw_rad))
         return tw_fail(error, "a box needs a finite yaw, and corners within %g km of the origin",
                        TW_FARTHEST_M / 1000);
     tw_vec3 size = tw_sub(box.max, box.min);
@@ -62,7 +62,7 @@ tw_status tw_geometry_add_mesh(tw_geometry_builder *builder, const tw_mesh *mesh
         return tw_fail(error, "there are too many triangles: simplify the meshes");
     for (size_t i = 0; i < mesh->triangle_count; i++)
         for (int k = 0; k < 3; k++)
-            if (!tw_within_reach(mesh->triangles[i].corners[k]))
+            if (!tw_in_coordinate_range(mesh->triangles[i].corners[k]))
                 return tw_fail(error, "a mesh must lie within %g km of the origin: check its scale",
                                TW_FARTHEST_M / 1000);
     size_t facets_before = builder->shapes.facets.count;
@@ -185,7 +185,7 @@ static void hand_over(const search *job, size_t item)
 {
     const tw_shapes *shapes = &job->geometry->shapes;
     tw_bounds bounds = bounds_of(shapes, item);
-    if (!tw_bounds_meet(&bounds, &job->region))
+    if (!tw_bounds_overlap(&bounds, &job->region))
         return;
     if (item >= shapes->boxes.count) {
         job->handler(job->user, bounds, false,
@@ -213,7 +213,7 @@ static void search_node(const search *job, uint32_t index)
     for (int k = 0; k < TW_BRANCHES; k++) {
         tw_bounds bounds = tw_branch_bounds(node, k);
         tw_branch branch = node->branches[k];
-        if (bounds.min.x > bounds.max.x || !tw_bounds_meet(&bounds, &job->region))
+        if (bounds.min.x > bounds.max.x || !tw_bounds_overlap(&bounds, &job->region))
             continue;
         for (uint32_t i = 0; i < branch.count; i++)
             hand_over(job, tree->items.items[branch.first + i]);

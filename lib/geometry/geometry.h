@@ -136,13 +136,14 @@ tw_status tw_geometry_solid_at(const tw_geometry *geometry, tw_caster *caster, t
 
 /* The shortest way to the air along a face's normal, through any solids that touch or overlap.
  * A source is lifted to tw_along(point, normal, distance_m + lift_m). */
-typedef struct tw_way_out {
+typedef struct tw_nearest_exit {
     bool found; /* false for a point that is neither in a solid nor on one */
     tw_vec3 normal;
     double distance_m; /* 0 on the surface */
-} tw_way_out;
+} tw_nearest_exit;
 
-tw_status tw_geometry_way_out(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
-                              const tw_ignored *ignored, tw_way_out *way, tw_error *error);
+tw_status tw_geometry_nearest_exit(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
+                                   const tw_ignored *ignored, tw_nearest_exit *way,
+                                   tw_error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* Questions about a point, answered by casting from it. */
-#include "geometry/hits.h"
+#include "geometry/bvh/hits.h"
 
 /* Long enough to leave a surface, and short enough to meet little else. */
 #define FEELER_M 1e-3
@@ -89,8 +89,8 @@ static tw_status cast_out(const tw_geometry *geometry, tw_caster *caster, tw_vec
     return tw_geometry_cast(geometry, caster, point, ends, ways->count, ignored, rays, error);
 }
 
-tw_status tw_geometry_way_out(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
-                              const tw_ignored *ignored, tw_way_out *way, tw_error *error)
+tw_status tw_geometry_nearest_exit(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
+                                   const tw_ignored *ignored, tw_nearest_exit *way, tw_error *error)
 {
     /* Along the axes and the diagonals, to find the faces round the point. Up wins a tie. */
     static const normals scouts = {14,
@@ -123,12 +123,12 @@ tw_status tw_geometry_way_out(const tw_geometry *geometry, tw_caster *caster, tw
 
     const normals *ways = touches_air ? &under : &through;
     TW_TRY(cast_out(geometry, caster, point, ways, ignored, &rays, error));
-    *way = (tw_way_out){0};
+    *way = (tw_nearest_exit){0};
     for (size_t i = 0; i < ways->count; i++) {
         const tw_crossing *last = last_before_air(&rays[i]);
         double distance_m = last ? last->exit_m : 0;
         if (!way->found || distance_m < way->distance_m - TW_ON_SURFACE_M)
-            *way = (tw_way_out){true, ways->items[i], distance_m};
+            *way = (tw_nearest_exit){true, ways->items[i], distance_m};
     }
     return TW_OK;
 }

@@ -73,7 +73,7 @@ static tw_status check_target(tw_outfile *out, tw_error *error)
                                                 "opus", "raw", "w64",  "wma",  "wv"};
     const char *path = tw_outfile_path(out);
     for (size_t i = 0; i < TW_COUNT(other_formats); i++)
-        if (strcasecmp(tw_path_extension(path), other_formats[i]) == 0)
+        if (strcasecmp(tw_filename_extension(path), other_formats[i]) == 0)
             return tw_fail(error, "%s: audio is written as 32-bit float WAV; end the name in .wav",
                            path);
     if (strcmp(path, "-") == 0 || ftello(tw_outfile_stream(out)) < 0)

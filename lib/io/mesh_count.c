@@ -234,7 +234,7 @@ tw_status tw_mesh_count(const char *path, uint64_t *triangles, tw_error *error)
     if (!stream)
         return tw_fail(error, "cannot open it: %s", strerror(errno));
     tw_status status =
-        count_stream(stream, tw_path_extension(path), (uint64_t)info.st_size, triangles, error);
+        count_stream(stream, tw_filename_extension(path), (uint64_t)info.st_size, triangles, error);
     fclose(stream);
     return status;
 }

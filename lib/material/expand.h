@@ -6,7 +6,7 @@
 #ifndef TW_MATERIAL_EXPAND_H
 #define TW_MATERIAL_EXPAND_H
 
-#include "io/band_values.h"
+#include "io/table/band_values.h"
 
 /* Each third takes the value of its band. A band that is missing lies on the straight line between
  * its neighbours, and thirds beyond the ends take the last. At least one band must be given. */

@@ -11,7 +11,7 @@
 #define TW_MATERIAL_MATERIAL_H
 
 #include "base/spectrum.h"
-#include "io/band_values.h"
+#include "io/table/band_values.h"
 
 /* The most that a placard may state: far above any real wall. */
 #define TW_MAX_PLACARD_DB 200.0

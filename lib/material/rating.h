@@ -13,7 +13,7 @@
 #define TW_MATERIAL_RATING_H
 
 #include "base/table.h"
-#include "io/band_values.h"
+#include "io/table/band_values.h"
 
 #define TW_RATING_COLUMN(name) TW_VALUE_COLUMN(name, "dB", TW_AS_NEEDED)
 

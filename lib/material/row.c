@@ -1,7 +1,7 @@
 #include "material/row.h"
 
 #include "base/file.h"
-#include "io/cell.h"
+#include "io/table/cell_text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -119,7 +119,7 @@ tw_status tw_material_spec_from_row(const tw_band_table *table, const tw_band_ro
     *spec = (tw_material_spec){.name = row->name,
                                .description = tw_band_row_property(row, "description"),
                                .kind = tw_band_row_property(row, "kind"),
-                               .source = source ? source : tw_path_name(table->path),
+                               .source = source ? source : tw_filename_name(table->path),
                                .original = tw_band_row_property(row, "original"),
                                .note = tw_band_row_property(row, "note"),
                                .absorption_source = tw_band_row_property(row, "absorption_source"),

@@ -2,7 +2,7 @@
 #ifndef TW_MATERIAL_ROW_H
 #define TW_MATERIAL_ROW_H
 
-#include "io/band_table.h"
+#include "io/table/band_table.h"
 #include "material/material.h"
 
 /* The spec's texts are the table's. The caller adds the place to an error. */

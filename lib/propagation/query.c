@@ -3,8 +3,8 @@
 #include "base/units.h"
 #include "dsp/one_pole.h"
 #include "propagation/interference.h"
-#include "propagation/model.h"
-#include "propagation/walls.h"
+#include "propagation/models/model.h"
+#include "propagation/rays/wall_rays.h"
 
 #include <stdlib.h>
 
@@ -93,9 +93,9 @@ tw_status tw_lift_source(tw_query *query, tw_error *error)
     tw_pose *pose = &query->pose;
     if (pose->source->lift_m == 0)
         return TW_OK;
-    tw_way_out way;
-    TW_TRY(tw_geometry_way_out(pose->scene->geometry, query->workspace->caster, pose->source_at,
-                               &pose->source->ignored, &way, error));
+    tw_nearest_exit way;
+    TW_TRY(tw_geometry_nearest_exit(pose->scene->geometry, query->workspace->caster,
+                                    pose->source_at, &pose->source->ignored, &way, error));
     if (way.found)
         pose->source_at =
             tw_along(pose->source_at, way.normal, way.distance_m + pose->source->lift_m);

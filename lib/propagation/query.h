@@ -3,7 +3,7 @@
 #define TW_PROPAGATION_QUERY_H
 
 #include "propagation/arrival.h"
-#include "propagation/layers.h"
+#include "propagation/rays/layers.h"
 #include "scene/scene.h"
 
 typedef struct tw_wall_ray tw_wall_ray;

@@ -5,7 +5,7 @@
 
 static bool holds(tw_bounds box, tw_vec3 point)
 {
-    tw_span span = tw_clip_to_box((tw_span){0, 0}, point, (tw_vec3){0}, box);
+    tw_ray_interval span = tw_clip_to_box((tw_ray_interval){0, 0}, point, (tw_vec3){0}, box);
     return span.from <= span.to;
 }
 

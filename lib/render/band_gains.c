@@ -58,7 +58,7 @@ size_t tw_band_gains_process(tw_band_gains *bands, float *samples, size_t frames
     if (frames > bands->block_frames - bands->position)
         frames = bands->block_frames - bands->position;
     for (size_t done = 0; done < frames; done += PART_FRAMES)
-        process_part(bands, samples + done, tw_fewer(frames - done, PART_FRAMES));
+        process_part(bands, samples + done, tw_min_size(frames - done, PART_FRAMES));
     if (bands->position == bands->block_frames) {
         bands->position = 0;
         bands->heard = bands->newest;

@@ -1,7 +1,7 @@
 #include "render/echoes.h"
 
 #include "base/units.h"
-#include "propagation/tails.h"
+#include "propagation/room/tails.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #ifndef TW_RENDER_ECHOES_H
 #define TW_RENDER_ECHOES_H
 
-#include "propagation/reflections.h"
+#include "propagation/room/reflections.h"
 #include "render/chains.h"
 #include "render/clips.h"
 

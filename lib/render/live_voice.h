@@ -8,7 +8,7 @@
 #ifndef TW_RENDER_LIVE_VOICE_H
 #define TW_RENDER_LIVE_VOICE_H
 
-#include "propagation/scheduler.h"
+#include "propagation/realtime/scheduler.h"
 #include "render/band_gains.h"
 #include "render/glide.h"
 

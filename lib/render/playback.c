@@ -39,7 +39,7 @@ static tw_status mix_read(tw_stream *stream, float *samples, size_t frames, size
     wrapper *mix = (wrapper *)stream;
     size_t channels = mix->inner->channels, read = 1;
     while (*got < frames && read > 0) {
-        size_t wanted = tw_fewer(frames - *got, MIX_FRAMES);
+        size_t wanted = tw_min_size(frames - *got, MIX_FRAMES);
         TW_TRY(tw_stream_read(mix->inner, mix->samples, wanted, &read, error));
         for (size_t i = 0; i < read; i++) {
             double sum = 0;
@@ -79,7 +79,7 @@ static tw_status ahead_read(tw_stream *stream, float *samples, size_t frames, si
             ahead->served = 0;
             TW_TRY(tw_stream_read(ahead->inner, ahead->samples, AHEAD_FRAMES, &ahead->held, error));
         }
-        size_t left = ahead->held - ahead->served, count = tw_fewer(frames - *got, left);
+        size_t left = ahead->held - ahead->served, count = tw_min_size(frames - *got, left);
         if (count == 0)
             break;
         memcpy(samples + *got * channels, ahead->samples + ahead->served * channels,

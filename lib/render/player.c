@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "propagation/interference.h"
-#include "propagation/model.h"
+#include "propagation/models/model.h"
 #include "render/distance.h"
 
 #include <string.h>
@@ -46,7 +46,7 @@ static tw_status create_echoes(tw_player *player, int64_t period, tw_error *erro
                                  .hrtf = ensemble->options.hrtf,
                                  .start = player->start,
                                  .period = period > 0 ? period : 0};
-    TW_TRY(tw_mirrors_create(&player->mirrors, error));
+    TW_TRY(tw_image_cache_create(&player->mirrors, error));
     return tw_echoes_create(&options, &ensemble->clips, &player->echoes, error);
 }
 
@@ -71,7 +71,7 @@ void tw_player_close(tw_player *player)
     tw_stream_close(player->signal);
     tw_chains_destroy(player->heard);
     tw_chains_destroy(player->open);
-    tw_mirrors_destroy(player->mirrors);
+    tw_image_cache_destroy(player->mirrors);
     tw_echoes_destroy(player->echoes);
 }
 
@@ -99,7 +99,7 @@ static tw_status aim_reverb(const tw_player *player, const tw_pose *pose, tw_arr
     return tw_reverb_aim(player->ensemble->reverb, player->place, pose, &direct, reflected, error);
 }
 
-static void tell(const tw_player *player, const tw_followed *followed)
+static void tell(const tw_player *player, const tw_tracked *followed)
 {
     const tw_render_options *options = &player->ensemble->options;
     tw_answer answer = {.filter = tw_model_of(&player->source->settings)->filter,
@@ -112,8 +112,8 @@ static void tell(const tw_player *player, const tw_followed *followed)
 static tw_status follow(const tw_player *player, tw_error *error)
 {
     const tw_ensemble *ensemble = player->ensemble;
-    tw_followed followed;
-    TW_TRY(tw_follower_ask(ensemble->follower, player->place, &followed, error));
+    tw_tracked followed;
+    TW_TRY(tw_tracker_ask(ensemble->follower, player->place, &followed, error));
     const tw_pose *pose = &followed.pose;
     if (followed.is_off_map)
         tw_warn(ensemble->run,
@@ -125,9 +125,9 @@ static tw_status follow(const tw_player *player, tw_error *error)
     tw_reflections found;
     found.count = 0;
     if (player->mirrors)
-        TW_TRY(tw_mirrors_reflect(player->mirrors,
-                                  &(tw_query){.pose = *pose, .workspace = ensemble->workspace},
-                                  &found, error));
+        TW_TRY(tw_image_cache_find(player->mirrors,
+                                   &(tw_query){.pose = *pose, .workspace = ensemble->workspace},
+                                   &found, error));
     if (ensemble->reverb)
         TW_TRY(aim_reverb(player, pose, tw_arrivals_as_one(arrivals), &found, error));
     TW_TRY(aim(player, pose, player->heard, arrivals->items, arrivals->count, error));
@@ -149,7 +149,7 @@ static tw_status follow_if_sounding(const tw_player *player, size_t frames, tw_e
     if (ensemble->is_settled)
         return ensemble->position == 0 ? follow(player, error) : TW_OK;
     if (frames == 0)
-        tw_follower_end(ensemble->follower, player->place);
+        tw_tracker_end(ensemble->follower, player->place);
     else if (ensemble->position + (int64_t)frames > player->start)
         return follow(player, error);
     return TW_OK;

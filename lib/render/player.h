@@ -3,8 +3,8 @@
 #ifndef TW_RENDER_PLAYER_H
 #define TW_RENDER_PLAYER_H
 
+#include "propagation/realtime/tracker.h"
 #include "render/echoes.h"
-#include "render/follower.h"
 #include "render/render_options.h"
 #include "render/reverb.h"
 #include "render/signals.h"
@@ -19,7 +19,7 @@ typedef struct tw_ensemble {
     int64_t position; /* the frame at which the block begins */
     double time_s;    /* the scene's, for that block */
     bool is_settled;  /* every source is followed once, in the first block */
-    tw_follower *follower;
+    tw_tracker *follower;
     tw_workspace *workspace; /* NULL without reflections */
     tw_reverb *reverb;       /* or NULL */
     tw_clips clips;
@@ -34,7 +34,7 @@ typedef struct tw_player {
     tw_stream *signal;
     int64_t start;           /* the frame at which it begins */
     tw_chains *heard, *open; /* `open` may be NULL */
-    tw_mirrors *mirrors;     /* these two are NULL without reflections */
+    tw_image_cache *mirrors; /* these two are NULL without reflections */
     tw_echoes *echoes;
 } tw_player;
 

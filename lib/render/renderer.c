@@ -35,11 +35,11 @@ static tw_status create_follower(tw_ensemble *ensemble, tw_error *error)
     const tw_render_options *options = &ensemble->options;
     bool moves = scene_moves(ensemble);
     /* A still scene borrows and remembers nothing, so that it sounds exactly as it is traced. */
-    tw_follower_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
-                                     .ignores_range = options->no_distance || ensemble->is_settled,
-                                     .borrows = moves,
-                                     .remembers = moves};
-    return tw_follower_create(&ensemble->selection, &following, &ensemble->follower, error);
+    tw_tracker_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
+                                    .ignores_range = options->no_distance || ensemble->is_settled,
+                                    .borrows = moves,
+                                    .remembers = moves};
+    return tw_tracker_create(&ensemble->selection, &following, &ensemble->follower, error);
 }
 
 static tw_status prepare_ensemble(tw_ensemble *ensemble, tw_error *error)
@@ -68,7 +68,7 @@ static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *e
     for (size_t n = 0; n < ensemble->selection.source_count; n++) {
         TW_TRY(tw_player_open(&players[n], ensemble, n, signals, error));
         if (n > 0 && players[n].mirrors)
-            tw_mirrors_borrow(players[n].mirrors, players[n - 1].mirrors);
+            tw_image_cache_share(players[n].mirrors, players[n - 1].mirrors);
     }
     return TW_OK;
 }
@@ -101,7 +101,7 @@ void tw_renderer_destroy(tw_renderer *renderer)
         tw_player_close(&renderer->players[n]);
     tw_clips_free(&ensemble->clips);
     tw_workspace_destroy(ensemble->workspace);
-    tw_follower_destroy(ensemble->follower);
+    tw_tracker_destroy(ensemble->follower);
     tw_reverb_destroy(ensemble->reverb);
     free(ensemble->dry);
     free(renderer);
@@ -138,7 +138,7 @@ tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *err
     ensemble->time_s =
         options->frozen ? options->frozen_at_s : (double)ensemble->position / ensemble->rate_hz;
     if (!ensemble->is_settled || ensemble->position == 0)
-        TW_TRY(tw_follower_advance(ensemble->follower, ensemble->time_s, error));
+        TW_TRY(tw_tracker_advance(ensemble->follower, ensemble->time_s, error));
     for (size_t n = 0; wanted > 0 && n < ensemble->selection.source_count; n++) {
         size_t frames = 0;
         TW_TRY(tw_player_play(&renderer->players[n], wanted, &frames, error));

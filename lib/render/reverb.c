@@ -4,7 +4,7 @@
 #include "dsp/fft.h"
 #include "dsp/pink.h"
 #include "dsp/samples.h"
-#include "propagation/probe.h"
+#include "propagation/room/probe.h"
 #include "propagation/rooms.h"
 #include "render/reverb_network.h"
 

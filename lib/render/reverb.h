@@ -8,7 +8,7 @@
 #ifndef TW_RENDER_REVERB_H
 #define TW_RENDER_REVERB_H
 
-#include "propagation/reflections.h"
+#include "propagation/room/reflections.h"
 #include "render/chains.h"
 
 typedef struct tw_reverb_options {

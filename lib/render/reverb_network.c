@@ -1,8 +1,8 @@
 #include "render/reverb_network.h"
 
 #include "base/random.h"
-#include "dsp/fdn_audition.h"
-#include "dsp/leveller.h"
+#include "dsp/band_eq.h"
+#include "dsp/fdn_select.h"
 #include "dsp/samples.h"
 #include "render/glide.h"
 
@@ -23,7 +23,7 @@
 typedef struct stage {
     tw_reverb_stage planned;
     tw_fdn_options options;
-    tw_leveller *wall;
+    tw_band_eq *wall;
     tw_fdn *room;
     float *output; /* a block for each channel; the first feeds later stages */
 } stage;
@@ -31,8 +31,8 @@ typedef struct stage {
 /* The neighbour's reverberation, heard from its doorway. */
 typedef struct inlet {
     tw_reverb_inlet planned;
-    tw_leveller *leveller; /* to the energy of the whole */
-    tw_chains *chains;     /* NULL if there is none, or no head */
+    tw_band_eq *leveller; /* to the energy of the whole */
+    tw_chains *chains;    /* NULL if there is none, or no head */
     bool is_aimed;
     double rest_gain, rest_target; /* on the amplitude of what comes from all round */
     double keep;                   /* of that glide, after a block */
@@ -45,13 +45,13 @@ struct tw_network {
     inlet door;
     TW_ARRAY(stage) stages;
     double energy[TW_THIRDS];
-    tw_leveller *ears[TW_EARS];
+    tw_band_eq *ears[TW_EARS];
     float sum[]; /* a block for each ear */
 };
 
-static tw_leveller *new_leveller(const tw_network_options *options)
+static tw_band_eq *new_leveller(const tw_network_options *options)
 {
-    return tw_leveller_create(options->rate_hz, options->block_frames, options->fade_blocks);
+    return tw_band_eq_create(options->rate_hz, options->block_frames, options->fade_blocks);
 }
 
 tw_status tw_network_create(const tw_network_options *options, tw_network **network,
@@ -80,13 +80,13 @@ void tw_network_destroy(tw_network *network)
     if (!network)
         return;
     for (size_t i = 0; i < network->stages.count; i++) {
-        tw_leveller_destroy(network->stages.items[i].wall);
+        tw_band_eq_destroy(network->stages.items[i].wall);
         tw_fdn_destroy(network->stages.items[i].room);
         free(network->stages.items[i].output);
     }
     for (size_t channel = 0; channel < TW_EARS; channel++)
-        tw_leveller_destroy(network->ears[channel]);
-    tw_leveller_destroy(network->door.leveller);
+        tw_band_eq_destroy(network->ears[channel]);
+    tw_band_eq_destroy(network->door.leveller);
     tw_chains_destroy(network->door.chains);
     free(network->stages.items);
     free(network);
@@ -102,7 +102,7 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
         return tw_fail_memory(error);
     stage *added = &network->stages.items[network->stages.count - 1];
     added->options = (tw_fdn_options){options->rate_hz, tw_middle_t60_s(planned->t60_s), seed};
-    if (network->stages.count == 1 && !tw_fdn_audition(&added->options, planned->t60_s))
+    if (network->stages.count == 1 && !tw_fdn_select(&added->options, planned->t60_s))
         return tw_fail_memory(error);
     added->wall = new_leveller(options);
     added->room = tw_fdn_create(&added->options);
@@ -110,7 +110,7 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
     if (!added->wall || !added->room || !added->output)
         return tw_fail_memory(error);
     if (network->was_heard)
-        tw_leveller_join(added->wall);
+        tw_band_eq_join(added->wall);
     return TW_OK;
 }
 
@@ -164,7 +164,7 @@ static size_t measured_frames(const stage *part)
 
 /* The frequency responses that a tuning works on, each of `bins`. */
 typedef struct tuning {
-    tw_levelling tools;
+    tw_band_eq_designer tools;
     size_t bins;
     double complex *routes; /* up to each stage's first output */
     double complex *heard;  /* for each channel, before its leveller */
@@ -212,7 +212,7 @@ static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_
     if (index > 0)
         filter_own(work, channels, work->routes + part->planned.before * bins);
     filter_own(work, channels,
-               tw_leveller_design(part->wall, &work->tools, work->own, part->planned.energy));
+               tw_band_eq_design(part->wall, &work->tools, work->own, part->planned.energy));
     memcpy(work->routes + index * bins, work->own, bins * sizeof *work->own);
     for (size_t bin = 0; part->planned.is_heard && bin < channels * bins; bin++)
         work->heard[bin] += work->own[bin];
@@ -226,8 +226,8 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
     for (size_t i = 0; i < count; i++)
         frames = (size_t)fmax((double)frames, (double)measured_frames(&network->stages.items[i]));
     size_t size = tw_power_of_two(frames), channels = network->channels;
-    work->tools = (tw_levelling){options->rate_hz, tw_fir_designer_create(options->rate_hz),
-                                 tw_fft_create(size)};
+    work->tools = (tw_band_eq_designer){options->rate_hz, tw_fir_designer_create(options->rate_hz),
+                                        tw_fft_create(size)};
     work->bins = size / 2 + 1;
     work->routes =
         tw_arena_alloc(&work->arena, (count + 2 * channels) * work->bins, sizeof *work->routes);
@@ -243,13 +243,12 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
         double energy[TW_THIRDS];
         for (int i = 0; i < TW_THIRDS; i++)
             energy[i] = network->energy[i] * options->gain[channel][i];
-        tw_leveller_design(network->ears[channel], &work->tools, work->heard + channel * work->bins,
-                           energy);
+        tw_band_eq_design(network->ears[channel], &work->tools, work->heard + channel * work->bins,
+                          energy);
     }
     if (network->door.chains)
-        tw_leveller_design(network->door.leveller, &work->tools,
-                           work->routes + network->door.planned.stage * work->bins,
-                           network->energy);
+        tw_band_eq_design(network->door.leveller, &work->tools,
+                          work->routes + network->door.planned.stage * work->bins, network->energy);
     return TW_OK;
 }
 
@@ -297,7 +296,7 @@ static void mix_inlet(tw_network *network, tw_mix *mix)
     const inlet *door = &network->door;
     memcpy(network->sum, network->stages.items[door->planned.stage].output,
            network->options.block_frames * sizeof *network->sum);
-    tw_leveller_process(door->leveller, network->sum);
+    tw_band_eq_process(door->leveller, network->sum);
     tw_chains_mix(door->chains, network->sum, mix);
 }
 
@@ -311,7 +310,7 @@ static void gather(tw_network *network, size_t channel, float *sum)
         for (size_t n = 0; part->planned.is_heard && n < frames; n++)
             sum[n] += part->output[channel * frames + n];
     }
-    tw_leveller_process(network->ears[channel], sum);
+    tw_band_eq_process(network->ears[channel], sum);
 }
 
 void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
@@ -321,7 +320,7 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
     for (stage *part = stages; part < stages + network->stages.count; part++) {
         memcpy(part->output, part == stages ? input : stages[part->planned.before].output,
                frames * sizeof *input);
-        tw_leveller_process(part->wall, part->output);
+        tw_band_eq_process(part->wall, part->output);
         tw_fdn_process(part->room, part->output, frames, part->output, channels);
     }
     inlet *door = &network->door;

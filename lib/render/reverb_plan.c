@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "dsp/fdn.h"
-#include "propagation/absorption.h"
+#include "propagation/room/absorption.h"
 
 #include <stdlib.h>
 #include <string.h>

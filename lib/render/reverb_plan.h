@@ -6,8 +6,8 @@
 #ifndef TW_RENDER_REVERB_PLAN_H
 #define TW_RENDER_REVERB_PLAN_H
 
-#include "propagation/diffuse.h"
-#include "propagation/probe.h"
+#include "propagation/room/diffuse.h"
+#include "propagation/room/probe.h"
 
 /* One room on a route. Energies are relative to the direct sound at 1 m. */
 typedef struct tw_reverb_stage {

@@ -21,7 +21,7 @@ static tw_status find_kind(const char *path, tw_picture_kind *kind, tw_error *er
     static const char *const extensions[] = {
         [TW_PICTURE_SVG] = "svg", [TW_PICTURE_PNG] = "png", [TW_PICTURE_PDF] = "pdf"};
     for (size_t i = 0; i < TW_COUNT(extensions); i++) {
-        if (strcasecmp(tw_path_extension(path), extensions[i]) == 0) {
+        if (strcasecmp(tw_filename_extension(path), extensions[i]) == 0) {
             *kind = (tw_picture_kind)i;
             return TW_OK;
         }

@@ -127,9 +127,9 @@ static void put_heading(writer *out, const char *name, const char *unit)
 
 static void put_player(writer *out, const char *path)
 {
-    const char *absolute = tw_path_absolute(&out->page->arena, path);
+    const char *absolute = tw_filename_absolute(&out->page->arena, path);
     const char *relative =
-        absolute ? tw_path_relative(&out->page->arena, out->folder, absolute) : NULL;
+        absolute ? tw_filename_relative(&out->page->arena, out->folder, absolute) : NULL;
     out->out_of_memory |= !relative;
     fputs("<td><audio controls preload=\"none\" src=\"", out->stream);
     for (const unsigned char *c = (const unsigned char *)relative; c && *c; c++)
@@ -264,8 +264,8 @@ static void put_page(writer *out, const tw_store *result)
 tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, tw_run *run,
                        tw_error *error)
 {
-    const char *folder = tw_path_folder(&page->arena, path);
-    writer out = {NULL, page, folder ? tw_path_absolute(&page->arena, folder) : NULL,
+    const char *folder = tw_filename_folder(&page->arena, path);
+    writer out = {NULL, page, folder ? tw_filename_absolute(&page->arena, folder) : NULL,
                   page->lost_a_warning};
     if (!out.folder)
         return tw_fail_memory(error);

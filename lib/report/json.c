@@ -7,7 +7,7 @@
 static void print_string(tw_printer *printer, const char *text)
 {
     tw_arena arena = {0};
-    json_t *string = json_string(tw_utf8_is_valid(text) ? text : tw_utf8_mended(&arena, text));
+    json_t *string = json_string(tw_utf8_is_valid(text) ? text : tw_utf8_sanitized(&arena, text));
     if (string)
         json_dumpf(string, printer->options.stream, JSON_ENCODE_ANY);
     else

@@ -2,7 +2,7 @@
 #ifndef TW_SCENE_BUILDING_H
 #define TW_SCENE_BUILDING_H
 
-#include "geometry/bounds.h"
+#include "geometry/bvh/bounds.h"
 #include "scene/track.h"
 
 enum { TW_MAX_ROOMS = 1000 };

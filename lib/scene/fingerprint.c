@@ -42,15 +42,17 @@ static uint64_t box_print(tw_bounds box)
     return chain_point(chain_point(0, box.min), box.max);
 }
 
-tw_solid_print tw_fingerprint_box(const tw_scene *scene, tw_bounds box, double yaw_deg, tw_tag tag)
+tw_solid_fingerprint tw_fingerprint_box(const tw_scene *scene, tw_bounds box, double yaw_deg,
+                                        tw_tag tag)
 {
     uint64_t shape = chain_number(box_print(box), yaw_deg);
-    return (tw_solid_print){shape, chain(shape, material_print(scene, tag.material))};
+    return (tw_solid_fingerprint){shape, chain(shape, material_print(scene, tag.material))};
 }
 
-tw_solid_print tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh, const tw_tag *tags)
+tw_solid_fingerprint tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh,
+                                         const tw_tag *tags)
 {
-    tw_solid_print sum = {0};
+    tw_solid_fingerprint sum = {0};
     uint64_t material = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const tw_mesh_triangle *triangle = &mesh->triangles[i];

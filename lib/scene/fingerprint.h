@@ -8,8 +8,10 @@
 #include "scene/scene.h"
 
 /* These are for the loader, since a geometry does not keep its pieces as they were given. */
-tw_solid_print tw_fingerprint_box(const tw_scene *scene, tw_bounds box, double yaw_deg, tw_tag tag);
-tw_solid_print tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh, const tw_tag *tags);
+tw_solid_fingerprint tw_fingerprint_box(const tw_scene *scene, tw_bounds box, double yaw_deg,
+                                        tw_tag tag);
+tw_solid_fingerprint tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh,
+                                         const tw_tag *tags);
 
 /* As one source meets it: without the solids that it ignores, and without the angles of doors. */
 void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,

@@ -22,13 +22,13 @@ static double sign_of(int side)
 }
 
 /* The part of the normal, on one side and within reach, that lies in a room. */
-static tw_span span_in_room(const tw_doorway *doorway, int side, const tw_room *room)
+static tw_ray_interval span_in_room(const tw_doorway *doorway, int side, const tw_room *room)
 {
-    return tw_clip_to_box((tw_span){0, ROOM_REACH_M}, doorway->centre,
+    return tw_clip_to_box((tw_ray_interval){0, ROOM_REACH_M}, doorway->centre,
                           tw_scale(doorway->normal, sign_of(side)), room->box);
 }
 
-static double length_of(tw_span span)
+static double length_of(tw_ray_interval span)
 {
     return fmax(span.to - span.from, 0);
 }
@@ -92,17 +92,17 @@ static tw_status find_sides(const tw_scene *scene, tw_doorway *doorway, tw_error
 }
 
 /* Takes in each crossing that is within `gap_m` of the wall so far, until there are no more. */
-static bool grow_wall(const tw_ray *probe, double gap_m, tw_span *wall)
+static bool grow_wall(const tw_ray *probe, double gap_m, tw_ray_interval *wall)
 {
     bool found = false;
     for (size_t pass = 0; pass < probe->count; pass++) {
-        tw_span near = {wall->from - (pass == 0 ? gap_m : PART_GAP_M),
-                        wall->to + (pass == 0 ? gap_m : PART_GAP_M)};
+        tw_ray_interval near = {wall->from - (pass == 0 ? gap_m : PART_GAP_M),
+                                wall->to + (pass == 0 ? gap_m : PART_GAP_M)};
         for (const tw_crossing *part = probe->crossings; part < probe->crossings + probe->count;
              part++) {
-            tw_span span = {part->entry_m - PROBE_M, part->exit_m - PROBE_M};
+            tw_ray_interval span = {part->entry_m - PROBE_M, part->exit_m - PROBE_M};
             if (span.to >= near.from && span.from <= near.to) {
-                *wall = (tw_span){fmin(wall->from, span.from), fmax(wall->to, span.to)};
+                *wall = (tw_ray_interval){fmin(wall->from, span.from), fmax(wall->to, span.to)};
                 found = true;
             }
         }
@@ -126,7 +126,7 @@ static tw_status find_wall(const tw_scene *scene, tw_caster *caster, tw_doorway 
         TW_TRY(tw_geometry_cast(scene->geometry, caster,
                                 tw_along(middle, doorway->normal, -PROBE_M), &end, 1, NULL, &probe,
                                 error));
-        tw_span wall = {0, 0};
+        tw_ray_interval wall = {0, 0};
         if ((grow_wall(probe, PART_GAP_M, &wall) || grow_wall(probe, NEAREST_PART_M, &wall)) &&
             length_of(wall) < fmin(thinnest_m, PROBE_M)) {
             thinnest_m = length_of(wall);

@@ -45,7 +45,7 @@ static const section sections[] = {
 tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path)
 {
     TW_TRY(tw_node_text(node, name, path, loader->error));
-    *path = tw_path_join(&loader->scene->arena, loader->folder, *path);
+    *path = tw_filename_join(&loader->scene->arena, loader->folder, *path);
     return *path ? TW_OK : tw_fail_memory(loader->error);
 }
 
@@ -65,7 +65,7 @@ static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)
     for (const tw_bundled_file *file = tw_bundled_files; file->path; file++) {
         if (strncmp(file->path, BUNDLED_FOLDER, strlen(BUNDLED_FOLDER)) != 0)
             continue;
-        const char *base = tw_path_name(file->path);
+        const char *base = tw_filename_name(file->path);
         const char *name = tw_arena_strndup(&scene->arena, base, strcspn(base, "."));
         if (!name)
             return tw_fail_memory(error);
@@ -138,7 +138,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     tw_scene *scene = loader->scene;
     tw_error *error = loader->error;
     scene->name = tw_arena_strdup(&scene->arena, request->path);
-    loader->folder = tw_path_folder(&scene->arena, request->path);
+    loader->folder = tw_filename_folder(&scene->arena, request->path);
     if (!scene->name || !loader->folder || !loader->builder || !loader->caster)
         return tw_fail_memory(error);
 
@@ -150,9 +150,9 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
                          TW_NAMES("thruwall", "sources", "listeners", "frame", "settings",
                                   "materials", "solids", "screens", "rooms", "doorways"),
                          3, error));
-    int frame = TW_FRAME_Z_UP;
+    int frame = TW_COORDINATES_Z_UP;
     TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up", "unreal", "unity"), &frame, error));
-    loader->frame = (tw_scene_frame)frame;
+    loader->frame = (tw_coordinates)frame;
     TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
 
     TW_TRY(check_sizes(loader));

@@ -98,7 +98,7 @@ tw_status tw_load_doorway(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_number(node, "width_m", NARROWEST_M, WIDEST_M, &doorway.width_m, error));
     TW_TRY(tw_field_number(node, "height_m", NARROWEST_M, WIDEST_M, &doorway.height_m, error));
     TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
-    doorway.centre = tw_point_from_frame(loader->frame, doorway.centre);
+    doorway.centre = tw_point_from_coordinates(loader->frame, doorway.centre);
     doorway.normal = tw_turn((tw_vec3){1, 0, 0}, tw_radians(yaw_deg));
     /* Square to the axes is exactly so, or a line along a room's side would leave it. */
     if (remainder(yaw_deg, 90) == 0)

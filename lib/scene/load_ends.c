@@ -103,15 +103,15 @@ static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored
     return TW_OK;
 }
 
-static tw_vec3 yaw_key_from_frame(tw_scene_frame frame, tw_vec3 value)
+static tw_vec3 yaw_key_from_frame(tw_coordinates frame, tw_vec3 value)
 {
-    return (tw_vec3){tw_yaw_from_frame(frame, value.x), 0, 0};
+    return (tw_vec3){tw_yaw_from_coordinates(frame, value.x), 0, 0};
 }
 
-static tw_status convert_track(tw_loader *loader, tw_vec3 (*convert)(tw_scene_frame, tw_vec3),
+static tw_status convert_track(tw_loader *loader, tw_vec3 (*convert)(tw_coordinates, tw_vec3),
                                tw_track *track)
 {
-    if (loader->frame == TW_FRAME_Z_UP || track->count == 0)
+    if (loader->frame == TW_COORDINATES_Z_UP || track->count == 0)
         return TW_OK;
     tw_key *keys = tw_arena_alloc(&loader->scene->arena, track->count, sizeof *keys);
     if (!keys)
@@ -134,7 +134,7 @@ tw_status tw_load_source(tw_loader *loader, const tw_node *node)
     tw_source source = {.signal = "pink", .loops = true, .min_distance_m = DEFAULT_MIN_DISTANCE_M};
     TW_TRY(tw_field_text(node, "name", &source.name, error));
     TW_TRY(tw_field_point_track(node, "position", arena, &source.position, error));
-    TW_TRY(convert_track(loader, tw_point_from_frame, &source.position));
+    TW_TRY(convert_track(loader, tw_point_from_coordinates, &source.position));
     TW_TRY(read_signal(loader, tw_node_get(node, "signal"), &source));
     TW_TRY(tw_field_flag(node, "loop", &source.loops, error));
     TW_TRY(tw_field_number(node, "gain_db", -TW_LARGEST_GAIN_DB, TW_LARGEST_GAIN_DB,
@@ -162,7 +162,7 @@ tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_point_track(node, "position", arena, &listener.position, error));
     TW_TRY(tw_field_number_track(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
                                  arena, &listener.yaw_deg, error));
-    TW_TRY(convert_track(loader, tw_point_from_frame, &listener.position));
+    TW_TRY(convert_track(loader, tw_point_from_coordinates, &listener.position));
     TW_TRY(convert_track(loader, yaw_key_from_frame, &listener.yaw_deg));
     const tw_node *placard = tw_node_get(node, "placard");
     if (placard)

@@ -49,7 +49,7 @@ tw_status tw_load_screen(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_number(node, "width_m", NARROWEST_M, WIDEST_M, &screen.width_m, error));
     TW_TRY(tw_field_number(node, "height_m", NARROWEST_M, WIDEST_M, &screen.height_m, error));
     TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
-    centre = tw_point_from_frame(loader->frame, centre);
+    centre = tw_point_from_coordinates(loader->frame, centre);
     screen.foot = (tw_vec3){centre.x, centre.y, centre.z - screen.height_m / 2};
     screen.normal = tw_turn((tw_vec3){1, 0, 0}, tw_radians(yaw_deg));
     screen.right = (tw_vec3){screen.normal.y, -screen.normal.x, 0};

@@ -25,8 +25,8 @@ tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box)
         return tw_fail_at(node, error, "a box's max must be above its min, and in %s it is not",
                           flat_axis);
     /* An axis that is turned round swaps its ends. */
-    tw_vec3 a = tw_point_from_frame(loader->frame, box->min),
-            b = tw_point_from_frame(loader->frame, box->max);
+    tw_vec3 a = tw_point_from_coordinates(loader->frame, box->min),
+            b = tw_point_from_coordinates(loader->frame, box->max);
     *box = (tw_bounds){{a.x, fmin(a.y, b.y), a.z}, {b.x, fmax(a.y, b.y), b.z}};
     return TW_OK;
 }
@@ -36,12 +36,12 @@ tw_status tw_load_yaw(tw_loader *loader, const tw_node *map, double *yaw_deg)
     double written_deg = 0;
     TW_TRY(tw_field_number(map, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
                            &written_deg, loader->error));
-    *yaw_deg = tw_yaw_from_frame(loader->frame, written_deg);
+    *yaw_deg = tw_yaw_from_coordinates(loader->frame, written_deg);
     return TW_OK;
 }
 
 static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int solid,
-                                tw_solid_print *print)
+                                tw_solid_fingerprint *print)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(node, "a solid with a box",
@@ -132,7 +132,7 @@ static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh 
 }
 
 static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid,
-                                 tw_solid_print *print)
+                                 tw_solid_fingerprint *print)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(
@@ -148,11 +148,11 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
 
     tw_mesh mesh;
     TW_TRY_AT(file, error, tw_mesh_read(path, (tw_up_axis)up, scale, loader->run, &mesh, error));
-    const char *format = tw_path_extension(path);
+    const char *format = tw_filename_extension(path);
     if (!tw_node_get(node, "up") && (!strcasecmp(format, "gltf") || !strcasecmp(format, "glb")))
         tw_warn(loader->run, "%s is read with z up, but glTF usually has y up; say which with `up`",
                 path);
-    if (loader->frame != TW_FRAME_Z_UP && !tw_node_get(node, "scale"))
+    if (loader->frame != TW_COORDINATES_Z_UP && !tw_node_get(node, "scale"))
         tw_warn(loader->run,
                 "%s is read in metres and right-handed axes, as `frame` does not apply to meshes; "
                 "give its `scale` to confirm",

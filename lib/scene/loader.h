@@ -4,7 +4,7 @@
 
 #include "base/index.h"
 #include "io/fields.h"
-#include "scene/frame.h"
+#include "scene/coordinates.h"
 #include "scene/scene.h"
 
 /* Angles may wind many times, as a turning head's do. */
@@ -16,7 +16,7 @@ typedef struct tw_loader {
     tw_scene *scene;
     const tw_node *root;
     const char *folder; /* that paths are relative to */
-    tw_scene_frame frame;
+    tw_coordinates frame;
     tw_geometry_builder *builder;
     tw_caster *caster;
     uint64_t triangles;       /* of the meshes read so far */

@@ -15,9 +15,9 @@
 enum { TW_SCENE_FORMAT = 1, TW_MAX_SOURCES = 4096 };
 
 /* Of a solid's shape, and of its materials where they lie: see scene/fingerprint.h. */
-typedef struct tw_solid_print {
+typedef struct tw_solid_fingerprint {
     uint64_t shape, materials;
-} tw_solid_print;
+} tw_solid_fingerprint;
 
 /* Every named thing in a scene begins with its name. */
 
@@ -25,7 +25,7 @@ typedef struct tw_solid {
     const char *name;
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
-    tw_solid_print print;
+    tw_solid_fingerprint print;
     bool is_screen;
 } tw_solid;
 

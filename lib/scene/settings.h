@@ -24,7 +24,7 @@ extern const char *const tw_model_names[];
 
 typedef enum tw_layout_id { TW_LAYOUT_COSINE, TW_LAYOUT_UNIFORM } tw_layout_id;
 
-enum { TW_LONGEST_ROUTE = 6 }; /* in doorways */
+enum { TW_MAX_ORDER = 6 }; /* in doorways */
 enum { TW_MAX_REFLECTIONS = 64 };
 
 typedef struct tw_settings {

@@ -1,20 +1,79 @@
+/* The layout of lib/, as docs/developing.md gives it. */
 #include "support/test.h"
 
-#include <glob.h>
-#include <stdbool.h>
+#include "base/memory.h"
+
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
-static const char *const rows[] = {" base ",
-                                   " io ",
-                                   " dsp ",
-                                   " diffraction geometry material ",
-                                   " scene ",
-                                   " propagation ",
-                                   " render measure detect ",
-                                   " study ",
-                                   " report ",
-                                   " api "};
+enum { MAX_SOURCES_IN_FOLDER = 35, MAX_FILES = 1024, MAX_INCLUDES = 32 };
+
+/* A folder includes only from itself and from the rows above its own. */
+static const char *const rows[] = {
+    " base ",
+    " io ",
+    " io/table ",
+    " report ",
+    " dsp ",
+    " geometry/bvh ",
+    " geometry/mesh ",
+    " diffraction geometry material ",
+    " scene ",
+    " propagation ",
+    " propagation/rays ",
+    " propagation/paths ",
+    " propagation/room ",
+    " propagation/models ",
+    " propagation/realtime ",
+    " render measure detect ",
+    " study/common ",
+    " study/materials study/measurement study/insulation study/detection study/diffraction ",
+    " study/scene study/scan study/golden ",
+    " study/league ",
+    " api "};
+
+typedef struct lib_file {
+    const char *path, *folder; /* from lib/ */
+    const char *module;        /* the path without its extension, shared by a .c and its .h */
+    const char *includes[MAX_INCLUDES];
+    size_t include_count;
+} lib_file;
+
+static lib_file files[MAX_FILES];
+static size_t file_count;
+
+static const char *before_last(const char *text, char mark)
+{
+    const char *end = strrchr(text, mark);
+    ck_assert_msg(end, "%s has no '%c'", text, mark);
+    return test_format("%.*s", (int)(end - text), text);
+}
+
+static int add_file(const char *path, const struct stat *info, int kind, struct FTW *where)
+{
+    (void)info, (void)where;
+    const char *name = path + strlen(source_path("lib/"));
+    if (kind != FTW_F || strncmp(name, "include/", strlen("include/")) == 0)
+        return 0;
+    ck_assert_uint_lt(file_count, MAX_FILES);
+    lib_file *file = &files[file_count++];
+    *file = (lib_file){test_format("%s", name), before_last(name, '/'),
+                       .module = before_last(name, '.')};
+    for (const char *at = read_file(path, NULL); (at = strstr(at, "#include \"")); at++) {
+        char header[128];
+        ck_assert_int_eq(sscanf(at, "#include \"%127[^\"]", header), 1);
+        ck_assert_uint_lt(file->include_count, MAX_INCLUDES);
+        file->includes[file->include_count++] = test_format("%s", header);
+    }
+    return 0;
+}
+
+static void read_lib(void)
+{
+    ck_assert_int_eq(nftw(source_path("lib"), add_file, 16, FTW_PHYS), 0);
+    ck_assert_uint_gt(file_count, 100);
+}
 
 static int row_of(const char *folder)
 {
@@ -24,30 +83,58 @@ static int row_of(const char *folder)
     ck_abort_msg("lib/%s has no row", folder);
 }
 
-static bool may_include(const char *folder, const char *other)
-{
-    if (strcmp(folder, other) == 0)
-        return true;
-    /* What judges audio must not be able to peek at the answer. */
-    bool is_blind = strcmp(folder, "measure") == 0 || strcmp(folder, "detect") == 0;
-    return row_of(other) < row_of(is_blind ? "scene" : folder);
-}
-
 TEST(a_folder_includes_only_from_the_rows_above_it)
 {
-    glob_t files;
-    ck_assert_int_eq(glob(source_path("lib/*/*.[ch]"), 0, NULL, &files), 0);
-    size_t includes = 0;
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *path = files.gl_pathv[i];
-        char folder[32], other[32];
-        ck_assert_int_eq(sscanf(path + strlen(source_path("lib/")), "%31[^/]", folder), 1);
-        for (const char *at = read_file(path, NULL); (at = strstr(at, "#include \"")); at++) {
-            ck_assert_int_eq(sscanf(at, "#include \"%31[^/]", other), 1);
-            ck_assert_msg(may_include(folder, other), "%s includes from %s", path, other);
-            includes++;
+    read_lib();
+    const char *faults = "";
+    for (const lib_file *file = files; file < files + file_count; file++) {
+        /* What judges audio must not be able to peek at the answer. */
+        bool is_blind = strcmp(file->folder, "measure") == 0 || strcmp(file->folder, "detect") == 0;
+        int row = row_of(is_blind ? "scene" : file->folder);
+        for (size_t i = 0; i < file->include_count; i++) {
+            const char *other = before_last(file->includes[i], '/');
+            if (strcmp(file->folder, other) != 0 && row_of(other) >= row)
+                faults = test_format("%s\n%s includes %s", faults, file->path, file->includes[i]);
         }
     }
-    globfree(&files);
-    ck_assert_uint_gt(includes, 100);
+    ck_assert_msg(!*faults, "%s", faults);
+}
+
+/* Depth-first search: whether the includes lead from a module to `goal`. */
+static bool leads_to(const char *module, const char *goal, bool *is_visited)
+{
+    for (size_t i = 0; i < file_count; i++) {
+        if (is_visited[i] || strcmp(files[i].module, module) != 0)
+            continue;
+        is_visited[i] = true;
+        for (size_t j = 0; j < files[i].include_count; j++) {
+            const char *next = before_last(files[i].includes[j], '.');
+            if (strcmp(next, module) != 0 &&
+                (strcmp(next, goal) == 0 || leads_to(next, goal, is_visited)))
+                return true;
+        }
+    }
+    return false;
+}
+
+TEST(no_module_is_on_a_circle_of_includes)
+{
+    read_lib();
+    const char *faults = "";
+    for (const lib_file *file = files; file < files + file_count; file++)
+        if (leads_to(file->module, file->module, test_alloc(file_count, sizeof(bool))))
+            faults = test_format("%s %s", faults, file->path);
+    ck_assert_msg(!*faults, "on a circle:%s", faults);
+}
+
+TEST(no_folder_holds_too_many_sources_to_take_in)
+{
+    read_lib();
+    for (const lib_file *file = files; file < files + file_count; file++) {
+        int sources = 0;
+        for (const lib_file *other = files; other < files + file_count; other++)
+            sources += strcmp(other->folder, file->folder) == 0 &&
+                       strcmp(other->path + strlen(other->module), ".c") == 0;
+        ck_assert_msg(sources <= MAX_SOURCES_IN_FOLDER, "lib/%s has %d", file->folder, sources);
+    }
 }

@@ -46,12 +46,12 @@ void register_bench(const char *name, void (*run)(void))
 
 const char *build_path(const char *path)
 {
-    return must(tw_path_join(&arena, build_folder, path));
+    return must(tw_filename_join(&arena, build_folder, path));
 }
 
 const char *source_path(const char *path)
 {
-    return must(tw_path_join(&arena, source_folder, path));
+    return must(tw_filename_join(&arena, source_folder, path));
 }
 
 double cpu_s(void)
@@ -162,7 +162,7 @@ static bool run_benchmark(const benchmark *bench)
 {
     const char *temporary = getenv("TMPDIR");
     const char *folder = must(mkdtemp(
-        must(tw_path_join(&arena, temporary ? temporary : "/tmp", "thruwall-bench-XXXXXX"))));
+        must(tw_filename_join(&arena, temporary ? temporary : "/tmp", "thruwall-bench-XXXXXX"))));
     pid_t child = fork();
     if (child == 0) {
         if (chdir(folder) != 0)
@@ -182,8 +182,8 @@ static bool run_benchmark(const benchmark *bench)
 int main(int argc, char **argv)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    source_folder = must(tw_path_absolute(&arena, "."));
-    build_folder = must(tw_path_absolute(&arena, must(tw_path_folder(&arena, argv[0]))));
+    source_folder = must(tw_filename_absolute(&arena, "."));
+    build_folder = must(tw_filename_absolute(&arena, must(tw_filename_folder(&arena, argv[0]))));
     int run = 0, failed = 0;
     for (size_t i = 0; i < benchmarks.count; i++) {
         if (argc > 1 && !strstr(benchmarks.items[i].name, argv[1]))

@@ -76,8 +76,8 @@ static double time_frequency(void *user)
     double start_s = cpu_s();
     for (int i = 0; i < PASSES * CASES; i++) {
         edge_case *one = &cases[i % CASES];
-        tw_paths paths;
-        tw_paths_of_wedge(&one->wedge, &paths);
+        tw_components paths;
+        tw_components_of_wedge(&one->wedge, &paths);
         one->pressure =
             tw_pressure(&paths, tw_btm_waves, 2 * TW_PI * one->hz / SPEED_M_S) / paths.direct_m;
     }
@@ -102,8 +102,8 @@ BENCH(btm_at_one_frequency)
 
 static void respond(const tw_wedge *wedge, double *samples)
 {
-    tw_paths paths;
-    tw_paths_of_wedge(wedge, &paths);
+    tw_components paths;
+    tw_components_of_wedge(wedge, &paths);
     memset(samples, 0, MAX_FRAMES * sizeof *samples);
     tw_btm_impulse(&paths, RATE_HZ / SPEED_M_S, samples, MAX_FRAMES);
 }

@@ -1,6 +1,6 @@
 #include "bench/room_grid.h"
 
-#include "geometry/bounds.h"
+#include "geometry/bvh/bounds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,6 +118,6 @@ tw_vec3 room_grid_point_near(room_grid grid, tw_vec3 other, tw_random *random)
         double rise_m = tw_random_between(random, 1, 1.8) - other.z;
         tw_vec3 step = {sqrt(apart_m * apart_m - rise_m * rise_m), 0, rise_m};
         point = tw_add(other, tw_turn(step, tw_random_between(random, 0, 2 * TW_PI)));
-    } while (!tw_bounds_hold(&inside, point));
+    } while (!tw_bounds_contain(&inside, point));
     return point;
 }

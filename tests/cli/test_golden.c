@@ -200,8 +200,8 @@ TEST(our_goldens_cover_every_bundled_scene_model_and_command)
     globfree(&files);
 
     for (const tw_bundled_file *file = tw_bundled_files; file->path; file++) {
-        const char *name = tw_path_name(file->path);
-        if (strcmp(tw_path_extension(name), "yaml") == 0)
+        const char *name = tw_filename_name(file->path);
+        if (strcmp(tw_filename_extension(name), "yaml") == 0)
             assert_contains(commands, test_format(" %.*s ", (int)strcspn(name, "."), name));
     }
     for (const char *const *model = tw_model_names; *model; model++)

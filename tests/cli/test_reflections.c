@@ -2,7 +2,7 @@
 #include "support/sound.h"
 
 #include "base/units.h"
-#include "propagation/reflections.h"
+#include "propagation/room/reflections.h"
 
 #include <complex.h>
 #include <sndfile.h>
@@ -200,12 +200,12 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
     write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
     tw_scene *scene;
     tw_workspace *workspace;
-    tw_mirrors *mirrors[2];
+    tw_image_cache *mirrors[2];
     assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
     assert_ok(tw_workspace_create(&workspace, &test_error));
     for (int i = 0; i < 2; i++)
-        assert_ok(tw_mirrors_create(&mirrors[i], &test_error));
-    tw_mirrors_borrow(mirrors[1], mirrors[0]);
+        assert_ok(tw_image_cache_create(&mirrors[i], &test_error));
+    tw_image_cache_share(mirrors[1], mirrors[0]);
     tw_reflections *found = test_alloc(2, sizeof *found), *fresh = found + 1;
     for (int step = 5; step >= 0; step--) {
         tw_query query = {
@@ -213,7 +213,7 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
             .workspace = workspace};
         assert_ok(tw_find_reflections(&query, fresh, &test_error));
         for (int i = 0; i < 2; i++) {
-            assert_ok(tw_mirrors_reflect(mirrors[i], &query, found, &test_error));
+            assert_ok(tw_image_cache_find(mirrors[i], &query, found, &test_error));
             ck_assert_uint_eq(found->count, fresh->count);
             for (size_t n = 0; n < fresh->count; n++)
                 assert_near(found->items[n].length_m, fresh->items[n].length_m, 1e-9);
@@ -221,7 +221,7 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
     }
     ck_assert_uint_eq(count_off_leaf(scene, found), 1);
     for (int i = 0; i < 2; i++)
-        tw_mirrors_destroy(mirrors[i]);
+        tw_image_cache_destroy(mirrors[i]);
     tw_workspace_destroy(workspace);
     tw_scene_close(scene);
 }
@@ -231,22 +231,22 @@ TEST(a_reflection_keeps_its_id_while_its_door_turns)
     write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
     tw_scene *scene;
     tw_workspace *workspace;
-    tw_mirrors *mirrors;
+    tw_image_cache *mirrors;
     assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
     assert_ok(tw_workspace_create(&workspace, &test_error));
-    assert_ok(tw_mirrors_create(&mirrors, &test_error));
+    assert_ok(tw_image_cache_create(&mirrors, &test_error));
     tw_reflections *found = test_alloc(2, sizeof *found);
     for (int i = 0; i < 2; i++) {
         tw_pose pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0.02 * i);
-        assert_ok(tw_mirrors_reflect(mirrors, &(tw_query){.pose = pose, .workspace = workspace},
-                                     &found[i], &test_error));
+        assert_ok(tw_image_cache_find(mirrors, &(tw_query){.pose = pose, .workspace = workspace},
+                                      &found[i], &test_error));
         ck_assert_uint_eq(found[i].count, 6);
     }
     assert_near(tw_dot(found[0].items[5].normal, found[1].items[5].normal), cos(tw_radians(1.8)),
                 1e-9);
     for (int i = 0; i < 6; i++)
         ck_assert_uint_eq(found[1].items[i].arrival.id, found[0].items[i].arrival.id);
-    tw_mirrors_destroy(mirrors);
+    tw_image_cache_destroy(mirrors);
     tw_workspace_destroy(workspace);
     tw_scene_close(scene);
 }

@@ -51,8 +51,8 @@ static double rectangle_gain(int model, bool is_screen, tw_rectangle rectangle,
 
 static double complex btm_pressure(tw_wedge wedge, const tw_frequencies *at, bool with_rays)
 {
-    tw_paths paths;
-    tw_paths_of_wedge(&wedge, &paths);
+    tw_components paths;
+    tw_components_of_wedge(&wedge, &paths);
     paths.ray_count *= with_rays;
     return tw_pressure(&paths, tw_btm_waves, 2 * TW_PI * at->centre_hz[0] / 343);
 }
@@ -227,9 +227,9 @@ TEST_LOOP(a_floor_adds_its_images_energy_by_the_inverse_square_law, is_steam, 2)
 TEST(a_distant_screen_and_opening_add_up_to_free_field)
 {
     tw_rectangle rectangle = {{0.1, -600, 0.9}, {0.9, 500, 1.2}, 1.5, 2, .on_floor = false};
-    tw_paths opening, screen;
-    tw_paths_of_aperture(&rectangle, &opening);
-    tw_paths_of_screen(&rectangle, &screen);
+    tw_components opening, screen;
+    tw_components_of_aperture(&rectangle, &opening);
+    tw_components_of_screen(&rectangle, &screen);
     double complex through = tw_pressure(&opening, tw_btm_waves, 600);
     assert_near(cabs(through + tw_pressure(&screen, tw_btm_waves, 600) - 1), 0, 0.01);
     ck_assert(cabs(through) > 0.3 && cabs(through - 1) > 0.3);

@@ -90,22 +90,22 @@ static int by_size(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void paths_of_row(csv table, size_t row, bool is_door, tw_paths *paths)
+static void paths_of_row(csv table, size_t row, bool is_door, tw_components *paths)
 {
     double v[9] = {0};
     for (size_t i = 0; i < (is_door ? 6 : 9); i++)
         v[i] = csv_number(table, row, table.cells[2 + i]);
     if (is_door)
-        tw_paths_of_aperture(
+        tw_components_of_aperture(
             &(tw_rectangle){{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, 0.9, 2.1, .on_floor = false},
             paths);
     else
-        tw_paths_of_wedge(&(tw_wedge){{v[0], tw_radians(v[1]), v[2]},
-                                      {v[3], tw_radians(v[4]), v[5]},
-                                      v[6],
-                                      v[7],
-                                      tw_radians(v[8])},
-                          paths);
+        tw_components_of_wedge(&(tw_wedge){{v[0], tw_radians(v[1]), v[2]},
+                                           {v[3], tw_radians(v[4]), v[5]},
+                                           v[6],
+                                           v[7],
+                                           tw_radians(v[8])},
+                               paths);
 }
 
 /* The tables hold every kind of boundary, and the response is read at each row's frequency. */
@@ -115,7 +115,7 @@ TEST_LOOP(the_impulse_response_has_the_spectrum_of_the_tables, is_door, 2)
     csv table = reference(is_door ? "door" : "wedge");
     double *errors_db = test_alloc(table.rows, sizeof *errors_db), *response = NULL;
     size_t count = 0;
-    tw_paths paths = {0};
+    tw_components paths = {0};
     for (size_t row = 0; row < table.rows; row++) {
         if (!response || strcmp(csv_text(table, row, "id"), csv_text(table, row - 1, "id")) != 0) {
             response = test_alloc(FRAMES, sizeof *response);

@@ -13,9 +13,9 @@ TEST_LOOP(a_bands_mean_is_that_of_many_single_frequencies, i, TW_COUNT(screens))
 {
     enum { STEPS = 1500 };
     tw_frequencies at = tw_frequencies_of(tw_bands_usual(TW_BANDS_THREE), 343);
-    tw_paths paths;
+    tw_components paths;
     double tau[TW_MAX_BANDS];
-    tw_paths_of_screen(&screens[i], &paths);
+    tw_components_of_screen(&screens[i], &paths);
     tw_wave_tau(&paths, tw_btm_waves, &at, tau);
     for (int band = 0; band < at.count; band++) {
         double mean = 0;

@@ -1,7 +1,7 @@
 #include "dsp/fdn.h"
 
 #include "base/units.h"
-#include "dsp/fdn_audition.h"
+#include "dsp/fdn_select.h"
 #include "dsp/fdn_shelves.h"
 #include "support/allocations.h"
 #include "support/response.h"
@@ -67,7 +67,7 @@ TEST(an_audition_narrows_the_scatter_at_125_hz)
     for (uint64_t seed = 0; seed < 2 * (uint64_t)SEEDS; seed++) {
         tw_fdn_options options = {8000, 0.4, seed};
         squares[0] += pow(tail_t30_s(ring(t60_s, options, 0.5, 1), 125) - 0.4, 2);
-        ck_assert(tw_fdn_audition(&options, t60_s));
+        ck_assert(tw_fdn_select(&options, t60_s));
         squares[1] += pow(tail_t30_s(ring(t60_s, options, 0.5, 1), 125) - 0.4, 2);
     }
     ck_assert_double_lt(squares[1], squares[0] / 2);

@@ -3,7 +3,7 @@
 #include "fuzz/harness.h"
 
 #include "base/text.h"
-#include "study/golden.h"
+#include "study/golden/golden.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,8 +5,8 @@
 #include "options.h"
 
 #include "base/text.h"
-#include "study/edge_cases.h"
-#include "study/scan.h"
+#include "study/diffraction/edge_cases.h"
+#include "study/scan/scan.h"
 
 #include <string.h>
 

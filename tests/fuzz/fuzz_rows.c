@@ -3,10 +3,10 @@
 #include "fuzz/scenes.h"
 
 #include "manifest.h"
-#include "study/detection_truth.h"
-#include "study/edge_cases.h"
-#include "study/loss_log.h"
-#include "study/scan.h"
+#include "study/detection/detection_truth.h"
+#include "study/diffraction/edge_cases.h"
+#include "study/measurement/loss_log.h"
+#include "study/scan/scan.h"
 
 #include <stdlib.h>
 

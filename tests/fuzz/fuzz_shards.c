@@ -3,7 +3,7 @@
 #include "fuzz/scenes.h"
 
 #include "fuzz/fence.h"
-#include "report/scan_file.h"
+#include "study/scan/scan_file.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -2,9 +2,9 @@
  * arguments that name a material, one to a line. */
 #include "fuzz/harness.h"
 
-#include "io/band_table.h"
-#include "study/positions.h"
-#include "study/rate.h"
+#include "io/table/band_table.h"
+#include "study/insulation/positions.h"
+#include "study/materials/rate.h"
 
 static bool read_table(fuzz_case *input, const char *path)
 {

@@ -16,6 +16,6 @@ int main(int argc, char **argv)
         LLVMFuzzerTestOneInput((const uint8_t *)bytes, length);
         free(bytes);
     }
-    printf("%s: %d seeds passed\n", tw_path_name(argv[0]), argc - 1);
+    printf("%s: %d seeds passed\n", tw_filename_name(argv[0]), argc - 1);
     return 0;
 }

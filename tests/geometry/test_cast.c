@@ -170,7 +170,7 @@ TEST_LOOP(a_point_knows_its_solid_and_its_way_out, index, 2 * 8)
     static const struct {
         tw_vec3 point;
         int solid; /* 0 for none */
-        tw_way_out way;
+        tw_nearest_exit way;
     } cases[] = {
         {{1, 1, 1}, 0, {false, {0, 0, 0}, 0}},
         {{1, 1, 0}, 0, {true, {0, 0, 1}, 0}},
@@ -185,10 +185,10 @@ TEST_LOOP(a_point_knows_its_solid_and_its_way_out, index, 2 * 8)
     const __typeof__(cases[0]) *c = &cases[index / 2];
     bool inside = false;
     tw_tag tag = {0};
-    tw_way_out way;
+    tw_nearest_exit way;
     assert_ok(tw_geometry_solid_at(g, test_caster(), c->point, NULL, &inside, &tag, &test_error));
     ck_assert_int_eq(inside ? tag.solid : 0, c->solid);
-    assert_ok(tw_geometry_way_out(g, test_caster(), c->point, NULL, &way, &test_error));
+    assert_ok(tw_geometry_nearest_exit(g, test_caster(), c->point, NULL, &way, &test_error));
     ck_assert_int_eq(way.found, c->way.found);
     assert_near(tw_distance(way.normal, c->way.normal), 0, 1e-9);
     assert_near(way.distance_m, c->way.distance_m, 1e-9);

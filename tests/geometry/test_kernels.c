@@ -2,8 +2,8 @@
 #include "support/test.h"
 
 #include "base/random.h"
+#include "geometry/bvh/intersect.h"
 #include "geometry/crossings.h"
-#include "geometry/meeting.h"
 
 #include <stdlib.h>
 

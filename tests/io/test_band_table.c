@@ -1,4 +1,4 @@
-#include "io/band_table.h"
+#include "io/table/band_table.h"
 #include "support/test.h"
 
 #include <string.h>

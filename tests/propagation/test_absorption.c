@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "propagation/absorption.h"
+#include "propagation/room/absorption.h"
 
 #include <math.h>
 

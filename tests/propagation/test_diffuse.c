@@ -1,7 +1,7 @@
 #include "support/scenes.h"
 
 #include "base/units.h"
-#include "propagation/diffuse.h"
+#include "propagation/room/diffuse.h"
 #include "support/allocations.h"
 
 #define OPENING                                                                                    \

@@ -1,9 +1,9 @@
-#include "propagation/bundle.h"
+#include "propagation/rays/bundle.h"
 #include "support/scenes.h"
 
 #include "base/random.h"
 #include "diffraction/diffraction.h"
-#include "propagation/routes.h"
+#include "propagation/paths/routes.h"
 
 #include <string.h>
 

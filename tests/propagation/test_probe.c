@@ -1,6 +1,6 @@
 #include "support/scenes.h"
 
-#include "propagation/surfaces.h"
+#include "propagation/rays/surfaces.h"
 
 #include <math.h>
 

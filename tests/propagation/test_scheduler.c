@@ -1,4 +1,4 @@
-#include "propagation/scheduler.h"
+#include "propagation/realtime/scheduler.h"
 #include "support/partition.h"
 #include "support/test.h"
 
@@ -13,7 +13,7 @@ typedef struct rig {
     tw_result newest;
 } rig;
 
-static void keep_result(void *user, tw_ticket ticket, const tw_result *result)
+static void keep_result(void *user, tw_voice_handle ticket, const tw_result *result)
 {
     (void)ticket;
     rig *game = user;
@@ -38,9 +38,9 @@ static void tear_down(const rig *game)
     tw_scene_close(game->scene);
 }
 
-static tw_ticket start(const rig *game, tw_vec3 at, uint64_t owner)
+static tw_voice_handle start(const rig *game, tw_vec3 at, uint64_t owner)
 {
-    tw_ticket ticket;
+    tw_voice_handle ticket;
     assert_ok(tw_scheduler_start(game->scheduler, game->scene->sources.items, at, owner, &ticket,
                                  &test_error));
     return ticket;
@@ -57,12 +57,12 @@ static double newest_db(const rig *game)
     return tw_spectrum_loss_db(&game->newest.arrival.spectrum, 1);
 }
 
-static void assert_rays(const rig *game, tw_ticket ticket, uint64_t expected)
+static void assert_rays(const rig *game, tw_voice_handle ticket, uint64_t expected)
 {
     ck_assert_uint_eq(tw_scheduler_take_rays(game->scheduler, ticket), expected);
 }
 
-static void assert_as_traced(const rig *game, tw_ticket ticket)
+static void assert_as_traced(const rig *game, tw_voice_handle ticket)
 {
     tw_query query = {0};
     tw_answer answer;
@@ -79,7 +79,7 @@ static void assert_as_traced(const rig *game, tw_ticket ticket)
 TEST(a_still_scene_gives_exactly_the_settled_answer)
 {
     rig *game = set_up(1, "lift_m: 0.1", "70");
-    tw_ticket ticket = start(game, (tw_vec3){6, 3.3, 1}, 0);
+    tw_voice_handle ticket = start(game, (tw_vec3){6, 3.3, 1}, 0);
     for (int frame = 0; frame < 21; frame++, run_frames(game, 1))
         assert_as_traced(game, ticket);
     ck_assert_int_eq(game->results, 6);
@@ -89,7 +89,7 @@ TEST(a_still_scene_gives_exactly_the_settled_answer)
 TEST(a_jump_is_recast_at_once_and_published_a_frame_later)
 {
     rig *game = set_up(1, "settings: {recast_db: none}", NULL);
-    tw_ticket ticket = start(game, in_the_open, 0);
+    tw_voice_handle ticket = start(game, in_the_open, 0);
     assert_rays(game, ticket, ALL_RAYS);
     tw_scheduler_move(game->scheduler, ticket, behind_wall);
     run_frames(game, 1);
@@ -104,7 +104,7 @@ TEST(a_jump_is_recast_at_once_and_published_a_frame_later)
 TEST(a_recast_larger_than_the_budget_is_published_only_when_whole)
 {
     rig *game = set_up(1, "settings: {rays: 70}", NULL);
-    tw_ticket ticket = start(game, in_the_open, 0);
+    tw_voice_handle ticket = start(game, in_the_open, 0);
     assert_rays(game, ticket, 70);
     tw_scheduler_move(game->scheduler, ticket, behind_wall);
     for (int frame = 0; frame < 3; frame++) {
@@ -120,11 +120,11 @@ TEST(a_recast_larger_than_the_budget_is_published_only_when_whole)
 TEST(a_result_for_a_voice_that_has_stopped_never_reaches_its_slot)
 {
     rig *game = set_up(1, "", NULL);
-    tw_ticket old = start(game, behind_wall, 0);
+    tw_voice_handle old = start(game, behind_wall, 0);
     tw_scheduler_move(game->scheduler, old, in_the_open);
     run_frames(game, 1);
     tw_scheduler_stop(game->scheduler, old);
-    tw_ticket reused = start(game, behind_wall, 0);
+    tw_voice_handle reused = start(game, behind_wall, 0);
     ck_assert_uint_eq(reused.slot, old.slot);
 
     tw_scheduler_move(game->scheduler, old, in_the_open);
@@ -141,7 +141,7 @@ TEST(a_result_for_a_voice_that_has_stopped_never_reaches_its_slot)
 TEST(a_door_that_moves_after_the_rays_were_cast_is_priced_where_it_stands)
 {
     rig *game = set_up(1, "", "90");
-    tw_ticket ticket = start(game, behind_wall, 0);
+    tw_voice_handle ticket = start(game, behind_wall, 0);
     double open_db = newest_db(game);
     run_frames(game, 4);
     tw_scheduler_set_door(game->scheduler, 0, 0);
@@ -154,7 +154,7 @@ TEST(a_door_that_moves_after_the_rays_were_cast_is_priced_where_it_stands)
 TEST_LOOP(a_voice_that_cannot_be_heard_costs_nothing_and_returns_right, is_silent, 2)
 {
     rig *game = set_up(1, "attenuation: {1: 1, 20: 0}", NULL);
-    tw_ticket ticket = start(game, in_the_open, 0);
+    tw_voice_handle ticket = start(game, in_the_open, 0);
     assert_rays(game, ticket, ALL_RAYS);
     assert_ok(tw_scheduler_set_silent(game->scheduler, ticket, is_silent, &test_error));
     tw_scheduler_move(game->scheduler, ticket, is_silent ? behind_wall : (tw_vec3){30, 9, 1});
@@ -186,7 +186,7 @@ TEST_LOOP(only_an_owner_borrows_and_only_nearby, i, 2 * TW_COUNT(loans))
 {
     rig *game = set_up(1 + i % 2, "", NULL);
     tw_scheduler_stop(game->scheduler, start(game, (tw_vec3){4.4, 9, 1}, loans[i / 2].first_owner));
-    tw_ticket ticket = start(game, loans[i / 2].at, loans[i / 2].second_owner);
+    tw_voice_handle ticket = start(game, loans[i / 2].at, loans[i / 2].second_owner);
     assert_rays(game, ticket, loans[i / 2].rays);
     assert_near(newest_db(game), loans[i / 2].loss_db, 1e-9);
     run_frames(game, 1);

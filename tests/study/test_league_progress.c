@@ -1,6 +1,6 @@
 #include "support/scenes.h"
 
-#include "study/league.h"
+#include "study/league/league.h"
 
 typedef struct watcher {
     int begun, midway, ended;
@@ -33,7 +33,7 @@ TEST(a_league_reports_the_progress_of_each_entry_and_of_its_bake)
                     .jobs = 2,
                     .progress = watch,
                     .user = &seen}};
-    ck_assert_int_eq(tw_league_play(&league, run, &error), TW_OK);
+    ck_assert_int_eq(tw_league_run(&league, run, &error), TW_OK);
     ck_assert_int_gt(seen.begun, (int)league.entries.count);
     ck_assert_int_ge(seen.midway, (int)league.entries.count);
     ck_assert_int_eq(seen.ended, seen.begun);

@@ -1,4 +1,4 @@
-#include "study/trend.h"
+#include "study/common/trend.h"
 #include "support/test.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "base/store.h"
-#include "study/verdict.h"
+#include "study/common/verdict.h"
 
 TEST(a_band_may_have_a_tolerance_of_its_own)
 {

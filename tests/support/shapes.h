@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_SHAPES_H
 #define TESTS_SUPPORT_SHAPES_H
 
-#include "propagation/layers.h"
+#include "propagation/rays/layers.h"
 
 /* Faces of a box, in the order -x +x -y +y -z +z. */
 enum { FACE_LOW_X = 1, FACE_HIGH_X = 2, FACE_LOW_Z = 16, FACE_HIGH_Z = 32, ALL_FACES = 63 };

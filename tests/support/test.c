@@ -115,7 +115,7 @@ const char *build_path(const char *path)
 
 static const char *make_scratch_folder(const char *parent)
 {
-    return must(mkdtemp(must(tw_path_join(&arena, parent, "thruwall-test-XXXXXX"))));
+    return must(mkdtemp(must(tw_filename_join(&arena, parent, "thruwall-test-XXXXXX"))));
 }
 
 static const char *test_folder;
@@ -155,8 +155,8 @@ static void add_suites(SRunner *runner, const char *word)
 int main(int argc, char **argv)
 {
     const char *temporary = getenv("TMPDIR");
-    source_folder = must(tw_path_absolute(&arena, "."));
-    build_folder = must(tw_path_absolute(&arena, must(tw_path_folder(&arena, argv[0]))));
+    source_folder = must(tw_filename_absolute(&arena, "."));
+    build_folder = must(tw_filename_absolute(&arena, must(tw_filename_folder(&arena, argv[0]))));
     scratch_folder = make_scratch_folder(temporary ? temporary : "/tmp");
 
     SRunner *runner = srunner_create(NULL);

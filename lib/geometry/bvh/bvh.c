@@ -1,0 +1,183 @@
+#include "geometry/bvh/bvh.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+/* The builder is the same in both versions. */
+#if __has_include(<embree4/rtcore.h>)
+#include <embree4/rtcore.h>
+#else
+#include <embree3/rtcore.h>
+#endif
+
+enum { LEAF_ITEMS = 4, MAX_DEPTH = 128 };
+
+/* Of testing a bundle against a shape, beside testing it against a node. */
+#define SHAPE_COST 10.0F
+
+/* A node as Embree builds it, in Embree's memory. */
+typedef struct draft {
+    const struct draft *children[TW_BRANCHES];
+    uint32_t count, items[LEAF_ITEMS];
+} draft;
+
+static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user)
+{
+    (void)child_count, (void)user;
+    draft *node = rtcThreadLocalAlloc(allocator, sizeof *node, alignof(draft));
+    if (node)
+        *node = (draft){0};
+    return node;
+}
+
+static void set_children(void *node, void **children, unsigned count, void *user)
+{
+    (void)user;
+    for (unsigned i = 0; node && i < count; i++)
+        ((draft *)node)->children[i] = children[i];
+}
+
+static void ignore_bounds(void *node, const struct RTCBounds **bounds, unsigned count, void *user)
+{
+    (void)node, (void)bounds, (void)count, (void)user;
+}
+
+static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items,
+                         size_t count, void *user)
+{
+    draft *leaf = create_node(allocator, 0, user);
+    for (size_t i = 0; leaf && i < count; i++)
+        leaf->items[leaf->count++] = items[i].primID;
+    return leaf;
+}
+
+static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+                      tw_bounds *bounds);
+
+/* Each of these widens `bounds` by what it copies, and is false when memory runs out. */
+static bool copy_branch(const draft *from, const tw_bounds *items, tw_tree *tree, tw_branch *branch,
+                        tw_bounds *bounds)
+{
+    if (from->count == 0) {
+        *branch = (tw_branch){(uint32_t)tree->nodes.count, 0};
+        return copy_node(from->children, items, tree, bounds);
+    }
+    *branch = (tw_branch){(uint32_t)tree->items.count, from->count};
+    for (uint32_t i = 0; i < from->count; i++) {
+        if (!TW_ARRAY_PUSH(&tree->items, from->items[i]))
+            return false;
+        tw_bounds_join(bounds, &items[from->items[i]]);
+    }
+    return true;
+}
+
+static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+                      tw_bounds *bounds)
+{
+    size_t at = tree->nodes.count;
+    tw_fork node = {0};
+    if (!TW_ARRAY_PUSH(&tree->nodes, node))
+        return false;
+    for (int i = 0; i < TW_BRANCHES; i++) {
+        tw_bounds its = TW_NO_BOUNDS;
+        if (children[i]) {
+            if (!copy_branch(children[i], items, tree, &node.branches[i], &its))
+                return false;
+            tw_bounds_join(bounds, &its);
+        }
+        node.min[0][i] = its.min.x, node.min[1][i] = its.min.y, node.min[2][i] = its.min.z;
+        node.max[0][i] = its.max.x, node.max[1][i] = its.max.y, node.max[2][i] = its.max.z;
+    }
+    tree->nodes.items[at] = node;
+    return true;
+}
+
+/* False when memory ran out, here or in Embree. */
+static bool copy_out(const draft *root, size_t count, const tw_bounds *items, tw_tree *tree)
+{
+    const draft *lone_leaf[TW_BRANCHES] = {root};
+    tree->bounds = TW_NO_BOUNDS;
+    return copy_node(root->count > 0 ? lone_leaf : root->children, items, tree, &tree->bounds) &&
+           tree->items.count == count;
+}
+
+/* Embree works in float, so it is given bounds about the middle of everything. Their rounding can
+ * cost speed, but never a hit. */
+static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuildPrimitive *rounded)
+{
+    tw_bounds all = TW_NO_BOUNDS;
+    for (size_t i = 0; i < count; i++)
+        tw_bounds_join(&all, &items[i]);
+    tw_vec3 middle = tw_lerp(all.min, all.max, 0.5);
+    for (size_t i = 0; i < count; i++) {
+        tw_vec3 min = tw_sub(items[i].min, middle), max = tw_sub(items[i].max, middle);
+        rounded[i] =
+            (struct RTCBuildPrimitive){(float)min.x, (float)min.y, (float)min.z, 0,
+                                       (float)max.x, (float)max.y, (float)max.z, (unsigned)i};
+    }
+}
+
+static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
+{
+    struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
+    arguments.maxBranchingFactor = TW_BRANCHES;
+    arguments.intersectionCost = SHAPE_COST;
+    arguments.maxDepth = MAX_DEPTH;
+    arguments.maxLeafSize = LEAF_ITEMS;
+    arguments.bvh = bvh;
+    arguments.primitives = rounded;
+    arguments.primitiveCount = arguments.primitiveArrayCapacity = count;
+    arguments.createNode = create_node;
+    arguments.setNodeChildren = set_children;
+    arguments.setNodeBounds = ignore_bounds;
+    arguments.createLeaf = create_leaf;
+    return rtcBuildBVH(&arguments);
+}
+
+static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded, size_t count,
+                       tw_tree *tree, tw_error *error)
+{
+    /* One thread gives the same tree every time, and no pool to hang a fork. The device is kept:
+     * releasing it lifts that limit, and TBB then starts a worker. */
+    static RTCDevice device;
+    if (!device)
+        device = rtcNewDevice("threads=1");
+    RTCBVH bvh = device ? rtcNewBVH(device) : NULL;
+    const draft *root = bvh ? build_draft(bvh, rounded, count) : NULL;
+    tw_status status = TW_OK;
+    if (!root)
+        status = tw_fail_environment(error, "Embree could not index the geometry (its error %d)",
+                                     (int)rtcGetDeviceError(device));
+    else if (!copy_out(root, count, items, tree))
+        status = tw_fail_memory(error);
+    if (bvh)
+        rtcReleaseBVH(bvh);
+    return status;
+}
+
+tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_error *error)
+{
+    if (count <= LEAF_ITEMS) {
+        draft leaf = {.count = (uint32_t)count, .items = {0, 1, 2, 3}};
+        return count == 0 || copy_out(&leaf, count, items, tree) ? TW_OK : tw_fail_memory(error);
+    }
+    struct RTCBuildPrimitive *rounded =
+        aligned_alloc(alignof(struct RTCBuildPrimitive), count * sizeof *rounded);
+    if (!rounded)
+        return tw_fail_memory(error);
+    round_to_float(items, count, rounded);
+
+    static pthread_mutex_t one_device = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_device);
+    tw_status status = build(items, rounded, count, tree, error);
+    pthread_mutex_unlock(&one_device);
+    free(rounded);
+    return status;
+}
+
+void tw_tree_free(tw_tree *tree)
+{
+    free(tree->nodes.items);
+    free(tree->items.items);
+}

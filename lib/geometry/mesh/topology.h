@@ -1,0 +1,42 @@
+/* How a mesh's faces hang together, whatever their winding and however the file shared vertices.
+ *
+ * Each face has two sides: number 2f is the front of face f, and 2f + 1 its back. Sides that look
+ * into the same space across an edge are joined, and a set of joined sides is a shell. */
+#ifndef TW_GEOMETRY_MESH_TOPOLOGY_H
+#define TW_GEOMETRY_MESH_TOPOLOGY_H
+
+#include "geometry/bvh/primitives.h"
+
+typedef struct tw_face {
+    uint32_t points[3];
+    tw_tag tag;
+    bool spent;     /* it has no area, repeats another, or has found its place: joining skips it */
+    bool two_sided; /* another lies back to back with it, so its winding says nothing */
+} tw_face;
+
+typedef struct tw_topology {
+    tw_arena arena;
+    tw_vec3 *points;
+    size_t face_count, edge_count;
+    tw_face *faces;             /* in the order of the mesh's triangles */
+    struct tw_mesh_edge *edges; /* one for each face that uses it, sorted */
+    uint32_t *shells;           /* for each side, the lowest side of its shell, as last joined */
+    uint32_t *patches;          /* the same, had only edges of exactly two faces been joined */
+    uint64_t *rims; /* for each patch, by its lowest face, a hash of the edges at which it ends */
+} tw_topology;
+
+/* Welds corners within each object or slab, and sets aside faces that repeat or have no area. The
+ * topology starts as {0}, and its arena is the caller's to free. */
+tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology *topology,
+                            tw_error *error);
+
+/* Fills `shells` and `patches` for the faces that are not spent. */
+tw_status tw_topology_join(tw_topology *topology, bool across_materials, tw_error *error);
+
+/* For each face that is not spent, the lowest face that any chain of shared edges leads to. */
+void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces);
+
+/* The corners of a side's face, counter-clockwise as seen from that side. */
+void tw_side_corners(const tw_topology *topology, uint32_t side, tw_vec3 corners[3]);
+
+#endif

@@ -1,0 +1,26 @@
+/* Numbers by band as a file gives them, with gaps. */
+#ifndef TW_IO_TABLE_BAND_VALUES_H
+#define TW_IO_TABLE_BAND_VALUES_H
+
+#include "base/bands.h"
+
+/* Values as they were given, on the ladder of thirds. An octave sits at its middle third. Starts
+ * as {0}, which gives nothing. */
+typedef struct tw_band_values {
+    double value[TW_THIRDS];
+    bool given[TW_THIRDS];
+} tw_band_values;
+
+/* One number for every third. */
+tw_band_values tw_band_values_flat(double value);
+
+/* Gives the band that `label` names its value. A label that is no band, or a repeat, is an error.
+ */
+tw_status tw_band_values_set(tw_band_values *values, const char *label, double value,
+                             tw_error *error);
+
+/* The bands from the lowest given to the highest: octaves if only their centres are given, and
+ * otherwise thirds. The count is 0 if none is given. */
+tw_bands tw_band_values_span(const tw_band_values *values);
+
+#endif

@@ -1,0 +1,155 @@
+#include "io/table/cases.h"
+
+#include "base/file.h"
+#include "io/table/cell_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* A header is looked for among this many first rows. */
+enum { MAX_TITLE_ROWS = 20 };
+
+/* Decimal commas never stand in a header, so a split is right if it gives one of several words. */
+static bool has_header(const tw_delimited *grid, size_t columns)
+{
+    for (size_t i = 0; i + 1 < grid->rows.count && i < MAX_TITLE_ROWS; i++) {
+        const tw_delimited_row *row = &grid->rows.items[i];
+        size_t words = 0;
+        for (size_t j = 0; j < row->count; j++)
+            words += !strpbrk(row->cells[j], ",;\t") && strcspn(row->cells[j], "0123456789") > 0;
+        if (words >= columns && grid->rows.items[grid->rows.count - 1].count >= columns)
+            return true;
+    }
+    return false;
+}
+
+static bool has_two_headings(const tw_delimited *grid)
+{
+    return has_header(grid, 2);
+}
+
+static bool has_three_headings(const tw_delimited *grid)
+{
+    return has_header(grid, 3);
+}
+
+int tw_cases_column(const tw_cases *cases, const char *key)
+{
+    for (size_t i = 0; i < cases->header->count; i++)
+        if (strcmp(cases->keys[i], key) == 0)
+            return (int)i;
+    return -1;
+}
+
+static tw_status take_header(tw_cases *cases, size_t row, tw_error *error)
+{
+    const tw_delimited_row *header = cases->header = &cases->grid.rows.items[row];
+    cases->rows = header + 1;
+    cases->count = cases->grid.rows.count - row - 1;
+    cases->keys = tw_arena_alloc(&cases->grid.arena, header->count, sizeof *cases->keys);
+    for (size_t i = 0; cases->keys && i < header->count; i++) {
+        cases->keys[i] = tw_cell_key(&cases->grid.arena, header->cells[i]);
+        if (!cases->keys[i])
+            return tw_fail_memory(error);
+    }
+    return cases->keys ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status check_rows(const tw_cases *cases, const char *const *required, tw_error *error)
+{
+    for (size_t i = 0; i < cases->header->count; i++)
+        for (const char *const *key = required; *key; key++)
+            if (strcmp(cases->keys[i], *key) == 0 && tw_cases_column(cases, *key) != (int)i)
+                return tw_fail(error, "%s:%zu: there are two columns '%s'", cases->path,
+                               cases->header->line, *key);
+    if (cases->count == 0)
+        return tw_fail(error, "%s: there are no rows under its header", cases->path);
+    for (const tw_delimited_row *row = cases->rows; row < cases->rows + cases->count; row++)
+        if (row->count > cases->header->count)
+            return tw_fail(error,
+                           "%s:%zu: this row has %zu cells and the header %zu; with commas between "
+                           "cells, write decimals with points",
+                           cases->path, row->line, row->count, cases->header->count);
+    return TW_OK;
+}
+
+static bool has_decimal_commas(const tw_cases *cases)
+{
+    double number;
+    for (const tw_delimited_row *row = cases->rows; row < cases->rows + cases->count; row++)
+        for (size_t i = 0; i < row->count; i++)
+            if (strchr(row->cells[i], ',') && tw_cell_number(row->cells[i], &number))
+                return true;
+    return false;
+}
+
+static tw_status find_header(tw_cases *cases, const char *const *required, tw_error *error)
+{
+    const char *missing = required[0];
+    size_t most_found = 0;
+    for (size_t row = 0; row < cases->grid.rows.count && row < MAX_TITLE_ROWS; row++) {
+        TW_TRY(take_header(cases, row, error));
+        const char *first_missing = NULL;
+        size_t found = 0;
+        for (const char *const *key = required; *key; key++) {
+            if (tw_cases_column(cases, *key) >= 0)
+                found++;
+            else if (!first_missing)
+                first_missing = *key;
+        }
+        if (!first_missing) {
+            cases->has_decimal_commas = has_decimal_commas(cases);
+            return check_rows(cases, required, error);
+        }
+        if (found > most_found) {
+            most_found = found;
+            missing = first_missing;
+        }
+    }
+    const char *list = "";
+    for (const char *const *key = required; *key && list; key++)
+        list = tw_arena_printf(&cases->grid.arena, "%s%s%s", list, *list ? ", " : "", *key);
+    return tw_fail(error, "%s: it has no column '%s'; its header needs %s", cases->path, missing,
+                   list ? list : "more");
+}
+
+tw_status tw_cases_read(const char *path, const char *const *required, tw_run *run, tw_cases *cases,
+                        tw_error *error)
+{
+    char *text;
+    size_t length;
+    cases->path = path;
+    TW_TRY(tw_read_file(path, run, &text, &length, error));
+    /* A title is less easily taken for three headings than for two. */
+    tw_delimited_test *test = required[1] && required[2] ? has_three_headings : has_two_headings;
+    tw_status status = tw_delimited_parse(path, text, length, test, &cases->grid, error);
+    free(text);
+    return status == TW_OK ? find_header(cases, required, error) : status;
+}
+
+void tw_cases_free(tw_cases *cases)
+{
+    tw_delimited_free(&cases->grid);
+}
+
+tw_status tw_cases_number(const tw_cases *cases, size_t row, int column, double *number,
+                          tw_error *error)
+{
+    const char *text = tw_row_cell(&cases->rows[row], column);
+    const char *unsigned_text = text + (*text == '-' || *text == '+');
+    const char *point = strchr(text, '.');
+    if (cases->has_decimal_commas && point && strlen(point + 1) == 3)
+        return tw_fail(error,
+                       "%s:%zu: other cells have decimal commas, so '%s' may be thousands; "
+                       "write it with a comma, or without the point",
+                       cases->path, cases->rows[row].line, text);
+    if (strcasecmp(unsigned_text, "inf") == 0 || strcasecmp(unsigned_text, "infinity") == 0)
+        *number = *text == '-' ? -INFINITY : INFINITY;
+    else if (!tw_cell_number(text, number))
+        return tw_fail(error, "%s:%zu: %s should be a number%s, not '%s'", cases->path,
+                       cases->rows[row].line, cases->keys[column],
+                       strchr(text, ',') ? " with a decimal point" : "", text);
+    return TW_OK;
+}

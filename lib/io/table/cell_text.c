@@ -1,0 +1,173 @@
+#include "io/table/cell_text.h"
+
+#include "base/bands.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define MINUS_SIGN "\xe2\x88\x92"
+#define EN_DASH "\xe2\x80\x93"
+#define EM_DASH "\xe2\x80\x94"
+#define AT_MOST "\xe2\x89\xa4"
+#define AT_LEAST "\xe2\x89\xa5"
+#define FULL_WIDTH "\xef\xbc" /* the next byte is ASCII's plus FULL_WIDTH_SHIFT */
+#define FULL_WIDTH_SHIFT 0x60
+#define NARROW_SPACE "\xe2\x80\xaf"
+
+/* A cell in lower case, with plain signs. Anything too long to be a number is "?". */
+typedef struct word {
+    char text[48];
+} word;
+
+static bool skip(const char **text, const char *start)
+{
+    if (strncmp(*text, start, strlen(start)) != 0)
+        return false;
+    *text += strlen(start);
+    return true;
+}
+
+static word plain(const char *text)
+{
+    word result = {0};
+    if (strlen(text) >= sizeof result.text)
+        return (word){"?"};
+    for (char *to = result.text; *text; to++) {
+        if (skip(&text, MINUS_SIGN) || skip(&text, EN_DASH) || skip(&text, EM_DASH))
+            *to = '-';
+        else if (skip(&text, AT_MOST))
+            *to = '<';
+        else if (skip(&text, AT_LEAST))
+            *to = '>';
+        else if (skip(&text, NARROW_SPACE))
+            *to = ' ';
+        else if (strlen(text) > strlen(FULL_WIDTH) && skip(&text, FULL_WIDTH))
+            *to = (char)tolower((unsigned char)(*text++ - FULL_WIDTH_SHIFT));
+        else
+            *to = (char)tolower((unsigned char)*text++);
+    }
+    return result;
+}
+
+/* Also cuts spaces and footnote stars round the ending. */
+static bool cut_ending(char *text, const char *ending)
+{
+    size_t length = strlen(text), cut = strlen(ending);
+    while (length > 0 && strchr(" *", text[length - 1]))
+        length--;
+    bool found = length >= cut && strncmp(text + length - cut, ending, cut) == 0;
+    length -= found ? cut : 0;
+    while (length > 0 && strchr(" *", text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return found;
+}
+
+static bool parse_decimal(const char *text, double *value)
+{
+    word number = plain(text);
+    char *comma = strchr(number.text, ',');
+    if (comma)
+        *comma = '.';
+    return tw_parse_number(number.text, value);
+}
+
+/* "1,000", "1.000", "1 000" or "1'000", perhaps with decimals after it. */
+static bool parse_thousands(const char *text, double *value)
+{
+    size_t lead = strspn(text, DIGITS), marks = strspn(text + lead, ",.' ");
+    const char *rest = text + lead + marks;
+    if (lead < 1 || lead > 3 || *text == '0' || marks == 0 || strspn(rest, DIGITS) != 3)
+        return false;
+    word joined = {0};
+    snprintf(joined.text, sizeof joined.text, "%.*s%s", (int)lead, text, rest);
+    return parse_decimal(joined.text, value);
+}
+
+int tw_cell_third(const char *text)
+{
+    word label = plain(text);
+    label.text[strcspn(label.text, "([")] = '\0';
+    cut_ending(label.text, "hz");
+    double scale = cut_ending(label.text, "k") ? 1000 : 1;
+
+    tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
+    double hz;
+    int decimal = parse_decimal(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
+    int grouped = parse_thousands(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
+    if (decimal >= 0 && grouped >= 0) /* "20.000" is at either end of the ladder */
+        return -1;
+    return decimal >= 0 ? decimal : grouped;
+}
+
+bool tw_cell_number(const char *text, double *value)
+{
+    word number = plain(text);
+    double grouped;
+    if (strchr(number.text, ',') && parse_thousands(number.text, &grouped))
+        return false;
+    return parse_decimal(number.text, value);
+}
+
+bool tw_cell_level(const char *text, double *value, bool *is_limit)
+{
+    word level = plain(text);
+    cut_ending(level.text, "db");
+    *is_limit = level.text[0] == '<' || level.text[0] == '>';
+    return parse_decimal(level.text + (*is_limit ? strspn(level.text, "<>= ") : 0), value);
+}
+
+bool tw_cell_is_level(const char *text)
+{
+    double value;
+    bool is_limit;
+    return tw_cell_level(text, &value, &is_limit);
+}
+
+bool tw_cell_is_upper_limit(const char *text)
+{
+    return plain(text).text[0] == '<';
+}
+
+bool tw_cell_is_blank(const char *text)
+{
+    static const char *const blanks[] = {"",   "-",    "--",  "---",  "n/a",  "n.a.",
+                                         "na", "#n/a", "nan", "null", "none", NULL};
+    word cell = plain(text);
+    return tw_index_of(cell.text, blanks) >= 0;
+}
+
+bool tw_cell_is_error(const char *text)
+{
+    return *text == '#' && strchr("!?", text[strlen(text) - 1]);
+}
+
+bool tw_cell_is_unit(const char *text)
+{
+    static const char *const units[] = {"hz", "db", "mm", "m", NULL};
+    word cell = plain(text);
+    char *unit = cell.text + strspn(cell.text, "([");
+    unit[strcspn(unit, ")]")] = '\0';
+    return tw_index_of(unit, units) >= 0;
+}
+
+const char *tw_cell_key(tw_arena *arena, const char *text)
+{
+    char *key = tw_arena_alloc(arena, strlen(text) + 1, 1);
+    bool between_words = false;
+    for (char *to = key; key && *text; text++) {
+        unsigned char letter = (unsigned char)*text;
+        if (letter < 0x80 && !isalnum(letter)) {
+            between_words = to > key;
+            continue;
+        }
+        if (between_words)
+            *to++ = '_';
+        *to++ = (char)tolower(letter);
+        between_words = false;
+    }
+    return key;
+}

@@ -1,0 +1,195 @@
+#include "io/table/delimited.h"
+
+#include "base/utf8.h"
+
+#include <csv.h>
+#include <iconv.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static bool starts_with(const char *bytes, size_t length, const char *start)
+{
+    return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+/* Without a mark, UTF-16 shows in the zero half of its first letter. */
+static const char *encoding_of(const char *bytes, size_t length)
+{
+    if (starts_with(bytes, length, "\xff\xfe") || (length > 1 && bytes[0] && !bytes[1]))
+        return "UTF-16LE";
+    if (starts_with(bytes, length, "\xfe\xff") || (length > 1 && !bytes[0] && bytes[1]))
+        return "UTF-16BE";
+    return tw_utf8_is_valid(bytes) ? NULL : "WINDOWS-1252";
+}
+
+static tw_status convert(tw_arena *arena, const char *encoding, char **text, size_t *length,
+                         tw_error *error)
+{
+    enum { MAX_GROWTH = 3 };
+    size_t room = *length * MAX_GROWTH;
+    char *converted = tw_arena_alloc(arena, room + 1, 1), *end = converted;
+    if (!converted)
+        return tw_fail_memory(error);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return tw_fail_environment(error, "this system cannot read %s; save it as UTF-8", encoding);
+    bool whole = iconv(converter, text, length, &end, &room) != (size_t)-1;
+    iconv_close(converter);
+    if (!whole)
+        return tw_fail(error, "this is not text in UTF-8 or %s; save it as UTF-8 CSV", encoding);
+    *text = converted;
+    *length = (size_t)(end - converted);
+    return TW_OK;
+}
+
+static tw_status decode(tw_arena *arena, const char *bytes, size_t length, const char **decoded,
+                        tw_error *error)
+{
+    if (starts_with(bytes, length, "PK\3\4") || starts_with(bytes, length, "\xd0\xcf\x11\xe0"))
+        return tw_fail(error, "this is a workbook; save its sheet as CSV");
+    char *text = tw_arena_alloc(arena, length + 1, 1);
+    if (!text)
+        return tw_fail_memory(error);
+    memcpy(text, bytes, length);
+    const char *encoding = encoding_of(text, length);
+    if (encoding)
+        TW_TRY(convert(arena, encoding, &text, &length, error));
+    if (strlen(text) != length)
+        return tw_fail(error, "this is not a text file; a table must be saved as CSV");
+    *decoded = text + (starts_with(text, length, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    return TW_OK;
+}
+
+typedef struct splitter {
+    tw_delimited *grid;
+    TW_ARRAY(const char *) cells;
+    size_t row_line; /* where the row in hand began, or 0 between rows */
+    bool out_of_memory;
+} splitter;
+
+static const char *trimmed(tw_arena *arena, const char *text, size_t length)
+{
+    char *copy = tw_arena_strndup(arena, text, length);
+    if (!copy)
+        return NULL;
+    for (char *space = copy; (space = strstr(space, NO_BREAK_SPACE));)
+        memset(space, ' ', strlen(NO_BREAK_SPACE));
+    while (length > 0 && strchr(" \t\n", copy[length - 1]))
+        copy[--length] = '\0';
+    return copy + strspn(copy, " \t\n");
+}
+
+static void end_cell(void *text, size_t length, void *user)
+{
+    splitter *s = user;
+    if (length == 0 && s->grid->separator == ' ')
+        return;
+    const char *cell = length > 0 ? trimmed(&s->grid->arena, text, length) : "";
+    if (!cell || !TW_ARRAY_PUSH(&s->cells, cell))
+        s->out_of_memory = true;
+}
+
+static void end_row(int terminator, void *user)
+{
+    (void)terminator;
+    splitter *s = user;
+    tw_delimited_row row = {.line = s->row_line, .count = s->cells.count};
+    s->row_line = s->cells.count = 0;
+    while (row.count > 0 && !*s->cells.items[row.count - 1])
+        row.count--;
+    if (row.count == 0)
+        return;
+    row.cells = tw_arena_alloc(&s->grid->arena, row.count, sizeof *row.cells);
+    if (row.cells && TW_ARRAY_PUSH(&s->grid->rows, row))
+        memcpy(row.cells, s->cells.items, row.count * sizeof *row.cells);
+    else
+        s->out_of_memory = true;
+}
+
+static bool is_comment(const char *line, size_t length, char separator)
+{
+    size_t marks = strspn(line, "#");
+    return marks > 0 && (line[marks] == ' ' || !memchr(line, separator, length));
+}
+
+/* libcsv counts no lines, so it is fed one at a time. */
+static void feed_lines(splitter *s, struct csv_parser *parser, const char *text)
+{
+    for (size_t line = 1; *text && !s->out_of_memory; line++) {
+        size_t length = strcspn(text, "\r\n");
+        if (s->row_line != 0 || !is_comment(text, length, s->grid->separator)) {
+            s->row_line = s->row_line ? s->row_line : line;
+            if (csv_parse(parser, text, length, end_cell, end_row, s) != length ||
+                csv_parse(parser, "\n", 1, end_cell, end_row, s) != 1)
+                s->out_of_memory = true;
+        }
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+}
+
+static tw_status split(const char *path, const char *text, char separator, tw_delimited *grid,
+                       tw_error *error)
+{
+    struct csv_parser parser;
+    if (csv_init(&parser, CSV_REPALL_NL) != 0)
+        return tw_fail_memory(error);
+    csv_set_delim(&parser, (unsigned char)separator);
+    tw_delimited_free(grid);
+    grid->separator = separator;
+    splitter s = {.grid = grid};
+    feed_lines(&s, &parser, text);
+    csv_free(&parser);
+    free(s.cells.items);
+    if (s.out_of_memory)
+        return tw_fail_memory(error);
+    if (s.row_line != 0)
+        return tw_fail(error, "%s:%zu: a cell opens with a quote that is never closed", path,
+                       s.row_line);
+    return TW_OK;
+}
+
+static tw_status split_as_fits(const char *path, const char *text, tw_delimited_test *test,
+                               tw_delimited *grid, tw_error *error)
+{
+    for (const char *separator = "\t;,| "; test && *separator; separator++) {
+        if (!strchr(text, *separator))
+            continue;
+        tw_status status = split(path, text, *separator, grid, error);
+        if (status != TW_BAD_ENVIRONMENT && !test(grid))
+            continue;
+        return status;
+    }
+    return split(path, text, ',', grid, error);
+}
+
+tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
+                             tw_delimited_test *test, tw_delimited *grid, tw_error *error)
+{
+    tw_arena arena = {0};
+    const char *text = NULL;
+    tw_status status = decode(&arena, bytes, length, &text, error);
+    if (status == TW_OK)
+        status = split_as_fits(path, text, test, grid, error);
+    else
+        tw_error_prefix(error, "%s: ", path);
+    tw_arena_free(&arena);
+    return status;
+}
+
+void tw_delimited_free(tw_delimited *grid)
+{
+    free(grid->rows.items);
+    tw_arena_free(&grid->arena);
+    *grid = (tw_delimited){0};
+}
+
+const char *tw_row_cell(const tw_delimited_row *row, size_t column)
+{
+    return column < row->count ? row->cells[column] : "";
+}

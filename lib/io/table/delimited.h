@@ -1,0 +1,35 @@
+/* A text file as rows of cells, however a spreadsheet or a person saved it: UTF-8, UTF-16 or
+ * Windows-1252, any line ends, and tabs, semicolons, commas, bars or spaces between cells. */
+#ifndef TW_IO_TABLE_DELIMITED_H
+#define TW_IO_TABLE_DELIMITED_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef struct tw_delimited_row {
+    size_t line;        /* where it starts, from 1 */
+    const char **cells; /* trimmed UTF-8 */
+    size_t count;       /* up to the last that is not empty */
+} tw_delimited_row;
+
+/* Empty rows are left out, and so are comments: lines that start with "# ", or with '#' and hold
+ * no separator. "#1" and "#DIV/0!" can start a row. */
+typedef struct tw_delimited {
+    TW_ARRAY(tw_delimited_row) rows;
+    char separator; /* with ' ', a run of spaces is one separator, so no cell is empty */
+    tw_arena arena;
+} tw_delimited;
+
+/* Only the reader knows a decimal comma from a separator: it says whether a split makes sense. */
+typedef bool tw_delimited_test(const tw_delimited *grid);
+
+/* Splits by the first separator that passes the test, or else by commas; with no test, by commas.
+ * The grid starts as {0} and must be freed either way. `path` is for messages. */
+tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
+                             tw_delimited_test *test, tw_delimited *grid, tw_error *error);
+void tw_delimited_free(tw_delimited *grid);
+
+/* "" beyond the end of the row. */
+const char *tw_row_cell(const tw_delimited_row *row, size_t column);
+
+#endif

@@ -1,0 +1,335 @@
+#include "propagation/realtime/scheduler.h"
+
+#include "propagation/realtime/ray_cache.h"
+
+#include <stdlib.h>
+
+/* So that rounding in the caller's clock does not put an update off by a frame. */
+#define NEARLY_DUE_S 1e-6
+
+typedef struct voice {
+    uint32_t generation;
+    bool is_playing, is_silent;
+    bool is_awake; /* it is audible, and has had its first result */
+    const tw_source *source;
+    uint64_t owner;
+    tw_vec3 at;
+    double due_s;
+    tw_ray_cache memory; /* outlives the voice, for its owner's next to borrow */
+    bool has_result, is_bent;
+    tw_arrival arrival;
+} voice;
+
+struct tw_scheduler {
+    const tw_scene *scene;
+    tw_scheduler_options options;
+    tw_workspace *workspace;
+    double time_s;
+    tw_vec3 listener_at;
+    double *door_deg;
+    uint64_t door_moves;
+    voice *voices;
+    size_t next_free; /* where the search starts, so that a slot lies idle as long as it can */
+    size_t turn;      /* the slot that is served first in the next frame */
+    tw_voice_handle *finished; /* the voices whose results go out in the next frame */
+    size_t finished_count;
+    tw_arena arena;
+};
+
+static size_t most_rays(const tw_scene *scene)
+{
+    int most = 1;
+    for (size_t i = 0; i < scene->sources.count; i++) {
+        const tw_settings *settings = &scene->sources.items[i].settings;
+        if (settings->model == TW_MODEL_GAME && settings->rays > most)
+            most = settings->rays;
+    }
+    return most;
+}
+
+static tw_status prepare(tw_scheduler *scheduler, tw_error *error)
+{
+    tw_arena *arena = &scheduler->arena;
+    size_t slots = scheduler->options.slots, points = most_rays(scheduler->scene);
+    size_t doorways = scheduler->scene->doorways.count;
+    tw_wall_ray *rays = tw_arena_alloc(arena, slots * points, sizeof *rays);
+    scheduler->voices = tw_arena_alloc(arena, slots, sizeof(voice));
+    scheduler->finished = tw_arena_alloc(arena, slots, sizeof(tw_voice_handle));
+    scheduler->door_deg = tw_arena_alloc(arena, doorways, sizeof(double));
+    if (!rays || !scheduler->voices || !scheduler->finished || !scheduler->door_deg)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < slots; i++)
+        scheduler->voices[i].memory.rays = rays + i * points;
+    for (size_t i = 0; i < doorways; i++)
+        scheduler->door_deg[i] = NAN;
+    return tw_workspace_create(&scheduler->workspace, error);
+}
+
+tw_status tw_scheduler_create(const tw_scene *scene, const tw_scheduler_options *options,
+                              tw_scheduler **scheduler, tw_error *error)
+{
+    tw_scheduler *created = malloc(sizeof *created);
+    if (!created)
+        return tw_fail_memory(error);
+    *created = (tw_scheduler){.scene = scene, .options = *options};
+    tw_status status = prepare(created, error);
+    if (status == TW_OK)
+        *scheduler = created;
+    else
+        tw_scheduler_destroy(created);
+    return status;
+}
+
+void tw_scheduler_destroy(tw_scheduler *scheduler)
+{
+    if (!scheduler)
+        return;
+    tw_workspace_destroy(scheduler->workspace);
+    tw_arena_free(&scheduler->arena);
+    free(scheduler);
+}
+
+void tw_scheduler_set_listener(tw_scheduler *scheduler, tw_vec3 at)
+{
+    scheduler->listener_at = at;
+}
+
+void tw_scheduler_set_door(tw_scheduler *scheduler, size_t doorway, double angle_deg)
+{
+    scheduler->door_moves += scheduler->door_deg[doorway] != angle_deg;
+    scheduler->door_deg[doorway] = angle_deg;
+}
+
+static voice *voice_of(const tw_scheduler *scheduler, tw_voice_handle ticket)
+{
+    if (ticket.slot >= scheduler->options.slots)
+        return NULL;
+    voice *found = &scheduler->voices[ticket.slot];
+    return found->is_playing && found->generation == ticket.generation ? found : NULL;
+}
+
+static tw_voice_handle ticket_of(const tw_scheduler *scheduler, const voice *playing)
+{
+    return (tw_voice_handle){(uint32_t)(playing - scheduler->voices), playing->generation};
+}
+
+static tw_snapshot moment_of(const tw_scheduler *scheduler, const voice *playing)
+{
+    tw_pose pose = {.scene = scheduler->scene,
+                    .source = playing->source,
+                    .time_s = scheduler->time_s,
+                    .source_at = playing->at,
+                    .listener_at = scheduler->listener_at,
+                    .door_deg = scheduler->door_deg};
+    return (tw_snapshot){{.pose = pose, .workspace = scheduler->workspace}, scheduler->door_moves};
+}
+
+static tw_status publish(const tw_scheduler *scheduler, voice *playing, tw_error *error)
+{
+    tw_snapshot now = moment_of(scheduler, playing);
+    TW_TRY(tw_ray_cache_price(&playing->memory, &now, &playing->arrival, error));
+    playing->has_result = true;
+    playing->is_bent = playing->memory.routes.count > 0 || playing->memory.screening.is_screened;
+    if (scheduler->options.publish)
+        scheduler->options.publish(
+            scheduler->options.user, ticket_of(scheduler, playing),
+            &(tw_result){playing->source, playing->arrival, .is_first = !playing->is_awake});
+    return TW_OK;
+}
+
+/* The newest of the owner's memories that will do, or NULL. */
+static const tw_ray_cache *find_lender(const tw_scheduler *scheduler, uint64_t owner,
+                                       const tw_snapshot *now)
+{
+    const tw_ray_cache *newest = NULL;
+    for (size_t i = 0; owner != 0 && i < scheduler->options.slots; i++) {
+        const tw_ray_cache *memory = &scheduler->voices[i].memory;
+        if (scheduler->voices[i].owner == owner && tw_ray_cache_can_lend(memory, now) &&
+            (!newest || memory->updated.query.pose.time_s > newest->updated.query.pose.time_s))
+            newest = memory;
+    }
+    return newest;
+}
+
+static bool is_audible(const tw_scheduler *scheduler, const voice *playing)
+{
+    double distance_m = tw_distance(playing->at, scheduler->listener_at);
+    return !playing->is_silent && (scheduler->options.ignores_range ||
+                                   tw_source_distance_gain(playing->source, distance_m) > 0);
+}
+
+static double period_s(const voice *playing)
+{
+    return 1 / playing->source->settings.updates_per_s;
+}
+
+static tw_status wake_or_rest(const tw_scheduler *scheduler, voice *playing, tw_error *error)
+{
+    bool audible = is_audible(scheduler, playing);
+    if (audible && !playing->is_awake) {
+        tw_snapshot now = moment_of(scheduler, playing);
+        TW_TRY(tw_ray_cache_fill(&playing->memory, find_lender(scheduler, playing->owner, &now),
+                                 &now, error));
+        TW_TRY(publish(scheduler, playing, error));
+        playing->due_s = scheduler->time_s + period_s(playing);
+    }
+    playing->is_awake = audible;
+    return TW_OK;
+}
+
+static voice *take_free_slot(tw_scheduler *scheduler)
+{
+    for (size_t tried = 0; tried < scheduler->options.slots; tried++) {
+        voice *slot = &scheduler->voices[scheduler->next_free];
+        scheduler->next_free = (scheduler->next_free + 1) % scheduler->options.slots;
+        if (!slot->is_playing)
+            return slot;
+    }
+    return NULL;
+}
+
+tw_status tw_scheduler_start(tw_scheduler *scheduler, const tw_source *source, tw_vec3 at,
+                             uint64_t owner, tw_voice_handle *ticket, tw_error *error)
+{
+    if (source->settings.model != TW_MODEL_GAME)
+        return tw_fail(error,
+                       "%s: source '%s' has the model `%s`, and voices need `game`; open the scene "
+                       "with settings.model=game",
+                       scheduler->scene->name, source->name,
+                       tw_model_names[source->settings.model]);
+    voice *slot = take_free_slot(scheduler);
+    if (!slot)
+        return tw_fail(error, "all %zu voices are playing; stop one, or make room for more",
+                       scheduler->options.slots);
+
+    tw_ray_cache kept =
+        slot->owner == owner ? slot->memory : (tw_ray_cache){.rays = slot->memory.rays};
+    kept.cast = 0;
+    *slot = (voice){.generation = slot->generation % UINT32_MAX + 1,
+                    .source = source,
+                    .owner = owner,
+                    .at = at,
+                    .memory = kept};
+    TW_TRY(wake_or_rest(scheduler, slot, error));
+    slot->is_playing = true;
+    *ticket = ticket_of(scheduler, slot);
+    return TW_OK;
+}
+
+void tw_scheduler_move(tw_scheduler *scheduler, tw_voice_handle ticket, tw_vec3 at)
+{
+    voice *playing = voice_of(scheduler, ticket);
+    if (playing)
+        playing->at = at;
+}
+
+void tw_scheduler_stop(tw_scheduler *scheduler, tw_voice_handle ticket)
+{
+    voice *playing = voice_of(scheduler, ticket);
+    if (playing)
+        playing->is_playing = playing->is_awake = false;
+}
+
+tw_status tw_scheduler_set_silent(tw_scheduler *scheduler, tw_voice_handle ticket, bool is_silent,
+                                  tw_error *error)
+{
+    voice *playing = voice_of(scheduler, ticket);
+    if (!playing)
+        return TW_OK;
+    playing->is_silent = is_silent;
+    return wake_or_rest(scheduler, playing, error);
+}
+
+static tw_status publish_finished(tw_scheduler *scheduler, tw_error *error)
+{
+    while (scheduler->finished_count > 0) {
+        voice *playing = voice_of(scheduler, scheduler->finished[--scheduler->finished_count]);
+        if (playing && playing->is_awake)
+            TW_TRY(publish(scheduler, playing, error));
+    }
+    return TW_OK;
+}
+
+/* Begins an update if one is due, and takes it as far as the budget lets. */
+static tw_status serve(tw_scheduler *scheduler, voice *playing, int *budget, tw_error *error)
+{
+    tw_ray_cache *memory = &playing->memory;
+    tw_snapshot now = moment_of(scheduler, playing);
+    if (memory->owed == 0) {
+        double late_s = scheduler->time_s - playing->due_s;
+        bool is_due = late_s >= -NEARLY_DUE_S;
+        if (!is_due && !tw_ray_cache_is_far_behind(memory, &now))
+            return TW_OK;
+        /* It keeps its beat between uneven frames, but does not make up for whole updates. */
+        bool keeps_beat = is_due && late_s < period_s(playing);
+        playing->due_s = (keeps_beat ? playing->due_s : scheduler->time_s) + period_s(playing);
+        TW_TRY(tw_ray_cache_begin_update(memory, &now, error));
+        *budget -= 1;
+    }
+    int count = memory->owed < *budget ? memory->owed : *budget;
+    TW_TRY(tw_ray_cache_cast_owed(memory, &now, count, error));
+    *budget -= count;
+    if (memory->owed == 0)
+        scheduler->finished[scheduler->finished_count++] = ticket_of(scheduler, playing);
+    return TW_OK;
+}
+
+static tw_status spend_budget(tw_scheduler *scheduler, tw_error *error)
+{
+    int budget = scheduler->scene->settings.rays_per_frame;
+    for (size_t visited = 0; visited < scheduler->options.slots && budget > 0; visited++) {
+        voice *playing = &scheduler->voices[scheduler->turn];
+        if (playing->is_awake) {
+            TW_TRY(serve(scheduler, playing, &budget, error));
+            if (playing->memory.owed > 0)
+                break;
+        }
+        scheduler->turn = (scheduler->turn + 1) % scheduler->options.slots;
+    }
+    return TW_OK;
+}
+
+tw_status tw_scheduler_update(tw_scheduler *scheduler, double time_s, tw_error *error)
+{
+    if (!(time_s >= scheduler->time_s && isfinite(time_s)))
+        return tw_fail(error,
+                       "the clock cannot go from %g to %g s; it starts at 0, and runs forwards",
+                       scheduler->time_s, time_s);
+    scheduler->door_moves += tw_scene_doors_differ(scheduler->scene, scheduler->time_s, time_s);
+    scheduler->time_s = time_s;
+    for (size_t i = 0; i < scheduler->options.slots; i++)
+        if (scheduler->voices[i].is_playing)
+            TW_TRY(wake_or_rest(scheduler, &scheduler->voices[i], error));
+    TW_TRY(publish_finished(scheduler, error));
+    return spend_budget(scheduler, error);
+}
+
+bool tw_scheduler_occlude(const tw_scheduler *scheduler, tw_voice_handle ticket,
+                          tw_arrival *arrival)
+{
+    const voice *playing = voice_of(scheduler, ticket);
+    if (!playing || !playing->has_result)
+        return false;
+    arrival->spectrum = playing->arrival.spectrum;
+    if (playing->is_bent)
+        arrival->direction = playing->arrival.direction;
+    return true;
+}
+
+bool tw_scheduler_pose(const tw_scheduler *scheduler, tw_voice_handle ticket, tw_pose *pose)
+{
+    const voice *playing = voice_of(scheduler, ticket);
+    if (playing)
+        *pose = moment_of(scheduler, playing).query.pose;
+    return playing != NULL;
+}
+
+uint64_t tw_scheduler_take_rays(tw_scheduler *scheduler, tw_voice_handle ticket)
+{
+    voice *playing = voice_of(scheduler, ticket);
+    if (!playing)
+        return 0;
+    uint64_t cast = playing->memory.cast;
+    playing->memory.cast = 0;
+    return cast;
+}

@@ -1,0 +1,167 @@
+#include "study/common/require.h"
+
+#include "base/text.h"
+#include "study/common/verdict.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_REQUIREMENT = 80 };
+
+static tw_status find_rating(const char *name, const tw_named_rating *names,
+                             tw_requirement *requirement, tw_error *error)
+{
+    tw_hint hint = {.typed = name};
+    for (const tw_named_rating *named = names; named->name; named++) {
+        if (strcmp(named->name, name) == 0) {
+            requirement->named = named;
+            return TW_OK;
+        }
+        tw_hint_offer(&hint, named->name);
+    }
+    int index = tw_index_of(name, tw_rating_names);
+    if (index >= 0 && tw_rating_is_term((tw_rating)index))
+        return tw_fail(error, "%s only adapts a rating; add it to one, as in %s+%s", name,
+                       names->name, name);
+    return tw_fail(error, "unknown rating '%s'%s", name, tw_hint_text(&hint));
+}
+
+static tw_status find_term(const char *name, tw_requirement *requirement, tw_error *error)
+{
+    if (requirement->named->rating != TW_RW)
+        return tw_fail(error, "%s takes no adaptation term; drop '+%s'", requirement->named->name,
+                       name);
+    tw_hint hint = {.typed = name};
+    for (tw_rating term = TW_C; tw_rating_is_term(term); term++) {
+        if (strcmp(tw_rating_names[term], name) == 0) {
+            requirement->has_term = true;
+            requirement->term = term;
+            return TW_OK;
+        }
+        tw_hint_offer(&hint, tw_rating_names[term]);
+    }
+    return tw_fail(error, "unknown adaptation term '%s'%s", name, tw_hint_text(&hint));
+}
+
+/* In lower case, and without spaces except inside a number, where they must not go unnoticed. */
+static tw_status tidy(const char *text, char tidied[LONGEST_REQUIREMENT + 1], tw_error *error)
+{
+    if (strlen(text) > LONGEST_REQUIREMENT)
+        return tw_fail(error, "it is over %d characters long", LONGEST_REQUIREMENT);
+    size_t length = 0;
+    for (const char *c = text; *c; c++) {
+        bool splits_number = length > 0 && isdigit((unsigned char)tidied[length - 1]) &&
+                             isdigit((unsigned char)c[1]);
+        if (*c != ' ' || splits_number)
+            tidied[length++] = (char)tolower((unsigned char)*c);
+    }
+    tidied[length] = '\0';
+    return TW_OK;
+}
+
+static tw_status parse(const tw_named_rating *names, tw_requirement *requirement, tw_error *error)
+{
+    char words[LONGEST_REQUIREMENT + 1] = "";
+    TW_TRY(tidy(requirement->text, words, error));
+    char *sign = strpbrk(words, "<>");
+    if (!sign)
+        return tw_fail(error,
+                       "it compares nothing; write it as '%s>=45', with the quotes, or the shell "
+                       "takes > for a redirection",
+                       names->name);
+    requirement->is_ceiling = *sign == '<';
+    requirement->is_strict = sign[1] != '=';
+    const char *bound = sign + (requirement->is_strict ? 1 : 2);
+    if (!tw_parse_number(bound, &requirement->bound))
+        return tw_fail(error, "'%s' is not a plain number; give one bound, with no unit", bound);
+    *sign = '\0';
+
+    char *plus = strchr(words, '+');
+    if (plus)
+        *plus = '\0';
+    TW_TRY(find_rating(words, names, requirement, error));
+    return plus ? find_term(plus + 1, requirement, error) : TW_OK;
+}
+
+tw_status tw_requirements_add(tw_requirements *list, const char *text, const tw_named_rating *names,
+                              tw_error *error)
+{
+    tw_requirement requirement = {.text = text};
+    tw_status status = parse(names, &requirement, error);
+    if (status != TW_OK) {
+        tw_error_prefix(error, "--require '%s': ", text);
+        return status;
+    }
+    return TW_ARRAY_PUSH(list, requirement) ? TW_OK : tw_fail_memory(error);
+}
+
+static double value_of(const tw_requirement *requirement, const double values[TW_RATINGS])
+{
+    return values[requirement->named->rating] +
+           (requirement->has_term ? values[requirement->term] : 0);
+}
+
+static double margin_db(const tw_requirement *requirement, double value)
+{
+    return requirement->is_ceiling ? requirement->bound - value : value - requirement->bound;
+}
+
+static bool is_met(const tw_requirement *requirement, double value)
+{
+    double margin = margin_db(requirement, value);
+    return requirement->is_strict ? margin > 0 : margin >= 0;
+}
+
+/* No rating, nor Rw with a term, falls when a band rises. So the truth lies between the value as
+ * measured and that at best, and a verdict that they share is certain. */
+static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subject, tw_sink *sink)
+{
+    const tw_ratings *ratings = &subject->curves[requirement->named->curve];
+    double value = value_of(requirement, ratings->value);
+    double at_best = value_of(requirement, ratings->at_best);
+    tw_verdict verdict = is_met(requirement, value) ? TW_PASS : TW_FAIL;
+    const char *note = subject->is_estimate ? "an estimate" : NULL;
+    char needs[96];
+    if (isnan(value)) {
+        verdict = TW_INCONCLUSIVE;
+        snprintf(needs, sizeof needs, "needs %s",
+                 tw_rating_needs(requirement->has_term ? requirement->term
+                                                       : requirement->named->rating));
+        note = needs;
+    } else if (is_met(requirement, value) != is_met(requirement, at_best)) {
+        verdict = TW_INCONCLUSIVE;
+        note = "a limit of measurement decides it";
+    } else if (at_best > value) {
+        note = subject->is_estimate ? "an estimate, and a lower limit" : "a lower limit";
+    }
+    TW_ROW(sink, tw_text(subject->name), tw_text(requirement->text), tw_number(value),
+           tw_number(margin_db(requirement, value)), tw_verdict_cell(verdict), tw_text(note));
+    return verdict;
+}
+
+void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
+                           tw_sink *sink)
+{
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
+                                        TW_TEXT_COLUMN("requirement", TW_KEY),
+                                        TW_VALUE_COLUMN("value", "dB", TW_AS_NEEDED),
+                                        TW_VALUE_COLUMN("margin_db", "dB", TW_AS_NEEDED),
+                                        TW_TEXT_COLUMN("verdict", TW_VALUE),
+                                        TW_TEXT_COLUMN("note", TW_VALUE)};
+    static const tw_schema schema = {"requirements", columns, TW_COUNT(columns), false};
+    if (list->count == 0)
+        return;
+    size_t verdicts[TW_INCONCLUSIVE + 1] = {0}, total = count * list->count;
+    tw_sink_table(sink, &schema);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < list->count; j++)
+            verdicts[judge(&list->items[j], &subjects[i], sink)]++;
+
+    if (verdicts[TW_PASS] == total)
+        tw_sink_remark(sink, TW_REMARK_PASSED, "Requirements: %zu of %zu met.", total, total);
+    else
+        tw_sink_remark(sink, TW_REMARK_FAILED,
+                       "Requirements: %zu of %zu met, %zu not met, %zu inconclusive.",
+                       verdicts[TW_PASS], total, verdicts[TW_FAIL], verdicts[TW_INCONCLUSIVE]);
+}

@@ -1,0 +1,47 @@
+/* Requirements on ratings, such as "rw+ctr>=45", and their verdicts. */
+#ifndef TW_STUDY_COMMON_REQUIRE_H
+#define TW_STUDY_COMMON_REQUIRE_H
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "material/rating.h"
+
+/* What a command calls a rating of one of its curves: {"dnt_w", TW_RW, 0}, {"astc", TW_STC, 1}. A
+ * term that is added to a TW_RW comes from the same curve. Lists end with {0}. */
+typedef struct tw_named_rating {
+    const char *name; /* in lower case */
+    tw_rating rating;
+    size_t curve;
+} tw_named_rating;
+
+typedef struct tw_requirement {
+    const char *text;
+    const tw_named_rating *named;
+    bool has_term;
+    tw_rating term;
+    bool is_ceiling, is_strict; /* "<" is both, and ">=" is neither */
+    double bound;
+} tw_requirement;
+
+/* Starts as {0}, and ends with free(requirements.items). */
+typedef TW_ARRAY(tw_requirement) tw_requirements;
+
+/* Reads RATING or RATING+TERM, one of >= > <= <, and a number. Case and spaces do not matter. The
+ * text and the names must outlive the list. */
+tw_status tw_requirements_add(tw_requirements *list, const char *text, const tw_named_rating *names,
+                              tw_error *error);
+
+/* One thing that is judged. */
+typedef struct tw_rated {
+    const char *name;
+    const tw_ratings *curves; /* as many as the names refer to */
+    bool is_estimate;
+} tw_rated;
+
+/* Yields the table `requirements`, with each requirement for each subject, and a remark on the
+ * whole; or nothing if there are no requirements. A verdict is inconclusive if the rating is
+ * missing, or if it would be another with the limits of measurement lifted. */
+void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
+                           tw_sink *sink);
+
+#endif

@@ -1,0 +1,171 @@
+#include "study/detection/detection.h"
+
+#include "base/file.h"
+#include "detect/cues.h"
+#include "detect/listen.h"
+#include "dsp/hrtf.h"
+#include "io/audio.h"
+#include "study/detection/detection_figure.h"
+#include "study/detection/detection_truth.h"
+
+#include <stdlib.h>
+
+static const tw_column event_columns[] = {
+    TW_TIME_COLUMN(3),
+    TW_TEXT_COLUMN("side", TW_VALUE),
+    TW_VALUE_COLUMN("lag_us", "us", 0),
+    TW_DB_COLUMN("ild_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 0),
+    TW_VALUE_COLUMN("confidence", NULL, 2),
+    TW_TEXT_COLUMN("clip", TW_VOLATILE),
+};
+static const tw_schema event_table = {"events", event_columns, TW_COUNT(event_columns), false};
+
+typedef struct detection {
+    const tw_detection_job *job;
+    tw_run *run;
+    tw_sink *sink;
+    tw_stream *stream;
+    tw_hrtf *hrtf;
+    tw_overview *overview;       /* only for a figure */
+    tw_sided_times truth, heard; /* only with a truth file */
+    size_t events;
+} detection;
+
+/* Put off until there is something to say, so that a refused recording prints no results. */
+static void start_table(const detection *work)
+{
+    const tw_detection_job *job = work->job;
+    tw_sink_setting(work->sink, "method", tw_text(tw_detect_method_names[job->method]));
+    tw_sink_setting(work->sink, "rate_hz", tw_number(work->stream->rate_hz));
+    if (!job->steady)
+        tw_sink_setting(work->sink, "calibrate_s", tw_number(job->calibrate_s));
+    const char *head = job->hrtf_path ? job->hrtf_path : "KEMAR";
+    tw_sink_setting(work->sink, "hrtf", tw_text(job->skip_azimuth ? "none" : head));
+    tw_sink_table(work->sink, &event_table);
+}
+
+static tw_status save_clips(const detection *work, const tw_event *event, const tw_event_clip *clip,
+                            tw_arena *arena, const char **path, tw_error *error)
+{
+    const char *folder = work->job->clip_folder;
+    const char *name =
+        tw_arena_printf(arena, "%04zu-%s", work->events + 1, tw_heard_side_names[event->side]);
+    const char *stem = name ? tw_filename_join(arena, folder, name) : NULL;
+    const char *raw_path = stem ? tw_arena_printf(arena, "%s.raw.wav", stem) : NULL;
+    *path = raw_path ? tw_arena_printf(arena, "%s.wav", stem) : NULL;
+    if (!*path)
+        return tw_fail_memory(error);
+    int rate_hz = work->stream->rate_hz;
+    TW_TRY(tw_audio_save(raw_path, clip->raw, clip->frames, 2, rate_hz, work->run, error));
+    return tw_audio_save(*path, clip->extracted, clip->frames, 2, rate_hz, work->run, error);
+}
+
+static tw_status report_event(detection *work, const tw_event *event, const tw_event_clip *clip,
+                              tw_arena *arena, tw_error *error)
+{
+    const char *path = NULL;
+    if (clip)
+        TW_TRY(save_clips(work, event, clip, arena, &path, error));
+    if (work->job->truth_path &&
+        !TW_ARRAY_PUSH(&work->heard, (tw_sided_time){event->time_s, event->side}))
+        return tw_fail_memory(error);
+    if (work->overview)
+        tw_overview_mark(work->overview, event);
+    if (work->events++ == 0)
+        start_table(work);
+    TW_ROW(work->sink, tw_number(event->time_s), tw_text(tw_heard_side_names[event->side]),
+           tw_number(event->lag_us), tw_number(event->ild_db), tw_number(event->azimuth_deg),
+           tw_number(event->confidence), tw_text(path));
+    return TW_OK;
+}
+
+static tw_status on_event(void *user, const tw_event *event, const tw_event_clip *clip,
+                          tw_error *error)
+{
+    tw_arena arena = {0};
+    tw_status status = report_event(user, event, clip, &arena, error);
+    tw_arena_free(&arena);
+    return status;
+}
+
+static void on_audio(void *user, const float *samples, size_t frames)
+{
+    const detection *work = user;
+    tw_overview_add(work->overview, samples, frames);
+}
+
+static void conclude(const detection *work)
+{
+    const tw_detection_job *job = work->job;
+    if (work->events == 0) {
+        start_table(work);
+        if (job->steady)
+            tw_sink_remark(work->sink, TW_REMARK_NOTE, "No 100 ms of the recording has sound.");
+        else
+            tw_sink_remark(work->sink, TW_REMARK_NOTE,
+                           "No sudden sound was heard after the %g s of calibration. For the side "
+                           "of a continuous one, use --steady.",
+                           job->calibrate_s);
+    }
+    if (job->truth_path && job->steady)
+        tw_judge_windows(&work->truth, &work->heard, work->sink);
+    else if (job->truth_path)
+        tw_judge_onsets(&work->truth, &work->heard, work->sink);
+}
+
+static tw_status read_truth(detection *work, tw_error *error)
+{
+    const tw_detection_job *job = work->job;
+    TW_TRY(tw_truth_read(job->truth_path, work->run, &work->truth, error));
+    double first_s = work->truth.items[0].time_s;
+    if (!job->steady && first_s < job->calibrate_s)
+        tw_warn(work->run,
+                "%s: the onset at %g s lies in the %g s of calibration, when nothing is "
+                "detected; shorten --calibrate",
+                job->truth_path, first_s, job->calibrate_s);
+    return TW_OK;
+}
+
+static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
+{
+    const tw_detection_job *job = work->job;
+    if (job->truth_path)
+        TW_TRY(read_truth(work, error));
+    TW_TRY(tw_audio_open(job->path, work->run, &work->stream, error));
+    int rate_hz = work->stream->rate_hz;
+    if (!job->skip_azimuth)
+        TW_TRY(tw_cues_open_hrtf(job->hrtf_path, rate_hz, work->run, &work->hrtf, error));
+    if (figure)
+        TW_TRY(tw_overview_create(rate_hz, &work->overview, error));
+    if (job->clip_folder)
+        TW_TRY(tw_make_folder(job->clip_folder, error));
+
+    tw_detector_options options = {.rate_hz = rate_hz,
+                                   .method = job->method,
+                                   .calibrate_s = job->calibrate_s,
+                                   .steady = job->steady,
+                                   .hrtf = work->hrtf};
+    tw_listen_hooks hooks = {.user = work,
+                             .wants_clips = job->clip_folder != NULL,
+                             .event = on_event,
+                             .audio = figure ? on_audio : NULL};
+    TW_TRY(tw_listen(work->stream, &options, &hooks, work->run, error));
+    conclude(work);
+    if (figure)
+        tw_overview_draw(work->overview, job->steady ? 0 : job->calibrate_s, figure);
+    return TW_OK;
+}
+
+tw_status tw_study_detection(const tw_detection_job *job, tw_run *run, tw_sink *sink,
+                             tw_figure *figure, tw_error *error)
+{
+    detection work = {.job = job, .run = run, .sink = sink};
+    tw_status status = detect(&work, figure, error);
+    tw_stream_close(work.stream);
+    tw_hrtf_close(work.hrtf);
+    tw_overview_destroy(work.overview);
+    free(work.truth.items);
+    free(work.heard.items);
+    return status;
+}

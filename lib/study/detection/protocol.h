@@ -1,0 +1,39 @@
+/* The audio of a trial: an ambience, a time with no event, and then events of known side and level.
+ */
+#ifndef TW_STUDY_DETECTION_PROTOCOL_H
+#define TW_STUDY_DETECTION_PROTOCOL_H
+
+#include "base/stream.h"
+#include "dsp/hrtf.h"
+#include "material/material.h"
+
+#define TW_EVENT_SPACING_S 2.0
+enum { TW_MAX_CHOICES = 32 };
+
+/* Each signal is played at each azimuth and SNR, `repeats` times, in a shuffled order. */
+typedef struct tw_protocol {
+    int rate_hz;
+    const tw_hrtf *hrtf;
+    double calibrate_s, quiet_s;
+    const char *ambience;                /* "pink", "white", or a file */
+    double turn_deg_s;                   /* the fastest that the head swings, or 0 */
+    const tw_material *wall;             /* that the events pass through, or NULL */
+    const char *signals[TW_MAX_CHOICES]; /* kinds or files */
+    double azimuths_deg[TW_MAX_CHOICES], snrs_db[TW_MAX_CHOICES];
+    size_t signal_count, azimuth_count, snr_count, repeats;
+} tw_protocol;
+
+size_t tw_protocol_events(const tw_protocol *protocol);
+
+typedef struct tw_planned_event {
+    size_t signal, azimuth, snr; /* places in the protocol's lists */
+    int64_t start;
+    const float *samples; /* as it is heard alone; interleaved stereo */
+    size_t frames;
+} tw_planned_event;
+
+/* The events are in order of time, and last as long as the stream. */
+tw_status tw_protocol_open(const tw_protocol *protocol, uint64_t seed, tw_run *run,
+                           tw_stream **stream, const tw_planned_event **events, tw_error *error);
+
+#endif

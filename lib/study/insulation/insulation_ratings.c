@@ -1,0 +1,97 @@
+#include "study/insulation/insulation_ratings.h"
+
+#include "base/units.h"
+#include "study/common/rating_figure.h"
+
+/* No rating or term reaches beyond these bands. */
+#define LOWEST_RATED_HZ 50
+#define HIGHEST_RATED_HZ 5000
+
+const tw_named_rating tw_insulation_ratings[] = {{"dnt_w", TW_RW, TW_CURVE_DNT},
+                                                 {"r_w", TW_RW, TW_CURVE_R},
+                                                 {"astc", TW_STC, TW_CURVE_R},
+                                                 {"nic", TW_STC, TW_CURVE_D},
+                                                 {0}};
+
+static double curve_db(const tw_band_insulation *band, tw_insulation_curve which)
+{
+    if (which == TW_CURVE_D)
+        return band->d_db;
+    return which == TW_CURVE_DNT ? band->dnt_db : band->r_db;
+}
+
+static tw_ratings rate_curve(const tw_insulation *insulation, tw_insulation_curve which)
+{
+    tw_bands ladder = tw_bands_all(TW_BANDS_THIRD);
+    int last = tw_band_labelled(ladder, HIGHEST_RATED_HZ);
+    tw_rating_curve curve = {0};
+    for (int third = tw_band_labelled(ladder, LOWEST_RATED_HZ); third <= last; third++) {
+        const tw_insulation_third *band = &insulation->thirds[third];
+        tw_standing standing = which == TW_CURVE_D ? band->level_standing : band->standing;
+        curve.db.value[third] = curve_db(&band->result, which);
+        curve.db.given[third] = standing != TW_STANDING_DOUBTFUL;
+        curve.headroom_db[third] = standing == TW_STANDING_LIMIT ? TW_MAX_LOSS_DB : 0;
+    }
+    /* Thirds that happen to be left only at the centres of octaves must not pass for octaves. */
+    if (tw_band_values_span(&curve.db).kind == TW_BANDS_OCTAVE)
+        curve = (tw_rating_curve){0};
+    return tw_rate(&curve);
+}
+
+tw_rated_insulation tw_insulation_rate(const tw_insulation *insulation)
+{
+    return (tw_rated_insulation){{[TW_CURVE_D] = rate_curve(insulation, TW_CURVE_D),
+                                  [TW_CURVE_DNT] = rate_curve(insulation, TW_CURVE_DNT),
+                                  [TW_CURVE_R] = rate_curve(insulation, TW_CURVE_R)}};
+}
+
+static const tw_rating shown_terms[] = {TW_C, TW_CTR, TW_C_50_3150, TW_CTR_50_3150};
+
+/* Whether limits of measurement hold down the rating, alone or with a term that is shown. */
+static bool is_limited(const tw_ratings *ratings, tw_rating rating)
+{
+    const double *value = ratings->value, *best = ratings->at_best;
+    bool limited = best[rating] > value[rating];
+    for (size_t i = 0; rating == TW_RW && i < TW_COUNT(shown_terms); i++)
+        limited |= best[TW_RW] + best[shown_terms[i]] > value[TW_RW] + value[shown_terms[i]];
+    return limited;
+}
+
+static void report_rating(const tw_named_rating *named, const tw_ratings *ratings, tw_sink *sink)
+{
+    tw_cell terms[TW_COUNT(shown_terms)];
+    for (size_t i = 0; i < TW_COUNT(terms); i++)
+        terms[i] = named->rating == TW_RW ? tw_number(ratings->value[shown_terms[i]]) : tw_empty();
+
+    const char *note = is_limited(ratings, named->rating) ? "a lower limit" : NULL;
+    if (isnan(ratings->value[named->rating]))
+        note = named->rating == TW_RW ? "needs trusted thirds from 100 to 3150 Hz"
+                                      : "needs trusted thirds from 125 to 4000 Hz";
+    TW_ROW(sink, tw_text(named->name), tw_number(ratings->value[named->rating]), terms[0], terms[1],
+           terms[2], terms[3], tw_text(note));
+}
+
+void tw_insulation_report_ratings(const tw_rated_insulation *rated, tw_sink *sink)
+{
+    static const tw_column columns[] = {TW_TEXT_COLUMN("rating", TW_KEY),
+                                        TW_VALUE_COLUMN("value", "dB", TW_AS_NEEDED),
+                                        TW_VALUE_COLUMN("c", "dB", TW_AS_NEEDED),
+                                        TW_VALUE_COLUMN("ctr", "dB", TW_AS_NEEDED),
+                                        TW_VALUE_COLUMN("c50_3150", "dB", TW_AS_NEEDED),
+                                        TW_VALUE_COLUMN("ctr50_3150", "dB", TW_AS_NEEDED),
+                                        TW_TEXT_COLUMN("note", TW_VALUE)};
+    static const tw_schema schema = {"ratings", columns, TW_COUNT(columns), false};
+    tw_sink_table(sink, &schema);
+    for (const tw_named_rating *named = tw_insulation_ratings; named->name; named++)
+        report_rating(named, &rated->curves[named->curve], sink);
+}
+
+void tw_insulation_rating_panels(const tw_rated_insulation *rated, tw_figure *figure)
+{
+    tw_rating_panel(figure, &rated->curves[TW_CURVE_DNT], TW_RW,
+                    &(tw_rating_labels){.symbol = "DnT,w", .y_label = "DnT (dB)"});
+    tw_rating_panel(figure, &rated->curves[TW_CURVE_R], TW_RW,
+                    &(tw_rating_labels){.symbol = "R'w", .y_label = "R' (dB)"});
+    tw_rating_panel(figure, &rated->curves[TW_CURVE_R], TW_STC,
+                    &(tw_rating_labels){.symbol = "ASTC", .y_label = "R' (dB)"});
+}

@@ -1,0 +1,59 @@
+/* The inputs of a two-room measurement: levels at microphone positions, from recordings or band
+ * tables, and reverberation times. Arrays go by the ladder of thirds. */
+#ifndef TW_STUDY_INSULATION_POSITIONS_H
+#define TW_STUDY_INSULATION_POSITIONS_H
+
+#include "base/bands.h"
+#include "base/memory.h"
+#include "base/run.h"
+
+typedef enum tw_position_role {
+    TW_IN_SOURCE_ROOM,
+    TW_IN_RECEIVING_ROOM,
+    TW_OF_BACKGROUND,
+    TW_OF_T60,
+    TW_POSITION_ROLES
+} tw_position_role;
+
+/* "source room", "receiving room", "background" and "t60". */
+extern const char *const tw_position_role_names[TW_POSITION_ROLES];
+
+/* A recording, one row or column of a band table, or a single reverberation time. */
+typedef struct tw_position {
+    tw_position_role role;
+    const char *path; /* NULL for a number */
+    const char *name; /* of the row or column, or NULL */
+    bool is_recording;
+    bool is_one_of_many;       /* of a table that was taken whole */
+    double calibration_db;     /* added to a recording's levels; NaN if it has none */
+    double value[TW_THIRDS];   /* dB or seconds; NaN where there is none */
+    unsigned flags[TW_THIRDS]; /* of a recording, as in tw_measured */
+    bool is_bound[TW_THIRDS];  /* a table gave it as a bound, such as "< 20" */
+} tw_position;
+
+typedef struct tw_positions {
+    TW_ARRAY(tw_position) list;
+    int channel;           /* of each recording, from 1, or 0 for the energy mean of all */
+    double calibration_db; /* for the recordings to come, or NaN */
+    const char *idle_tone; /* a calibration that no recording has taken yet, or NULL */
+    tw_arena arena;
+} tw_positions;
+
+tw_positions tw_positions_none(int channel);
+void tw_positions_free(tw_positions *positions);
+
+/* Reads "TONE.wav=94", which holds for the recordings that are added after it. */
+tw_status tw_positions_calibrate(tw_positions *positions, const char *argument, tw_run *run,
+                                 tw_error *error);
+
+/* `argument` is a recording, a band table, or TABLE:NAME for one of its rows or columns. For
+ * TW_OF_T60 it is a table or a number of seconds. */
+tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const char *argument,
+                           tw_run *run, tw_error *error);
+
+/* After the last is added: fails unless all the levels are on one scale. */
+tw_status tw_positions_check(const tw_positions *positions, tw_run *run, tw_error *error);
+
+size_t tw_positions_count(const tw_positions *positions, tw_position_role role);
+
+#endif

@@ -1,0 +1,67 @@
+/* `compare models`: every occlusion model against one reference, over a grid of listeners.
+ *
+ * The reference is `physical` with Biot-Tolstoy-Medwin, neither scaled nor capped. An error is a
+ * model's loss less the reference's, so a positive one is too quiet. */
+#ifndef TW_STUDY_LEAGUE_LEAGUE_H
+#define TW_STUDY_LEAGUE_LEAGUE_H
+
+#include "base/figure.h"
+#include "study/league/league_grid.h"
+
+/* Scores nearer than this are equal, so that the last bits of a sum decide nothing. */
+#define TW_LEAGUE_TIE_DB 0.005
+
+typedef struct tw_league_request {
+    tw_scene_request scene;
+    tw_selection base; /* of that scene; its first source and first listener are used */
+    const char *grid;  /* as `scan` takes it, or NULL for one that fits the scene */
+    bool only_own_model;
+    double time_s;
+    tw_bands bands;
+    int jobs;
+
+    /* Or NULL. `done` rises from 0 to `total` for each entry, and before that for a map that is
+     * baked for it. It is called from any thread, but from one at a time. */
+    void (*progress)(void *user, const char *entry, uint64_t done, uint64_t total);
+    void *user;
+} tw_league_request;
+
+typedef struct tw_league_score {
+    double rms_db, bias_db;
+    double worst_db; /* the size of the largest error */
+    double step_db;  /* the largest change between neighbours; NaN if no point has one */
+} tw_league_score;
+
+/* One model with one set of settings. */
+typedef struct tw_league_entry {
+    const char *name;
+    tw_settings settings;
+    tw_league_score bands[TW_MAX_BANDS], overall;
+    double cost_us; /* the mean CPU time of a query */
+
+    /* Against the reference under the entry's own scale and cap; NaN if it has neither. */
+    double scaled_rms_db;
+    bool has_unscaled_twin; /* the next entry is the same without them */
+
+    double baked_step_m; /* of the map that the league baked for it, or 0 */
+    float *map_db; /* each point's mean over the bands: of the error, or of the reference's loss */
+} tw_league_entry;
+
+typedef struct tw_league {
+    tw_league_request request;
+    tw_league_grid grid;
+    TW_ARRAY(tw_league_entry) entries; /* the first is the reference */
+    tw_arena arena;
+} tw_league;
+
+/* The league starts with its request. Free it whether or not this succeeds. */
+tw_status tw_league_run(tw_league *league, tw_run *run, tw_error *error);
+void tw_league_free(tw_league *league);
+
+/* The tables `bands` and `ranking`. */
+void tw_league_report(const tw_league *league, tw_sink *sink);
+
+/* A map for each entry, at the grid's first height; or curves, where the grid is no plan. */
+void tw_league_figure(const tw_league *league, tw_figure *figure);
+
+#endif

@@ -1,0 +1,123 @@
+/* A league as tables. */
+#include "study/league/league.h"
+
+#include "diffraction/diffraction.h"
+
+#include <stdio.h>
+
+// clang-format off
+#define COST_COLUMN {"cost_us", TW_VOLATILE, TW_CELL_NUMBER, "us", 1}
+// clang-format on
+
+static const tw_column band_columns[] = {TW_TEXT_COLUMN("model", TW_KEY),
+                                         TW_BAND_COLUMN,
+                                         TW_DB_COLUMN("rms_db"),
+                                         TW_DB_COLUMN("worst_db"),
+                                         TW_DB_COLUMN("bias_db"),
+                                         TW_DB_COLUMN("step_db"),
+                                         TW_DB_COLUMN("reference_step_db"),
+                                         COST_COLUMN};
+static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
+
+static const tw_column ranking_columns[] = {TW_COUNT_COLUMN("rank", TW_VALUE),
+                                            TW_TEXT_COLUMN("model", TW_KEY),
+                                            TW_DB_COLUMN("rms_db"),
+                                            TW_DB_COLUMN("worst_db"),
+                                            TW_DB_COLUMN("bias_db"),
+                                            TW_DB_COLUMN("step_db"),
+                                            TW_DB_COLUMN("scaled_rms_db"),
+                                            COST_COLUMN};
+static const tw_schema ranking_table = {"ranking", ranking_columns, TW_COUNT(ranking_columns),
+                                        false};
+
+static void report_bands(const tw_league *league, tw_sink *sink)
+{
+    const tw_league_entry *entries = league->entries.items;
+    tw_bands bands = league->request.bands;
+    tw_sink_table(sink, &band_table);
+    for (const tw_league_entry *entry = entries; entry < entries + league->entries.count; entry++) {
+        for (int band = 0; band < bands.count; band++) {
+            const tw_league_score *score = &entry->bands[band];
+            TW_ROW(sink, tw_text(entry->name), tw_number(tw_band_nominal_hz(bands, band)),
+                   tw_number(score->rms_db), tw_number(score->worst_db), tw_number(score->bias_db),
+                   tw_number(score->step_db), tw_number(entries->bands[band].step_db),
+                   tw_number(entry->cost_us));
+        }
+    }
+}
+
+/* 0 for the reference, which has none. */
+static size_t rank_of(const tw_league *league, size_t index)
+{
+    const tw_league_entry *entries = league->entries.items;
+    size_t rank = index > 0;
+    for (size_t i = 1; i < league->entries.count; i++)
+        rank += entries[i].overall.rms_db < entries[index].overall.rms_db - TW_LEAGUE_TIE_DB;
+    return rank;
+}
+
+static void report_ranking(const tw_league *league, tw_sink *sink)
+{
+    tw_sink_table(sink, &ranking_table);
+    for (size_t rank = 0; rank < league->entries.count; rank++) {
+        for (size_t i = 0; i < league->entries.count; i++) {
+            const tw_league_entry *entry = &league->entries.items[i];
+            if (rank_of(league, i) == rank)
+                TW_ROW(sink, rank > 0 ? tw_number((double)rank) : tw_empty(), tw_text(entry->name),
+                       tw_number(entry->overall.rms_db), tw_number(entry->overall.worst_db),
+                       tw_number(entry->overall.bias_db), tw_number(entry->overall.step_db),
+                       tw_number(entry->scaled_rms_db), tw_number(entry->cost_us));
+        }
+    }
+}
+
+static void remark_on_scale(const tw_league_entry *entry, tw_sink *sink)
+{
+    char cap[40] = "";
+    if (isfinite(entry->settings.loss_cap_db))
+        snprintf(cap, sizeof cap, ", at most %g dB", entry->settings.loss_cap_db);
+    if (entry->has_unscaled_twin)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "%s scales its losses on purpose (times %g%s); %s does not, and "
+                       "scaled_rms_db is against the reference scaled alike",
+                       entry->name, entry->settings.loss_scale, cap, entry[1].name);
+    else
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "%s aims at scaled losses on purpose (times %g%s); scaled_rms_db is against "
+                       "the reference scaled alike",
+                       entry->name, entry->settings.loss_scale, cap);
+}
+
+void tw_league_report(const tw_league *league, tw_sink *sink)
+{
+    const tw_league_grid *grid = &league->grid;
+    const tw_source *source = grid->pose.source;
+    const char *diffraction = tw_diffraction_names[source->settings.diffraction];
+    tw_sink_setting(sink, "scene", tw_text(grid->pose.scene->name));
+    tw_sink_setting(sink, "source", tw_text(source->name));
+    tw_sink_setting(sink, "diffraction", tw_text(diffraction));
+    tw_sink_setting(sink, "bands", tw_text(tw_bands_name(league->request.bands)));
+    tw_sink_setting(sink, "time_s", tw_number(grid->pose.time_s));
+    tw_sink_setting(sink, "grid", tw_text(grid->text));
+    tw_sink_setting(sink, "points", tw_number((double)grid->in_air));
+    report_bands(league, sink);
+    report_ranking(league, sink);
+
+    tw_sink_remark(sink, TW_REMARK_NOTE, "%s is heard at %zu point%s of the grid %s%s",
+                   source->name, grid->in_air, grid->in_air == 1 ? "" : "s", grid->text,
+                   grid->in_air < grid->count ? "; the others are inside solids" : "");
+    tw_sink_remark(sink, TW_REMARK_NOTE,
+                   "the reference is physical with btm; the others diffract by %s unless their "
+                   "names say otherwise",
+                   diffraction);
+    for (size_t i = 0; i < league->entries.count; i++) {
+        const tw_league_entry *entry = &league->entries.items[i];
+        if (!isnan(entry->scaled_rms_db))
+            remark_on_scale(entry, sink);
+        if (entry->baked_step_m > 0)
+            tw_sink_remark(sink, TW_REMARK_NOTE,
+                           "%s has no map of the scene's own, so one was baked from the reference "
+                           "on a coarser, offset grid: every %g m, with no node on a scored point",
+                           entry->name, entry->baked_step_m);
+    }
+}

@@ -1,0 +1,138 @@
+#include "study/materials/engines.h"
+
+#include "base/units.h"
+#include "dsp/one_pole.h"
+
+#define LOWEST_CUTOFF_HZ 20.0
+#define HIGHEST_CUTOFF_HZ 20000.0
+
+/* Each round narrows the search tenfold, and the last steps by 0.03%. */
+enum { ROUNDS = 4, STEPS = 20 };
+
+typedef struct lowpass_fit {
+    double gain_db;
+    double cutoff_hz; /* or INFINITY */
+    double loss_db[TW_MAX_BANDS];
+    double rms_db, worst_db;
+    int worst_band;
+} lowpass_fit;
+
+/* The best gain leaves no mean error, unless it would have to amplify. */
+static lowpass_fit fit_at(const tw_spectrum *placard, double cutoff_hz)
+{
+    int count = placard->bands.count;
+    tw_spectrum pole = tw_one_pole_spectrum(1, cutoff_hz, placard->bands);
+    double mean_db = 0, squares = 0;
+    for (int band = 0; band < count; band++)
+        mean_db += (tw_spectrum_loss_db(&pole, band) - tw_spectrum_loss_db(placard, band)) / count;
+
+    lowpass_fit fit = {.gain_db = fmin(mean_db, 0), .cutoff_hz = cutoff_hz};
+    for (int band = 0; band < count; band++) {
+        fit.loss_db[band] = tw_spectrum_loss_db(&pole, band) - fit.gain_db;
+        double error_db = fit.loss_db[band] - tw_spectrum_loss_db(placard, band);
+        squares += error_db * error_db;
+        if (fabs(error_db) > fabs(fit.worst_db)) {
+            fit.worst_db = error_db;
+            fit.worst_band = band;
+        }
+    }
+    fit.rms_db = sqrt(squares / count);
+    return fit;
+}
+
+static lowpass_fit best_fit(const tw_spectrum *placard)
+{
+    double low_hz = LOWEST_CUTOFF_HZ, high_hz = HIGHEST_CUTOFF_HZ;
+    lowpass_fit best = fit_at(placard, high_hz);
+    for (int round = 0; round < ROUNDS; round++) {
+        double ratio = pow(high_hz / low_hz, 1.0 / STEPS);
+        for (int step = 0; step < STEPS; step++) {
+            lowpass_fit fit = fit_at(placard, low_hz * pow(ratio, step));
+            if (fit.rms_db < best.rms_db)
+                best = fit;
+        }
+        low_hz = fmax(best.cutoff_hz / ratio, LOWEST_CUTOFF_HZ);
+        high_hz = fmin(best.cutoff_hz * ratio, HIGHEST_CUTOFF_HZ);
+    }
+    lowpass_fit gain_alone = fit_at(placard, INFINITY);
+    return gain_alone.rms_db <= best.rms_db ? gain_alone : best;
+}
+
+static const char *fit_note(const tw_spectrum *placard, const lowpass_fit *fit)
+{
+    for (int band = 0; band < placard->bands.count; band++)
+        if (placard->flags[band] & TW_BAND_EXTRAPOLATED)
+            return "fitted to extrapolated bands";
+    if (isinf(fit->cutoff_hz))
+        return "no low-pass";
+    return fit->cutoff_hz == LOWEST_CUTOFF_HZ ? "as steep as one pole, or steeper" : NULL;
+}
+
+static void report_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
+{
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
+                                        TW_VALUE_COLUMN("gain", NULL, 5),
+                                        TW_DB_COLUMN("gain_db"),
+                                        TW_VALUE_COLUMN("cutoff_hz", "Hz", 0),
+                                        TW_DB_COLUMN("rms_db"),
+                                        TW_DB_COLUMN("worst_error_db"),
+                                        TW_VALUE_COLUMN("worst_band_hz", "Hz", TW_AS_NEEDED),
+                                        TW_TEXT_COLUMN("note", TW_VALUE)};
+    static const tw_schema schema = {"fit", columns, TW_COUNT(columns), false};
+    tw_sink_table(sink, &schema);
+    for (size_t i = 0; i < list.count; i++) {
+        tw_spectrum placard = tw_material_spectrum(list.items[i], bands);
+        lowpass_fit fit = best_fit(&placard);
+        TW_ROW(sink, tw_text(list.items[i]->spec.name), tw_number(tw_amplitude(fit.gain_db)),
+               tw_number(fit.gain_db), tw_number(fit.cutoff_hz), tw_number(fit.rms_db),
+               tw_number(fit.worst_db), tw_number(tw_band_nominal_hz(bands, fit.worst_band)),
+               tw_text(fit_note(&placard, &fit)));
+    }
+}
+
+static void report_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
+{
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
+                                        TW_DB_COLUMN("placard_db"), TW_DB_COLUMN("fit_db"),
+                                        TW_DB_COLUMN("error_db")};
+    static const tw_schema schema = {"fit_bands", columns, TW_COUNT(columns), true};
+    if (!tw_sink_table(sink, &schema))
+        return;
+    for (size_t i = 0; i < list.count; i++) {
+        tw_spectrum placard = tw_material_spectrum(list.items[i], bands);
+        lowpass_fit fit = best_fit(&placard);
+        for (int band = 0; band < bands.count; band++) {
+            double placard_db = tw_spectrum_loss_db(&placard, band);
+            TW_ROW(sink, tw_text(list.items[i]->spec.name),
+                   tw_number(tw_band_nominal_hz(bands, band)), tw_number(placard_db),
+                   tw_number(fit.loss_db[band]), tw_number(fit.loss_db[band] - placard_db));
+        }
+    }
+}
+
+void tw_lowpass_fit_tables(tw_material_list list, tw_bands bands, tw_sink *sink)
+{
+    tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
+    report_fits(list, bands, sink);
+    report_bands(list, bands, sink);
+}
+
+void tw_lowpass_fit_figure(tw_material_list list, tw_bands bands, tw_figure *figure)
+{
+    tw_figure_init(figure, "The best gain and low-pass");
+    for (size_t i = 0; i < list.count; i++) {
+        tw_spectrum placard = tw_material_spectrum(list.items[i], bands);
+        lowpass_fit fit = best_fit(&placard);
+        tw_figure_panel(figure, &(tw_axes){.title = list.items[i]->spec.name,
+                                           .x_label = "Band (Hz)",
+                                           .y_label = "Loss (dB)",
+                                           .bands = true});
+        tw_figure_series(figure, TW_SERIES_LINE_POINTS, TW_BLUE, "placard");
+        for (int band = 0; band < bands.count; band++)
+            tw_figure_point(figure, tw_band_nominal_hz(bands, band),
+                            tw_spectrum_loss_db(&placard, band));
+        tw_figure_series(figure, TW_SERIES_DASHED, TW_VERMILION, "fit");
+        for (int band = 0; band < bands.count; band++)
+            tw_figure_point(figure, tw_band_nominal_hz(bands, band), fit.loss_db[band]);
+    }
+}

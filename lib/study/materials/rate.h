@@ -1,0 +1,27 @@
+/* `rate`: single-number ratings of materials, and of a composite of parts. */
+#ifndef TW_STUDY_MATERIALS_RATE_H
+#define TW_STUDY_MATERIALS_RATE_H
+
+#include "base/figure.h"
+#include "material/library.h"
+#include "material/partition.h"
+#include "study/common/require.h"
+
+/* What a requirement may name. */
+extern const tw_named_rating tw_rate_names[];
+
+/* It needs a material or a part. */
+typedef struct tw_rate_job {
+    tw_material_list materials;
+    const tw_part *parts;
+    size_t part_count;
+    bool has_band_kind; /* if not, each is rated in the bands of its placard */
+    tw_band_kind band_kind;
+    tw_requirements requirements;
+} tw_rate_job;
+
+/* Yields the tables `ratings`, `extended`, `bands` and `sources`, with `parts` and `shares` for a
+ * composite and `requirements` if there are any. Adds a panel to the figure for each contour. */
+tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure, tw_error *error);
+
+#endif

@@ -1,0 +1,139 @@
+#include "study/measurement/decay.h"
+
+#include "io/audio.h"
+#include "study/common/note.h"
+
+static const tw_column band_columns[] = {TW_BAND_COLUMN,
+                                         TW_VALUE_COLUMN("edt_s", "s", 3),
+                                         TW_VALUE_COLUMN("t20_s", "s", 3),
+                                         TW_VALUE_COLUMN("t30_s", "s", 3),
+                                         TW_VALUE_COLUMN("range_db", "dB", 1),
+                                         TW_TEXT_COLUMN("note", TW_VALUE)};
+static const tw_column curve_columns[] = {TW_BAND_COLUMN, TW_TIME_COLUMN(4),
+                                          TW_DB_COLUMN("level_db")};
+static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
+static const tw_schema curve_table = {"curves", curve_columns, TW_COUNT(curve_columns), true};
+
+/* ---- Measuring ---- */
+
+double tw_longest_decay_s(const tw_decays *decays)
+{
+    double longest_s = 0;
+    for (int band = 0; band < decays->bands.count; band++)
+        for (int i = 0; i < TW_DECAY_TIMES; i++)
+            longest_s = fmax(longest_s, decays->band[band].fits[i].time_s);
+    return longest_s;
+}
+
+static void warn_of_doubts(const char *path, const tw_decays *decays, tw_run *run)
+{
+    if (decays->clipped > 0)
+        tw_warn(run, "%s: %lld samples are clipped, which bends the decay; record it lower", path,
+                (long long)decays->clipped);
+    if (decays->looks_steady)
+        tw_warn(run,
+                "%s: it holds steady sound, as no impulse response does; noise needs "
+                "--interrupted, and a sweep --sweep",
+                path);
+    else if (decays->next_s > 0)
+        tw_warn(run, "%s: another sound comes %.2f s after the first, and is left out", path,
+                decays->next_s);
+    if (decays->left_out > 0)
+        tw_warn(run, "%s: %zu of %zu decays are left out, since their pauses are short", path,
+                decays->left_out, decays->left_out + decays->count);
+}
+
+tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *decays,
+                       tw_error *error)
+{
+    tw_decay_options options = request->options;
+    tw_stream *stream = NULL;
+    tw_status status =
+        tw_audio_open_pair(request->path, request->sweep_path, run, &stream, &options.sweep, error);
+    if (status == TW_OK)
+        status = tw_measure_decay(stream, &options, decays, error);
+    tw_stream_close(stream);
+    tw_stream_close(options.sweep);
+    if (status == TW_OK)
+        warn_of_doubts(request->path, decays, run);
+    return status;
+}
+
+/* ---- Tables ---- */
+
+/* As "EDT: too fast for the filter; T20, T30: too near the noise". */
+static void note_gaps(const tw_band_decay *decay, tw_note *note)
+{
+    static const char *const texts[] = {[TW_DECAY_ABOVE_NYQUIST] = "unavailable: above Nyquist",
+                                        [TW_DECAY_NOT_SWEPT] = "outside the sweep",
+                                        [TW_DECAY_STEADY] = "not an impulse response",
+                                        [TW_DECAY_NONE] = "no decay",
+                                        [TW_DECAY_IN_NOISE] = "too near the noise",
+                                        [TW_DECAY_CUT] = "the recording ends too soon",
+                                        [TW_DECAY_TOO_FAST] = "too fast for the filter",
+                                        [TW_DECAY_DIRECT] = "hidden by the direct sound"};
+    for (tw_decay_gap gap = TW_DECAY_FOUND + 1; gap < TW_COUNT(texts); gap++) {
+        tw_note times = {0};
+        int count = 0;
+        for (int i = 0; i < TW_DECAY_TIMES; i++) {
+            if (decay->fits[i].gap == gap) {
+                tw_note_add(&times, " and ", "%s", tw_decay_spans[i].name);
+                count++;
+            }
+        }
+        if (count == TW_DECAY_TIMES)
+            tw_note_add(note, "; ", "%s", texts[gap]);
+        else if (count > 0)
+            tw_note_add(note, "; ", "%s: %s", times.text, texts[gap]);
+    }
+}
+
+static void report_band(const tw_decays *decays, int band, tw_sink *sink)
+{
+    const tw_band_decay *decay = &decays->band[band];
+    tw_note note = {0};
+    if (decays->clipped > 0)
+        tw_note_add(&note, "; ", "clipped");
+    note_gaps(decay, &note);
+    double curvature = tw_decay_curvature_percent(decay);
+    if (fabs(curvature) > TW_CURVED_PERCENT)
+        tw_note_add(&note, "; ", "curved: T30 is %.0f%% %s T20", fabs(curvature),
+                    curvature > 0 ? "over" : "under");
+    TW_ROW(sink, tw_number(tw_band_nominal_hz(decays->bands, band)),
+           tw_number(decay->fits[TW_EDT].time_s), tw_number(decay->fits[TW_T20].time_s),
+           tw_number(decay->fits[TW_T30].time_s), tw_number(decay->range_db), tw_note_cell(&note));
+}
+
+void tw_decay_report(const tw_decay_request *request, const tw_decays *decays, tw_sink *sink)
+{
+    bool is_noise = request->options.is_interrupted, is_sweep = request->sweep_path;
+    tw_sink_setting(sink, "method",
+                    tw_text(is_noise   ? "interrupted"
+                            : is_sweep ? "sweep"
+                                       : "impulse"));
+    tw_sink_setting(sink, "bands", tw_text(tw_bands_name(decays->bands)));
+    tw_sink_table(sink, &band_table);
+    for (int band = 0; band < decays->bands.count; band++)
+        report_band(decays, band, sink);
+
+    tw_sink_table(sink, &curve_table);
+    for (int band = 0; band < decays->bands.count; band++) {
+        const tw_band_decay *decay = &decays->band[band];
+        for (size_t i = 0; i < decay->point_count; i++)
+            TW_ROW(sink, tw_number(tw_band_nominal_hz(decays->bands, band)),
+                   tw_number(decay->points[i].time_s), tw_number(decay->points[i].level_db));
+    }
+
+    if (is_noise && decays->count > 1)
+        tw_sink_remark(sink, TW_REMARK_NOTE, "The mean of %zu decays, the first at %.2f s",
+                       decays->count, decays->start_s);
+    else if (is_noise)
+        tw_sink_remark(sink, TW_REMARK_NOTE, "One decay, at %.2f s; several would scatter less",
+                       decays->start_s);
+    else if (tw_longest_decay_s(decays) > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE, "The response starts %.1f ms %s",
+                       1000 * fabs(decays->start_s),
+                       !is_sweep             ? "into the file"
+                       : decays->start_s < 0 ? "before the sweep"
+                                             : "after the sweep");
+}

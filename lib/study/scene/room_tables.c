@@ -1,0 +1,166 @@
+#include "study/scene/room_tables.h"
+
+#include "propagation/room/diffuse.h"
+#include "propagation/rooms.h"
+#include "study/common/pairs.h"
+#include "study/scene/spaces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const tw_column room_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("room", TW_KEY),
+    TW_VALUE_COLUMN("volume_m3", "m3", 2),
+    TW_VALUE_COLUMN("surface_m2", "m2", 2),
+    TW_BAND_COLUMN,
+    TW_VALUE_COLUMN("absorption_m2", "m2", 2),
+    TW_VALUE_COLUMN("t60_s", "s", 3),
+    TW_DB_COLUMN("level_db"),
+    TW_TEXT_COLUMN("note", TW_VALUE),
+};
+static const tw_schema room_table = {"rooms", room_columns, TW_COUNT(room_columns), true};
+
+static const tw_column coupling_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("from", TW_KEY),
+    TW_TEXT_COLUMN("to", TW_KEY),
+    TW_TEXT_COLUMN("via", TW_KEY),
+    TW_TEXT_COLUMN("material", TW_KEY),
+    TW_VALUE_COLUMN("area_m2", "m2", 2),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_VALUE_COLUMN("share_percent", "%", 1),
+};
+static const tw_schema coupling_table = {"couplings", coupling_columns, TW_COUNT(coupling_columns),
+                                         true};
+
+typedef struct listing {
+    tw_bands bands;
+    tw_sink *sink;
+    tw_diffuse *diffuse; /* made by the first visit */
+    double (*energy)[TW_THIRDS];
+} listing;
+
+/* The mean of each band's thirds. */
+static tw_spectrum in_bands(const double *thirds, tw_bands bands)
+{
+    tw_spectrum spectrum = {.bands = tw_bands_all(TW_BANDS_THIRD)};
+    memcpy(spectrum.tau, thirds, TW_THIRDS * sizeof *thirds);
+    return tw_spectrum_fold(&spectrum, bands);
+}
+
+static tw_status catch_up(listing *job, const tw_query *query, tw_error *error)
+{
+    if (!job->diffuse)
+        return tw_diffuse_create(query, &job->diffuse, error);
+    tw_diffuse_update(job->diffuse, &query->pose);
+    return TW_OK;
+}
+
+/* What is likelier to be a slip in the scene than to be meant. */
+static const char *room_note(const tw_diffuse *diffuse, int room, int outside)
+{
+    const tw_room_field *field = tw_diffuse_room(diffuse, room);
+    if (field->volume_m3 == 0)
+        return "holds no air";
+    tw_couplings all = tw_couplings_from(diffuse, room);
+    for (const tw_coupling *way = all.items; way < all.items + all.count; way++)
+        if (way->to == outside && way->doorway < 0 && way->face.solid < 0)
+            return "not enclosed";
+    return NULL;
+}
+
+static tw_status add_rooms(void *user, const tw_listener *listener, const tw_query *query,
+                           tw_error *error)
+{
+    (void)listener;
+    listing *job = user;
+    const tw_scene *scene = query->pose.scene;
+    tw_query lifted = *query;
+    tw_answer unused;
+    int source_room;
+    TW_TRY(tw_query_begin(&lifted, &unused, error));
+    TW_TRY(tw_room_at(query, lifted.pose.source_at, &source_room, error));
+    TW_TRY(catch_up(job, query, error));
+    tw_diffuse_steady(job->diffuse, source_room, job->energy);
+
+    for (int room = 0; room < (int)scene->rooms.count; room++) {
+        const tw_room_field *field = tw_diffuse_room(job->diffuse, room);
+        tw_spectrum absorption = in_bands(field->absorption_m2, job->bands),
+                    energy = in_bands(job->energy[room], job->bands);
+        const char *note = room_note(job->diffuse, room, (int)scene->rooms.count);
+        for (int i = 0; i < job->bands.count; i++)
+            TW_ROW(job->sink, tw_text(query->pose.source->name),
+                   tw_text(scene->rooms.items[room].name), tw_number(field->volume_m3),
+                   tw_number(field->surface_m2), tw_number(tw_band_nominal_hz(job->bands, i)),
+                   tw_number(absorption.tau[i]),
+                   tw_number(tw_band_decay_s(field->t60_s, job->bands, i)),
+                   tw_number(10 * log10(energy.tau[i])), tw_text(note));
+    }
+    return TW_OK;
+}
+
+static const char *room_name(const tw_scene *scene, int room)
+{
+    return room < (int)scene->rooms.count ? scene->rooms.items[room].name : "outside";
+}
+
+static const char *via_name(const tw_scene *scene, const tw_coupling *coupling)
+{
+    if (coupling->doorway >= 0)
+        return scene->doorways.items[coupling->doorway].name;
+    return coupling->face.solid >= 0 ? scene->solids.items[coupling->face.solid].name : "(no wall)";
+}
+
+static void add_coupling(const listing *job, const tw_pose *pose, const tw_coupling *coupling)
+{
+    const tw_scene *scene = pose->scene;
+    tw_couplings all = tw_couplings_from(job->diffuse, coupling->from);
+    double total_m2[TW_THIRDS] = {0};
+    for (const tw_coupling *other = all.items; other < all.items + all.count; other++)
+        for (int band = 0; other->to == coupling->to && band < TW_THIRDS; band++)
+            total_m2[band] += other->transmitting_m2[band];
+
+    tw_spectrum own = in_bands(coupling->transmitting_m2, job->bands),
+                total = in_bands(total_m2, job->bands);
+    int material = coupling->face.material;
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(room_name(scene, coupling->from)),
+               tw_text(room_name(scene, coupling->to)), tw_text(via_name(scene, coupling)),
+               tw_text(material >= 0 ? scene->materials.items[material]->spec.name : "(air)"),
+               tw_number(coupling->area_m2), tw_number(tw_band_nominal_hz(job->bands, i)),
+               tw_number(10 * log10(coupling->area_m2 / own.tau[i])),
+               tw_number(100 * own.tau[i] / total.tau[i]));
+}
+
+static tw_status add_couplings(void *user, const tw_listener *listener, const tw_query *query,
+                               tw_error *error)
+{
+    (void)listener;
+    listing *job = user;
+    TW_TRY(catch_up(job, query, error));
+    for (int room = 0; room < (int)query->pose.scene->rooms.count; room++) {
+        tw_couplings couplings = tw_couplings_from(job->diffuse, room);
+        for (size_t i = 0; i < couplings.count; i++)
+            add_coupling(job, &query->pose, &couplings.items[i]);
+    }
+    return TW_OK;
+}
+
+tw_status tw_trace_rooms(const tw_selection *selection, double time_s, tw_bands bands,
+                         tw_sink *sink, tw_error *error)
+{
+    /* A diffuse field is the same for every listener. */
+    tw_selection sources = *selection;
+    sources.listener_count = 1;
+    listing job = {bands, sink, NULL, calloc(TW_MAX_ROOMS, sizeof *job.energy)};
+    tw_status status = job.energy ? TW_OK : tw_fail_memory(error);
+    if (status == TW_OK && tw_sink_table(sink, &room_table))
+        status = tw_visit_pairs(&sources, time_s, add_rooms, &job, error);
+    if (status == TW_OK && tw_sink_table(sink, &coupling_table))
+        status = tw_visit_pairs(&sources, time_s, add_couplings, &job, error);
+    tw_diffuse_destroy(job.diffuse);
+    free(job.energy);
+    return status;
+}

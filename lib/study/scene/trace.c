@@ -1,0 +1,159 @@
+#include "study/scene/trace.h"
+
+#include "propagation/models/model.h"
+#include "propagation/paths/phantoms.h"
+#include "propagation/paths/routes.h"
+#include "study/common/pairs.h"
+#include "study/scene/reflection_tables.h"
+#include "study/scene/room_tables.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const tw_column loss_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 1),
+    TW_TEXT_COLUMN("condition", TW_VALUE),
+    TW_VALUE_COLUMN("distance_m", "m", 2),
+    TW_TEXT_COLUMN("note", TW_VALUE),
+    TW_VALUE_COLUMN("occlusion", NULL, 2), /* only where a model gives one */
+};
+static const tw_schema loss_table = {"loss", loss_columns, TW_COUNT(loss_columns) - 1, false};
+static const tw_schema occlusion_table = {"loss", loss_columns, TW_COUNT(loss_columns), false};
+
+static const tw_column layer_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),       TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_COUNT_COLUMN("ray", TW_KEY),         TW_COUNT_COLUMN("layer", TW_KEY),
+    TW_TEXT_COLUMN("solid", TW_VALUE),      TW_TEXT_COLUMN("material", TW_VALUE),
+    TW_VALUE_COLUMN("thickness_m", "m", 4), TW_TEXT_COLUMN("note", TW_VALUE),
+};
+static const tw_schema layer_table = {"layers", layer_columns, TW_COUNT(layer_columns), true};
+
+static const tw_column path_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_TEXT_COLUMN("via", TW_KEY),
+    TW_VALUE_COLUMN("length_m", "m", 2),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 1),
+    TW_TEXT_COLUMN("note", TW_VALUE),
+};
+static const tw_schema path_table = {"paths", path_columns, TW_COUNT(path_columns), true};
+
+typedef struct tracing {
+    tw_bands bands;
+    tw_sink *sink;
+    const tw_listener *listener;
+    const tw_pose *pose;
+    tw_recorder recorder;
+} tracing;
+
+static tw_status add_losses(void *user, const tw_listener *listener, const tw_query *query,
+                            tw_error *error)
+{
+    const tracing *job = user;
+    const tw_pose *pose = &query->pose;
+    tw_answer answer;
+    TW_TRY(tw_propagate(query, &answer, error));
+    tw_bands bands = job->bands;
+    tw_heard heard = tw_answer_heard(pose, &answer, bands);
+    for (int i = 0; i < bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(listener->name),
+               tw_number(tw_band_nominal_hz(bands, i)),
+               tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
+               tw_text(tw_condition_name(answer.condition)),
+               tw_number(tw_distance(pose->source_at, pose->listener_at)),
+               tw_text(tw_spectrum_note(&heard.spectrum, i)), tw_number(answer.occlusion));
+    return TW_OK;
+}
+
+static const char *layer_note(const tw_layer *layer)
+{
+    if (layer->starts_inside || layer->ends_inside)
+        return layer->ends_inside ? "holds the source" : "holds the listener";
+    if (layer->thickness_m == 0)
+        return layer->open ? "open surface, as tested" : "as tested";
+    return NULL;
+}
+
+static void add_ray(void *user, const tw_ray_record *ray)
+{
+    const tracing *job = user;
+    const tw_scene *scene = job->pose->scene;
+    for (size_t i = 0; i < ray->layer_count; i++) {
+        const tw_layer *layer = &ray->layers[i];
+        const tw_material_spec *material = &scene->materials.items[layer->tag.material]->spec;
+        double thickness_m = layer->thickness_m > 0 ? layer->thickness_m : material->thickness_m;
+        TW_ROW(job->sink, tw_text(job->pose->source->name), tw_text(job->listener->name),
+               tw_number((double)ray->index), tw_number((double)i + 1),
+               tw_text(scene->solids.items[layer->tag.solid].name), tw_text(material->name),
+               thickness_m > 0 ? tw_number(thickness_m) : tw_empty(), tw_text(layer_note(layer)));
+    }
+}
+
+static void add_path(const tracing *job, const char *via, double length_m, tw_vec3 last_bend,
+                     const tw_spectrum *transmission, const char *note)
+{
+    const tw_pose *pose = job->pose;
+    tw_spectrum spectrum = tw_spectrum_fold(transmission, job->bands);
+    double azimuth_deg = tw_pose_azimuth_deg(pose, tw_sub(last_bend, pose->listener_at));
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
+               tw_number(length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
+               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_text(note ? note : tw_spectrum_note(&spectrum, i)));
+}
+
+static void add_route(void *user, const tw_route *route)
+{
+    const tracing *job = user;
+    const tw_pose *pose = job->pose;
+    char via[1024] = "";
+    for (size_t i = 0; i < route->count; i++) {
+        size_t used = strlen(via);
+        snprintf(via + used, sizeof via - used, "%s%s", i > 0 ? ">" : "",
+                 pose->scene->doorways.items[route->doorways[i]].name);
+    }
+    add_path(job, via, route->length_m, route->bends[route->count - 1], &route->transmission, NULL);
+}
+
+static void add_phantom(void *job, const tw_phantom *phantom)
+{
+    static const char *const sides[TW_SIDES] = {"left", "right", "bottom", "top"};
+    char via[1024];
+    snprintf(via, sizeof via, "%s:%s", phantom->screen->name, sides[phantom->side]);
+    add_path(job, via, phantom->length_m, phantom->bend, &phantom->transmission,
+             phantom->is_inverted ? "inverted" : NULL);
+}
+
+static tw_status explain(void *user, const tw_listener *listener, const tw_query *query,
+                         tw_error *error)
+{
+    tracing *job = user;
+    job->listener = listener;
+    job->pose = &query->pose;
+    tw_answer answer;
+    return tw_explain(query, &job->recorder, &answer, error);
+}
+
+tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands bands, tw_run *run,
+                         tw_sink *sink, tw_error *error)
+{
+    tracing job = {.bands = bands, .sink = sink};
+    TW_TRY(tw_warn_of_layers(selection, time_s, run, error));
+    tw_report_settings(selection, bands, sink);
+    if (tw_sink_table(sink, tw_selection_has_occlusion(selection) ? &occlusion_table : &loss_table))
+        TW_TRY(tw_visit_pairs(selection, time_s, add_losses, &job, error));
+    job.recorder = (tw_recorder){&job, .ray = add_ray};
+    if (tw_sink_table(sink, &layer_table))
+        TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
+    job.recorder = (tw_recorder){&job, .route = add_route, .phantom = add_phantom};
+    if (tw_sink_table(sink, &path_table))
+        TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
+    TW_TRY(tw_trace_rooms(selection, time_s, bands, sink, error));
+    return tw_trace_reflections(selection, time_s, bands, sink, error);
+}
