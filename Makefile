@@ -22,7 +22,7 @@ SHARED  := libthruwall.so.$(VERSION)
 PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
 EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/null \
                 >/dev/null 2>&1 && echo 4 || echo 3)
-LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lm -pthread
+LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lunistring -lm -pthread
 WARNINGS    = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wundef \
               -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wcast-qual -Wwrite-strings
 TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
