@@ -55,7 +55,7 @@ TEST(a_tenth_of_a_db_fails_exactly_the_goldens_that_it_touches)
     thruwall_ok("golden check g");
 }
 
-TEST(the_closest_tolerance_holds)
+TEST(the_most_specific_tolerance_holds)
 {
     set_up_project();
     replace_in("lab.csv", "22,", "22.1,");
@@ -144,7 +144,7 @@ TEST(a_moved_checkout_passes_from_any_folder_and_nothing_is_written)
     thruwall_ok("golden check .");
 }
 
-TEST(accepting_changes_the_numbers_and_keeps_what_a_person_wrote)
+TEST(accepting_changes_the_numbers_and_keeps_what_the_user_wrote)
 {
     set_up_project();
     replace_in("g/wall.golden", "command:", "# why this matters\ncommand:");

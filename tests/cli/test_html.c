@@ -26,7 +26,7 @@ TEST(a_report_has_its_verdict_first_and_needs_no_other_file)
     ck_assert_ptr_null(strstr(page, "href"));
 }
 
-TEST(the_players_of_a_check_find_their_audio_beside_the_page)
+TEST(the_audio_elements_of_a_check_find_their_files_beside_the_page)
 {
     thruwall_ok("check stud_wall --out 'my results' --html elsewhere.html");
     assert_contains(read_file("my results/index.html", NULL), "src=\"./01-behind_half.open.wav\"");

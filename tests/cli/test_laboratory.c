@@ -9,7 +9,7 @@ enum { MICROPHONES = 3, THIRD_100_HZ = 7 };
 /* The lowest usual rate that holds the octave at 4 kHz, to be quick. */
 #define RATE "--rate 16000"
 
-/* Records at one microphone in each room, and yields the options that hand it all over. */
+/* Records at one microphone in each room, and returns the options that name the files. */
 static const char *record(int i)
 {
     thruwall_ok("render suite --reverb --listener sending_%d --duration 10 " RATE " -o s%d.wav", i,

@@ -150,7 +150,7 @@ static const char *const refused[][2] = {
     {"--part glass_6mm=0", "the area must be"},
 };
 
-TEST_LOOP(bad_usage_names_its_mend, i, TW_COUNT(refused))
+TEST_LOOP(bad_usage_names_its_fix, i, TW_COUNT(refused))
 {
     assert_exit(thruwall("rate %s", refused[i][0]), 2, refused[i][1]);
 }

@@ -77,7 +77,7 @@ static void write_pulse(const char *path, double at_s, float height, double dura
     save_sound(path, pulse, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
 }
 
-/* By hand, from the images of the source. Opposite walls arrive together. */
+/* Worked out from the images of the source. Opposite walls arrive together. */
 static const struct {
     double delay_ms, level_db;
     int count;
@@ -104,7 +104,7 @@ TEST(trace_lists_the_worked_reflections)
     csv table = reflections("");
     ck_assert_uint_eq(table.rows, 6);
     for (size_t n = 0, row = 0; n < TW_COUNT(worked); n++)
-        for (int twin = 0; twin < worked[n].count; twin++, row++) {
+        for (int copy = 0; copy < worked[n].count; copy++, row++) {
             assert_near(csv_number(table, row, "delay_ms"), worked[n].delay_ms, 0.001);
             assert_near(csv_number(table, row, "loss_db"), -worked[n].level_db, 0.005);
             ck_assert_str_eq(csv_text(table, row, "kind"), "early");
@@ -161,7 +161,7 @@ TEST(a_door_reflects_until_it_opens)
 
 static const char *const on_surfaces[] = {"[1, 1, 0]", "[0, 1, 1]", "[2, 4, 0.7]"};
 
-TEST_LOOP(an_end_on_a_surface_meets_its_own_image, i, 2 * TW_COUNT(on_surfaces))
+TEST_LOOP(an_end_on_a_surface_coincides_with_its_own_image, i, 2 * TW_COUNT(on_surfaces))
 {
     const char *ends[] = {on_surfaces[i / 2], "[4, 3, 1.2]"};
     write_scene(ends[i % 2], ends[1 - i % 2], room);
@@ -193,19 +193,19 @@ static size_t count_off_leaf(const tw_scene *scene, const tw_reflections *found)
     return count;
 }
 
-/* The second pair of mirrors borrows from the first. Each step turns the leaf by 18 degrees, so
- * that only new rays can find its plane. */
-TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
+/* The second image-source cache shares the rays of the first. Each step turns the leaf by 18
+ * degrees, so that only new rays can find its plane. */
+TEST(cached_or_shared_rays_find_what_new_ones_do)
 {
     write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
     tw_scene *scene;
     tw_workspace *workspace;
-    tw_image_cache *mirrors[2];
+    tw_image_cache *caches[2];
     assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
     assert_ok(tw_workspace_create(&workspace, &test_error));
     for (int i = 0; i < 2; i++)
-        assert_ok(tw_image_cache_create(&mirrors[i], &test_error));
-    tw_image_cache_share(mirrors[1], mirrors[0]);
+        assert_ok(tw_image_cache_create(&caches[i], &test_error));
+    tw_image_cache_share(caches[1], caches[0]);
     tw_reflections *found = test_alloc(2, sizeof *found), *fresh = found + 1;
     for (int step = 5; step >= 0; step--) {
         tw_query query = {
@@ -213,7 +213,7 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
             .workspace = workspace};
         assert_ok(tw_find_reflections(&query, fresh, &test_error));
         for (int i = 0; i < 2; i++) {
-            assert_ok(tw_image_cache_find(mirrors[i], &query, found, &test_error));
+            assert_ok(tw_image_cache_find(caches[i], &query, found, &test_error));
             ck_assert_uint_eq(found->count, fresh->count);
             for (size_t n = 0; n < fresh->count; n++)
                 assert_near(found->items[n].length_m, fresh->items[n].length_m, 1e-9);
@@ -221,7 +221,7 @@ TEST(rays_that_are_kept_or_borrowed_find_what_new_ones_do)
     }
     ck_assert_uint_eq(count_off_leaf(scene, found), 1);
     for (int i = 0; i < 2; i++)
-        tw_image_cache_destroy(mirrors[i]);
+        tw_image_cache_destroy(caches[i]);
     tw_workspace_destroy(workspace);
     tw_scene_close(scene);
 }
@@ -231,14 +231,14 @@ TEST(a_reflection_keeps_its_id_while_its_door_turns)
     write_scene("[1, 1.8, 1]", "[1, 2.2, 1]", test_format("%s%s", room, door));
     tw_scene *scene;
     tw_workspace *workspace;
-    tw_image_cache *mirrors;
+    tw_image_cache *cache;
     assert_ok(tw_scene_load(&(tw_scene_request){.path = "scene.yaml"}, NULL, &scene, &test_error));
     assert_ok(tw_workspace_create(&workspace, &test_error));
-    assert_ok(tw_image_cache_create(&mirrors, &test_error));
+    assert_ok(tw_image_cache_create(&cache, &test_error));
     tw_reflections *found = test_alloc(2, sizeof *found);
     for (int i = 0; i < 2; i++) {
         tw_pose pose = tw_scene_pose(scene, scene->sources.items, scene->listeners.items, 0.02 * i);
-        assert_ok(tw_image_cache_find(mirrors, &(tw_query){.pose = pose, .workspace = workspace},
+        assert_ok(tw_image_cache_find(cache, &(tw_query){.pose = pose, .workspace = workspace},
                                       &found[i], &test_error));
         ck_assert_uint_eq(found[i].count, 6);
     }
@@ -246,7 +246,7 @@ TEST(a_reflection_keeps_its_id_while_its_door_turns)
                 1e-9);
     for (int i = 0; i < 6; i++)
         ck_assert_uint_eq(found[1].items[i].arrival.id, found[0].items[i].arrival.id);
-    tw_image_cache_destroy(mirrors);
+    tw_image_cache_destroy(cache);
     tw_workspace_destroy(workspace);
     tw_scene_close(scene);
 }

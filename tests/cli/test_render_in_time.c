@@ -9,7 +9,7 @@
 enum { BANDS = 3, ALL_RAYS = 13, RATE_HZ = 48000 };
 
 #define BLOCK_S (512.0 / RATE_HZ)
-#define FRAME_S (1 / 60.0)
+#define TICK_S (1 / 60.0)
 #define WALLED "{name: s, position: [6, 2.5, 1]}"
 #define HIDES_FOR_A_WHILE                                                                          \
     "{0.51: [8, 2.5, 1], 0.511: [2, 2.5, 1], 2: [2, 2.5, 1], 2.001: [8, 2.5, 1]}"
@@ -58,12 +58,12 @@ TEST_LOOP(the_log_shows_glides_of_150_and_60_ms, i, TW_COUNT(models))
 {
     csv log = render_log((partition){HIDES_FOR_A_WHILE, WALLED, NULL},
                          test_format("--duration 2.3 --model %s", models[i]));
-    double wall_db = i == 0 ? PARTITION_GAME_DB : 40, span_s = 6 * BLOCK_S;
-    assert_near(span_s / log10((wall_db - logged(log, 0.57, "loss_db")) /
-                               (wall_db - logged(log, 0.57 + span_s, "loss_db"))),
+    double wall_db = i == 0 ? PARTITION_GAME_DB : 40, interval_s = 6 * BLOCK_S;
+    assert_near(interval_s / log10((wall_db - logged(log, 0.57, "loss_db")) /
+                                   (wall_db - logged(log, 0.57 + interval_s, "loss_db"))),
                 0.15 * M_LN10, 0.002);
-    assert_near(span_s /
-                    log10(logged(log, 2.06, "loss_db") / logged(log, 2.06 + span_s, "loss_db")),
+    assert_near(interval_s /
+                    log10(logged(log, 2.06, "loss_db") / logged(log, 2.06 + interval_s, "loss_db")),
                 0.06 * M_LN10, 0.002);
 }
 
@@ -86,7 +86,7 @@ TEST(a_full_refresh_takes_four_updates)
                          "--set settings.jump_m=none");
     for (int updates = 0; updates <= 4; updates++) {
         double blocked = updates > 0 ? 1 + 3 * updates : 0;
-        assert_near(logged(log, (7 + updates) / 15.0 + FRAME_S + 3 * BLOCK_S, "loss_db"),
+        assert_near(logged(log, (7 + updates) / 15.0 + TICK_S + 3 * BLOCK_S, "loss_db"),
                     -5 * log10((ALL_RAYS - blocked + blocked * 1e-4) / ALL_RAYS), 0.01);
     }
 }
@@ -110,7 +110,7 @@ TEST_LOOP(other_models_are_recast_while_a_door_moves, i, 2)
     ck_assert_double_gt(logged(log, 0.39, "loss_db"), logged(log, 0.05, "loss_db") + 6);
 }
 
-/* 200 updates of 4 rays take 25 frames of 32. At 8 kHz a block holds at most one frame. */
+/* 200 updates of 4 rays take 25 ticks of 32. At 8 kHz a block holds at most one tick. */
 TEST(two_hundred_voices_stay_in_budget_and_none_starves)
 {
     enum { VOICES = 200 };
@@ -128,7 +128,7 @@ TEST(two_hundred_voices_stay_in_budget_and_none_starves)
             double own = csv_number(log, (block * VOICES + n) * BANDS, "rays");
             rays += own;
             served_s[n] = own > 0 ? time_s : served_s[n];
-            ck_assert_double_le(time_s - served_s[n], (served_s[n] > 0 ? 25 : 29) * FRAME_S);
+            ck_assert_double_le(time_s - served_s[n], (served_s[n] > 0 ? 25 : 29) * TICK_S);
         }
         ck_assert_double_le(rays, 32);
     }

@@ -24,7 +24,7 @@ TEST_LOOP(a_malformed_tolerance_is_refused, i, TW_COUNT(bad_tolerances))
                      "0.5,705=3.5");
 }
 
-TEST(at_least_passes_extra_loss_but_not_doubt)
+TEST(at_least_passes_extra_loss_but_not_an_untrusted_band)
 {
     tw_tolerance tolerance = {.db = 0.5, .at_least = true};
     ck_assert_int_eq(tw_judge(&tolerance, 125, 30, true), TW_PASS);
@@ -41,7 +41,7 @@ static bool concludes_failed(const tw_tally *tally)
     return store.sink.out_of_tolerance;
 }
 
-TEST(nothing_judged_and_one_doubt_both_fail)
+TEST(nothing_judged_and_one_inconclusive_band_both_fail)
 {
     tw_tally tally = {0};
     ck_assert(concludes_failed(&tally));

@@ -4,7 +4,8 @@
 
 #include "base/figure.h"
 
-/* It starts from no loss and spans this at least, so that a hundredth of a dB looks small. */
+/* The smallest range that an axis of losses may have. Without one, a plot would magnify a hundredth
+ * of a dB until it looked like a real difference. */
 static inline tw_range tw_least_loss_range(void)
 {
     return (tw_range){0, 10};

@@ -1,4 +1,4 @@
-/* A table's `note`, built from several remarks. */
+/* The text of a table's `note` column, built from several remarks. */
 #ifndef TW_STUDY_COMMON_NOTE_H
 #define TW_STUDY_COMMON_NOTE_H
 

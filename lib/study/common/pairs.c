@@ -14,8 +14,8 @@ tw_status tw_visit_pairs(const tw_selection *selection, double time_s, tw_pair_v
 {
     tw_query query = {0};
     tw_status status = tw_workspace_create(&query.workspace, error);
-    size_t pairs = selection->source_count * selection->listener_count;
-    for (size_t i = 0; i < pairs && status == TW_OK; i++) {
+    size_t pair_count = selection->source_count * selection->listener_count;
+    for (size_t i = 0; i < pair_count && status == TW_OK; i++) {
         const tw_source *source = &selection->sources[i / selection->listener_count];
         const tw_listener *listener = &selection->listeners[i % selection->listener_count];
         query.pose = tw_scene_pose(selection->scene, source, listener, time_s);
@@ -31,26 +31,27 @@ typedef struct inspection {
     tw_run *run;
 } inspection;
 
-/* Only the source's own ray counts: the others may well clip a corner. */
+/* Only the central ray, which ends at the source itself, is inspected. The others may well clip a
+ * corner, and their odd thicknesses are no mistake in the scene. */
 static void inspect_ray(void *user, const tw_ray_record *ray)
 {
-    const inspection *of = user;
-    const tw_scene *scene = of->pose->scene;
+    const inspection *pair = user;
+    const tw_scene *scene = pair->pose->scene;
     for (size_t i = 0; ray->index == 0 && i < ray->layer_count; i++) {
         const tw_layer *layer = &ray->layers[i];
         const char *solid = scene->solids.items[layer->tag.solid].name;
         const tw_material *material = scene->materials.items[layer->tag.material];
         if (layer->starts_inside)
-            tw_warn(of->run, "listener '%s' is inside '%s', which counts as a wall",
-                    of->listener->name, solid);
+            tw_warn(pair->run, "listener '%s' is inside '%s', which counts as a wall",
+                    pair->listener->name, solid);
         if (layer->ends_inside)
-            tw_warn(of->run,
+            tw_warn(pair->run,
                     "source '%s' is inside '%s', which counts as a wall; if it should not, give "
                     "the source `lift_m` or `ignore`",
-                    of->pose->source->name, solid);
+                    pair->pose->source->name, solid);
         if (!layer->starts_inside && !layer->ends_inside &&
             fabs(tw_material_doublings(material, layer->thickness_m)) > TW_TRUSTED_DOUBLINGS + 1e-9)
-            tw_warn(of->run,
+            tw_warn(pair->run,
                     "'%s' is %.5g mm of %s, which was tested at %.5g mm; its slope is a guess that "
                     "far off, and `thickness: reference` uses it as tested",
                     solid, 1000 * layer->thickness_m, material->spec.name,
@@ -61,9 +62,9 @@ static void inspect_ray(void *user, const tw_ray_record *ray)
 static tw_status inspect_pair(void *run, const tw_listener *listener, const tw_query *query,
                               tw_error *error)
 {
-    inspection of = {&query->pose, listener, run};
+    inspection pair = {&query->pose, listener, run};
     tw_answer answer;
-    return tw_explain(query, &(tw_recorder){&of, .ray = inspect_ray}, &answer, error);
+    return tw_explain(query, &(tw_recorder){&pair, .ray = inspect_ray}, &answer, error);
 }
 
 tw_status tw_warn_of_layers(const tw_selection *selection, double time_s, tw_run *run,

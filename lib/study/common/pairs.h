@@ -1,22 +1,24 @@
-/* What every job on a scene says first: its settings, and anything suspect about its rays. */
+/* The source-listener pairs of a selection: a loop over them, and what every job on a scene reports
+ * before its results. */
 #ifndef TW_STUDY_COMMON_PAIRS_H
 #define TW_STUDY_COMMON_PAIRS_H
 
 #include "base/table.h"
 #include "propagation/query.h"
 
-/* The settings of the selection's first source. */
+/* Reports the scene's name, the bands, and the settings of the selection's first source. */
 void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *sink);
 
-/* Told of one source and listener. */
+/* Called for one pair. The source is in `query->pose`. */
 typedef tw_status tw_pair_visitor(void *user, const tw_listener *listener, const tw_query *query,
                                   tw_error *error);
 
-/* Visits each pair at a time, source by source. */
+/* Visits every pair as it stands at `time_s`, source by source, and stops at the first failure. */
 tw_status tw_visit_pairs(const tw_selection *selection, double time_s, tw_pair_visitor *visit,
                          void *user, tw_error *error);
 
-/* Warns of ends inside solids, and of solids far from their material's tested thickness. */
+/* Warns of a source or listener that is inside a solid, and of a solid whose thickness is far from
+ * that at which its material was tested. */
 tw_status tw_warn_of_layers(const tw_selection *selection, double time_s, tw_run *run,
                             tw_error *error);
 

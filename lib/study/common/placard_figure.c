@@ -24,6 +24,7 @@ static void add_measured(tw_figure *figure, const tw_judged_bands *judged, tw_ve
 void tw_placard_panel(tw_figure *figure, const char *title, const tw_judged_bands *judged,
                       const tw_tolerance *tolerance)
 {
+    assert(judged->bands.count <= TW_MAX_BANDS);
     tw_range range = loss_range(judged);
     tw_figure_panel(figure, &(tw_axes){.title = title,
                                        .x_label = "Band (Hz)",

@@ -5,7 +5,7 @@
 #include "base/figure.h"
 #include "study/common/verdict.h"
 
-/* By band. NaN marks a value that does not exist. */
+/* Each array has a value for each band. NaN marks one that does not exist. */
 typedef struct tw_judged_bands {
     tw_bands bands;
     double placard_db[TW_MAX_BANDS];

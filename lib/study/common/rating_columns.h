@@ -1,4 +1,5 @@
-/* The single numbers of a partition, as the same columns in every table that has them all. */
+/* The single-number ratings of a partition. Every table that lists them all uses these columns and
+ * cells, so that they are named and ordered alike. */
 #ifndef TW_STUDY_COMMON_RATING_COLUMNS_H
 #define TW_STUDY_COMMON_RATING_COLUMNS_H
 

@@ -57,6 +57,7 @@ static const char *make_title(tw_figure *figure, const tw_ratings *ratings, tw_r
 void tw_rating_panel(tw_figure *figure, const tw_ratings *ratings, tw_rating rating,
                      const tw_rating_labels *labels)
 {
+    assert(rating == TW_RW || rating == TW_STC);
     tw_figure_panel(figure, &(tw_axes){.title = make_title(figure, ratings, rating, labels),
                                        .x_label = "Band (Hz)",
                                        .y_label = labels->y_label,

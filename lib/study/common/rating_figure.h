@@ -11,8 +11,9 @@ typedef struct tw_rating_labels {
     const char *y_label; /* "Loss (dB)" */
 } tw_rating_labels;
 
-/* Adds a panel: the curve and its limits of measurement, with the shifted contour of TW_RW or
- * TW_STC and the shortfalls if there is such a rating. */
+/* Adds a panel with the curve, and marks the bands that are at the limit of measurement. `rating`
+ * is TW_RW or TW_STC. If the curve has that rating, the panel also shows the shifted reference
+ * contour and the shortfalls below it (the unfavourable deviations of ISO 717-1). */
 void tw_rating_panel(tw_figure *figure, const tw_ratings *ratings, tw_rating rating,
                      const tw_rating_labels *labels);
 

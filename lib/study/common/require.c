@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_REQUIREMENT = 80 };
+enum { MAX_REQUIREMENT_LENGTH = 80 };
 
 static tw_status find_rating(const char *name, const tw_named_rating *names,
                              tw_requirement *requirement, tw_error *error)
@@ -44,26 +44,28 @@ static tw_status find_term(const char *name, tw_requirement *requirement, tw_err
     return tw_fail(error, "unknown adaptation term '%s'%s", name, tw_hint_text(&hint));
 }
 
-/* In lower case, and without spaces except inside a number, where they must not go unnoticed. */
-static tw_status tidy(const char *text, char tidied[LONGEST_REQUIREMENT + 1], tw_error *error)
+/* Copies the text in lower case and without spaces. A space between two digits is kept, so that "4
+ * 5" is refused and is not read as 45. */
+static tw_status normalise(const char *text, char normalised[MAX_REQUIREMENT_LENGTH + 1],
+                           tw_error *error)
 {
-    if (strlen(text) > LONGEST_REQUIREMENT)
-        return tw_fail(error, "it is over %d characters long", LONGEST_REQUIREMENT);
+    if (strlen(text) > MAX_REQUIREMENT_LENGTH)
+        return tw_fail(error, "it is over %d characters long", MAX_REQUIREMENT_LENGTH);
     size_t length = 0;
     for (const char *c = text; *c; c++) {
-        bool splits_number = length > 0 && isdigit((unsigned char)tidied[length - 1]) &&
+        bool splits_number = length > 0 && isdigit((unsigned char)normalised[length - 1]) &&
                              isdigit((unsigned char)c[1]);
         if (*c != ' ' || splits_number)
-            tidied[length++] = (char)tolower((unsigned char)*c);
+            normalised[length++] = (char)tolower((unsigned char)*c);
     }
-    tidied[length] = '\0';
+    normalised[length] = '\0';
     return TW_OK;
 }
 
 static tw_status parse(const tw_named_rating *names, tw_requirement *requirement, tw_error *error)
 {
-    char words[LONGEST_REQUIREMENT + 1] = "";
-    TW_TRY(tidy(requirement->text, words, error));
+    char words[MAX_REQUIREMENT_LENGTH + 1] = "";
+    TW_TRY(normalise(requirement->text, words, error));
     char *sign = strpbrk(words, "<>");
     if (!sign)
         return tw_fail(error,
@@ -113,8 +115,9 @@ static bool is_met(const tw_requirement *requirement, double value)
     return requirement->is_strict ? margin > 0 : margin >= 0;
 }
 
-/* No rating, nor Rw with a term, falls when a band rises. So the truth lies between the value as
- * measured and that at best, and a verdict that they share is certain. */
+/* A band at the limit of measurement is only a lower bound. Every rating is monotonic in each band,
+ * and so is Rw plus a term, so the true value lies between that as measured and that `at_best`. A
+ * verdict on which both ends of this interval agree is certain. */
 static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subject, tw_sink *sink)
 {
     const tw_ratings *ratings = &subject->curves[requirement->named->curve];

@@ -6,8 +6,9 @@
 #include "base/table.h"
 #include "material/rating.h"
 
-/* What a command calls a rating of one of its curves: {"dnt_w", TW_RW, 0}, {"astc", TW_STC, 1}. A
- * term that is added to a TW_RW comes from the same curve. Lists end with {0}. */
+/* The name that a command gives to a rating of one of its curves, such as {"dnt_w", TW_RW, 0} or
+ * {"astc", TW_STC, 1}. A spectrum adaptation term that is added to a TW_RW comes from the same
+ * curve. A list of these ends with {0}. */
 typedef struct tw_named_rating {
     const char *name; /* in lower case */
     tw_rating rating;
@@ -31,16 +32,16 @@ typedef TW_ARRAY(tw_requirement) tw_requirements;
 tw_status tw_requirements_add(tw_requirements *list, const char *text, const tw_named_rating *names,
                               tw_error *error);
 
-/* One thing that is judged. */
+/* A partition or a measurement whose ratings are judged. */
 typedef struct tw_rated {
     const char *name;
     const tw_ratings *curves; /* as many as the names refer to */
     bool is_estimate;
 } tw_rated;
 
-/* Yields the table `requirements`, with each requirement for each subject, and a remark on the
- * whole; or nothing if there are no requirements. A verdict is inconclusive if the rating is
- * missing, or if it would be another with the limits of measurement lifted. */
+/* Writes the table `requirements`, with a row for each requirement and subject, and a remark on the
+ * whole. It writes nothing if there are no requirements. A verdict is inconclusive if the rating is
+ * missing, or if it depends on a band that is at the limit of measurement. */
 void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
                            tw_sink *sink);
 

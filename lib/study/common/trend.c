@@ -1,5 +1,6 @@
 #include "study/common/trend.h"
 
+#include <assert.h>
 #include <math.h>
 
 typedef struct tw_trend_bucket bucket;
@@ -26,6 +27,7 @@ void tw_trend_add(tw_trend *trend, double x, double y)
         trend->merges++;
     }
     size_t index = trend->count >> trend->merges;
+    assert(index < TW_TREND_BUCKETS);
     bucket added = {{x, y}, {x, y}};
     trend->buckets[index] =
         index < buckets_in_use(trend) ? merged(trend->buckets[index], added) : added;
@@ -41,16 +43,16 @@ tw_range tw_trend_cover(const tw_trend *trend, tw_range range)
     return range;
 }
 
-static void draw_point(tw_figure *figure, point next, double largest_step, double *last_y)
+static void draw_point(tw_figure *figure, point next, double max_step, double *last_y)
 {
-    if (fabs(next.y - *last_y) > largest_step)
+    if (fabs(next.y - *last_y) > max_step)
         tw_figure_gap(figure);
     tw_figure_point(figure, next.x, next.y);
     *last_y = next.y;
 }
 
 void tw_trend_draw(const tw_trend *trend, tw_figure *figure, tw_series_style style,
-                   tw_colour colour, const char *name, double largest_step)
+                   tw_colour colour, const char *name, double max_step)
 {
     if (isnan(tw_trend_cover(trend, (tw_range){NAN, NAN}).low))
         return;
@@ -58,8 +60,8 @@ void tw_trend_draw(const tw_trend *trend, tw_figure *figure, tw_series_style sty
     double last_y = NAN;
     for (size_t i = 0; i < buckets_in_use(trend); i++) {
         point low = trend->buckets[i].low, high = trend->buckets[i].high;
-        draw_point(figure, low.x < high.x ? low : high, largest_step, &last_y);
+        draw_point(figure, low.x < high.x ? low : high, max_step, &last_y);
         if (low.x != high.x)
-            draw_point(figure, low.x < high.x ? high : low, largest_step, &last_y);
+            draw_point(figure, low.x < high.x ? high : low, max_step, &last_y);
     }
 }

@@ -1,6 +1,7 @@
-/* A curve of any length in a fixed space, for drawing. Ours: points fall into buckets, which merge
- * in pairs whenever they run out. Each keeps its lowest and highest point, so a brief event shows
- * however long the curve is. */
+/* Min/max decimation: a curve of any length is kept in fixed memory, for drawing. Consecutive
+ * points fall into buckets, and each bucket keeps only its lowest and highest point, so a brief
+ * event shows however long the curve is. Ours: the length is not known beforehand, so the buckets
+ * merge in pairs whenever they run out. */
 #ifndef TW_STUDY_COMMON_TREND_H
 #define TW_STUDY_COMMON_TREND_H
 
@@ -19,14 +20,15 @@ typedef struct tw_trend {
     } buckets[TW_TREND_BUCKETS];
 } tw_trend;
 
-/* In the order of `x`. A `y` of NaN is a gap. */
+/* Points must come in the order of `x`. A `y` of NaN is a gap. */
 void tw_trend_add(tw_trend *trend, double x, double y);
 
 /* Widens a range to hold every `y`. */
 tw_range tw_trend_cover(const tw_trend *trend, tw_range range);
 
-/* Adds a series, unless all is gaps. Its line breaks at any step of more than `largest_step`. */
+/* Adds a series, unless the curve is all gaps. The line breaks wherever `y` jumps by more than
+ * `max_step`, as an angle does when it wraps. */
 void tw_trend_draw(const tw_trend *trend, tw_figure *figure, tw_series_style style,
-                   tw_colour colour, const char *name, double largest_step);
+                   tw_colour colour, const char *name, double max_step);
 
 #endif

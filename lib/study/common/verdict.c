@@ -81,6 +81,7 @@ tw_cell tw_verdict_cell(tw_verdict verdict)
 void tw_tally_add(tw_tally *tally, tw_verdict verdict, const char *name, double band_hz,
                   double error_db)
 {
+    assert((size_t)verdict < TW_COUNT(tally->counts));
     bool first = tally->counts[TW_PASS] + tally->counts[TW_FAIL] == 0;
     tally->counts[verdict]++;
     if (verdict == TW_INCONCLUSIVE)
@@ -112,17 +113,17 @@ void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_
     size_t passed = tally->counts[TW_PASS], failed = tally->counts[TW_FAIL];
     size_t unknown = tally->counts[TW_INCONCLUSIVE], total = passed + failed + unknown;
 
-    char limit[64] = "tolerance", doubt[64] = "", worst[256] = "";
+    char limit[64] = "tolerance", unmeasured[64] = "", worst[256] = "";
     if (tolerance->band_count == 0)
         snprintf(limit, sizeof limit, "%g dB%s", tolerance->db,
                  tolerance->at_least ? " or better" : "");
     if (unknown > 0)
-        snprintf(doubt, sizeof doubt, ", and %zu could not be measured", unknown);
+        snprintf(unmeasured, sizeof unmeasured, ", and %zu could not be measured", unknown);
     if (passed + failed > 0)
         snprintf(worst, sizeof worst, "; the worst error is %+.*f dB, %.100s%sat %g Hz",
                  fabs(tally->worst_db) < 0.1 ? 3 : 2, round(tally->worst_db * 1000) / 1000 + 0.0,
                  tally->worst_name ? tally->worst_name : "", tally->worst_name ? " " : "",
                  tally->worst_hz);
     tw_sink_remark(sink, tw_tally_verdict(tally) == TW_PASS ? TW_REMARK_PASSED : TW_REMARK_FAILED,
-                   "%zu of %zu bands are within %s%s%s", passed, total, limit, doubt, worst);
+                   "%zu of %zu bands are within %s%s%s", passed, total, limit, unmeasured, worst);
 }

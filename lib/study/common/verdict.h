@@ -37,7 +37,7 @@ tw_verdict tw_judge(const tw_tolerance *tolerance, double band_hz, double error_
 /* For the column `verdict`. */
 tw_cell tw_verdict_cell(tw_verdict verdict);
 
-/* Many verdicts on the way to one. Starts as {0}. */
+/* Accumulates many verdicts into one, and remembers the worst error. Starts as {0}. */
 typedef struct tw_tally {
     size_t counts[TW_INCONCLUSIVE + 1];
     tw_verdict worst_verdict;
@@ -48,7 +48,8 @@ typedef struct tw_tally {
 void tw_tally_add(tw_tally *tally, tw_verdict verdict, const char *name, double band_hz,
                   double error_db);
 
-/* A failure outweighs a doubt. With nothing judged it is inconclusive. */
+/* Fails if any verdict failed. Otherwise it is inconclusive if any was, or if nothing was
+ * judged. */
 tw_verdict tw_tally_verdict(const tw_tally *tally);
 
 /* The size of the largest error among the failures, or else among the passes, or else NaN. */

@@ -3,6 +3,8 @@
 #include "base/steps.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "diffraction/btm.h"
+#include "io/audio.h"
 #include "io/table/cases.h"
 
 #include <stdio.h>
@@ -11,7 +13,7 @@
 
 #define LOWEST_HZ 0.01
 #define HIGHEST_HZ 1e6
-enum { MAX_CASES = 1000000, STEPS_AN_OCTAVE = 12, WALK_STEPS = 40 };
+enum { MAX_CASES = 1000000, STEPS_PER_OCTAVE = 12, DEFAULT_SWEEP_STEPS = 40 };
 
 const char *const *tw_geometry_keys(tw_obstacle obstacle)
 {
@@ -20,16 +22,19 @@ const char *const *tw_geometry_keys(tw_obstacle obstacle)
         "z2",  "open_angle_deg", NULL};
     static const char *const of_rectangle[] = {"sx", "sy",      "sz",       "rx", "ry",
                                                "rz", "width_m", "height_m", NULL};
+    static_assert(TW_COUNT(of_wedge) == TW_GEOMETRY_VALUES + 1, "a key for each value");
+    static_assert(TW_COUNT(of_rectangle) == TW_HEIGHT_AT + 2, "a key for each value");
     return obstacle == TW_WEDGE ? of_wedge : of_rectangle;
 }
 
 tw_edge_request tw_edge_request_usual(tw_obstacle obstacle)
 {
-    static const tw_edge_request usual[] = {
+    static const tw_edge_request defaults[] = {
         [TW_WEDGE] = {.geometry = {2, 50, 0, 1.5, 300, 0, -INFINITY, INFINITY, 360}},
         [TW_DOOR] = {.geometry = {0, -2, 1.5, 2, 2, 1.5, 0.9, 2.1}},
         [TW_SCREEN] = {.geometry = {0, -2, 1.2, 0, 2, 1.2, 2, 2}}};
-    return usual[obstacle];
+    assert((size_t)obstacle < TW_COUNT(defaults));
+    return defaults[obstacle];
 }
 
 void tw_edge_usual_walk(tw_obstacle obstacle, const double *geometry, char *sweep)
@@ -37,11 +42,11 @@ void tw_edge_usual_walk(tw_obstacle obstacle, const double *geometry, char *swee
     if (obstacle == TW_WEDGE) {
         double open_deg = geometry[TW_OPEN_ANGLE_AT];
         snprintf(sweep, TW_WALK_LENGTH, "theta_r_deg=%.9g:%.9g:%.9g", open_deg / 2, open_deg,
-                 open_deg / 2 / WALK_STEPS);
+                 open_deg / 2 / DEFAULT_SWEEP_STEPS);
         return;
     }
     double length_m = fmax(4, ceil(2 * geometry[TW_WIDTH_AT]));
-    snprintf(sweep, TW_WALK_LENGTH, "rx=0:%.9g:%.9g", length_m, length_m / WALK_STEPS);
+    snprintf(sweep, TW_WALK_LENGTH, "rx=0:%.9g:%.9g", length_m, length_m / DEFAULT_SWEEP_STEPS);
 }
 
 static tw_wedge wedge_of(const double *g)
@@ -76,18 +81,20 @@ double tw_edge_case_loss_db(const tw_edge_cases *cases, const tw_edge_case *one,
     return tau > 0 ? tw_loss_db(tau) : INFINITY;
 }
 
-void tw_edge_case_paths(const tw_edge_cases *cases, const tw_edge_case *one, tw_components *paths)
+static void find_components(const tw_edge_cases *cases, const tw_edge_case *one,
+                            tw_components *components)
 {
     tw_wedge wedge = wedge_of(one->geometry);
     tw_rectangle rectangle = rectangle_of(cases, one->geometry);
     if (cases->obstacle == TW_WEDGE)
-        tw_components_of_wedge(&wedge, paths);
+        tw_components_of_wedge(&wedge, components);
     else
         (cases->obstacle == TW_DOOR ? tw_components_of_aperture
-                                    : tw_components_of_screen)(&rectangle, paths);
+                                    : tw_components_of_screen)(&rectangle, components);
 }
 
-static void tune(tw_edge_case *one, double hz, double octaves)
+/* Centres a band of this many octaves on `hz`. With 0 octaves it is a pure tone. */
+static void set_frequency(tw_edge_case *one, double hz, double octaves)
 {
     tw_frequencies at = tw_frequencies_round(hz, octaves, 0);
     one->hz = one->centre_hz = hz;
@@ -95,6 +102,7 @@ static void tune(tw_edge_case *one, double hz, double octaves)
     one->high_hz = at.high_hz[0];
 }
 
+/* Checks a case and appends it. One without an id is named by the number of its geometry. */
 static tw_status add_case(tw_edge_cases *cases, tw_edge_case one, tw_error *error)
 {
     tw_wedge wedge = wedge_of(one.geometry);
@@ -111,18 +119,18 @@ static tw_status add_case(tw_edge_cases *cases, tw_edge_case one, tw_error *erro
     bool has_moved = false;
     for (int i = 0; last && i < TW_GEOMETRY_VALUES; i++)
         has_moved |= last->geometry[i] != one.geometry[i];
-    one.place = last ? last->place + has_moved : 0;
+    one.geometry_index = last ? last->geometry_index + has_moved : 0;
     one.id = one.id && *one.id ? tw_arena_strdup(&cases->arena, one.id)
-                               : tw_arena_printf(&cases->arena, "%zu", one.place + 1);
+                               : tw_arena_printf(&cases->arena, "%zu", one.geometry_index + 1);
     return one.id && TW_ARRAY_PUSH(&cases->list, one) ? TW_OK : tw_fail_memory(error);
 }
 
-/* One geometry at the request's frequency, or in each of its bands. */
+/* Adds one geometry, at the request's frequency or in each of its bands. */
 static tw_status add_geometry(const tw_edge_request *request, tw_edge_cases *cases,
                               tw_edge_case one, tw_error *error)
 {
     if (!cases->in_bands) {
-        tune(&one, request->hz, 0);
+        set_frequency(&one, request->hz, 0);
         return add_case(cases, one, error);
     }
     for (int i = 0; i < request->bands.count; i++) {
@@ -150,7 +158,7 @@ static tw_status read_row(const tw_edge_request *request, const tw_cases *file, 
     double hz = 0, octaves = request->bands.kind == TW_BANDS_THIRD ? 1.0 / 3 : 1;
     if (frequency_column >= 0)
         TW_TRY(tw_cases_number(file, row, frequency_column, &hz, error));
-    tune(&one, hz, cases->in_bands ? octaves : 0);
+    set_frequency(&one, hz, cases->in_bands ? octaves : 0);
     tw_status status = frequency_column >= 0 ? add_case(cases, one, error)
                                              : add_geometry(request, cases, one, error);
     if (status != TW_OK)
@@ -183,6 +191,7 @@ static tw_status read_file(const tw_edge_request *request, tw_run *run, tw_cases
     return TW_OK;
 }
 
+/* A:B steps in semitones, and A:B:STEP in equal steps of Hz. */
 static tw_status sweep_frequency(const char *range, tw_edge_cases *cases, tw_edge_case one,
                                  tw_error *error)
 {
@@ -191,13 +200,13 @@ static tw_status sweep_frequency(const char *range, tw_edge_cases *cases, tw_edg
     bool by_ratio = tw_parse_numbers(range, ':', ends, 2) == 2 && ends[0] > 0 &&
                     ends[0] <= ends[1] && isfinite(ends[1]);
     if (by_ratio)
-        steps.count = (uint64_t)((log2(ends[1]) - log2(ends[0])) * STEPS_AN_OCTAVE + 1e-9) + 1;
+        steps.count = (uint64_t)((log2(ends[1]) - log2(ends[0])) * STEPS_PER_OCTAVE + 1e-9) + 1;
     else
         TW_TRY(tw_steps_parse(range, &steps, error));
     cases->in_bands = false;
     for (uint64_t i = 0; i < steps.count; i++) {
-        double hz = by_ratio ? ends[0] * exp2((double)i / STEPS_AN_OCTAVE) : tw_step(&steps, i);
-        tune(&one, by_ratio ? round(hz * 1000) / 1000 : hz, 0);
+        double hz = by_ratio ? ends[0] * exp2((double)i / STEPS_PER_OCTAVE) : tw_step(&steps, i);
+        set_frequency(&one, by_ratio ? round(hz * 1000) / 1000 : hz, 0);
         TW_TRY(add_case(cases, one, error));
     }
     return TW_OK;
@@ -253,4 +262,47 @@ void tw_edge_cases_free(tw_edge_cases *cases)
 {
     free(cases->list.items);
     tw_arena_free(&cases->arena);
+}
+
+/* The impulse response. */
+
+#define DEFAULT_TAIL_S 0.25
+#define MAX_IMPULSE_S 10.0
+
+static tw_status save_impulse(const tw_edge_cases *cases, int rate_hz, double duration_s,
+                              const char *path, tw_run *run, tw_arena *arena, tw_error *error)
+{
+    assert(cases->list.count > 0);
+    size_t geometries = cases->list.items[cases->list.count - 1].geometry_index + 1;
+    if (geometries > 1)
+        return tw_fail(error, "an impulse response is of one geometry, and there are %zu",
+                       geometries);
+    tw_components components;
+    find_components(cases, cases->list.items, &components);
+    if (duration_s == 0)
+        duration_s = components.direct_m / cases->speed_m_s + DEFAULT_TAIL_S;
+    if (duration_s > MAX_IMPULSE_S || duration_s <= components.direct_m / cases->speed_m_s)
+        return tw_fail(error,
+                       "the sound arrives after %.3g s, and the response would last %.3g s of "
+                       "at most %g",
+                       components.direct_m / cases->speed_m_s, duration_s, MAX_IMPULSE_S);
+
+    size_t frames = (size_t)llround(duration_s * rate_hz);
+    double *pressure = tw_arena_alloc(arena, frames, sizeof *pressure);
+    float *samples = tw_arena_alloc(arena, frames, sizeof *samples);
+    if (!pressure || !samples)
+        return tw_fail_memory(error);
+    tw_btm_impulse(&components, rate_hz / cases->speed_m_s, pressure, frames);
+    for (size_t i = 0; i < frames; i++)
+        samples[i] = (float)pressure[i];
+    return tw_audio_save(path, samples, frames, 1, rate_hz, run, error);
+}
+
+tw_status tw_edge_impulse_save(const tw_edge_cases *cases, int rate_hz, double duration_s,
+                               const char *path, tw_run *run, tw_error *error)
+{
+    tw_arena arena = {0};
+    tw_status status = save_impulse(cases, rate_hz, duration_s, path, run, &arena, error);
+    tw_arena_free(&arena);
+    return status;
 }

@@ -2,7 +2,9 @@
 
 #include "base/workers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const tw_column summary_columns[] = {
     TW_TEXT_COLUMN("model", TW_KEY),
@@ -25,10 +27,10 @@ static tw_status run_case(void *user, size_t index, tw_error *error)
     const tw_edge_comparison *comparison = user;
     const tw_edge_cases *cases = &comparison->cases;
     for (int model = 0; model < TW_DIFFRACTIONS; model++) {
-        const tw_diffraction *row = tw_diffractions[model];
-        double loss_db = tw_edge_case_loss_db(cases, &cases->list.items[index], row);
+        const tw_diffraction *diffraction = tw_diffractions[model];
+        double loss_db = tw_edge_case_loss_db(cases, &cases->list.items[index], diffraction);
         comparison->loss_db[index][model] =
-            cases->obstacle == TW_DOOR ? fmin(loss_db, row->aperture_cap_db) : loss_db;
+            cases->obstacle == TW_DOOR ? fmin(loss_db, diffraction->aperture_cap_db) : loss_db;
     }
     return TW_OK;
 }
@@ -44,7 +46,8 @@ double tw_edge_group_hz(const tw_edge_comparison *comparison, const tw_edge_case
     return tw_band_nominal_hz(octaves, band);
 }
 
-/* False if there are more than a set of bands could have. Room for that many is reserved. */
+/* Lists the distinct frequencies by insertion sort. Returns false if there are more than
+ * TW_MAX_BANDS, which is the room reserved. */
 static bool find_groups(tw_edge_comparison *comparison)
 {
     double *groups = comparison->groups.items;
@@ -68,6 +71,7 @@ static bool find_groups(tw_edge_comparison *comparison)
 
 tw_status tw_edge_comparison_run(tw_edge_comparison *comparison, int jobs, tw_error *error)
 {
+    assert(comparison->cases.list.count > 0);
     size_t count = comparison->cases.list.count;
     comparison->loss_db = calloc(count, sizeof *comparison->loss_db);
     if (!comparison->loss_db || !TW_ARRAY_RESERVE(&comparison->groups, TW_MAX_BANDS))
@@ -97,6 +101,7 @@ static void report_cases(const tw_edge_comparison *comparison, tw_sink *sink)
     columns[1].name = cases->in_bands ? "band_hz" : "f_hz";
     columns[TW_COUNT(columns) - 1].name =
         is_sweep ? tw_geometry_keys(cases->obstacle)[cases->swept] : NULL;
+    /* The last column is the swept value, and is left out if there is no sweep. */
     tw_schema schema = {"cases", columns, TW_COUNT(columns) - !is_sweep, false};
     tw_sink_table(sink, &schema);
     for (size_t i = 0; i < cases->list.count; i++) {
@@ -110,15 +115,15 @@ static void report_cases(const tw_edge_comparison *comparison, tw_sink *sink)
 
 typedef struct score {
     double cases, no_path, unscored, sum, squares;
-    double worst_db, least_db;
+    double worst_db, min_db;
     const char *worst_id;
 } score;
 
-/* Of one group of cases, or with NaN of all. */
+/* A model's errors against BTM, over one group of cases, or over all if `group_hz` is NaN. */
 static score score_of(const tw_edge_comparison *comparison, int model, double group_hz,
                       double cap_db)
 {
-    score total = {.least_db = INFINITY};
+    score total = {.min_db = INFINITY};
     for (size_t i = 0; i < comparison->cases.list.count; i++) {
         const tw_edge_case *one = &comparison->cases.list.items[i];
         const double *loss_db = comparison->loss_db[i];
@@ -133,7 +138,7 @@ static score score_of(const tw_edge_comparison *comparison, int model, double gr
         total.cases++;
         total.sum += error_db;
         total.squares += error_db * error_db;
-        total.least_db = fmin(total.least_db, error_db);
+        total.min_db = fmin(total.min_db, error_db);
         if (!total.worst_id || fabs(error_db) > fabs(total.worst_db)) {
             total.worst_db = error_db;
             total.worst_id = one->id;
@@ -152,7 +157,7 @@ static void report_score(const tw_edge_comparison *comparison, const tw_edge_sco
     if (scoring->tolerance && !isnan(group_hz) &&
         (scoring->judged < 0 || scoring->judged == model)) {
         double error_db = scoring->by_rms                ? rms_db
-                          : scoring->tolerance->at_least ? total.least_db
+                          : scoring->tolerance->at_least ? total.min_db
                                                          : worst_db;
         tw_verdict judged = tw_judge(scoring->tolerance, group_hz, error_db, total.unscored == 0);
         tw_tally_add(tally, judged, tw_diffraction_names[model], group_hz, error_db);
@@ -207,4 +212,67 @@ tw_status tw_edge_comparison_report(const tw_edge_comparison *comparison,
     if (scoring->tolerance)
         tw_tally_conclude(&tally, scoring->tolerance, sink);
     return TW_OK;
+}
+
+/* The figure. */
+
+/* A curve of fewer points than this has a marker on each. */
+enum { MIN_POINTS_FOR_LINE = 24 };
+
+static const tw_colour colours[TW_DIFFRACTIONS] = {
+    [TW_KA] = TW_VERMILION, [TW_UTD] = TW_SKY, [TW_BTM] = TW_BLACK, [TW_STEAM] = TW_GREEN};
+
+/* BTM goes first, so that a model which agrees with it still shows. */
+static const tw_diffraction_id drawing_order[TW_DIFFRACTIONS] = {TW_BTM, TW_UTD, TW_KA, TW_STEAM};
+
+/* Draws one group's cases, or all of them against frequency if `group_hz` is NaN. */
+static void add_curves(const tw_edge_comparison *comparison, double group_hz, tw_figure *figure)
+{
+    const tw_edge_cases *cases = &comparison->cases;
+    for (size_t i = 0; i < TW_COUNT(drawing_order); i++) {
+        tw_diffraction_id model = drawing_order[i];
+        tw_series_style style = model == TW_UTD ? TW_SERIES_DASHED : TW_SERIES_LINE;
+        if (isnan(group_hz) ? cases->list.count < MIN_POINTS_FOR_LINE : cases->swept < 0)
+            style = isnan(group_hz) ? TW_SERIES_LINE_POINTS : TW_SERIES_POINTS;
+        tw_figure_series(figure, style, colours[model], tw_diffractions[model]->title);
+        for (size_t j = 0; j < cases->list.count; j++) {
+            const tw_edge_case *one = &cases->list.items[j];
+            double along =
+                cases->swept >= 0 ? one->geometry[cases->swept] : (double)one->geometry_index + 1;
+            if (isnan(group_hz) || tw_edge_group_hz(comparison, one) == group_hz)
+                tw_figure_point(figure, isnan(group_hz) ? one->hz : along,
+                                comparison->loss_db[j][model]);
+        }
+    }
+}
+
+void tw_edge_comparison_figure(const tw_edge_comparison *comparison, tw_figure *figure)
+{
+    assert(comparison->cases.list.count > 0);
+    static const char *const titles[] = {[TW_WEDGE] = "Diffraction at a wedge",
+                                         [TW_DOOR] = "Diffraction through a doorway",
+                                         [TW_SCREEN] = "Diffraction round a screen"};
+    const tw_edge_cases *cases = &comparison->cases;
+    tw_figure_init(figure, titles[cases->obstacle]);
+    if (cases->list.items[cases->list.count - 1].geometry_index == 0) {
+        tw_figure_panel(figure,
+                        &(tw_axes){.x_label = cases->in_bands ? "Band (Hz)" : "Frequency (Hz)",
+                                   .y_label = "Loss (dB)",
+                                   .bands = true});
+        add_curves(comparison, NAN, figure);
+        return;
+    }
+    const char *along =
+        cases->swept >= 0 ? tw_geometry_keys(cases->obstacle)[cases->swept] : "Geometry";
+    char label[64];
+    snprintf(label, sizeof label, "%s%s", along,
+             cases->swept < 0 || strstr(along, "_deg") || strstr(along, "_m") ? "" : " (m)");
+    for (size_t i = 0; i < comparison->groups.count; i++) {
+        char title[64];
+        snprintf(title, sizeof title, "%g Hz%s", comparison->groups.items[i],
+                 cases->in_bands || comparison->groups_are_octaves ? " band" : "");
+        tw_figure_panel(figure,
+                        &(tw_axes){.title = title, .x_label = label, .y_label = "Loss (dB)"});
+        add_curves(comparison, comparison->groups.items[i], figure);
+    }
 }

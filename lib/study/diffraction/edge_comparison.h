@@ -1,4 +1,5 @@
-/* `compare wedge`, `door` and `screen`: the diffraction models side by side, scored against BTM. */
+/* `compare wedge`, `door` and `screen`: the diffraction models side by side. Each is scored against
+ * the Biot-Tolstoy-Medwin model (BTM), which serves as the reference. */
 #ifndef TW_STUDY_DIFFRACTION_EDGE_COMPARISON_H
 #define TW_STUDY_DIFFRACTION_EDGE_COMPARISON_H
 
@@ -9,11 +10,11 @@
 typedef struct tw_edge_comparison {
     tw_edge_cases cases;
     double (*loss_db)[TW_DIFFRACTIONS]; /* for each case; INFINITY where a model has no path */
-    TW_ARRAY(double) groups;            /* the frequencies by which cases are summed up, rising */
-    bool groups_are_octaves;            /* there were too many to take one by one */
+    TW_ARRAY(double) groups;            /* the frequencies of the summary, rising */
+    bool groups_are_octaves;            /* the cases have too many frequencies to list */
 } tw_edge_comparison;
 
-/* Once its cases are made. */
+/* Evaluates every model on every case. `comparison->cases` must have been made. */
 tw_status tw_edge_comparison_run(tw_edge_comparison *comparison, int jobs, tw_error *error);
 void tw_edge_comparison_free(tw_edge_comparison *comparison);
 
@@ -23,20 +24,16 @@ double tw_edge_group_hz(const tw_edge_comparison *comparison, const tw_edge_case
 typedef struct tw_edge_scoring {
     double cap_db;                 /* on both sides of each error; INFINITY for none */
     const tw_tolerance *tolerance; /* or NULL for no verdict */
-    bool by_rms;                   /* judges that, and not the worst error */
+    bool by_rms;                   /* judge the RMS error, and not the worst */
     int judged;                    /* a tw_diffraction_id, or -1 for all */
 } tw_edge_scoring;
 
-/* Yields the tables `cases` and `summary`. */
+/* Writes the tables `cases` and `summary`. */
 tw_status tw_edge_comparison_report(const tw_edge_comparison *comparison,
                                     const tw_edge_scoring *scoring, tw_sink *sink, tw_error *error);
 
-/* Loss against frequency for one geometry, and otherwise along the cases for each frequency. */
+/* Starts the figure. For one geometry it shows loss against frequency. For several, each group has
+ * a panel of loss along the sweep or the list of cases. */
 void tw_edge_comparison_figure(const tw_edge_comparison *comparison, tw_figure *figure);
-
-/* BTM's impulse response of the one geometry, as a WAV file. A duration of 0 is a quarter of a
- * second past the direct sound. */
-tw_status tw_edge_impulse_save(const tw_edge_cases *cases, int rate_hz, double duration_s,
-                               const char *path, tw_run *run, tw_error *error);
 
 #endif

@@ -1,7 +1,9 @@
-/* A golden: a command, what it gave, and how far that may move. docs/goldens.md gives the format.
+/* A golden is a snapshot test: a command, the tables that it gave, and how far their numbers may
+ * move. docs/goldens.md gives the format.
  *
- * The program owns the exit status and the tables' lines. All else in the file is a person's, and
- * is kept as it stands, with the line that follows it. */
+ * The program writes the exit status and the lines of the tables. Everything else in the file is
+ * the user's. It is kept verbatim, attached to the program's next line, so that a comment stays
+ * with its row when the golden is rewritten. */
 #ifndef TW_STUDY_GOLDEN_GOLDEN_H
 #define TW_STUDY_GOLDEN_GOLDEN_H
 
@@ -13,10 +15,11 @@
 #define TW_GOLDEN_TOLERANCE_DB 0.01
 enum { TW_GOLDEN_FORMAT = 1 };
 
+/* A line that the program writes, with the user's text round it. */
 typedef struct tw_golden_line {
     size_t number;
-    const char *above;   /* a person's lines, each with its line end */
-    const char *comment; /* at its own end */
+    const char *above;   /* the user's lines, each with its line end */
+    const char *comment; /* at the end of this line */
     tw_words cells;
 } tw_golden_line;
 
@@ -40,7 +43,7 @@ typedef struct tw_golden {
     int exit_status;
     tw_golden_line exit_line;
     TW_ARRAY(tw_golden_table) tables; /* as `tables:` lists them */
-    const char *below;                /* a person's lines after the last row */
+    const char *below;                /* the user's lines after the last row */
     tw_arena arena;
 } tw_golden;
 
@@ -50,14 +53,15 @@ tw_status tw_golden_read(const char *path, tw_run *run, tw_golden *golden, tw_er
 tw_status tw_golden_parse(const char *path, const char *text, tw_golden *golden, tw_error *error);
 void tw_golden_free(tw_golden *golden);
 
-/* What a golden's command gives today. */
+/* What a golden's command gives when it is run again. */
 typedef struct tw_golden_result {
     int exit_status;
     tw_error error; /* if the status is above 1 */
     tw_store output;
 } tw_golden_result;
 
-/* One thing that is not as recorded. Its texts live in the golden's arena or in the result. */
+/* One difference between a golden and a result. Its texts live in the golden's arena or in the
+ * result. */
 typedef struct tw_golden_change {
     const char *where;
     tw_cell golden, actual;

@@ -1,4 +1,3 @@
-/* Checking and accepting a folder of goldens. */
 #include "study/golden/goldens.h"
 
 #include "base/file.h"
@@ -123,7 +122,7 @@ static tw_status run_case(void *user, size_t index, tw_error *error)
     return tw_golden_compare(&one->golden, &one->result, &one->changes, error);
 }
 
-/* Yields the count of cases that changed. */
+/* Returns the number of cases that changed. */
 static size_t report_changes(const suite *all, tw_cell verdict, tw_sink *sink)
 {
     size_t changed = 0;
@@ -145,7 +144,7 @@ static size_t report_changes(const suite *all, tw_cell verdict, tw_sink *sink)
 }
 
 /* A file that was cut short must not pass on what is left of it. */
-static tw_status check_whole(const golden_case *one, tw_error *error)
+static tw_status check_not_truncated(const golden_case *one, tw_error *error)
 {
     for (size_t i = 0; i < one->golden.tables.count; i++)
         if (one->golden.tables.items[i].header.number == 0)
@@ -161,7 +160,7 @@ static tw_status check_all(suite *all, tw_sink *sink, tw_error *error)
     TW_TRY(read_cases(all, error));
     size_t count = all->cases.count, values = 0;
     for (size_t i = 0; i < count; i++)
-        TW_TRY(check_whole(&all->cases.items[i], error));
+        TW_TRY(check_not_truncated(&all->cases.items[i], error));
     TW_TRY(tw_run_tasks(all->job->jobs, count, run_case, all, error));
 
     size_t changed = report_changes(all, tw_verdict_cell(TW_FAIL), sink);
@@ -177,7 +176,7 @@ static tw_status check_all(suite *all, tw_sink *sink, tw_error *error)
     return TW_OK;
 }
 
-static tw_status draft(golden_case *one, tw_error *error)
+static tw_status rewrite_in_memory(golden_case *one, tw_error *error)
 {
     if (one->result.exit_status == TW_BAD_INPUT)
         return tw_fail(error, "%s: its command fails, so nothing was accepted: %s", one->path,
@@ -195,8 +194,9 @@ static tw_status accept_all(suite *all, tw_sink *sink, tw_error *error)
     size_t count = all->cases.count;
     TW_TRY(tw_run_tasks(all->job->jobs, count, run_case, all, error));
     for (size_t i = 0; i < count; i++)
-        TW_TRY(draft(&all->cases.items[i], error));
-    /* With no run, since here an output is meant to replace an input. */
+        TW_TRY(rewrite_in_memory(&all->cases.items[i], error));
+    /* No run is passed: it would refuse to let an output replace an input, and here that is the
+     * purpose. */
     for (const golden_case *one = all->cases.items; one < all->cases.items + count; one++)
         TW_TRY(tw_save_bytes(one->path, one->text, one->length, NULL, error));
 
@@ -232,4 +232,130 @@ tw_status tw_goldens_check(const tw_goldens_job *job, tw_run *run, tw_sink *sink
 tw_status tw_goldens_accept(const tw_goldens_job *job, tw_run *run, tw_sink *sink, tw_error *error)
 {
     return with_suite(accept_all, job, run, sink, error);
+}
+
+/* Recording a new golden. */
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+"
+
+static const tw_column added_columns[] = {
+    TW_TEXT_COLUMN("case", TW_KEY),
+    TW_TEXT_COLUMN("file", TW_VOLATILE),
+    TW_COUNT_COLUMN("exit_status", TW_VALUE),
+    TW_COUNT_COLUMN("values", TW_VALUE),
+};
+static const tw_schema added_table = {"added", added_columns, TW_COUNT(added_columns), false};
+
+/* A new file is built up in memory in three stages: its commands, then the names of the tables that
+ * they give, and then the values. Each stage is parsed back, so what is saved is known to load. */
+enum { COMMANDS, WITH_TABLE_NAMES, WITH_VALUES, STAGES };
+
+typedef struct add_state {
+    const tw_golden_plan *plan;
+    const char *path;
+    char *text;
+    size_t length;
+    tw_golden stages[STAGES];
+    tw_golden_result result;
+    tw_golden_changes changes;
+    tw_arena arena;
+} add_state;
+
+static void write_directive(FILE *stream, const char *key, tw_words words)
+{
+    fprintf(stream, "%s: ", key);
+    tw_write_words(stream, words, ' ');
+    fputc('\n', stream);
+}
+
+static void write_head(const add_state *work, FILE *stream)
+{
+    const tw_golden_plan *plan = work->plan;
+    const tw_store *output = &work->result.output;
+    fprintf(stream, "thruwall-golden: %d\n", TW_GOLDEN_FORMAT);
+    for (size_t i = 0; i < plan->before_count; i++)
+        write_directive(stream, "before", plan->before[i]);
+    write_directive(stream, "command", plan->command);
+    bool gives_db = false;
+    for (size_t i = 0; i < plan->tolerances.count; i++)
+        gives_db |= !strchr(plan->tolerances.items[i], '=') ||
+                    strncmp(plan->tolerances.items[i], "dB=", 3) == 0;
+    if (!gives_db)
+        fprintf(stream, "tolerance: dB=%g\n", TW_GOLDEN_TOLERANCE_DB);
+    if (plan->tolerances.count > 0)
+        write_directive(stream, "tolerance", plan->tolerances);
+
+    fputs("tables:", stream);
+    if (plan->table || output->tables.count == 0)
+        fprintf(stream, " %s", plan->table ? plan->table : "unknown");
+    for (size_t i = 0; !plan->table && i < output->tables.count; i++)
+        fprintf(stream, " %s", output->tables.items[i].schema.name);
+    fputs("\nexit: 0\n", stream);
+}
+
+static tw_status write_and_parse(add_state *work, int stage, tw_error *error)
+{
+    assert(stage >= 0 && stage < STAGES);
+    free(work->text);
+    work->text = NULL;
+    FILE *stream = open_memstream(&work->text, &work->length);
+    if (!stream)
+        return tw_fail_memory(error);
+    tw_status status = TW_OK;
+    if (stage == WITH_VALUES)
+        status = tw_golden_write(&work->stages[WITH_TABLE_NAMES], &work->result, stream, error);
+    else
+        write_head(work, stream);
+    if (fclose(stream) != 0)
+        return tw_fail_memory(error);
+    TW_TRY(status);
+    return tw_golden_parse(work->path, work->text, &work->stages[stage], error);
+}
+
+static tw_status add_golden(add_state *work, const tw_goldens_job *job, tw_run *run, tw_sink *sink,
+                            tw_error *error)
+{
+    const char *name = job->names.items[0];
+    if (!*name || *name == '.' || name[strspn(name, NAME_CHARACTERS)])
+        return tw_fail(error, "the case's name '%s' should be letters, digits, '_' and '-'", name);
+    const char *file = tw_arena_printf(&work->arena, "%s%s", name, TW_GOLDEN_EXTENSION);
+    work->path = file ? tw_filename_join(&work->arena, job->folder, file) : NULL;
+    if (!work->path)
+        return tw_fail_memory(error);
+    if (tw_file_exists(work->path))
+        return tw_fail(error, "%s: this case exists; renew it with `golden accept`, or delete it",
+                       work->path);
+
+    TW_TRY(write_and_parse(work, COMMANDS, error));
+    TW_TRY(tw_make_folder(job->folder, error));
+    job->runner(&work->stages[COMMANDS], run, &work->result);
+    if (work->result.exit_status >= TW_BAD_INPUT) {
+        tw_error_set(error, "%s", work->result.error.message);
+        return (tw_status)work->result.exit_status;
+    }
+    TW_TRY(write_and_parse(work, WITH_TABLE_NAMES, error));
+    TW_TRY(write_and_parse(work, WITH_VALUES, error));
+    TW_TRY(tw_golden_compare(&work->stages[WITH_VALUES], &work->result, &work->changes, error));
+    TW_TRY(tw_save_bytes(work->path, work->text, work->length, run, error));
+
+    tw_sink_table(sink, &added_table);
+    TW_ROW(sink, tw_text(name), tw_text(work->path), tw_number(work->result.exit_status),
+           tw_number((double)work->changes.values));
+    return TW_OK;
+}
+
+tw_status tw_goldens_add(const tw_goldens_job *job, const tw_golden_plan *plan, tw_run *run,
+                         tw_sink *sink, tw_error *error)
+{
+    assert(job->names.count > 0);
+    add_state work = {.plan = plan};
+    tw_store_init(&work.result.output);
+    tw_status status = add_golden(&work, job, run, sink, error);
+    for (int i = 0; i < STAGES; i++)
+        tw_golden_free(&work.stages[i]);
+    tw_store_free(&work.result.output);
+    free(work.changes.list.items);
+    free(work.text);
+    tw_arena_free(&work.arena);
+    return status;
 }

@@ -24,12 +24,12 @@ static void report_materials(tw_material_list list, tw_sink *sink)
     tw_sink_table(sink, &schema);
     for (size_t i = 0; i < list.count; i++) {
         const tw_material_spec *spec = &list.items[i]->spec;
-        tw_bands span = list.items[i]->placard_bands;
+        tw_bands range = list.items[i]->placard_bands;
         char placard[48];
-        snprintf(placard, sizeof placard, "%s %g-%g", tw_bands_name(span),
-                 tw_band_nominal_hz(span, 0), tw_band_nominal_hz(span, span.count - 1));
+        snprintf(placard, sizeof placard, "%s %g-%g", tw_bands_name(range),
+                 tw_band_nominal_hz(range, 0), tw_band_nominal_hz(range, range.count - 1));
         tw_part whole = {list.items[i], 1};
-        tw_partition rated = tw_partition_rate(&whole, 1, span.kind);
+        tw_partition rated = tw_partition_rate(&whole, 1, range.kind);
         TW_ROW(sink, tw_text(spec->name), tw_text(spec->kind), tw_text(placard),
                number_if_given(spec->thickness_m), number_if_given(spec->leak),
                TW_PARTITION_CELLS(&rated), tw_text(spec->description));
@@ -52,18 +52,19 @@ static void report_losses(tw_material_list list, tw_bands bands, bool detail, tw
     }
 }
 
-/* `names` holds the first place of each name so far. Two files may share one. */
-static bool is_repeated(tw_material_list list, size_t place, tw_index *names)
+/* Whether this very material came earlier in the list. `names` maps each name to its first index,
+ * and the search goes on from there, since materials from two files may share a name. */
+static bool is_repeated(tw_material_list list, size_t index, tw_index *names)
 {
-    size_t first = place;
-    if (!tw_index_find(names, list.items[place]->spec.name, &first))
-        tw_index_add(names, list.items[place]->spec.name, place);
-    while (list.items[first] != list.items[place])
+    size_t first = index;
+    if (!tw_index_find(names, list.items[index]->spec.name, &first))
+        tw_index_add(names, list.items[index]->spec.name, index);
+    while (list.items[first] != list.items[index])
         first++;
-    return first < place;
+    return first < index;
 }
 
-/* A row for each text, as they are too long to stand side by side. */
+/* Each text has a row of its own, as they are too long to stand side by side. */
 static void report_sources(tw_material_list list, bool detail, bool with_absorption, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),

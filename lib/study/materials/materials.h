@@ -1,4 +1,4 @@
-/* Materials as tables and as a figure. */
+/* `materials`: the placards, sources and properties of materials, as tables and as a figure. */
 #ifndef TW_STUDY_MATERIALS_MATERIALS_H
 #define TW_STUDY_MATERIALS_MATERIALS_H
 
@@ -6,15 +6,15 @@
 #include "base/table.h"
 #include "material/library.h"
 
-/* Both yield the tables `materials`, `losses`, `sources` and `properties`. A catalogue leads with
- * the first and keeps the others as detail; curves lead with the second. */
+/* Both write the tables `materials`, `losses`, `sources` and `properties`. A catalogue leads with
+ * `materials` and keeps the others as detail, and curves lead with `losses`. */
 void tw_materials_catalogue(tw_material_list list, tw_bands bands, tw_sink *sink);
 void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink);
 
 /* Starts the figure. A few materials share a panel, and more get one each. */
 void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figure);
 
-/* The table `sources` alone, for a job that judges by these. */
+/* Writes the table `sources` alone, so that a job which judges by these placards can cite them. */
 void tw_placard_sources(tw_material_list placards, tw_sink *sink);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "material/library.h"
 
-/* Yields the table `predictions`, with mass, coincidence and resonance, if the list holds any. */
+/* Writes the table `predictions`, with mass, coincidence and resonance, if the list holds any. */
 void tw_predictions_table(tw_material_list list, tw_sink *sink);
 
 #endif

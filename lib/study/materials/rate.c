@@ -8,16 +8,17 @@
 const tw_named_rating tw_rate_names[] = {
     {"rw", TW_RW, 0}, {"stc", TW_STC, 0}, {"oitc", TW_OITC, 0}, {0}};
 
-/* A row of the main table for each of `count`; the composite, if any, is the last. */
-typedef struct rating_work {
+/* There are `count` partitions and subjects, each a row of the table `ratings`. The composite, if
+ * there is one, is the last. */
+typedef struct rate_state {
     const tw_rate_job *job;
     size_t count;
     tw_partition *partitions;
     tw_rated *subjects;
-    const tw_material **credited; /* the material of each part */
-    size_t credited_count;
+    const tw_material **cited; /* the material of each part */
+    size_t cited_count;
     tw_arena arena;
-} rating_work;
+} rate_state;
 
 static tw_note note_on(const tw_partition *partition)
 {
@@ -38,7 +39,7 @@ static tw_note note_on(const tw_partition *partition)
     return note;
 }
 
-static void report_ratings(const rating_work *work, tw_sink *sink)
+static void report_ratings(const rate_state *work, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_PARTITION_COLUMNS,
                                         TW_TEXT_COLUMN("note", TW_VALUE)};
@@ -57,7 +58,9 @@ static bool has_extended_range(const tw_ratings *ratings)
     return !isnan(ratings->value[TW_C_50_3150]) || !isnan(ratings->value[TW_C_100_5000]);
 }
 
-static void report_extended(const rating_work *work, tw_sink *sink)
+/* The adaptation terms for the enlarged frequency ranges. The table counts as detail unless some
+ * curve has one of them. */
+static void report_extended(const rate_state *work, tw_sink *sink)
 {
     static const tw_column columns[] = {
         TW_TEXT_COLUMN("name", TW_KEY), TW_RATING_COLUMN("c50_3150"),
@@ -83,7 +86,7 @@ static tw_cell on_contour(const tw_contour_fit *fit, const double *values, int t
     return fit->contour_db.given[third] ? tw_number(values[third]) : tw_empty();
 }
 
-static void report_bands(const rating_work *work, tw_sink *sink)
+static void report_bands(const rate_state *work, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_BAND_COLUMN,
@@ -144,7 +147,7 @@ static void report_shares(const tw_partition *composite, tw_sink *sink)
                            composite, i, tw_band_holding(composite->bands, third))));
 }
 
-static void remark_on_method(const rating_work *work, tw_sink *sink)
+static void remark_on_method(const rate_state *work, tw_sink *sink)
 {
     bool has_octaves = false, has_oitc = false;
     for (size_t i = 0; i < work->count; i++) {
@@ -163,7 +166,7 @@ static void remark_on_method(const rating_work *work, tw_sink *sink)
                        "flanking. Shares are of the A-weighted pink noise that comes through.");
 }
 
-static tw_status draw(rating_work *work, size_t index, tw_figure *figure, tw_error *error)
+static tw_status draw(rate_state *work, size_t index, tw_figure *figure, tw_error *error)
 {
     const tw_rated *subject = &work->subjects[index];
     const char *title = tw_arena_printf(&work->arena, "%s%s", subject->name,
@@ -177,7 +180,7 @@ static tw_status draw(rating_work *work, size_t index, tw_figure *figure, tw_err
     return TW_OK;
 }
 
-static void add_subject(rating_work *work, const char *name, const tw_part *parts, size_t count)
+static void add_subject(rate_state *work, const char *name, const tw_part *parts, size_t count)
 {
     const tw_rate_job *job = work->job;
     tw_partition *partition = &work->partitions[work->count];
@@ -186,18 +189,19 @@ static void add_subject(rating_work *work, const char *name, const tw_part *part
     work->subjects[work->count++] =
         (tw_rated){name, &partition->ratings, partition->estimate != NULL};
     for (size_t i = 0; i < count; i++)
-        work->credited[work->credited_count++] = parts[i].material;
+        work->cited[work->cited_count++] = parts[i].material;
 }
 
-static tw_status rate_all(rating_work *work, tw_figure *figure, tw_error *error)
+static tw_status rate_all(rate_state *work, tw_figure *figure, tw_error *error)
 {
     const tw_rate_job *job = work->job;
-    size_t most = job->materials.count + job->part_count;
-    tw_part *wholes = tw_arena_alloc(&work->arena, most, sizeof *wholes);
-    work->partitions = tw_arena_alloc(&work->arena, most, sizeof *work->partitions);
-    work->subjects = tw_arena_alloc(&work->arena, most, sizeof *work->subjects);
-    work->credited = tw_arena_alloc(&work->arena, most, sizeof(const tw_material *));
-    if (!wholes || !work->partitions || !work->subjects || !work->credited)
+    size_t capacity = job->materials.count + job->part_count;
+    /* A material alone is rated as a partition of one part. */
+    tw_part *wholes = tw_arena_alloc(&work->arena, capacity, sizeof *wholes);
+    work->partitions = tw_arena_alloc(&work->arena, capacity, sizeof *work->partitions);
+    work->subjects = tw_arena_alloc(&work->arena, capacity, sizeof *work->subjects);
+    work->cited = tw_arena_alloc(&work->arena, capacity, sizeof(const tw_material *));
+    if (!wholes || !work->partitions || !work->subjects || !work->cited)
         return tw_fail_memory(error);
     for (size_t i = 0; i < job->materials.count; i++) {
         wholes[i] = (tw_part){job->materials.items[i], 1};
@@ -210,7 +214,7 @@ static tw_status rate_all(rating_work *work, tw_figure *figure, tw_error *error)
     return TW_OK;
 }
 
-static void report(const rating_work *work, tw_sink *sink)
+static void report(const rate_state *work, tw_sink *sink)
 {
     report_ratings(work, sink);
     report_extended(work, sink);
@@ -219,14 +223,14 @@ static void report(const rating_work *work, tw_sink *sink)
         report_shares(&work->partitions[work->count - 1], sink);
     }
     report_bands(work, sink);
-    tw_placard_sources((tw_material_list){work->credited, work->credited_count}, sink);
+    tw_placard_sources((tw_material_list){work->cited, work->cited_count}, sink);
     remark_on_method(work, sink);
     tw_requirements_judge(&work->job->requirements, work->subjects, work->count, sink);
 }
 
 tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure, tw_error *error)
 {
-    rating_work work = {.job = job};
+    rate_state work = {.job = job};
     tw_status status = rate_all(&work, figure, error);
     if (status == TW_OK)
         report(&work, sink);

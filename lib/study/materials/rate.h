@@ -1,4 +1,5 @@
-/* `rate`: single-number ratings of materials, and of a composite of parts. */
+/* `rate`: single-number ratings (Rw, C, Ctr, STC and OITC) of materials, and of a composite
+ * partition, such as a wall with a door. material/rating.h has the standards. */
 #ifndef TW_STUDY_MATERIALS_RATE_H
 #define TW_STUDY_MATERIALS_RATE_H
 
@@ -7,10 +8,10 @@
 #include "material/partition.h"
 #include "study/common/require.h"
 
-/* What a requirement may name. */
+/* The ratings that a requirement may name. */
 extern const tw_named_rating tw_rate_names[];
 
-/* It needs a material or a part. */
+/* A job needs at least one material or part. */
 typedef struct tw_rate_job {
     tw_material_list materials;
     const tw_part *parts;
@@ -20,7 +21,7 @@ typedef struct tw_rate_job {
     tw_requirements requirements;
 } tw_rate_job;
 
-/* Yields the tables `ratings`, `extended`, `bands` and `sources`, with `parts` and `shares` for a
+/* Writes the tables `ratings`, `extended`, `bands` and `sources`, with `parts` and `shares` for a
  * composite and `requirements` if there are any. Adds a panel to the figure for each contour. */
 tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure, tw_error *error);
 

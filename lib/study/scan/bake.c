@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NODES_A_TASK = 64, TASKS_A_JOB = 16 }; /* between two reports of progress */
+/* Nodes are baked in batches, and progress is reported after each. */
+enum { NODES_PER_TASK = 64, TASKS_PER_JOB = 16 };
 
 static const tw_column soundmap_columns[] = {
     TW_TEXT_COLUMN("source", TW_KEY), TW_TEXT_COLUMN("model", TW_VALUE),
@@ -17,14 +18,16 @@ static const tw_column soundmap_columns[] = {
 static const tw_schema soundmap_table = {"soundmap", soundmap_columns, TW_COUNT(soundmap_columns),
                                          false};
 
-typedef struct baking {
+typedef struct bake_state {
     tw_pose pose;
     const tw_soundmap *map;
     float *values;
-    size_t first, end; /* the nodes in hand */
-} baking;
+    size_t first, end; /* the nodes of this batch */
+} bake_state;
 
-static void place_node(const tw_soundmap *map, size_t node, tw_vec3 *at, double *door_deg)
+/* A node's index is a mixed-radix number, in the order of io/soundmap.h: x is its fastest digit,
+ * and the first door its slowest. */
+static void decode_node(const tw_soundmap *map, size_t node, tw_vec3 *at, double *door_deg)
 {
     double *axes[] = {&at->x, &at->y, &at->z};
     for (size_t i = 0; i < TW_COUNT(axes); i++) {
@@ -35,6 +38,7 @@ static void place_node(const tw_soundmap *map, size_t node, tw_vec3 *at, double 
         door_deg[map->doors[i].doorway] = map->doors[i].angles_deg[node % map->doors[i].count];
         node /= map->doors[i].count;
     }
+    assert(node == 0);
 }
 
 static tw_status bake_node(const tw_query *query, float *values, tw_error *error)
@@ -55,16 +59,16 @@ static tw_status bake_node(const tw_query *query, float *values, tw_error *error
 
 static tw_status bake_task(void *user, size_t task, tw_error *error)
 {
-    const baking *work = user;
+    const bake_state *work = user;
     tw_query query = {.pose = work->pose};
     double *door_deg = calloc(work->pose.scene->doorways.count + 1, sizeof *door_deg);
     query.pose.door_deg = door_deg;
     tw_status status =
         door_deg ? tw_workspace_create(&query.workspace, error) : tw_fail_memory(error);
-    size_t first = work->first + task * NODES_A_TASK;
-    for (size_t node = first; status == TW_OK && node < first + NODES_A_TASK && node < work->end;
+    size_t first = work->first + task * NODES_PER_TASK;
+    for (size_t node = first; status == TW_OK && node < first + NODES_PER_TASK && node < work->end;
          node++) {
-        place_node(work->map, node, &query.pose.listener_at, door_deg);
+        decode_node(work->map, node, &query.pose.listener_at, door_deg);
         status = bake_node(&query, &work->values[node * TW_NODE_VALUES], error);
     }
     tw_workspace_destroy(query.workspace);
@@ -80,7 +84,7 @@ static tw_steps rising_axis(tw_steps steps, double listener_at)
                           : steps;
 }
 
-static const tw_door_states *states_asked(const tw_bake_request *request, size_t doorway)
+static const tw_door_states *requested_states(const tw_bake_request *request, size_t doorway)
 {
     for (size_t i = 0; i < request->door_count; i++)
         if (request->doors[i].doorway == doorway)
@@ -88,23 +92,24 @@ static const tw_door_states *states_asked(const tw_bake_request *request, size_t
     return NULL;
 }
 
-/* Every door of the scene, so that a map knows how those stood that it was not asked to move. */
+/* Lists every door of the scene, so that the map also records the angles of those that were not
+ * varied. */
 static tw_status list_doors(const tw_bake_request *request, tw_arena *arena, tw_soundmap *map,
                             tw_error *error)
 {
     const tw_scene *scene = request->pose.scene;
-    double *standing_deg = tw_arena_alloc(arena, scene->doorways.count + 1, sizeof *standing_deg);
+    double *fixed_deg = tw_arena_alloc(arena, scene->doorways.count + 1, sizeof *fixed_deg);
     map->doors = tw_arena_alloc(arena, scene->doorways.count + 1, sizeof *map->doors);
-    if (!standing_deg || !map->doors)
+    if (!fixed_deg || !map->doors)
         return tw_fail_memory(error);
     for (size_t i = 0; i < scene->doorways.count; i++) {
         if (!scene->doorways.items[i].has_door)
             continue;
-        const tw_door_states *asked = states_asked(request, i);
-        standing_deg[i] = tw_pose_door_deg(&request->pose, i);
+        const tw_door_states *requested = requested_states(request, i);
+        fixed_deg[i] = tw_pose_door_deg(&request->pose, i);
         map->doors[map->door_count++] = (tw_door_states){
-            scene->doorways.items[i].name, i, asked ? asked->angles_deg : &standing_deg[i],
-            asked ? asked->count : 1};
+            scene->doorways.items[i].name, i, requested ? requested->angles_deg : &fixed_deg[i],
+            requested ? requested->count : 1};
     }
     return TW_OK;
 }
@@ -138,15 +143,15 @@ tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *
 
     size_t nodes = (size_t)tw_soundmap_nodes(map);
     int jobs = request->jobs > 1 ? request->jobs : 1;
-    baking work = {*pose, map,
-                   .values = tw_arena_alloc(arena, nodes * TW_NODE_VALUES, sizeof(float))};
+    bake_state work = {*pose, map,
+                       .values = tw_arena_alloc(arena, nodes * TW_NODE_VALUES, sizeof(float))};
     if (!work.values)
         return tw_fail_memory(error);
     map->values = work.values;
     for (; work.first < nodes; work.first = work.end) {
-        work.end = work.first + (size_t)jobs * TASKS_A_JOB * NODES_A_TASK;
+        work.end = work.first + (size_t)jobs * TASKS_PER_JOB * NODES_PER_TASK;
         work.end = work.end < nodes ? work.end : nodes;
-        size_t tasks = (work.end - work.first + NODES_A_TASK - 1) / NODES_A_TASK;
+        size_t tasks = (work.end - work.first + NODES_PER_TASK - 1) / NODES_PER_TASK;
         TW_TRY(tw_run_tasks(jobs, tasks, bake_task, &work, error));
         if (request->progress)
             request->progress(request->user, work.end, nodes);
@@ -210,7 +215,7 @@ static void warn_of_motion(const tw_scan *scan, const tw_bake_request *request)
     for (size_t i = 0; i < scene->moving_doors.count; i++) {
         size_t doorway = scene->moving_doors.items[i];
         const char *name = scene->doorways.items[doorway].name;
-        if (!states_asked(request, doorway))
+        if (!requested_states(request, doorway))
             tw_warn(scan->run,
                     "door '%s' moves, but is baked only at %g degrees; add --vary "
                     "doorways.%s.door.angle_deg=0:90:15",

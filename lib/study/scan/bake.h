@@ -1,4 +1,5 @@
-/* Baking a soundmap: one source's answers under its own model, on a grid, for each door state.
+/* Bakes a soundmap: precomputes one source's answers, under its own model, at each node of a grid
+ * and for each combination of door angles.
  *
  * To query with one that is in memory:
  *
@@ -26,11 +27,11 @@ typedef struct tw_bake_request {
 tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *map,
                   tw_error *error);
 
-/* The request that a planned scan stands for, but for its jobs and progress. It fails unless the
- * scan has one source and a grid, and varies only the angles of doors. */
+/* Turns a planned scan into a request, all but its jobs and progress. It fails unless the scan has
+ * one source and a grid, and varies only the angles of doors. */
 tw_status tw_bake_request_of(tw_scan *scan, tw_bake_request *request, tw_error *error);
 
-/* The table `soundmap`. */
+/* Writes the table `soundmap`. */
 void tw_bake_report(const tw_soundmap *map, tw_sink *sink);
 
 #endif

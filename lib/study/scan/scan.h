@@ -1,5 +1,14 @@
-/* `scan`: many traces, as the product of varied keys, sources and places. Every case follows from
- * its number alone, so any stretch of them can be run anywhere, by any number of threads. */
+/* `scan`: a parameter sweep. Its cases are the Cartesian product of the varied keys' values, the
+ * sources and the places. A place is a point of the grid, a row of a pairs file, or a listener. A
+ * variant is one value of each varied key.
+ *
+ * A case's index is a mixed-radix number, with the fastest digit on the right:
+ *
+ *     | first key | ... | last key | source | z | y | x |
+ *     '--------- variant ----------'        '-- place --'
+ *
+ * So every case follows from its index alone, and any range of them can be run on any machine, by
+ * any number of threads, with the same result. */
 #ifndef TW_STUDY_SCAN_SCAN_H
 #define TW_STUDY_SCAN_SCAN_H
 
@@ -23,14 +32,13 @@ typedef struct tw_varied {
     const char *key;  /* as typed, and the column's name */
     const char *path; /* into the scene, or NULL for the time */
     tw_steps steps;
-    double scale;         /* of the steps */
+    double scale;         /* for tw_step_scaled */
     const char **values;  /* in place of the steps, with their count; or NULL */
     const tw_cell *cells; /* those values, as read */
     uint64_t stride;      /* variants from one value to the next */
 } tw_varied;
 
-/* A variant is one value of each varied key. Cases run through the places first, then the sources,
- * then the variants. */
+/* A planned scan. It is only read while its cases run. */
 typedef struct tw_scan {
     tw_scan_request request;
     tw_selection base; /* of the scene with nothing varied */
@@ -40,25 +48,33 @@ typedef struct tw_scan {
     double grid_scales[3];
     const tw_vec3 (*pairs)[2];
     uint64_t places, sources, variants, cases;
-    uint64_t cases_a_scene; /* so many in a row differ only in their ends and time */
-    bool has_occlusion;     /* some case's model gives that value, so it has a column */
+    uint64_t cases_per_scene; /* so many consecutive cases share one loaded scene */
+    bool has_occlusion;       /* some case's model gives that value, so it has a column */
     tw_schema schema;
     tw_arena arena;
 } tw_scan;
 
-/* The scan starts with its request, base and run. Each listed value, and the ends of each range, is
- * tried at once, so that a mistake does not wait for its turn. Free the arena either way. */
+/* Fills in a scan that has its request, base and run. The scene is loaded at once with each listed
+ * value and with the ends of each range, so that a mistake is found before any case is run. Free
+ * the arena whether or not this succeeds. */
 tw_status tw_scan_plan(tw_scan *scan, tw_error *error);
 
 /* Reads "x=A:B:STEP,y=A:B:STEP,z=V" into axes that start as {0}. One that is not named stays so. */
 tw_status tw_scan_read_grid(const char *text, tw_arena *arena, tw_steps grid[3], tw_error *error);
 
-/* A number where the value reads as one. */
+/* The variant of a case. */
+static inline uint64_t tw_scan_variant(const tw_scan *scan, uint64_t index)
+{
+    return index / scan->places / scan->sources;
+}
+
+/* A key's value in a variant: a number if it reads as one, and otherwise text. */
 tw_cell tw_varied_value(const tw_varied *varied, uint64_t variant);
 
 /* False if no key but the time is varied, so that every case has the base scene. */
 bool tw_scan_varies_scene(const tw_scan *scan);
 
+/* Loads the scene with a variant's values as overrides. */
 tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, tw_error *error);
 
 typedef struct tw_scan_result {
@@ -68,26 +84,28 @@ typedef struct tw_scan_result {
     const char *status;
 } tw_scan_result;
 
-/* `index` counts from 0, and `scene` is that of its variant. */
+/* Evaluates one case. `index` counts from 0, and `scene` is that of its variant. */
 tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace *workspace,
                        uint64_t index, tw_scan_result *result, tw_error *error);
 
-size_t tw_scan_rows_a_case(const tw_scan *scan);
+size_t tw_scan_rows_per_case(const tw_scan *scan);
+/* Fills the cells of that many rows of the scan's schema. */
 void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *result,
                   tw_cell *cells);
 
-/* For each varied key, a sum over cases that comes to 0 over a whole scan just when the key changes
- * nothing. Any stretches' sums add, so it survives shards and resuming in a few bytes. */
+/* Detects a varied key that changes nothing. Each key has a checksum over the cases, which comes to
+ * 0 over a whole scan if the key has no effect, and almost never otherwise. The sums of separate
+ * ranges add, so a few bytes carry the test across shards and resumed runs. */
 typedef struct tw_scan_effects {
     uint64_t sums[TW_MAX_VARIED];
 } tw_scan_effects;
 
-void tw_scan_effects_note(const tw_scan *scan, uint64_t index, const tw_scan_result *result,
-                          tw_scan_effects *effects);
+void tw_scan_effects_add_case(const tw_scan *scan, uint64_t index, const tw_scan_result *result,
+                              tw_scan_effects *effects);
 void tw_scan_effects_add(tw_scan_effects *sum, const tw_scan_effects *part);
-void tw_warn_of_idle_key(tw_run *run, const char *key);
+void tw_warn_of_no_effect(tw_run *run, const char *key);
 
-/* Consecutive cases. */
+/* The unit of work: consecutive cases of one scene. */
 typedef struct tw_scan_chunk {
     uint64_t first, end;
     tw_cell *cells; /* its rows */
@@ -99,13 +117,13 @@ typedef struct tw_scan_chunk {
 
 typedef struct tw_scan_output {
     void *user;
-    /* On many threads at once, or NULL for no text. */
+    /* Turns a row into text, on many threads at once. NULL means that no text is needed. */
     void (*encode)(FILE *stream, const tw_schema *schema, const tw_cell *row);
-    /* One chunk at a time, in order. */
-    tw_status (*take)(void *user, const tw_scan_chunk *chunk, tw_error *error);
+    /* Is given one chunk at a time, in order. */
+    tw_status (*write)(void *user, const tw_scan_chunk *chunk, tw_error *error);
 } tw_scan_output;
 
-/* The cases from `first` up to `end`. */
+/* The cases from `first` up to but not including `end`, and how to run them. */
 typedef struct tw_scan_stretch {
     uint64_t first, end;
     int jobs;
@@ -113,14 +131,15 @@ typedef struct tw_scan_stretch {
     void *user;
 } tw_scan_stretch;
 
-tw_status tw_scan_run(const tw_scan *scan, const tw_scan_stretch *stretch,
+tw_status tw_scan_run(const tw_scan *scan, const tw_scan_stretch *range,
                       const tw_scan_output *output, tw_error *error);
 
-/* The same into the table `cases`. */
-tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_stretch *stretch, tw_sink *sink,
+/* Runs a range into the table `cases`. */
+tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_stretch *range, tw_sink *sink,
                           tw_error *error);
 
-/* Of the whole scan, traced anew at no more points than a picture needs. */
+/* Draws the whole scan. No results are kept from a run, so this evaluates the cases again, at no
+ * more points than a picture needs. */
 tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_error *error);
 
 #endif

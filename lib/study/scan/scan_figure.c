@@ -8,10 +8,10 @@
 
 #include <string.h>
 
-enum { MAX_PANELS = 12, MAX_CELLS_A_SIDE = 200, MAX_POINTS = 400 };
+enum { MAX_PANELS = 12, MAX_PIXELS_PER_SIDE = 200, MAX_POINTS = 400 };
 #define DARKEST_DB 60.0
 
-/* One way in which the cases run. */
+/* One digit of the cases' index: a grid axis, a varied key, or the places. */
 typedef struct axis {
     const char *name;
     uint64_t count, stride; /* in cases */
@@ -19,7 +19,7 @@ typedef struct axis {
     const tw_varied *varied;
 } axis;
 
-typedef struct drawing {
+typedef struct figure_state {
     const tw_scan *scan;
     tw_figure *figure;
     int jobs;
@@ -27,15 +27,17 @@ typedef struct drawing {
     tw_scene *scene;
     uint64_t variant, first; /* of the scene, and the panel's first case */
     tw_heat_map map;
-    uint64_t skips[2];
+    uint64_t decimation[2];
     float *values;
     tw_arena arena;
-} drawing;
+} figure_state;
 
-static tw_status trace_case(drawing *work, uint64_t index, tw_scan_result *result, tw_error *error)
+/* Keeps the last scene, and loads another only when the case needs it. */
+static tw_status trace_case(figure_state *work, uint64_t index, tw_scan_result *result,
+                            tw_error *error)
 {
     const tw_scan *scan = work->scan;
-    uint64_t variant = (index - index % scan->cases_a_scene) / scan->places / scan->sources;
+    uint64_t variant = tw_scan_variant(scan, index - index % scan->cases_per_scene);
     if (!work->scene || variant != work->variant) {
         tw_scene_close(work->scene);
         work->scene = NULL;
@@ -50,8 +52,9 @@ static const char *text_of(tw_arena *arena, tw_cell value)
     return value.type == TW_CELL_TEXT ? value.text : tw_arena_printf(arena, "%g", value.number);
 }
 
-/* What sets a panel apart, which is all that changes but `along`. */
-static const char *title_of(drawing *work, const axis *along)
+/* A panel's title names all that is fixed within it: the source, and each varied key but
+ * `along`. */
+static const char *title_of(figure_state *work, const axis *along)
 {
     const tw_scan *scan = work->scan;
     const char *title = scan->base.sources[work->first / scan->places % scan->sources].name;
@@ -61,8 +64,8 @@ static const char *title_of(drawing *work, const axis *along)
     for (const tw_varied *varied = scan->varied;
          title && varied < scan->varied + scan->request.varied.count; varied++) {
         const char *dot = strrchr(varied->key, '.');
-        const char *value = text_of(
-            &work->arena, tw_varied_value(varied, work->first / scan->places / scan->sources));
+        const char *value =
+            text_of(&work->arena, tw_varied_value(varied, tw_scan_variant(scan, work->first)));
         if (varied != along->varied && value)
             title = tw_arena_printf(&work->arena, "%s, %s %s", title, dot ? dot + 1 : varied->key,
                                     value);
@@ -70,23 +73,24 @@ static const char *title_of(drawing *work, const axis *along)
     return title;
 }
 
-/* One thread's share of the cells. */
-static tw_status trace_cells(void *user, size_t thread, tw_error *error)
+/* One thread's share of the heat map: every nth pixel, for n threads. */
+static tw_status trace_pixels(void *user, size_t thread, tw_error *error)
 {
-    const drawing *work = user;
+    const figure_state *work = user;
     const tw_steps *grid = work->scan->grid;
     size_t columns = work->map.columns, rows = work->map.rows;
     tw_workspace *workspace = NULL;
     tw_status status = tw_workspace_create(&workspace, error);
-    for (size_t cell = thread; status == TW_OK && cell < columns * rows; cell += work->jobs) {
-        size_t x = grid[0].step < 0 ? columns - 1 - cell % columns : cell % columns;
-        size_t y = grid[1].step < 0 ? rows - 1 - cell / columns : cell / columns;
+    for (size_t pixel = thread; status == TW_OK && pixel < columns * rows; pixel += work->jobs) {
+        size_t x = grid[0].step < 0 ? columns - 1 - pixel % columns : pixel % columns;
+        size_t y = grid[1].step < 0 ? rows - 1 - pixel / columns : pixel / columns;
         tw_scan_result result;
         status = tw_scan_case(work->scan, work->scene, workspace,
-                              work->first + x * work->skips[0] + y * work->skips[1] * grid[0].count,
+                              work->first + x * work->decimation[0] +
+                                  y * work->decimation[1] * grid[0].count,
                               &result, error);
         if (status == TW_OK)
-            work->values[cell] =
+            work->values[pixel] =
                 strcmp(result.status, "listener_inside") == 0
                     ? NAN
                     : (float)fmin(tw_loss_db(tw_middle_tau(&result.heard.spectrum)), DARKEST_DB);
@@ -95,16 +99,16 @@ static tw_status trace_cells(void *user, size_t thread, tw_error *error)
     return status;
 }
 
-static tw_status add_map(drawing *work, const axis *along, tw_error *error)
+static tw_status add_map(figure_state *work, const axis *along, tw_error *error)
 {
     size_t *sizes[] = {&work->map.columns, &work->map.rows};
     tw_range *edges[] = {&work->map.x, &work->map.y};
     for (size_t i = 0; i < 2; i++) {
         const tw_steps *steps = &work->scan->grid[i];
-        work->skips[i] = (steps->count - 1) / MAX_CELLS_A_SIDE + 1;
-        *sizes[i] = (steps->count - 1) / work->skips[i] + 1;
-        double last = tw_step(steps, (*sizes[i] - 1) * work->skips[i]),
-               half = fabs(steps->step) * (double)work->skips[i] / 2;
+        work->decimation[i] = (steps->count - 1) / MAX_PIXELS_PER_SIDE + 1;
+        *sizes[i] = (steps->count - 1) / work->decimation[i] + 1;
+        double last = tw_step(steps, (*sizes[i] - 1) * work->decimation[i]),
+               half = fabs(steps->step) * (double)work->decimation[i] / 2;
         *edges[i] = (tw_range){fmin(steps->first, last) - half, fmax(steps->first, last) + half};
     }
     work->map.values = work->values =
@@ -113,7 +117,7 @@ static tw_status add_map(drawing *work, const axis *along, tw_error *error)
         return tw_fail_memory(error);
     tw_scan_result first;
     TW_TRY(trace_case(work, work->first, &first, error));
-    TW_TRY(tw_run_tasks(work->jobs, work->jobs, trace_cells, work, error));
+    TW_TRY(tw_run_tasks(work->jobs, work->jobs, trace_pixels, work, error));
     tw_figure_panel(work->figure, &(tw_axes){.title = title_of(work, along),
                                              .x_label = "x (m)",
                                              .y_label = "y (m)",
@@ -127,15 +131,16 @@ static tw_status add_map(drawing *work, const axis *along, tw_error *error)
     return TW_OK;
 }
 
-static tw_status add_curves(drawing *work, const axis *along, tw_error *error)
+static tw_status add_curves(figure_state *work, const axis *along, tw_error *error)
 {
     const tw_scan *scan = work->scan;
-    uint64_t skip = (along->count - 1) / MAX_POINTS + 1, count = (along->count - 1) / skip + 1;
+    uint64_t decimation = (along->count - 1) / MAX_POINTS + 1,
+             count = (along->count - 1) / decimation + 1;
     tw_scan_result *results = tw_arena_alloc(&work->arena, count, sizeof *results);
     if (!results)
         return tw_fail_memory(error);
     for (uint64_t i = 0; i < count; i++)
-        TW_TRY(trace_case(work, work->first + i * skip * along->stride, &results[i], error));
+        TW_TRY(trace_case(work, work->first + i * decimation * along->stride, &results[i], error));
 
     tw_bands bands = scan->request.bands;
     tw_figure_panel(
@@ -147,11 +152,11 @@ static tw_status add_curves(drawing *work, const axis *along, tw_error *error)
                          (tw_colour)shown,
                          tw_arena_printf(&work->arena, "%g Hz", tw_band_nominal_hz(bands, band)));
         for (uint64_t i = 0; i < count; i++) {
-            tw_cell value = along->varied
-                                ? tw_varied_value(along->varied, i * skip * along->varied->stride)
-                            : along->steps ? tw_number(tw_step(along->steps, i * skip))
+            tw_cell value = along->varied  ? tw_varied_value(along->varied,
+                                                             i * decimation * along->varied->stride)
+                            : along->steps ? tw_number(tw_step(along->steps, i * decimation))
                                            : tw_empty();
-            double x = value.type == TW_CELL_NUMBER ? value.number : (double)(i * skip + 1);
+            double x = value.type == TW_CELL_NUMBER ? value.number : (double)(i * decimation + 1);
             double loss_db = tw_spectrum_loss_db(&results[i].heard.spectrum, band);
             tw_figure_point(work->figure, x, loss_db);
             if (band == 0 && value.type == TW_CELL_TEXT)
@@ -161,8 +166,8 @@ static tw_status add_curves(drawing *work, const axis *along, tw_error *error)
     return TW_OK;
 }
 
-/* A line of the grid; or else the varied key with most values; or else the places in their order.
- */
+/* Chooses the x axis: a line of the grid, or else the varied key with the most values, or else the
+ * places in their order. */
 static axis axis_of(const tw_scan *scan)
 {
     static const char *const names[] = {"x (m)", "y (m)", "z (m)"};
@@ -170,19 +175,19 @@ static axis axis_of(const tw_scan *scan)
         if (scan->grid[i].count > 1)
             return (axis){names[i], scan->grid[i].count, 1, &scan->grid[i], NULL};
     axis along = {scan->pairs ? "Pair" : "Listener", scan->places, 1, NULL, NULL};
-    uint64_t most = scan->pairs ? scan->places : 1;
+    uint64_t max_count = scan->pairs ? scan->places : 1;
     for (const tw_varied *varied = scan->varied; varied < scan->varied + scan->request.varied.count;
          varied++) {
-        if (varied->steps.count > most) {
-            most = varied->steps.count;
-            along = (axis){varied->key, most, varied->stride * scan->places * scan->sources, NULL,
-                           varied};
+        if (varied->steps.count > max_count) {
+            max_count = varied->steps.count;
+            along = (axis){varied->key, max_count, varied->stride * scan->places * scan->sources,
+                           NULL, varied};
         }
     }
     return along;
 }
 
-static tw_status draw(drawing *work, tw_error *error)
+static tw_status draw(figure_state *work, tw_error *error)
 {
     const tw_scan *scan = work->scan;
     bool is_map = scan->grid[0].count > 1 && scan->grid[1].count > 1;
@@ -194,6 +199,8 @@ static tw_status draw(drawing *work, tw_error *error)
                 (unsigned long long)panels);
     TW_TRY(tw_workspace_create(&work->workspace, error));
     for (uint64_t panel = 0; panel < panels && panel < MAX_PANELS; panel++) {
+        /* The index whose digit for `along` is 0, and whose other digits spell the panel's
+         * number. */
         work->first = panel % along.stride + panel / along.stride * along.stride * along.count;
         TW_TRY(is_map ? add_map(work, &along, error) : add_curves(work, &along, error));
     }
@@ -202,7 +209,7 @@ static tw_status draw(drawing *work, tw_error *error)
 
 tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_error *error)
 {
-    drawing work = {scan, figure, .jobs = jobs};
+    figure_state work = {scan, figure, .jobs = jobs};
     tw_status status = draw(&work, error);
     tw_workspace_destroy(work.workspace);
     tw_scene_close(work.scene);

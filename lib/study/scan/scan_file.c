@@ -2,20 +2,22 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/outfile.h"
 #include "report/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The most work that a kill can cost, beyond the chunks under way. */
+/* The time between checkpoints. A kill loses at most this much work, and the chunks under way. */
 #define CHECKPOINT_S 0.25
 
-typedef struct saving {
+typedef struct save_state {
     const tw_scan *scan;
     const tw_scan_file *file;
     const char *record_path, *part_path, *checkpoint_path;
@@ -24,15 +26,15 @@ typedef struct saving {
     tw_digest digest;
     double checkpoint_at_s;
     tw_arena arena;
-} saving;
+} save_state;
 
-static tw_status fail_to_write(const saving *work, tw_error *error)
+static tw_status fail_to_write(const save_state *work, tw_error *error)
 {
     int number = errno;
     return tw_fail_writing(error, work->part_path, number);
 }
 
-static tw_status append(saving *work, const char *bytes, size_t length, tw_error *error)
+static tw_status append(save_state *work, const char *bytes, size_t length, tw_error *error)
 {
     for (size_t done = 0; done < length;) {
         ssize_t written = write(work->part, bytes + done, length - done);
@@ -44,8 +46,9 @@ static tw_status append(saving *work, const char *bytes, size_t length, tw_error
     return TW_OK;
 }
 
-/* It needs no fsync: resuming trusts the part only as far as its hash agrees. */
-static tw_status save_record(saving *work, const char *path, tw_error *error)
+/* The CSV needs no fsync first: if its bytes did not reach the disk, resuming sees that the hash
+ * differs. */
+static tw_status save_record(save_state *work, const char *path, tw_error *error)
 {
     work->record.bytes = work->digest.bytes;
     work->record.sha256 = tw_digest_read(work->digest);
@@ -53,9 +56,9 @@ static tw_status save_record(saving *work, const char *path, tw_error *error)
     return tw_scan_record_write(&work->record, path, error);
 }
 
-static tw_status take_text(void *user, const tw_scan_chunk *chunk, tw_error *error)
+static tw_status write_chunk(void *user, const tw_scan_chunk *chunk, tw_error *error)
 {
-    saving *work = user;
+    save_state *work = user;
     TW_TRY(append(work, chunk->text, chunk->length, error));
     work->record.cases_done += chunk->end - chunk->first;
     tw_scan_effects_add(&work->record.effects, &chunk->effects);
@@ -64,9 +67,10 @@ static tw_status take_text(void *user, const tw_scan_chunk *chunk, tw_error *err
                : save_record(work, work->checkpoint_path, error);
 }
 
-/* Takes up an earlier record if its CSV still begins with the bytes that it vouches for. */
-static tw_status take_up(saving *work, const char *csv_path, const char *record_path,
-                         bool *is_sound, tw_error *error)
+/* Adopts an earlier record's progress, if its CSV still begins with the bytes that the record
+ * hashed. A record of another scan is an error. */
+static tw_status resume_from(save_state *work, const char *csv_path, const char *record_path,
+                             bool *is_intact, tw_error *error)
 {
     tw_scan_record *earlier = &work->earlier, *record = &work->record;
     TW_TRY(tw_scan_record_read(record_path, earlier, error));
@@ -81,8 +85,8 @@ static tw_status take_up(saving *work, const char *csv_path, const char *record_
     }
     tw_digest digest = tw_digest_start();
     TW_TRY(tw_digest_file(&digest, csv_path, earlier->bytes, error));
-    *is_sound = strcmp(tw_digest_read(digest).text, earlier->sha256.text) == 0;
-    if (!*is_sound) {
+    *is_intact = strcmp(tw_digest_read(digest).text, earlier->sha256.text) == 0;
+    if (!*is_intact) {
         tw_warn(work->scan->run, "%s is not as it was written, so the scan starts again", csv_path);
         return TW_OK;
     }
@@ -92,7 +96,7 @@ static tw_status take_up(saving *work, const char *csv_path, const char *record_
     return TW_OK;
 }
 
-static tw_status start_part(saving *work, tw_error *error)
+static tw_status start_part(save_state *work, tw_error *error)
 {
     char *header = NULL;
     size_t length = 0;
@@ -105,9 +109,9 @@ static tw_status start_part(saving *work, tw_error *error)
     return status == TW_OK ? save_record(work, work->checkpoint_path, error) : status;
 }
 
-static tw_status open_part(saving *work, tw_error *error)
+static tw_status open_part(save_state *work, tw_error *error)
 {
-    bool existed = tw_file_exists(work->part_path), is_sound = false;
+    bool existed = tw_file_exists(work->part_path), is_intact = false;
     work->part = open(work->part_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (work->part < 0)
         return fail_to_write(work, error);
@@ -118,13 +122,13 @@ static tw_status open_part(saving *work, tw_error *error)
         return tw_fail(error, "%s holds unfinished work; go on with --resume, or delete it",
                        work->part_path);
     if (existed && tw_file_exists(work->checkpoint_path))
-        TW_TRY(take_up(work, work->part_path, work->checkpoint_path, &is_sound, error));
+        TW_TRY(resume_from(work, work->part_path, work->checkpoint_path, &is_intact, error));
     if (ftruncate(work->part, (off_t)work->digest.bytes) != 0)
         return fail_to_write(work, error);
-    return is_sound ? TW_OK : start_part(work, error);
+    return is_intact ? TW_OK : start_part(work, error);
 }
 
-static tw_status name_files(saving *work, tw_error *error)
+static tw_status name_files(save_state *work, tw_error *error)
 {
     const char *path = work->file->path;
     struct stat info;
@@ -142,7 +146,7 @@ static tw_status name_files(saving *work, tw_error *error)
     return TW_OK;
 }
 
-static tw_status save(saving *work, tw_scan_stretch stretch, tw_error *error)
+static tw_status save(save_state *work, tw_scan_stretch range, tw_error *error)
 {
     const tw_scan_file *file = work->file;
     TW_TRY(name_files(work, error));
@@ -150,16 +154,16 @@ static tw_status save(saving *work, tw_scan_stretch stretch, tw_error *error)
     if (file->resume && !tw_file_exists(work->part_path) && tw_file_exists(file->path) &&
         tw_file_exists(work->record_path)) {
         bool is_finished = false;
-        TW_TRY(take_up(work, file->path, work->record_path, &is_finished, error));
+        TW_TRY(resume_from(work, file->path, work->record_path, &is_finished, error));
         work->record.bytes = work->digest.bytes;
         if (is_finished)
             return TW_OK;
     }
     TW_TRY(open_part(work, error));
 
-    stretch.first += work->record.cases_done;
+    range.first += work->record.cases_done;
     tw_status status =
-        tw_scan_run(work->scan, &stretch, &(tw_scan_output){work, tw_csv_row, take_text}, error);
+        tw_scan_run(work->scan, &range, &(tw_scan_output){work, tw_csv_row, write_chunk}, error);
     if (status == TW_OK && fsync(work->part) != 0)
         status = fail_to_write(work, error);
     if (status == TW_OK)
@@ -174,17 +178,155 @@ static tw_status save(saving *work, tw_scan_stretch stretch, tw_error *error)
     return status;
 }
 
-tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch stretch, const tw_scan_file *file,
+tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error)
 {
-    saving work = {scan, file, .part = -1, .digest = tw_digest_start()};
-    tw_status status = save(&work, stretch, error);
+    save_state work = {scan, file, .part = -1, .digest = tw_digest_start()};
+    tw_status status = save(&work, range, error);
     if (status == TW_OK)
         tw_scan_record_report(&work.record, file->path, scan->run, sink);
     if (work.part >= 0)
         close(work.part);
     tw_scan_record_free(&work.record);
     tw_scan_record_free(&work.earlier);
+    tw_arena_free(&work.arena);
+    return status;
+}
+
+/* Merging shards. */
+
+typedef struct shard_file {
+    const char *path;
+    tw_scan_record record;
+} shard_file;
+
+typedef struct merge_state {
+    shard_file *shards;
+    size_t count;
+    tw_outfile *out;
+    tw_digest digest;
+    tw_arena arena;
+} merge_state;
+
+static tw_status read_shard(merge_state *work, shard_file *shard, tw_run *run, tw_error *error)
+{
+    const char *path = shard->path;
+    const char *record_path = tw_arena_printf(&work->arena, "%s.json", path);
+    const char *part_path = tw_arena_printf(&work->arena, "%s.part", path);
+    if (!record_path || !part_path)
+        return tw_fail_memory(error);
+    if (strcmp(tw_filename_extension(path), "part") == 0 || tw_file_exists(part_path))
+        return tw_fail(error, "%s: this shard is unfinished; run its scan again with --resume",
+                       path);
+    if (!tw_file_exists(path))
+        return tw_fail(error, "%s: this shard is missing", path);
+    if (!tw_file_exists(record_path))
+        return tw_fail(error, "%s: this is no shard, or its record %s is not beside it", path,
+                       record_path);
+    TW_TRY(tw_run_will_read(run, path, error));
+    TW_TRY(tw_scan_record_read(record_path, &shard->record, error));
+    if (!tw_scan_record_is_finished(&shard->record))
+        return tw_fail(error, "%s: this shard is unfinished; run its scan again with --resume",
+                       path);
+
+    const shard_file *first = work->shards;
+    tw_status status = tw_scan_records_match(&first->record, &shard->record, error);
+    if (status == TW_OK && shard->record.shard.count != first->record.shard.count)
+        status = tw_fail(error, "it is one of %" PRIu64 " shards, not of %" PRIu64,
+                         shard->record.shard.count, first->record.shard.count);
+    if (status != TW_OK)
+        tw_error_prefix(error, "%s is from another scan than %s: ", path, first->path);
+    return status;
+}
+
+static int compare_shards(const void *a, const void *b)
+{
+    uint64_t left = ((const shard_file *)a)->record.shard.number,
+             right = ((const shard_file *)b)->record.shard.number;
+    return (left > right) - (left < right);
+}
+
+/* The shards must be sorted. */
+static tw_status check_complete(const merge_state *work, tw_error *error)
+{
+    const shard_file *shards = work->shards;
+    uint64_t count = shards->record.shard.count, missing = 1;
+    for (size_t i = 0; i < work->count; i++) {
+        if (i > 0 && shards[i].record.shard.number == shards[i - 1].record.shard.number)
+            return tw_fail(error, "shard %" PRIu64 " is repeated: %s and %s",
+                           shards[i].record.shard.number, shards[i - 1].path, shards[i].path);
+        missing += shards[i].record.shard.number == missing;
+    }
+    if (missing <= count)
+        return tw_fail(error, "shard %" PRIu64 "/%" PRIu64 " is missing; only %zu were given",
+                       missing, count, work->count);
+    return TW_OK;
+}
+
+/* Appends a shard, and checks its hash in the same pass. Every shard starts with the header line,
+ * which only the first keeps. */
+static tw_status copy_shard(merge_state *work, const shard_file *shard, tw_error *error)
+{
+    FILE *file = fopen(shard->path, "rbe");
+    if (!file)
+        return tw_fail(error, "%s: cannot open it: %s", shard->path, strerror(errno));
+    tw_digest own = tw_digest_start();
+    bool in_header = shard != work->shards;
+    char block[1 << 16];
+    for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;) {
+        tw_digest_add(&own, block, got);
+        const char *line_end = in_header ? memchr(block, '\n', got) : NULL;
+        size_t skipped = !in_header ? 0 : line_end ? (size_t)(line_end + 1 - block) : got;
+        in_header = in_header && !line_end;
+        tw_digest_add(&work->digest, block + skipped, got - skipped);
+        fwrite(block + skipped, 1, got - skipped, tw_outfile_stream(work->out));
+    }
+    fclose(file);
+    if (strcmp(tw_digest_read(own).text, shard->record.sha256.text) != 0)
+        return tw_fail(
+            error, "%s: it was changed or cut short after it was written; copy or scan it again",
+            shard->path);
+    return TW_OK;
+}
+
+static tw_status merge(merge_state *work, const char *path, tw_run *run, tw_sink *sink,
+                       tw_error *error)
+{
+    for (size_t i = 0; i < work->count; i++)
+        TW_TRY(read_shard(work, &work->shards[i], run, error));
+    qsort(work->shards, work->count, sizeof *work->shards, compare_shards);
+    TW_TRY(check_complete(work, error));
+
+    const char *record_path = tw_arena_printf(&work->arena, "%s.json", path);
+    if (!record_path)
+        return tw_fail_memory(error);
+    TW_TRY(tw_outfile_open(path, run, &work->out, error));
+    const tw_scan_record *first = &work->shards->record;
+    tw_scan_record whole = {first->origin, first->cases, {1, 1}, .cases_done = first->cases};
+    for (size_t i = 0; i < work->count; i++) {
+        TW_TRY(copy_shard(work, &work->shards[i], error));
+        tw_scan_effects_add(&whole.effects, &work->shards[i].record.effects);
+    }
+    whole.bytes = work->digest.bytes;
+    whole.sha256 = tw_digest_read(work->digest);
+    TW_TRY(tw_outfile_commit(work->out, error));
+    TW_TRY(tw_scan_record_write(&whole, record_path, error));
+    tw_scan_record_report(&whole, path, run, sink);
+    return TW_OK;
+}
+
+tw_status tw_scan_merge(tw_words shards, const char *path, tw_run *run, tw_sink *sink,
+                        tw_error *error)
+{
+    assert(shards.count > 0);
+    merge_state work = {.digest = tw_digest_start()};
+    work.shards = tw_arena_alloc(&work.arena, shards.count, sizeof *work.shards);
+    for (; work.shards && work.count < shards.count; work.count++)
+        work.shards[work.count].path = shards.items[work.count];
+    tw_status status = work.shards ? merge(&work, path, run, sink, error) : tw_fail_memory(error);
+    for (size_t i = 0; i < work.count; i++)
+        tw_scan_record_free(&work.shards[i].record);
+    tw_outfile_close(work.out);
     tw_arena_free(&work.arena);
     return status;
 }

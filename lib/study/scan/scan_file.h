@@ -1,5 +1,10 @@
-/* A scan as F.csv, with its record F.csv.json. Work in progress is F.csv.part, and its record says
- * how much of that is sound. */
+/* A scan saved to a file, with checkpoints, and the merging of shards.
+ *
+ *     in progress   F.csv.part   F.csv.part.json   the checkpoint: how many bytes are valid
+ *     finished      F.csv        F.csv.json
+ *
+ * Rows are only ever appended. Resuming checks the hash of the valid bytes, and cuts off the
+ * rest. */
 #ifndef TW_STUDY_SCAN_SCAN_FILE_H
 #define TW_STUDY_SCAN_SCAN_FILE_H
 
@@ -12,8 +17,8 @@ typedef struct tw_scan_file {
     bool resume;
 } tw_scan_file;
 
-/* `stretch` is the shard's. Both yield the table `file`. */
-tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch stretch, const tw_scan_file *file,
+/* `range` is the shard's. This and tw_scan_merge write the table `file`. */
+tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error);
 
 /* Joins all the shards of one scan, at least one and in any order, into exactly what one run would

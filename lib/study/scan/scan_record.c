@@ -19,6 +19,7 @@ static const tw_schema file_table = {"file", file_columns, TW_COUNT(file_columns
 
 uint64_t tw_shard_first(uint64_t cases, uint64_t number, uint64_t count)
 {
+    assert(number >= 1 && number <= count + 1);
     return cases * (number - 1) / count;
 }
 
@@ -28,11 +29,12 @@ static uint64_t shard_cases(const tw_scan_record *record)
            tw_shard_first(record->cases, record->shard.number, record->shard.count);
 }
 
+/* JSON must be UTF-8, and a file's name or an argument need not be. */
 static json_t *text_value(const char *text)
 {
     tw_arena arena = {0};
-    const char *mended = tw_utf8_sanitized(&arena, text);
-    json_t *value = mended ? json_string(mended) : NULL;
+    const char *sanitized = tw_utf8_sanitized(&arena, text);
+    json_t *value = sanitized ? json_string(sanitized) : NULL;
     tw_arena_free(&arena);
     return value;
 }
@@ -80,6 +82,7 @@ tw_status tw_scan_record_start(const tw_scan *scan, tw_words arguments, tw_shard
                     : add_inputs(scan, json_object_get(record->origin, "inputs"), error);
 }
 
+/* Returns false if a field is missing or out of range. */
 static bool unpack(json_t *root, tw_scan_record *record)
 {
     json_int_t cases, number, count, done, bytes;
@@ -190,7 +193,7 @@ void tw_scan_record_report(const tw_scan_record *record, const char *path, tw_ru
     for (size_t i = 0; record->shard.count == 1 && i < json_array_size(varied) && i < TW_MAX_VARIED;
          i++)
         if (record->effects.sums[i] == 0 && json_is_string(json_array_get(varied, i)))
-            tw_warn_of_idle_key(run, json_string_value(json_array_get(varied, i)));
+            tw_warn_of_no_effect(run, json_string_value(json_array_get(varied, i)));
     char shard[48];
     snprintf(shard, sizeof shard, "%" PRIu64 "/%" PRIu64, record->shard.number,
              record->shard.count);

@@ -1,5 +1,5 @@
-/* What made a scan's CSV, and how far it has come: the JSON file beside it. docs/scans.md has the
- * format. */
+/* The sidecar JSON file of a scan's CSV. It records the provenance and the progress, so that
+ * resuming and merging can refuse rows from another scan. docs/scans.md gives the format. */
 #ifndef TW_STUDY_SCAN_SCAN_RECORD_H
 #define TW_STUDY_SCAN_SCAN_RECORD_H
 
@@ -10,12 +10,13 @@ typedef struct tw_shard {
     uint64_t number, count; /* from 1 */
 } tw_shard;
 
-/* Where a shard's cases begin, for `number` up to one past the last. */
+/* The index of a shard's first case. `number` may be one past the last shard, which gives the
+ * end. */
 uint64_t tw_shard_first(uint64_t cases, uint64_t number, uint64_t count);
 
 typedef struct tw_scan_record {
-    struct json_t
-        *origin; /* the version, scene, arguments, inputs, varied keys and count of cases */
+    /* The version, scene, arguments, inputs, varied keys and count of cases. */
+    struct json_t *origin;
     uint64_t cases;
     tw_shard shard;
     uint64_t cases_done, bytes; /* of this shard, in the CSV */
@@ -34,12 +35,12 @@ tw_status tw_scan_record_write(const tw_scan_record *record, const char *path, t
 
 bool tw_scan_record_is_finished(const tw_scan_record *record);
 
-/* Fails, saying what differs, unless both are of one scan. Paths may differ, and contents may not.
- */
+/* Fails, and says what differs, unless both are of the same scan. Inputs are compared by their
+ * hashes, so they may have moved. */
 tw_status tw_scan_records_match(const tw_scan_record *ours, const tw_scan_record *theirs,
                                 tw_error *error);
 
-/* For a whole scan, warns of keys that changed nothing. Yields the table `file`. */
+/* For a whole scan, warns of keys that changed nothing. Writes the table `file`. */
 void tw_scan_record_report(const tw_scan_record *record, const char *path, tw_run *run,
                            tw_sink *sink);
 

@@ -16,31 +16,33 @@ typedef struct source_curves {
     tw_trend losses[TW_HUES], azimuth;
 } source_curves;
 
-typedef struct log_watcher {
+typedef struct log_observer {
     tw_sink sink;
     tw_bands bands;
-    int band_step; /* of more bands than there are hues, only some are drawn */
+    int band_step; /* every nth band is drawn, as there are few hues */
     struct {
         int time, source, band, loss, azimuth;
     } columns;
     source_curves sources[MAX_SOURCES];
     size_t source_count;
     bool has_more_sources;
-} log_watcher;
+} log_observer;
 
-static bool take_table(tw_sink *sink, const tw_schema *schema)
+static bool on_table(tw_sink *sink, const tw_schema *schema)
 {
-    log_watcher *self = (log_watcher *)sink;
+    log_observer *self = (log_observer *)sink;
     self->columns.time = tw_schema_find(schema, "time_s");
     self->columns.source = tw_schema_find(schema, "source");
     self->columns.band = tw_schema_find(schema, "band_hz");
     self->columns.loss = tw_schema_find(schema, "loss_db");
     self->columns.azimuth = tw_schema_find(schema, "azimuth_deg");
+    assert(self->columns.time >= 0 && self->columns.source >= 0 && self->columns.band >= 0 &&
+           self->columns.loss >= 0 && self->columns.azimuth >= 0);
     return true;
 }
 
-/* NULL for a source that is not drawn. */
-static source_curves *curves_of(log_watcher *self, const char *name)
+/* Finds or adds a source's curves. Returns NULL for one that is not drawn. */
+static source_curves *curves_of(log_observer *self, const char *name)
 {
     for (size_t i = 0; i < self->source_count; i++)
         if (strcmp(self->sources[i].name, name) == 0)
@@ -64,13 +66,14 @@ static double number_in(tw_cell cell)
     return cell.type == TW_CELL_NUMBER ? cell.number : NAN;
 }
 
-static void take_row(tw_sink *sink, const tw_cell *cells)
+static void on_row(tw_sink *sink, const tw_cell *cells)
 {
-    log_watcher *self = (log_watcher *)sink;
+    log_observer *self = (log_observer *)sink;
     source_curves *curves = curves_of(self, cells[self->columns.source].text);
     int band = tw_band_labelled(self->bands, cells[self->columns.band].number);
     if (!curves || band < 0)
         return;
+    assert(band / self->band_step < TW_HUES);
     double time_s = cells[self->columns.time].number;
     if (band == 0)
         tw_trend_add(&curves->azimuth, time_s, number_in(cells[self->columns.azimuth]));
@@ -81,26 +84,26 @@ static void take_row(tw_sink *sink, const tw_cell *cells)
 
 static void destroy(tw_sink *sink)
 {
-    log_watcher *self = (log_watcher *)sink;
+    log_observer *self = (log_observer *)sink;
     for (size_t i = 0; i < self->source_count; i++)
         free(self->sources[i].name);
     free(self);
 }
 
-tw_status tw_log_watcher_create(tw_bands bands, tw_sink **watcher, tw_error *error)
+tw_status tw_log_watcher_create(tw_bands bands, tw_sink **observer, tw_error *error)
 {
-    static const tw_sink_type type = {.table = take_table, .row = take_row, .destroy = destroy};
-    log_watcher *self = calloc(1, sizeof *self);
+    static const tw_sink_type type = {.table = on_table, .row = on_row, .destroy = destroy};
+    log_observer *self = calloc(1, sizeof *self);
     if (!self)
         return tw_fail_memory(error);
     self->sink.type = &type;
     self->bands = bands;
     self->band_step = (bands.count + TW_HUES - 1) / TW_HUES;
-    *watcher = &self->sink;
+    *observer = &self->sink;
     return TW_OK;
 }
 
-static void draw_losses(const log_watcher *self, const source_curves *curves, tw_figure *figure)
+static void draw_losses(const log_observer *self, const source_curves *curves, tw_figure *figure)
 {
     tw_range range = tw_least_loss_range();
     for (int i = 0; i < TW_HUES; i++)
@@ -117,9 +120,9 @@ static void draw_losses(const log_watcher *self, const source_curves *curves, tw
     }
 }
 
-void tw_log_figure(const tw_sink *watcher, const char *title, tw_figure *figure)
+void tw_log_figure(const tw_sink *observer, const char *title, tw_figure *figure)
 {
-    const log_watcher *self = (const log_watcher *)watcher;
+    const log_observer *self = (const log_observer *)observer;
     tw_figure_init(figure, title);
     for (size_t i = 0; i < self->source_count; i++)
         draw_losses(self, &self->sources[i], figure);

@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "scene/scene.h"
 
-/* Yields the tables `reflections` and `tails`. */
+/* Writes the tables `reflections` and `tails`. */
 tw_status tw_trace_reflections(const tw_selection *selection, double time_s, tw_bands bands,
                                tw_sink *sink, tw_error *error);
 

@@ -7,8 +7,9 @@
 
 #include <string.h>
 
-/* A tail has rung out when its last window is this far below the loudest. */
-enum { WINDOWS_PER_S = 50, RUNG_OUT_DB = 60 };
+/* A tail has fully decayed when the last window of its energy envelope is this far below the
+ * loudest. */
+enum { WINDOWS_PER_S = 50, FULL_DECAY_DB = 60 };
 
 static const tw_column log_columns[] = {
     TW_TIME_COLUMN(3),
@@ -30,10 +31,10 @@ static const tw_column file_columns[] = {
 };
 static const tw_schema file_table = {"files", file_columns, TW_COUNT(file_columns), false};
 
-/* The energy of a file in short windows. */
+/* A file's energy envelope, in consecutive windows. Only three of them are kept. */
 typedef struct envelope {
     size_t window_samples, filled;
-    double filling, last, loudest;
+    double current, last, loudest;
 } envelope;
 
 typedef struct output {
@@ -48,7 +49,7 @@ typedef struct output {
 
 enum { HEARD, OPEN, OUTPUTS };
 
-typedef struct rendering {
+typedef struct render_state {
     const tw_render_job *job;
     tw_run *run;
     tw_sink *sink;
@@ -56,11 +57,11 @@ typedef struct rendering {
     tw_hrtf *hrtf;
     tw_renderer *renderer;
     output outputs[OUTPUTS];
-} rendering;
+} render_state;
 
 static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
 {
-    const rendering *work = user;
+    const render_state *work = user;
     tw_bands bands = work->job->bands;
     tw_heard heard = tw_answer_heard(pose, answer, bands);
     for (int i = 0; i < bands.count; i++)
@@ -70,37 +71,38 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(answer->rays));
 }
 
-/* The samples end no later than the window. */
-static void follow_envelope(envelope *level, double energy, size_t samples)
+/* The caller splits its blocks so that none crosses the end of a window. */
+static void add_to_envelope(envelope *level, double energy, size_t samples)
 {
-    level->filling += energy;
+    assert(level->filled + samples <= level->window_samples);
+    level->current += energy;
     level->filled += samples;
     if (level->filled < level->window_samples)
         return;
-    level->last = level->filling;
+    level->last = level->current;
     level->loudest = fmax(level->loudest, level->last);
-    level->filling = 0;
+    level->current = 0;
     level->filled = 0;
 }
 
 static tw_status write_block(output *out, const float *samples, size_t frames, tw_error *error)
 {
-    size_t left = frames * out->channels;
-    out->peak = tw_raise_peak(out->peak, samples, left);
-    for (const float *part = samples; left > 0;) {
-        size_t room = out->envelope.window_samples - out->envelope.filled;
-        size_t count = left < room ? left : room;
+    size_t remaining = frames * out->channels;
+    out->peak = tw_raise_peak(out->peak, samples, remaining);
+    for (const float *part = samples; remaining > 0;) {
+        size_t free_samples = out->envelope.window_samples - out->envelope.filled;
+        size_t count = remaining < free_samples ? remaining : free_samples;
         double energy = tw_sum_of_squares(part, count);
         out->energy += energy;
-        follow_envelope(&out->envelope, energy, count);
+        add_to_envelope(&out->envelope, energy, count);
         part += count;
-        left -= count;
+        remaining -= count;
     }
     out->frames += (double)frames;
     return tw_audio_writer_add(out->writer, samples, frames, error);
 }
 
-static void report_file(const rendering *work, const output *out, int rate_hz)
+static void report_file(const render_state *work, const output *out, int rate_hz)
 {
     double peak_db = 20 * log10((double)out->peak);
     TW_ROW(work->sink, tw_text(out->kind), tw_text(out->path), tw_number(out->frames / rate_hz),
@@ -118,7 +120,7 @@ static void report_file(const rendering *work, const output *out, int rate_hz)
 }
 
 /* Whether --duration ends the render while a signal plays, so that no tail is expected. */
-static bool stops_a_signal(const rendering *work, int rate_hz)
+static bool stops_a_signal(const render_state *work, int rate_hz)
 {
     const tw_render_job *job = work->job;
     if (job->signals.duration_s == 0)
@@ -134,13 +136,13 @@ static bool stops_a_signal(const rendering *work, int rate_hz)
     return false;
 }
 
-static void warn_of_cut_tail(const rendering *work, int rate_hz)
+static void warn_of_cut_tail(const render_state *work, int rate_hz)
 {
     const output *out = &work->outputs[HEARD];
     if (out->envelope.last == 0 || stops_a_signal(work, rate_hz))
         return;
     double fall_db = 10 * log10(out->envelope.loudest / out->envelope.last);
-    if (fall_db >= RUNG_OUT_DB)
+    if (fall_db >= FULL_DECAY_DB)
         return;
     tw_warn(work->run, "%s ends at %.3g s, only %.0f dB below its loudest, so its tail is cut; %s",
             out->path, out->frames / rate_hz, floor(fall_db),
@@ -150,7 +152,7 @@ static void warn_of_cut_tail(const rendering *work, int rate_hz)
                   "--set sources.NAME.loop=false");
 }
 
-static tw_status render_files(rendering *work, size_t count, tw_error *error)
+static tw_status render_files(render_state *work, size_t count, tw_error *error)
 {
     const tw_render_job *job = work->job;
     output *outputs = work->outputs;
@@ -202,9 +204,10 @@ static tw_status render_files(rendering *work, size_t count, tw_error *error)
 
 tw_status tw_study_render(const tw_render_job *job, tw_run *run, tw_sink *sink, tw_error *error)
 {
-    rendering work = {job, run, sink,
-                      .outputs = {[HEARD] = {.kind = "heard", .path = job->path},
-                                  [OPEN] = {.kind = "open", .path = job->open_path}}};
+    assert(job->selection.listener_count == 1);
+    render_state work = {job, run, sink,
+                         .outputs = {[HEARD] = {.kind = "heard", .path = job->path},
+                                     [OPEN] = {.kind = "open", .path = job->open_path}}};
     tw_status status = render_files(&work, job->open_path ? OUTPUTS : OPEN, error);
     for (size_t i = 0; i < OUTPUTS; i++) {
         tw_audio_writer_close(work.outputs[i].writer);

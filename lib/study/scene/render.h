@@ -1,4 +1,5 @@
-/* `render`: a scene's sources, through the chain, to a file. */
+/* `render`: plays a scene's sources through the renderer into a WAV file, and logs the loss and
+ * direction of each. */
 #ifndef TW_STUDY_SCENE_RENDER_H
 #define TW_STUDY_SCENE_RENDER_H
 
@@ -19,7 +20,7 @@ typedef struct tw_render_job {
     bool logs_every_frame; /* even in a scene where nothing moves */
 } tw_render_job;
 
-/* Yields the tables `log` and `files`. */
+/* Writes the tables `log` and `files`. */
 tw_status tw_study_render(const tw_render_job *job, tw_run *run, tw_sink *sink, tw_error *error);
 
 #endif

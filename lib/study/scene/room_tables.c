@@ -1,6 +1,10 @@
 #include "study/scene/room_tables.h"
 
+#include "base/file.h"
+#include "base/units.h"
 #include "propagation/room/diffuse.h"
+#include "propagation/room/reflections.h"
+#include "propagation/room/tails.h"
 #include "propagation/rooms.h"
 #include "study/common/pairs.h"
 #include "study/scene/spaces.h"
@@ -42,7 +46,8 @@ typedef struct listing {
     double (*energy)[TW_THIRDS];
 } listing;
 
-/* The mean of each band's thirds. */
+/* Averages any quantity over each band's thirds. The spectrum is only a container here: its `tau`
+ * holds areas or energies. */
 static tw_spectrum in_bands(const double *thirds, tw_bands bands)
 {
     tw_spectrum spectrum = {.bands = tw_bands_all(TW_BANDS_THIRD)};
@@ -50,7 +55,7 @@ static tw_spectrum in_bands(const double *thirds, tw_bands bands)
     return tw_spectrum_fold(&spectrum, bands);
 }
 
-static tw_status catch_up(listing *job, const tw_query *query, tw_error *error)
+static tw_status update_diffuse(listing *job, const tw_query *query, tw_error *error)
 {
     if (!job->diffuse)
         return tw_diffuse_create(query, &job->diffuse, error);
@@ -58,15 +63,15 @@ static tw_status catch_up(listing *job, const tw_query *query, tw_error *error)
     return TW_OK;
 }
 
-/* What is likelier to be a slip in the scene than to be meant. */
+/* Names a state of the room that is likelier to be a mistake in the scene than to be meant. */
 static const char *room_note(const tw_diffuse *diffuse, int room, int outside)
 {
     const tw_room_field *field = tw_diffuse_room(diffuse, room);
     if (field->volume_m3 == 0)
         return "holds no air";
     tw_couplings all = tw_couplings_from(diffuse, room);
-    for (const tw_coupling *way = all.items; way < all.items + all.count; way++)
-        if (way->to == outside && way->doorway < 0 && way->face.solid < 0)
+    for (const tw_coupling *coupling = all.items; coupling < all.items + all.count; coupling++)
+        if (coupling->to == outside && coupling->doorway < 0 && coupling->face.solid < 0)
             return "not enclosed";
     return NULL;
 }
@@ -80,9 +85,11 @@ static tw_status add_rooms(void *user, const tw_listener *listener, const tw_que
     tw_query lifted = *query;
     tw_answer unused;
     int source_room;
+    /* Beginning a query applies `lift_m`, which may move the source into another room. */
     TW_TRY(tw_query_begin(&lifted, &unused, error));
     TW_TRY(tw_room_at(query, lifted.pose.source_at, &source_room, error));
-    TW_TRY(catch_up(job, query, error));
+    TW_TRY(update_diffuse(job, query, error));
+    assert(scene->rooms.count <= TW_MAX_ROOMS);
     tw_diffuse_steady(job->diffuse, source_room, job->energy);
 
     for (int room = 0; room < (int)scene->rooms.count; room++) {
@@ -113,6 +120,8 @@ static const char *via_name(const tw_scene *scene, const tw_coupling *coupling)
     return coupling->face.solid >= 0 ? scene->solids.items[coupling->face.solid].name : "(no wall)";
 }
 
+/* A coupling's loss is that of its own area. Its share is of all the power that passes between the
+ * same two rooms. */
 static void add_coupling(const listing *job, const tw_pose *pose, const tw_coupling *coupling)
 {
     const tw_scene *scene = pose->scene;
@@ -139,7 +148,7 @@ static tw_status add_couplings(void *user, const tw_listener *listener, const tw
 {
     (void)listener;
     listing *job = user;
-    TW_TRY(catch_up(job, query, error));
+    TW_TRY(update_diffuse(job, query, error));
     for (int room = 0; room < (int)query->pose.scene->rooms.count; room++) {
         tw_couplings couplings = tw_couplings_from(job->diffuse, room);
         for (size_t i = 0; i < couplings.count; i++)
@@ -163,4 +172,100 @@ tw_status tw_trace_rooms(const tw_selection *selection, double time_s, tw_bands 
     tw_diffuse_destroy(job.diffuse);
     free(job.energy);
     return status;
+}
+
+/* Early reflections, and sampled tails. */
+
+static const tw_column reflection_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("listener", TW_KEY),
+    TW_COUNT_COLUMN("reflection", TW_KEY),
+    TW_TEXT_COLUMN("solid", TW_VALUE),
+    TW_TEXT_COLUMN("material", TW_VALUE),
+    TW_TEXT_COLUMN("kind", TW_VALUE),
+    TW_VALUE_COLUMN("length_m", "m", 2),
+    TW_VALUE_COLUMN("delay_ms", "ms", 3),
+    TW_VALUE_COLUMN("azimuth_deg", "deg", 1),
+    TW_VALUE_COLUMN("elevation_deg", "deg", 1),
+    TW_BAND_COLUMN,
+    TW_DB_COLUMN("loss_db"),
+    TW_TEXT_COLUMN("sample", TW_VALUE),
+};
+static const tw_schema reflection_table = {"reflections", reflection_columns,
+                                           TW_COUNT(reflection_columns), true};
+
+static const tw_column tail_columns[] = {
+    TW_TEXT_COLUMN("source", TW_KEY),
+    TW_TEXT_COLUMN("space", TW_VALUE),
+    TW_VALUE_COLUMN("volume_m3", "m3", 1),
+    TW_TEXT_COLUMN("sample", TW_VALUE),
+};
+static const tw_schema tail_table = {"tails", tail_columns, TW_COUNT(tail_columns), true};
+
+static tw_cell file_cell(const char *path)
+{
+    return tw_text(path ? tw_filename_name(path) : NULL);
+}
+
+static void add_reflection(const listing *job, const tw_listener *listener, const tw_pose *pose,
+                           const tw_reflection *reflection, size_t number)
+{
+    const tw_arrival *arrival = &reflection->arrival;
+    const tw_material_spec *spec = &pose->scene->materials.items[reflection->tag.material]->spec;
+    tw_spectrum reflected = tw_spectrum_fold(&arrival->spectrum, job->bands);
+    /* The loss is relative to the direct sound in free field, so it includes the extra spreading of
+     * the longer path. */
+    double spread = arrival->distance_gain / tw_free_field(pose).distance_gain;
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(listener->name),
+               tw_number((double)number),
+               tw_text(pose->scene->solids.items[reflection->tag.solid].name), tw_text(spec->name),
+               tw_text(reflection->lag_s <= TW_EARLY_S ? "early" : "slapback"),
+               tw_number(reflection->length_m), tw_number(1000 * arrival->delay_s),
+               tw_number(tw_pose_azimuth_deg(pose, arrival->direction)),
+               tw_number(tw_degrees(asin(tw_clamp(arrival->direction.z, -1, 1)))),
+               tw_number(tw_band_nominal_hz(job->bands, i)),
+               isfinite(spread) ? tw_number(tw_loss_db(reflected.tau[i] * spread * spread))
+                                : tw_empty(),
+               file_cell(spec->sample));
+}
+
+static tw_status add_reflections(void *job, const tw_listener *listener, const tw_query *query,
+                                 tw_error *error)
+{
+    tw_reflections found;
+    TW_TRY(tw_find_reflections(query, &found, error));
+    for (size_t i = 0; i < found.count; i++)
+        add_reflection(job, listener, &query->pose, &found.items[i], i + 1);
+    return TW_OK;
+}
+
+static tw_status add_tail(void *user, const tw_listener *listener, const tw_query *query,
+                          tw_error *error)
+{
+    (void)listener;
+    const listing *job = user;
+    if (query->pose.source->tail_count == 0)
+        return TW_OK;
+    tw_space space;
+    const tw_tail *tail;
+    TW_TRY(tw_choose_tail(query, &space, &tail, error));
+    TW_ROW(job->sink, tw_text(query->pose.source->name), tw_text(space.is_open ? "open" : "closed"),
+           space.is_open ? tw_empty() : tw_number(space.volume_m3),
+           file_cell(tail ? tail->sample : NULL));
+    return TW_OK;
+}
+
+tw_status tw_trace_reflections(const tw_selection *selection, double time_s, tw_bands bands,
+                               tw_sink *sink, tw_error *error)
+{
+    listing job = {.bands = bands, .sink = sink};
+    if (tw_sink_table(sink, &reflection_table))
+        TW_TRY(tw_visit_pairs(selection, time_s, add_reflections, &job, error));
+    /* A tail depends on the source alone, so one listener is enough. */
+    tw_selection sources = *selection;
+    sources.listener_count = 1;
+    if (tw_sink_table(sink, &tail_table))
+        TW_TRY(tw_visit_pairs(&sources, time_s, add_tail, &job, error));
+    return TW_OK;
 }

@@ -6,7 +6,8 @@
 #define LOWEST_CUTOFF_HZ 20.0
 #define HIGHEST_CUTOFF_HZ 20000.0
 
-/* Each round narrows the search tenfold, and the last steps by 0.03%. */
+/* The cut-off is found by a coarse-to-fine search, in equal ratios. Each round narrows the interval
+ * tenfold, and the last one steps by 0.03%. */
 enum { ROUNDS = 4, STEPS = 20 };
 
 typedef struct lowpass_fit {
@@ -17,7 +18,8 @@ typedef struct lowpass_fit {
     int worst_band;
 } lowpass_fit;
 
-/* The best gain leaves no mean error, unless it would have to amplify. */
+/* For a given cut-off, the least-squares gain has a closed form: it is the one that leaves no mean
+ * error in dB. It is limited to 0 dB, since a wall cannot amplify. */
 static lowpass_fit fit_at(const tw_spectrum *placard, double cutoff_hz)
 {
     int count = placard->bands.count;
@@ -90,7 +92,7 @@ static void report_fits(tw_material_list list, tw_bands bands, tw_sink *sink)
     }
 }
 
-static void report_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
+static void report_fit_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
                                         TW_DB_COLUMN("placard_db"), TW_DB_COLUMN("fit_db"),
@@ -114,7 +116,7 @@ void tw_lowpass_fit_tables(tw_material_list list, tw_bands bands, tw_sink *sink)
 {
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     report_fits(list, bands, sink);
-    report_bands(list, bands, sink);
+    report_fit_bands(list, bands, sink);
 }
 
 void tw_lowpass_fit_figure(tw_material_list list, tw_bands bands, tw_figure *figure)
@@ -134,5 +136,76 @@ void tw_lowpass_fit_figure(tw_material_list list, tw_bands bands, tw_figure *fig
         tw_figure_series(figure, TW_SERIES_DASHED, TW_VERMILION, "fit");
         for (int band = 0; band < bands.count; band++)
             tw_figure_point(figure, tw_band_nominal_hz(bands, band), fit.loss_db[band]);
+    }
+}
+
+/* Three band gains. */
+
+enum { BANDS = 3 };
+
+const char *const tw_export_names[] = {"steam", "three", NULL};
+static_assert(TW_COUNT(tw_export_names) == TW_EXPORT_THREE + 2, "a name for each tw_export");
+
+/* Steam Audio splits at 800 Hz and 8 kHz. Its low band starts, as ours does, with the 125 Hz
+ * octave: from lower down, bass that no lab measured would rule the mean. */
+static const double steam_edges_hz[BANDS + 1] = {89.2, 800, 8000, 20000};
+
+/* The mean transmission coefficient of each band under pink noise: each third is weighted by its
+ * overlap with the band, in log frequency. */
+static tw_spectrum steam_spectrum(const tw_material *material)
+{
+    const tw_spectrum *thirds = &material->thirds;
+    tw_spectrum steam = {.bands = material->three.bands};
+    for (int band = 0; band < BANDS; band++) {
+        double low_hz = steam_edges_hz[band], high_hz = steam_edges_hz[band + 1];
+        for (int third = 0; third < TW_THIRDS; third++) {
+            double overlap = log(fmin(high_hz, tw_band_high_hz(thirds->bands, third)) /
+                                 fmax(low_hz, tw_band_low_hz(thirds->bands, third)));
+            if (overlap <= 0)
+                continue;
+            steam.tau[band] += thirds->tau[third] * overlap / log(high_hz / low_hz);
+            steam.flags[band] |= thirds->flags[third];
+        }
+    }
+    return steam;
+}
+
+static const char *export_note(const tw_spectrum *spectrum)
+{
+    static const char *const notes[1 << BANDS] = {NULL,
+                                                  "low extrapolated",
+                                                  "mid extrapolated",
+                                                  "low and mid extrapolated",
+                                                  "high extrapolated",
+                                                  "low and high extrapolated",
+                                                  "mid and high extrapolated",
+                                                  "all extrapolated"};
+    unsigned extrapolated_mask = 0;
+    for (int band = 0; band < BANDS; band++)
+        if (spectrum->flags[band] & TW_BAND_EXTRAPOLATED)
+            extrapolated_mask |= 1U << band;
+    return notes[extrapolated_mask];
+}
+
+void tw_export_table(tw_material_list list, tw_export target, tw_sink *sink)
+{
+    assert(target == TW_EXPORT_STEAM || target == TW_EXPORT_THREE);
+    static const tw_column columns[] = {
+        TW_TEXT_COLUMN("name", TW_KEY),  TW_VALUE_COLUMN("low", NULL, 7),
+        TW_VALUE_COLUMN("mid", NULL, 7), TW_VALUE_COLUMN("high", NULL, 7),
+        TW_DB_COLUMN("low_db"),          TW_DB_COLUMN("mid_db"),
+        TW_DB_COLUMN("high_db"),         TW_TEXT_COLUMN("kind", TW_VALUE),
+        TW_TEXT_COLUMN("note", TW_VALUE)};
+    static const tw_schema schema = {"export", columns, TW_COUNT(columns), false};
+    tw_sink_setting(sink, "export", tw_text(tw_export_names[target]));
+    tw_sink_table(sink, &schema);
+    for (size_t i = 0; i < list.count; i++) {
+        const tw_material *material = list.items[i];
+        tw_spectrum three = target == TW_EXPORT_STEAM ? steam_spectrum(material) : material->three;
+        const double *tau = three.tau;
+        TW_ROW(sink, tw_text(material->spec.name), tw_number(sqrt(tau[0])), tw_number(sqrt(tau[1])),
+               tw_number(sqrt(tau[2])), tw_number(tw_loss_db(tau[0])),
+               tw_number(tw_loss_db(tau[1])), tw_number(tw_loss_db(tau[2])),
+               tw_text(material->spec.kind), tw_text(export_note(&three)));
     }
 }

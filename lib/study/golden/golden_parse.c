@@ -1,3 +1,4 @@
+/* The parser of a golden: one pass, line by line. */
 #include "study/golden/golden.h"
 
 #include "base/file.h"
@@ -9,14 +10,14 @@
 typedef struct parser {
     tw_golden *golden;
     size_t line;
-    const char *above, *line_start; /* a person's lines run from the one to the other */
+    const char *above, *line_start; /* the user's pending lines lie between these */
     bool has_version;
-    tw_golden_table *table; /* that is open */
+    tw_golden_table *table; /* whose rows are being read */
     tw_error *error;
 } parser;
 
-/* Makes a line the program's own, with what a person wrote above it. */
-static tw_status own_line(parser *in, tw_words cells, const char *comment, tw_golden_line *line)
+/* Records a line that the program writes, and attaches the user's pending lines to it. */
+static tw_status record_line(parser *in, tw_words cells, const char *comment, tw_golden_line *line)
 {
     const char *above =
         tw_arena_strndup(&in->golden->arena, in->above, (size_t)(in->line_start - in->above));
@@ -84,7 +85,7 @@ static tw_status read_exit(parser *in, tw_words words, const char *comment)
     if (words.count != 1 || status < 0)
         return tw_fail(in->error, "the exit status should be 0 or 1");
     in->golden->exit_status = status;
-    return own_line(in, words, comment, &in->golden->exit_line);
+    return record_line(in, words, comment, &in->golden->exit_line);
 }
 
 static tw_status read_directive(parser *in, const char *key, const char *rest)
@@ -92,6 +93,7 @@ static tw_status read_directive(parser *in, const char *key, const char *rest)
     enum { VERSION, TOLERANCE, BEFORE, COMMAND, TABLES, EXIT };
     static const char *const keys[] = {"thruwall-golden", "tolerance", "before", "command",
                                        "tables",          "exit",      NULL};
+    static_assert(TW_COUNT(keys) == EXIT + 2, "a key for each directive");
     tw_golden *golden = in->golden;
     tw_hint hint = {.typed = key};
     tw_hint_offer_all(&hint, keys);
@@ -138,7 +140,7 @@ static tw_status read_title(parser *in, char *line)
         return tw_fail(in->error, "the table '%s' is not listed after 'tables:'", line + 1);
     if (in->table->title.number > 0)
         return tw_fail(in->error, "the table '%s' is repeated", line + 1);
-    return own_line(in, (tw_words){0}, end + 1, &in->table->title);
+    return record_line(in, (tw_words){0}, end + 1, &in->table->title);
 }
 
 static tw_status read_row(parser *in, const char *line)
@@ -151,12 +153,12 @@ static tw_status read_row(parser *in, const char *line)
     const char *comment;
     TW_TRY(tw_split_words(&in->golden->arena, line, ',', &cells, &comment, in->error));
     if (table->header.number == 0)
-        return own_line(in, cells, comment, &table->header);
+        return record_line(in, cells, comment, &table->header);
     if (cells.count != table->header.cells.count)
         return tw_fail(in->error, "this row has %zu cells, but its header on line %zu has %zu",
                        cells.count, table->header.number, table->header.cells.count);
     tw_golden_line row;
-    TW_TRY(own_line(in, cells, comment, &row));
+    TW_TRY(record_line(in, cells, comment, &row));
     return TW_ARRAY_PUSH(&table->rows, row) ? TW_OK : tw_fail_memory(in->error);
 }
 
@@ -179,8 +181,8 @@ static tw_status read_line(parser *in, char *line)
     return *line == '[' ? read_title(in, line) : read_row(in, line);
 }
 
-/* Without a byte-order mark or carriage returns, and with an end to its last line. */
-static char *plain_lines(tw_arena *arena, const char *text)
+/* Copies the text without a byte-order mark or carriage returns, and ends its last line. */
+static char *normalise_lines(tw_arena *arena, const char *text)
 {
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
@@ -196,7 +198,7 @@ static char *plain_lines(tw_arena *arena, const char *text)
 tw_status tw_golden_parse(const char *path, const char *text, tw_golden *golden, tw_error *error)
 {
     golden->path = tw_arena_strdup(&golden->arena, path);
-    const char *plain = plain_lines(&golden->arena, text);
+    const char *plain = normalise_lines(&golden->arena, text);
     if (!golden->path || !plain)
         return tw_fail_memory(error);
 

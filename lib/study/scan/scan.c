@@ -1,6 +1,7 @@
-/* From what was typed to a scan's cases and columns. */
+/* Plans a scan's cases and columns from what was typed, and evaluates one case. */
 #include "study/scan/scan.h"
 
+#include "base/random.h"
 #include "base/text.h"
 #include "io/table/cases.h"
 #include "propagation/models/model.h"
@@ -124,6 +125,8 @@ static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied,
     if (strcmp(varied->key, TIME_KEY) == 0)
         varied->path = NULL;
 
+    /* It is a range only if it has a colon and otherwise only numbers: glass:6mm is a list of
+     * one. */
     if (!strchr(values, ':') || values[strspn(values, "0123456789+-.eE:")])
         return read_list(&scan->arena, values, varied, error);
     TW_TRY(tw_steps_parse(values, &varied->steps, error));
@@ -133,6 +136,7 @@ static tw_status read_varied(tw_scan *scan, const char *text, tw_varied *varied,
 
 tw_cell tw_varied_value(const tw_varied *varied, uint64_t variant)
 {
+    assert(varied->stride > 0 && varied->steps.count > 0);
     uint64_t index = variant / varied->stride % varied->steps.count;
     return varied->cells ? varied->cells[index]
                          : tw_number(tw_step_scaled(&varied->steps, varied->scale, index));
@@ -182,13 +186,14 @@ bool tw_scan_varies_scene(const tw_scan *scan)
 
 tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, tw_error *error)
 {
+    assert(variant < scan->variants);
     tw_arena arena = {0};
     tw_status status = load_variant(scan, variant, &arena, scene, error);
     tw_arena_free(&arena);
     return status;
 }
 
-/* Of the scan's sources, as a variant has them. */
+/* Whether any of the scan's sources, as this variant has them, gives an occlusion value. */
 static bool has_occlusion(const tw_scan *scan, const tw_scene *variant)
 {
     tw_selection selection = scan->base;
@@ -197,6 +202,7 @@ static bool has_occlusion(const tw_scan *scan, const tw_scene *variant)
     return tw_selection_has_occlusion(&selection);
 }
 
+/* Loads the scene with each value of a list, or with the first two and the last of a range. */
 static tw_status try_values(tw_scan *scan, const tw_varied *varied, tw_error *error)
 {
     uint64_t count = varied->steps.count;
@@ -219,7 +225,8 @@ static tw_column varied_column(const tw_varied *varied)
     return column;
 }
 
-static tw_status name_columns(tw_scan *scan, tw_error *error)
+/* tw_scan_rows fills the cells in this order. */
+static tw_status build_schema(tw_scan *scan, tw_error *error)
 {
     enum { MAX_COLUMNS = 16 + TW_MAX_VARIED + TW_MAX_BANDS };
     tw_column *columns = tw_arena_alloc(&scan->arena, MAX_COLUMNS, sizeof *columns),
@@ -250,10 +257,13 @@ static tw_status name_columns(tw_scan *scan, tw_error *error)
     if (scan->has_occlusion)
         *next++ = (tw_column)TW_VALUE_COLUMN("occlusion", NULL, 2);
     *next++ = (tw_column)TW_TEXT_COLUMN("status", TW_VALUE);
+    assert(next - columns <= MAX_COLUMNS);
     scan->schema = (tw_schema){"cases", columns, (size_t)(next - columns), false};
     return TW_OK;
 }
 
+/* Sets each key's stride. The count is a double until it has passed the limit, so that it cannot
+ * overflow. */
 static tw_status count_cases(tw_scan *scan, tw_error *error)
 {
     double cases = (double)scan->places * (double)scan->sources;
@@ -266,10 +276,10 @@ static tw_status count_cases(tw_scan *scan, tw_error *error)
     if (cases > TW_MAX_SCAN_CASES)
         return tw_fail(
             error, "that makes %.12g cases, and the limit is a billion; take larger steps", cases);
-    scan->cases = scan->cases_a_scene = (uint64_t)cases;
+    scan->cases = scan->cases_per_scene = (uint64_t)cases;
     for (size_t i = 0; i < scan->request.varied.count; i++)
         if (scan->varied[i].path)
-            scan->cases_a_scene = scan->varied[i].stride * scan->places * scan->sources;
+            scan->cases_per_scene = scan->varied[i].stride * scan->places * scan->sources;
     return TW_OK;
 }
 
@@ -294,5 +304,159 @@ tw_status tw_scan_plan(tw_scan *scan, tw_error *error)
     TW_TRY(count_cases(scan, error));
     for (size_t i = 0; i < request->varied.count; i++)
         TW_TRY(try_values(scan, &scan->varied[i], error));
-    return name_columns(scan, error);
+    return build_schema(scan, error);
+}
+
+/* One case: its result, its rows, and what it shows of the varied keys. */
+
+/* Results are rounded to this, in dB or degrees, before they are hashed. */
+#define EFFECT_RESOLUTION 1e-5
+
+static void note_ends_in_solids(void *status, const tw_layer *layers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (layers[i].starts_inside)
+            *(const char **)status = "listener_inside";
+        else if (layers[i].ends_inside && !*(const char **)status)
+            *(const char **)status = "source_inside";
+    }
+}
+
+/* Decodes a case's index. The selection points into the base scene, so its offsets are carried over
+ * to the variant's. */
+static tw_pose pose_of(const tw_scan *scan, const tw_scene *scene, uint64_t index)
+{
+    uint64_t place = index % scan->places, source = index / scan->places % scan->sources;
+    const tw_selection *base = &scan->base;
+    size_t listener = (size_t)(base->listeners - base->scene->listeners.items);
+    source += (uint64_t)(base->sources - base->scene->sources.items);
+    listener += scan->request.grid || scan->pairs ? 0 : place;
+    double time_s = scan->request.time_s;
+    for (size_t i = 0; i < scan->request.varied.count; i++)
+        if (!scan->varied[i].path)
+            time_s = tw_varied_value(&scan->varied[i], tw_scan_variant(scan, index)).number;
+
+    tw_pose pose = tw_scene_pose(scene, &scene->sources.items[source],
+                                 &scene->listeners.items[listener], time_s);
+    if (scan->pairs) {
+        pose.source_at = scan->pairs[place][0];
+        pose.listener_at = scan->pairs[place][1];
+    }
+    double *axes[] = {&pose.listener_at.x, &pose.listener_at.y, &pose.listener_at.z};
+    for (size_t i = 0; i < TW_COUNT(axes); i++) {
+        if (scan->grid[i].count == 0)
+            continue;
+        *axes[i] =
+            tw_step_scaled(&scan->grid[i], scan->grid_scales[i], place % scan->grid[i].count);
+        place /= scan->grid[i].count;
+    }
+    return pose;
+}
+
+tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace *workspace,
+                       uint64_t index, tw_scan_result *result, tw_error *error)
+{
+    assert(index < scan->cases);
+    result->pose = pose_of(scan, scene, index);
+    result->status = NULL;
+    tw_recorder recorder = {&result->status, .straight_layers = note_ends_in_solids};
+    tw_answer answer;
+    tw_query query = {.pose = result->pose, .workspace = workspace, .recorder = &recorder};
+    TW_TRY(tw_propagate(&query, &answer, error));
+    result->heard = tw_answer_heard(&result->pose, &answer, scan->request.bands);
+    result->path_share = answer.path_share;
+    if (answer.is_off_map)
+        result->status = "off_map";
+    result->occlusion = answer.occlusion;
+    for (int i = 0; !result->status && i < scan->request.bands.count; i++)
+        if (result->heard.spectrum.flags[i] & TW_BAND_CAPPED)
+            result->status = "capped";
+    if (!result->status)
+        result->status = "ok";
+    return TW_OK;
+}
+
+size_t tw_scan_rows_per_case(const tw_scan *scan)
+{
+    return scan->request.is_long ? scan->request.bands.count : 1;
+}
+
+static tw_cell *put_point(tw_cell *cell, tw_vec3 point)
+{
+    *cell++ = tw_number(point.x);
+    *cell++ = tw_number(point.y);
+    *cell++ = tw_number(point.z);
+    return cell;
+}
+
+/* Names come from the base scene, which outlives the rows. */
+void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *result, tw_cell *cells)
+{
+    const tw_spectrum *spectrum = &result->heard.spectrum;
+    for (int row = 0; row < (int)tw_scan_rows_per_case(scan); row++) {
+        *cells++ = tw_number((double)index + 1);
+        *cells++ = tw_text(scan->base.sources[index / scan->places % scan->sources].name);
+        if (scan->pairs)
+            cells = put_point(cells, result->pose.source_at);
+        else if (!scan->request.grid)
+            *cells++ = tw_text(scan->base.listeners[index % scan->places].name);
+        cells = put_point(cells, result->pose.listener_at);
+        for (size_t i = 0; i < scan->request.varied.count; i++)
+            *cells++ = tw_varied_value(&scan->varied[i], tw_scan_variant(scan, index));
+        if (scan->request.is_long)
+            *cells++ = tw_number(tw_band_nominal_hz(spectrum->bands, row));
+        for (int band = row; band < (scan->request.is_long ? row + 1 : spectrum->bands.count);
+             band++)
+            *cells++ = tw_number(tw_spectrum_loss_db(spectrum, band));
+        *cells++ = tw_number(result->heard.azimuth_deg);
+        *cells++ = tw_number(result->path_share);
+        if (scan->has_occlusion)
+            *cells++ = tw_number(result->occlusion);
+        *cells++ = tw_text(result->status);
+    }
+}
+
+static uint64_t mix_bits(uint64_t value)
+{
+    return tw_random_bits(&(tw_random){value});
+}
+
+/* A telescoping sum. For each key, a case adds w(v) h. The weight w(v) = mix(v) - mix(v + 1)
+ * depends on the key's value v, cyclically, so the weights of all its values sum to 0. The hash h
+ * covers the result and the case's other digits. If the key changes nothing, h is the same for
+ * every v, and the terms cancel. A key with one value adds 1, so that it is never reported.
+ *
+ * Scan records store these sums, so the arithmetic is part of their format. */
+void tw_scan_effects_add_case(const tw_scan *scan, uint64_t index, const tw_scan_result *result,
+                              tw_scan_effects *effects)
+{
+    if (scan->request.varied.count == 0)
+        return;
+    double azimuth_deg = isnan(result->heard.azimuth_deg) ? 0 : result->heard.azimuth_deg;
+    uint64_t hash = mix_bits((uint64_t)llround(azimuth_deg / EFFECT_RESOLUTION));
+    for (int band = 0; band < scan->request.bands.count; band++)
+        hash =
+            mix_bits(hash + (uint64_t)llround(tw_spectrum_loss_db(&result->heard.spectrum, band) /
+                                              EFFECT_RESOLUTION));
+    for (size_t i = 0; i < scan->request.varied.count; i++) {
+        uint64_t count = scan->varied[i].steps.count,
+                 stride = scan->varied[i].stride * scan->places * scan->sources;
+        uint64_t value = index / stride % count,
+                 weight = mix_bits(value) - mix_bits((value + 1) % count);
+        effects->sums[i] += count == 1 ? 1 : weight * mix_bits(hash + index - value * stride);
+    }
+}
+
+void tw_scan_effects_add(tw_scan_effects *sum, const tw_scan_effects *part)
+{
+    for (size_t i = 0; i < TW_MAX_VARIED; i++)
+        sum->sums[i] += part->sums[i];
+}
+
+void tw_warn_of_no_effect(tw_run *run, const char *key)
+{
+    tw_warn(
+        run,
+        "varying %s changes nothing in any case; the model may not use it, or no sound may pass it",
+        key);
 }
