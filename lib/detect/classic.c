@@ -1,16 +1,16 @@
-/* `classic`: the detector of kiarina's "unreal-mixed-audio-attention" lab, as its article describes
- * it. A sound is a rise of 30 ms against 1 s in any octave or in the whole. Its side is a vote of
- * GCC-PHAT below 1.5 kHz and the level difference above, on the bins that rose. It is kept as a
- * baseline, faults and all. The limits of a weak vote and of a bin's rise are ours. */
+/* `classic`: the detector of kiarina's "unreal-mixed-audio-attention" lab, as its article
+ * describes it. An onset is a rise of the 30 ms average level over the 1 s average, in any
+ * octave or in the whole signal. Its side is a vote of the ITD by GCC-PHAT below 1.5 kHz and the
+ * ILD above, on the bins that rose. It is kept as a baseline, faults and all. The limits of a
+ * weak vote and of a bin's rise are ours. */
 #include "detect/method.h"
 
 #include "base/statistics.h"
 #include "base/units.h"
-#include "detect/listen.h"
 
 #include <stdlib.h>
 
-enum { OCTAVES = 6, LEVELS = OCTAVES + 1, REFRACTORY_FRAMES = 15 };
+enum { OCTAVES = 6, LEVELS = OCTAVES + 1, REFRACTORY_SEGMENTS = 15 };
 #define LOWEST_HZ 125.0
 #define FAST_S 0.03
 #define SLOW_S 1.0
@@ -22,22 +22,23 @@ enum { OCTAVES = 6, LEVELS = OCTAVES + 1, REFRACTORY_FRAMES = 15 };
 #define WEAK_DB 1.0
 
 typedef struct classic {
-    tw_frame_layout layout;
+    tw_stft_layout layout;
     double fast_db[LEVELS], slow_db[LEVELS], threshold_db;
-    double usual[TW_MAX_BINS]; /* each bin's power over the last second */
-    size_t frames, calibration, since_fired;
+    double expected[TW_MAX_BINS]; /* each bin's power over the last second */
+    size_t segments, calibration, since_onset;
     double scores[]; /* of the calibration */
 } classic;
 
-static void *create(const tw_frame_layout *layout, size_t calibration)
+static void *create(const tw_stft_layout *layout, size_t calibration)
 {
     classic *state = calloc(1, sizeof *state + calibration * sizeof *state->scores);
     if (state)
-        *state = (classic){*layout, .calibration = calibration, .since_fired = REFRACTORY_FRAMES};
+        *state = (classic){*layout, .calibration = calibration, .since_onset = REFRACTORY_SEGMENTS};
     return state;
 }
 
-static double threshold_of(double *scores, size_t count)
+/* The calibration's median score plus a multiple of its median absolute deviation (MAD). */
+static double mad_threshold(double *scores, size_t count)
 {
     double median = tw_median(scores, count);
     for (size_t i = 0; i < count; i++)
@@ -45,76 +46,77 @@ static double threshold_of(double *scores, size_t count)
     return fmax(MIN_THRESHOLD_DB, median + THRESHOLD_MADS * tw_median(scores, count));
 }
 
-/* A one-pole average, which is a plain mean until it has had its time. */
-static void average(double *mean, double value, double time_s, size_t frames)
+/* An exponential moving average. It is a plain mean until one time constant has passed, so that
+ * it does not start from zero. */
+static void average(double *mean, double value, double time_s, size_t segments)
 {
-    *mean += (value - *mean) * fmax(-expm1(-TW_HOP_S / time_s), 1 / (double)frames);
+    *mean += (value - *mean) * fmax(-expm1(-TW_HOP_S / time_s), 1 / (double)segments);
 }
 
-static double score_of(classic *state, const tw_frame *frame)
+static double onset_strength(classic *state, const tw_segment *segment)
 {
     double power[LEVELS] = {0}, score_db = -INFINITY;
     for (int k = 1; k < state->layout.bins; k++) {
-        double both = frame->bins[k].left + frame->bins[k].right + 2 * TW_NOISE_FLOOR;
+        double both = segment->bins[k].left + segment->bins[k].right + 2 * TW_NOISE_FLOOR;
         int octave = ilogb(k * state->layout.bin_hz / LOWEST_HZ);
         if (octave >= 0 && octave < OCTAVES)
             power[octave] += both;
         power[OCTAVES] += both;
-        average(&state->usual[k], both, SLOW_S, state->frames);
+        average(&state->expected[k], both, SLOW_S, state->segments);
     }
     for (int i = 0; i < LEVELS; i++) {
         double level_db = -tw_loss_db(power[i]);
-        average(&state->fast_db[i], level_db, FAST_S, state->frames);
-        average(&state->slow_db[i], level_db, SLOW_S, state->frames);
+        average(&state->fast_db[i], level_db, FAST_S, state->segments);
+        average(&state->slow_db[i], level_db, SLOW_S, state->segments);
         score_db = fmax(score_db, state->fast_db[i] - state->slow_db[i]);
     }
     return score_db;
 }
 
-static bool hear(void *opaque, const tw_frame *frame)
+static bool detect_onset(void *opaque, const tw_segment *segment)
 {
     classic *state = opaque;
-    state->frames++;
-    double score_db = score_of(state, frame);
-    if (state->frames <= state->calibration) {
-        state->scores[state->frames - 1] = score_db;
-        if (state->frames == state->calibration)
-            state->threshold_db = threshold_of(state->scores, state->calibration);
+    state->segments++;
+    double score_db = onset_strength(state, segment);
+    if (state->segments <= state->calibration) {
+        state->scores[state->segments - 1] = score_db;
+        if (state->segments == state->calibration)
+            state->threshold_db = mad_threshold(state->scores, state->calibration);
         return false;
     }
-    if (++state->since_fired < REFRACTORY_FRAMES || score_db <= state->threshold_db)
+    if (++state->since_onset < REFRACTORY_SEGMENTS || score_db <= state->threshold_db)
         return false;
-    state->since_fired = 0;
+    state->since_onset = 0;
     return true;
 }
 
-static bool judge(void *opaque, tw_cues *cues, const tw_frame *const *frames, size_t count,
-                  tw_event *event)
+static bool lateralise(void *opaque, tw_cues *cues, const tw_segment *const *segments, size_t count,
+                       tw_event *event)
 {
     const classic *state = opaque;
     tw_cues_clear(cues);
     for (size_t t = 0; t < count; t++) {
         for (int k = 1; k < state->layout.bins; k++) {
-            tw_covariance sound = frames[t]->bins[k];
-            if (sound.left + sound.right < RISEN_RATIO * state->usual[k])
+            tw_covariance sound = segments[t]->bins[k];
+            if (sound.left + sound.right < RISEN_RATIO * state->expected[k])
                 continue;
             cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, sound, 1);
             cues->weight[k] = 1;
         }
     }
-    event->lag_us = tw_cues_lag(cues, 200, 1500, WEAK_US).us;
+    event->lag_us = tw_cues_itd(cues, 200, 1500, WEAK_US).us;
     event->ild_db = tw_cues_ild_db(cues, 1500, 8000);
-    tw_heard_side by_lag = tw_side_of(event->lag_us, WEAK_US),
-                  by_level = tw_side_of(event->ild_db, WEAK_DB);
-    int votes = (by_lag != TW_FROM_UNKNOWN) + (by_level != TW_FROM_UNKNOWN);
-    bool disagree = votes == 2 && by_lag != by_level;
-    event->side = disagree ? TW_FROM_UNKNOWN : by_lag != TW_FROM_UNKNOWN ? by_lag : by_level;
+    tw_heard_side by_itd = tw_side_of(event->lag_us, WEAK_US),
+                  by_ild = tw_side_of(event->ild_db, WEAK_DB);
+    int votes = (by_itd != TW_FROM_UNKNOWN) + (by_ild != TW_FROM_UNKNOWN);
+    bool disagree = votes == 2 && by_itd != by_ild;
+    event->side = disagree ? TW_FROM_UNKNOWN : by_itd != TW_FROM_UNKNOWN ? by_itd : by_ild;
     event->confidence = disagree ? 0 : votes / 2.0;
     return false;
 }
 
-/* Each bin's rise over the time before the event, lessened where its ears disagree with the side.
- */
+/* Spectral subtraction of the power before the event, attenuated further in the bins whose ILD
+ * points away from the event's side. */
 static void mask(const void *opaque, const tw_event *event, tw_extractor *extractor)
 {
     (void)opaque;
@@ -135,4 +137,4 @@ static void mask(const void *opaque, const tw_event *event, tw_extractor *extrac
     }
 }
 
-const tw_detection_method tw_classic_method = {create, hear, 2, judge, mask};
+const tw_detection_method tw_classic_method = {create, detect_onset, 2, lateralise, mask};

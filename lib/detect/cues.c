@@ -1,12 +1,11 @@
 #include "detect/cues.h"
 
 #include "base/units.h"
-#include "dsp/hrtf.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Lags are tried every 5 us. */
+/* The cross spectrum is zero-padded to this size, which samples the correlation every 5 us. */
 enum { CORRELATOR_SIZE = 4096 };
 
 /* Above this, heads differ too much for one's HRTF to steer by. */
@@ -33,8 +32,10 @@ tw_status tw_cues_open_hrtf(const char *path, int rate_hz, tw_run *run, tw_hrtf 
                                 error);
 }
 
-/* Only a response's first window counts, from the earlier ear's onset on: a room's comes later. */
-static void steer(tw_cues *cues, const tw_hrtf *hrtf, int direction, tw_fft *fft, float *responses)
+/* Stores a direction's HRTF pair as a covariance of unit trace. Only one segment of the
+ * responses is used, from the earlier ear's onset on, since a room's reflections come later. */
+static void add_steering_vector(tw_cues *cues, const tw_hrtf *hrtf, int direction, tw_fft *fft,
+                                float *responses)
 {
     size_t taps = tw_hrtf_taps(hrtf), first = 0;
     tw_hrtf_pair(hrtf, towards(direction), responses, responses + taps);
@@ -60,7 +61,7 @@ static void steer(tw_cues *cues, const tw_hrtf *hrtf, int direction, tw_fft *fft
     }
 }
 
-bool tw_cues_init(tw_cues *cues, const tw_frame_layout *layout, const tw_hrtf *hrtf)
+bool tw_cues_init(tw_cues *cues, const tw_stft_layout *layout, const tw_hrtf *hrtf)
 {
     cues->layout = *layout;
     cues->correlator = tw_fft_create(CORRELATOR_SIZE);
@@ -71,7 +72,7 @@ bool tw_cues_init(tw_cues *cues, const tw_frame_layout *layout, const tw_hrtf *h
     tw_fft *fft = tw_fft_create_forward(layout->window);
     bool allocated = cues->steering && responses && fft;
     for (int direction = 0; allocated && direction < TW_STEERED_DIRECTIONS; direction++)
-        steer(cues, hrtf, direction, fft, responses);
+        add_steering_vector(cues, hrtf, direction, fft, responses);
     tw_fft_destroy(fft);
     free(responses);
     return allocated;
@@ -99,7 +100,7 @@ double tw_side_sign(tw_heard_side side)
     return side == TW_FROM_LEFT ? 1 : side == TW_FROM_RIGHT ? -1 : 0;
 }
 
-tw_lag tw_cues_lag(tw_cues *cues, double low_hz, double high_hz, double centre_us)
+tw_itd tw_cues_itd(tw_cues *cues, double low_hz, double high_hz, double centre_us)
 {
     tw_fft *fft = cues->correlator;
     memset(fft->bins, 0, (fft->size / 2 + 1) * sizeof *fft->bins);
@@ -112,35 +113,36 @@ tw_lag tw_cues_lag(tw_cues *cues, double low_hz, double high_hz, double centre_u
         total += 2 * cues->weight[k];
     }
     if (total == 0)
-        return (tw_lag){.us = NAN};
+        return (tw_itd){.us = NAN};
     tw_fft_inverse(fft);
 
     double step_us = 1e6 / (cues->layout.bin_hz * CORRELATOR_SIZE), highest[3] = {0};
-    int reach = (int)(TW_LONGEST_LAG_US / step_us);
-    tw_lag lag = {.us = NAN};
-    for (int i = -reach; i <= reach; i++) {
+    int max_step = (int)(TW_MAX_ITD_US / step_us);
+    tw_itd itd = {.us = NAN};
+    for (int i = -max_step; i <= max_step; i++) {
         const double *samples = fft->samples;
         double before = samples[(i - 1) & (CORRELATOR_SIZE - 1)] / total;
         double here = samples[i & (CORRELATOR_SIZE - 1)] / total;
         double after = samples[(i + 1) & (CORRELATOR_SIZE - 1)] / total;
-        lag.inverted = fmax(lag.inverted, -here);
+        itd.inverted = fmax(itd.inverted, -here);
         if (here <= before || here < after)
             continue;
+        /* Parabolic interpolation of the peak. */
         double us = step_us * (i + (before - after) / (2 * (before - 2 * here + after)));
         highest[tw_side_of(us, centre_us)] = fmax(highest[tw_side_of(us, centre_us)], here);
-        if (here > lag.height) {
-            lag.height = here;
-            lag.us = us;
+        if (here > itd.height) {
+            itd.height = here;
+            itd.us = us;
         }
     }
     for (tw_heard_side side = TW_FROM_UNKNOWN; side <= TW_FROM_RIGHT; side++)
-        if (side != tw_side_of(lag.us, centre_us))
-            lag.rival = fmax(lag.rival, highest[side]);
-    return lag;
+        if (side != tw_side_of(itd.us, centre_us))
+            itd.rival = fmax(itd.rival, highest[side]);
+    return itd;
 }
 
-/* A bin's weight over its power, so that loud bins count for no more than others. */
-static double even_weight(const tw_cues *cues, int bin)
+/* A bin's weight divided by its power, so that loud bins count for no more than others. */
+static double normalised_weight(const tw_cues *cues, int bin)
 {
     double power = fabs(cues->sound[bin].left) + fabs(cues->sound[bin].right);
     return power > 0 ? cues->weight[bin] / power : 0;
@@ -150,20 +152,20 @@ double tw_cues_ild_db(const tw_cues *cues, double low_hz, double high_hz)
 {
     double left = 0, right = 0;
     for (int k = tw_bin_at(&cues->layout, low_hz); k < tw_bin_at(&cues->layout, high_hz); k++) {
-        left += even_weight(cues, k) * cues->sound[k].left;
-        right += even_weight(cues, k) * cues->sound[k].right;
+        left += normalised_weight(cues, k) * cues->sound[k].left;
+        right += normalised_weight(cues, k) * cues->sound[k].right;
     }
-    double least = fmax(left, right) * tw_tau(LARGEST_ILD_DB);
-    return least > 0 ? 10 * log10(fmax(left, least) / fmax(right, least)) : NAN;
+    double min_power = fmax(left, right) * tw_tau(LARGEST_ILD_DB);
+    return min_power > 0 ? 10 * log10(fmax(left, min_power) / fmax(right, min_power)) : NAN;
 }
 
 double tw_cues_azimuth_deg(const tw_cues *cues, tw_heard_side side)
 {
-    double best_deg = NAN, most = 0;
+    double best_deg = NAN, best_power = 0;
     int bins = tw_bin_at(&cues->layout, HIGHEST_STEERED_HZ);
     double weights[TW_MAX_BINS];
     for (int k = 0; k < bins; k++)
-        weights[k] = even_weight(cues, k);
+        weights[k] = normalised_weight(cues, k);
     for (int direction = 0; cues->steering && direction < TW_STEERED_DIRECTIONS; direction++) {
         double lateral_deg = round(tw_degrees(asin(sin(tw_radians(direction_deg(direction)))))),
                power = 0;
@@ -174,10 +176,116 @@ double tw_cues_azimuth_deg(const tw_cues *cues, tw_heard_side side)
             power += weights[k] * (towards.left * sound.left + towards.right * sound.right +
                                    2 * creal(conj(towards.cross) * sound.cross));
         }
-        if (power > most) {
-            most = power;
+        if (power > best_power) {
+            best_power = power;
             best_deg = lateral_deg;
         }
     }
     return best_deg;
+}
+
+/* ---- Lateralisation ---- */
+
+/* A source 15 degrees off centre has about 130 us and 4 dB, and real heads are not quite even. */
+#define CENTRE_US 60.0
+#define CENTRE_DB 2.0
+#define STRONG_DB 3.0
+
+#define LOWEST_HZ 150.0
+#define LOWEST_ILD_HZ 1000.0
+
+/* A peak that is this much higher than those of the other sides needs no help from the level. */
+#define CLEAR_MARGIN 0.15
+
+/* A trough this deep, and this much deeper than any peak is high, is no head's doing. */
+#define INVERTED_DEPTH 0.93
+#define INVERTED_MARGIN 0.04
+
+/* A bin's SNR is averaged over this many bins on each side. Noise alone may reach the ratio
+ * below, so that multiple of the noise is subtracted in the bin's weight. */
+enum { NEIGHBOURS = 3 };
+#define OVERSUBTRACTION 1.8
+
+/* In a steady sound: bins this far under the mean are leakage, and a mean this low is silence. */
+#define LEAKAGE 1e-4
+#define SILENCE 1e-14
+
+void tw_cues_from_onset(tw_cues *cues, const tw_segment *const *segments, size_t count,
+                        const tw_covariance *noise)
+{
+    int bins = cues->layout.bins;
+    tw_cues_clear(cues);
+    for (size_t t = 0; t < count; t++) {
+        double energy[TW_MAX_BINS], noise_energy[TW_MAX_BINS];
+        for (int k = 0; k < bins; k++) {
+            tw_covariance whitener = tw_whitener(noise[k]);
+            energy[k] = tw_whitened_energy(whitener, segments[t]->bins[k]);
+            noise_energy[k] = tw_whitened_energy(whitener, noise[k]);
+        }
+        for (int k = 0; k < bins; k++) {
+            double observed = 0, expected = 0;
+            for (int j = k > NEIGHBOURS ? k - NEIGHBOURS : 0; j <= k + NEIGHBOURS && j < bins;
+                 j++) {
+                observed += energy[j];
+                expected += noise_energy[j];
+            }
+            double share =
+                fmax(1 - OVERSUBTRACTION * expected / observed, 0); /* as a Wiener gain */
+            tw_covariance above = tw_covariance_mix(segments[t]->bins[k], 1, noise[k], -1);
+            cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, above, share);
+            cues->weight[k] = fmax(cues->weight[k], share * share);
+        }
+    }
+}
+
+bool tw_cues_from_steady(tw_cues *cues, const tw_segment *const *segments, size_t count)
+{
+    int first = tw_bin_at(&cues->layout, LOWEST_HZ), bins = cues->layout.bins;
+    double mean = 0;
+    tw_cues_clear(cues);
+    for (int k = first; k < bins; k++) {
+        for (size_t t = 0; t < count; t++)
+            cues->sound[k] = tw_covariance_mix(cues->sound[k], 1, segments[t]->bins[k], 1);
+        mean += (cues->sound[k].left + cues->sound[k].right) / (bins - first);
+    }
+    for (int k = first; k < bins && mean > SILENCE; k++) {
+        double power = cues->sound[k].left + cues->sound[k].right;
+        cues->weight[k] = pow(power / (power + LEAKAGE * mean), 2);
+    }
+    return mean > SILENCE;
+}
+
+/* A strong ILD decides alone. Otherwise a clear ITD decides, unless the ILD contradicts it. An
+ * unclear ITD counts only if the ILD leans the same way. */
+static tw_heard_side vote(tw_itd itd, double ild_db)
+{
+    tw_heard_side by_itd = tw_side_of(itd.us, CENTRE_US), by_ild = tw_side_of(ild_db, CENTRE_DB);
+    if (fabs(ild_db) > STRONG_DB)
+        return by_ild;
+    /* A narrowband sound has peaks a period apart, and with one channel inverted the best match
+     * is a trough. */
+    bool is_upright = itd.height > itd.inverted;
+    if (is_upright && itd.height > itd.rival + CLEAR_MARGIN)
+        return by_ild == TW_FROM_UNKNOWN || by_ild == by_itd ? by_itd : TW_FROM_UNKNOWN;
+    if (by_itd == tw_side_of(ild_db, CENTRE_DB / 2) || (is_upright && by_itd == TW_FROM_UNKNOWN))
+        return by_itd;
+    return by_ild;
+}
+
+bool tw_lateralise(tw_cues *cues, tw_event *event)
+{
+    tw_itd itd = tw_cues_itd(cues, LOWEST_HZ, INFINITY, CENTRE_US);
+    event->lag_us = itd.us;
+    event->ild_db = tw_cues_ild_db(cues, LOWEST_ILD_HZ, INFINITY);
+    event->side = vote(itd, event->ild_db);
+
+    /* Cues that agree with the side combine as independent probabilities, and one that points
+     * the other way is subtracted. */
+    double sign = tw_side_sign(event->side);
+    double of_itd = isnan(itd.us) ? 0 : tanh(sign * itd.us / (2 * CENTRE_US)) * itd.height;
+    double of_ild = isnan(event->ild_db) ? 0 : tanh(sign * event->ild_db / (2 * CENTRE_DB));
+    event->confidence = tw_clamp(1 - (1 - fmax(of_itd, 0)) * (1 - fmax(of_ild, 0)) +
+                                     fmin(of_itd, 0) + fmin(of_ild, 0),
+                                 0, 1);
+    return itd.inverted > fmax(INVERTED_DEPTH, itd.height + INVERTED_MARGIN);
 }

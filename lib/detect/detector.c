@@ -1,7 +1,7 @@
-#include "detect/method.h"
+#include "detect/detector.h"
 
 #include "base/stream.h"
-#include "detect/side.h"
+#include "detect/method.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,30 +15,31 @@
 #define MIN_BASS_SHARE 1e-3
 #define INVERTED_COHERENCE (-0.5)
 
-/* The channels are judged by about their last ten seconds. */
+/* The wiring is checked on an exponential average of about the last ten seconds. */
 #define WIRING_DECAY 0.999
 
-enum { KEPT_FRAMES = 10, STEADY_FRAMES = 9, STEADY_HOPS = 10 };
+enum { RING_SEGMENTS = 10, STEADY_SEGMENTS = 9, STEADY_HOPS = 10 };
 
 const char *const tw_detect_method_names[] = {"whitened", "classic", NULL};
 const char *const tw_heard_side_names[] = {"unknown", "left", "right", NULL};
 
 static const tw_detection_method *const methods[] = {
     [TW_DETECT_WHITENED] = &tw_whitened_method, [TW_DETECT_CLASSIC] = &tw_classic_method};
+static_assert(TW_COUNT(tw_detect_method_names) == TW_COUNT(methods) + 1, "a name each, and NULL");
 
 struct tw_detector {
-    tw_frame_layout layout;
+    tw_stft_layout layout;
     const tw_detection_method *method; /* NULL for a steady sound */
     void *state;
-    tw_analyser analyser;
+    tw_stft stft;
     tw_cues cues;
     float *window; /* interleaved */
     size_t filled;
-    uint64_t frames, calibration; /* heard, and needed before any fires */
-    uint64_t samples;             /* fed */
-    tw_frame kept[KEPT_FRAMES];   /* a ring */
-    uint64_t fired;               /* the count of frames when a pending event fired, or 0 */
-    double fired_s;
+    uint64_t segments, calibration; /* so far, and needed before any onset counts */
+    uint64_t samples;               /* fed */
+    tw_segment ring[RING_SEGMENTS]; /* a ring */
+    uint64_t pending;               /* the count of segments at an onset not yet reported, or 0 */
+    double onset_s;
     tw_covariance whole, bass;
     const char *fault;
 };
@@ -55,30 +56,30 @@ tw_status tw_detector_create(const tw_detector_options *options, tw_detector **d
                               options->calibrate_s <= TW_LONGEST_CALIBRATION_S))
         return tw_fail(error, "the calibration should last from %g to %g s",
                        TW_SHORTEST_CALIBRATION_S, TW_LONGEST_CALIBRATION_S);
-    tw_detector *made = calloc(1, sizeof *made);
-    if (!made)
+    tw_detector *self = calloc(1, sizeof *self);
+    if (!self)
         return tw_fail_memory(error);
-    const tw_frame_layout *layout = &made->layout;
-    made->layout = tw_frame_layout_at(options->rate_hz);
-    made->window = calloc(2 * layout->window, sizeof *made->window);
+    const tw_stft_layout *layout = &self->layout;
+    self->layout = tw_stft_layout_at(options->rate_hz);
+    self->window = calloc(2 * layout->window, sizeof *self->window);
     if (options->steady) {
         /* Silence first, so that a window ends with each hundredth of a second. */
-        made->filled = layout->window - layout->hop;
+        self->filled = layout->window - layout->hop;
     } else {
-        made->method = methods[options->method];
-        made->calibration =
+        self->method = methods[options->method];
+        self->calibration =
             (uint64_t)((options->calibrate_s * options->rate_hz - (double)layout->window) /
                        (double)layout->hop) +
             1;
-        made->state = made->method->create(layout, made->calibration);
+        self->state = self->method->create(layout, self->calibration);
     }
-    if (!made->window || (made->method && !made->state) ||
-        !tw_analyser_init(&made->analyser, layout->window, options->rate_hz) ||
-        !tw_cues_init(&made->cues, layout, options->hrtf)) {
-        tw_detector_destroy(made);
+    if (!self->window || (self->method && !self->state) ||
+        !tw_stft_init(&self->stft, layout->window, options->rate_hz) ||
+        !tw_cues_init(&self->cues, layout, options->hrtf)) {
+        tw_detector_destroy(self);
         return tw_fail_memory(error);
     }
-    *detector = made;
+    *detector = self;
     return TW_OK;
 }
 
@@ -87,7 +88,7 @@ void tw_detector_destroy(tw_detector *detector)
     if (!detector)
         return;
     tw_cues_free(&detector->cues);
-    tw_analyser_free(&detector->analyser);
+    tw_stft_free(&detector->stft);
     free(detector->state);
     free(detector->window);
     free(detector);
@@ -95,13 +96,13 @@ void tw_detector_destroy(tw_detector *detector)
 
 bool tw_detector_is_calibrated(const tw_detector *detector)
 {
-    return detector->frames >= detector->calibration;
+    return detector->segments >= detector->calibration;
 }
 
 static const char *const inverted_fault =
     "one channel seems to be inverted, so no side is given; check the wiring";
 
-static const char *present_fault(const tw_detector *detector)
+static const char *wiring_fault(const tw_detector *detector)
 {
     tw_covariance whole = detector->whole, bass = detector->bass;
     if (whole.left < DEAD_RATIO * whole.right)
@@ -116,45 +117,47 @@ static const char *present_fault(const tw_detector *detector)
 
 const char *tw_detector_fault(const tw_detector *detector)
 {
-    return detector->fault ? detector->fault : present_fault(detector);
+    return detector->fault ? detector->fault : wiring_fault(detector);
 }
 
-static tw_covariance add_bins(tw_covariance sum, const tw_frame *frame, int first, int end)
+static tw_covariance add_bins(tw_covariance sum, const tw_segment *segment, int first, int end)
 {
     for (int k = first; k < end; k++)
-        sum = tw_covariance_mix(sum, 1, frame->bins[k], 1);
+        sum = tw_covariance_mix(sum, 1, segment->bins[k], 1);
     return sum;
 }
 
-static void watch_wiring(tw_detector *detector, const tw_frame *frame)
+static void track_wiring(tw_detector *detector, const tw_segment *segment)
 {
     int top = tw_bin_at(&detector->layout, IN_PHASE_HZ);
-    tw_covariance bass = add_bins((tw_covariance){0}, frame, 2, top);
-    tw_covariance whole = add_bins(bass, frame, top, detector->layout.bins);
+    tw_covariance bass = add_bins((tw_covariance){0}, segment, 2, top);
+    tw_covariance whole = add_bins(bass, segment, top, detector->layout.bins);
     if (bass.left + bass.right > 0)
         detector->bass = tw_covariance_mix(detector->bass, WIRING_DECAY, bass, 1);
     if (whole.left + whole.right > 0)
         detector->whole = tw_covariance_mix(detector->whole, WIRING_DECAY, whole, 1);
 }
 
-/* Judges the latest frames. */
-static void conclude(tw_detector *detector, size_t count, double time_s, tw_event_handler *handler,
-                     void *user)
+/* Finds the side of the latest `count` segments, and reports the event. With a wiring fault the
+ * cues would mislead, so no side is given. */
+static void emit_event(tw_detector *detector, size_t count, double time_s,
+                       tw_event_handler *handler, void *user)
 {
-    const tw_frame *frames[KEPT_FRAMES];
+    assert(count <= RING_SEGMENTS && count <= detector->segments);
+    const tw_segment *segments[RING_SEGMENTS];
     for (size_t i = 0; i < count; i++)
-        frames[i] = &detector->kept[(detector->frames - count + i) % KEPT_FRAMES];
+        segments[i] = &detector->ring[(detector->segments - count + i) % RING_SEGMENTS];
     tw_event event = {.time_s = time_s};
     bool looks_inverted;
     if (detector->method)
         looks_inverted =
-            detector->method->judge(detector->state, &detector->cues, frames, count, &event);
-    else if (tw_gather_steady(&detector->cues, frames, count))
-        looks_inverted = tw_judge_side(&detector->cues, &event);
+            detector->method->lateralise(detector->state, &detector->cues, segments, count, &event);
+    else if (tw_cues_from_steady(&detector->cues, segments, count))
+        looks_inverted = tw_lateralise(&detector->cues, &event);
     else
         return;
 
-    const char *fault = looks_inverted ? inverted_fault : present_fault(detector);
+    const char *fault = looks_inverted ? inverted_fault : wiring_fault(detector);
     event.azimuth_deg = fault ? NAN : tw_cues_azimuth_deg(&detector->cues, event.side);
     if (fault) {
         detector->fault = fault;
@@ -166,28 +169,28 @@ static void conclude(tw_detector *detector, size_t count, double time_s, tw_even
 
 void tw_detector_finish(tw_detector *detector, tw_event_handler *handler, void *user)
 {
-    if (detector->fired > 0)
-        conclude(detector, detector->frames - detector->fired + 2, detector->fired_s, handler,
-                 user);
-    detector->fired = 0;
+    if (detector->pending > 0)
+        emit_event(detector, detector->segments - detector->pending + 2, detector->onset_s, handler,
+                   user);
+    detector->pending = 0;
 }
 
-static void hear_window(tw_detector *detector, tw_event_handler *handler, void *user)
+static void process_segment(tw_detector *detector, tw_event_handler *handler, void *user)
 {
-    tw_frame *frame = &detector->kept[detector->frames++ % KEPT_FRAMES];
+    tw_segment *segment = &detector->ring[detector->segments++ % RING_SEGMENTS];
     double time_s = (double)detector->samples / detector->layout.rate_hz;
-    tw_analyser_frame(&detector->analyser, detector->window, detector->layout.bins, frame);
-    watch_wiring(detector, frame);
+    tw_stft_segment(&detector->stft, detector->window, detector->layout.bins, segment);
+    track_wiring(detector, segment);
     if (!detector->method) {
-        if (detector->frames % STEADY_HOPS == 0)
-            conclude(detector, STEADY_FRAMES, time_s, handler, user);
+        if (detector->segments % STEADY_HOPS == 0)
+            emit_event(detector, STEADY_SEGMENTS, time_s, handler, user);
         return;
     }
-    if (detector->method->hear(detector->state, frame)) {
-        detector->fired = detector->frames;
-        detector->fired_s = time_s;
+    if (detector->method->detect_onset(detector->state, segment)) {
+        detector->pending = detector->segments;
+        detector->onset_s = time_s;
     }
-    if (detector->frames == detector->fired + detector->method->frames_after)
+    if (detector->segments == detector->pending + detector->method->segments_after)
         tw_detector_finish(detector, handler, user);
 }
 
@@ -196,15 +199,15 @@ void tw_detector_feed(tw_detector *detector, const float *samples, size_t frames
 {
     size_t window = detector->layout.window, hop = detector->layout.hop;
     while (frames > 0) {
-        size_t taken = frames < window - detector->filled ? frames : window - detector->filled;
-        memcpy(detector->window + 2 * detector->filled, samples, 2 * taken * sizeof *samples);
-        samples += 2 * taken;
-        frames -= taken;
-        detector->filled += taken;
-        detector->samples += taken;
+        size_t count = frames < window - detector->filled ? frames : window - detector->filled;
+        memcpy(detector->window + 2 * detector->filled, samples, 2 * count * sizeof *samples);
+        samples += 2 * count;
+        frames -= count;
+        detector->filled += count;
+        detector->samples += count;
         if (detector->filled < window)
             return;
-        hear_window(detector, handler, user);
+        process_segment(detector, handler, user);
         detector->filled -= hop;
         memmove(detector->window, detector->window + 2 * hop,
                 2 * detector->filled * sizeof *samples);
@@ -213,5 +216,6 @@ void tw_detector_feed(tw_detector *detector, const float *samples, size_t frames
 
 void tw_detector_mask(const tw_detector *detector, const tw_event *event, tw_extractor *extractor)
 {
+    assert(detector->method);
     detector->method->mask(detector->state, event, extractor);
 }

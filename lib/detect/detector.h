@@ -1,8 +1,14 @@
-/* Sudden sounds and their side, from two ears' audio and nothing else. */
+/* Onset detection and lateralisation: sudden sounds and their side, from two ears' audio alone.
+ *
+ *     stereo --> STFT --> onset? --> ITD and ILD --> side, azimuth --> event
+ *              (stft.h) (method.h)          (cues.h)                     |
+ *                                     clip --> time-frequency mask <-----+
+ *                                  (listen.h)      (extract.h) */
 #ifndef TW_DETECT_DETECTOR_H
 #define TW_DETECT_DETECTOR_H
 
 #include "base/error.h"
+#include "detect/event.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,20 +18,12 @@
 #define TW_LONGEST_CALIBRATION_S 3600.0
 
 typedef struct tw_hrtf tw_hrtf;
+typedef struct tw_extractor tw_extractor;
 
 typedef enum tw_detect_method { TW_DETECT_WHITENED, TW_DETECT_CLASSIC } tw_detect_method;
-typedef enum tw_heard_side { TW_FROM_UNKNOWN, TW_FROM_LEFT, TW_FROM_RIGHT } tw_heard_side;
 
 /* In the order of their enums, ending with NULL. */
 extern const char *const tw_detect_method_names[], *const tw_heard_side_names[];
-
-typedef struct tw_event {
-    double time_s; /* the end of the window that fired */
-    tw_heard_side side;
-    double lag_us, ild_db; /* positive for the left; NaN if there is none */
-    double azimuth_deg;    /* the lateral angle, from -90 to +90 (left); NaN without an HRTF */
-    double confidence;     /* in the side, from 0 to 1 */
-} tw_event;
 
 typedef struct tw_detector_options {
     int rate_hz;
@@ -43,7 +41,7 @@ tw_status tw_detector_create(const tw_detector_options *options, tw_detector **d
                              tw_error *error);
 void tw_detector_destroy(tw_detector *detector);
 
-/* Takes any number of finite frames, left and right interleaved. An event is handed over some 50 ms
+/* Takes any number of finite frames, left and right interleaved. An event is reported some 50 ms
  * after its time, once its side is known. */
 void tw_detector_feed(tw_detector *detector, const float *samples, size_t frames,
                       tw_event_handler *handler, void *user);
@@ -55,5 +53,8 @@ bool tw_detector_is_calibrated(const tw_detector *detector);
 
 /* What seems wrong with the two channels so far, as a sentence, or NULL. */
 const char *tw_detector_fault(const tw_detector *detector);
+
+/* Fills the mask of an event's clip, by the detector's method. Not for a steady sound. */
+void tw_detector_mask(const tw_detector *detector, const tw_event *event, tw_extractor *extractor);
 
 #endif

@@ -1,24 +1,24 @@
 #include "detect/kernels.h"
 
-double tw_z_squared(double heard, double usual)
+double tw_z_squared(double observed, double expected)
 {
-    double rise = heard - usual, over = heard + 2 * usual;
-    if (heard >= TW_PADE_RATIO * usual) {
-        rise = cbrt(heard / usual) - 1;
+    double rise = observed - expected, over = observed + 2 * expected;
+    if (observed >= TW_PADE_RATIO * expected) {
+        rise = cbrt(observed / expected) - 1;
         over = 1;
     }
-    double above = rise * usual + TW_ROOT_SPREAD * over;
-    return above * fabs(above) / (over * over * TW_ROOT_SPREAD * usual);
+    double above = rise * expected + TW_ROOT_VARIANCE * over;
+    return above * fabs(above) / (over * over * TW_ROOT_VARIANCE * expected);
 }
 
 void tw_search_sums(tw_onset_search *search, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
-        double squared = tw_z_squared(search->heard[i + search->length] - search->heard[i],
-                                      search->usual[i + search->length] - search->usual[i]);
-        double *variance = &search->variances[i], most = TW_OUTLIER * *variance;
-        double z = squared > TW_FIRING_Z * TW_FIRING_Z ? sqrt(squared / fmax(*variance, 1)) : 0;
-        *variance += search->rate * ((fabs(squared) < most ? fabs(squared) : most) - *variance);
+        double squared = tw_z_squared(search->observed[i + search->length] - search->observed[i],
+                                      search->expected[i + search->length] - search->expected[i]);
+        double *variance = &search->variances[i], limit = TW_OUTLIER * *variance;
+        double z = squared > TW_ONSET_Z * TW_ONSET_Z ? sqrt(squared / fmax(*variance, 1)) : 0;
+        *variance += search->rate * ((fabs(squared) < limit ? fabs(squared) : limit) - *variance);
         if (z > search->highest) {
             search->highest = z;
             search->found = variance;
@@ -26,12 +26,12 @@ void tw_search_sums(tw_onset_search *search, size_t first, size_t end)
     }
 }
 
-void tw_learn_bins(tw_covariance *noise, double keep, const tw_covariance *sound, double add,
-                   size_t count)
+void tw_update_noise(tw_covariance *noise, double keep, const tw_covariance *sound, double add,
+                     size_t count)
 {
     for (size_t k = 0; k < count; k++) {
         noise[k] = tw_covariance_mix(noise[k], keep, sound[k], add);
-        if (noise[k].left + noise[k].right < TW_FORGOTTEN)
+        if (noise[k].left + noise[k].right < TW_FLUSH_POWER)
             noise[k] = (tw_covariance){0};
     }
 }
@@ -55,7 +55,7 @@ void tw_whiten_bins(const tw_covariance *noise, const tw_covariance *sound, size
     for (size_t k = 0; k < count; k++) {
         tw_covariance whitener = tw_whitener(noise[k]);
         bins[k] = (tw_whitened_bin){
-            tw_whitened(whitener, sound[k]), tw_whitened(whitener, noise[k]),
+            tw_whitened_energy(whitener, sound[k]), tw_whitened_energy(whitener, noise[k]),
             (sound[k].left + TW_NOISE_FLOOR) / (noise[k].left + TW_NOISE_FLOOR),
             (sound[k].right + TW_NOISE_FLOOR) / (noise[k].right + TW_NOISE_FLOOR)};
     }

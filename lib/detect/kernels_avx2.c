@@ -10,19 +10,20 @@ TW_AVX2 static inline __m256d sums_at(const double *totals, size_t length)
     return _mm256_loadu_pd(totals + length) - _mm256_loadu_pd(totals);
 }
 
-/* The few sums that need a cube root, or might fire, are left to the plain twin. */
+/* The few sums that need a cube root, or may be an onset, are left to the scalar reference. */
 TW_AVX2 void tw_search_sums_avx2(tw_onset_search *search, size_t first, size_t end)
 {
     const tw_onset_search given = *search;
     size_t i = first;
     for (; i + LANES <= end; i += LANES) {
-        __m256d heard = sums_at(given.heard + i, given.length);
-        __m256d usual = sums_at(given.usual + i, given.length);
-        __m256d over = heard + 2 * usual, above = (heard - usual) * usual + TW_ROOT_SPREAD * over;
-        __m256d squared = above * above / (over * over * TW_ROOT_SPREAD * usual);
+        __m256d observed = sums_at(given.observed + i, given.length);
+        __m256d expected = sums_at(given.expected + i, given.length);
+        __m256d over = observed + 2 * expected,
+                above = (observed - expected) * expected + TW_ROOT_VARIANCE * over;
+        __m256d squared = above * above / (over * over * TW_ROOT_VARIANCE * expected);
         __m256d rare = _mm256_or_pd(
-            _mm256_cmp_pd(heard, TW_PADE_RATIO * usual, _CMP_GE_OQ),
-            _mm256_cmp_pd(squared, _mm256_set1_pd(TW_FIRING_Z * TW_FIRING_Z), _CMP_GT_OQ));
+            _mm256_cmp_pd(observed, TW_PADE_RATIO * expected, _CMP_GE_OQ),
+            _mm256_cmp_pd(squared, _mm256_set1_pd(TW_ONSET_Z * TW_ONSET_Z), _CMP_GT_OQ));
         if (_mm256_movemask_pd(rare)) {
             tw_search_sums(search, i, i + LANES);
             continue;
@@ -35,14 +36,14 @@ TW_AVX2 void tw_search_sums_avx2(tw_onset_search *search, size_t first, size_t e
 }
 
 /* A covariance fills one vector. */
-TW_AVX2 void tw_learn_bins_avx2(tw_covariance *noise, double keep, const tw_covariance *sound,
-                                double add, size_t count)
+TW_AVX2 void tw_update_noise_avx2(tw_covariance *noise, double keep, const tw_covariance *sound,
+                                  double add, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
         __m256d mixed = keep * _mm256_loadu_pd((const double *)(noise + k)) +
                         add * _mm256_loadu_pd((const double *)(sound + k));
         _mm256_storeu_pd((double *)(noise + k), mixed);
-        if (mixed[0] + mixed[1] < TW_FORGOTTEN)
+        if (mixed[0] + mixed[1] < TW_FLUSH_POWER)
             noise[k] = (tw_covariance){0};
     }
 }
@@ -108,7 +109,7 @@ TW_AVX2 void tw_covary_bins_avx2(const float complex *left, const float complex 
 
 TW_AVX2 static inline group whitener_of(group noise)
 {
-    __m256d loading = TW_LOADING * (noise.left + noise.right) / 2 + TW_NOISE_FLOOR;
+    __m256d loading = TW_DIAGONAL_LOADING * (noise.left + noise.right) / 2 + TW_NOISE_FLOOR;
     __m256d left = noise.left + loading, right = noise.right + loading;
     __m256d scale =
         1 / (left * right - (noise.real * noise.real + noise.imaginary * noise.imaginary));
@@ -126,11 +127,12 @@ TW_AVX2 void tw_whiten_bins_avx2(const tw_covariance *noise, const tw_covariance
                                  size_t count, tw_whitened_bin *bins)
 {
     for (size_t k = 0; k < count; k += TW_BIN_GROUP) {
-        group usual = load_group(noise + k), heard = load_group(sound + k);
-        group whitener = whitener_of(usual);
-        store_group((double *)(bins + k), whitened(whitener, heard), whitened(whitener, usual),
-                    (heard.left + TW_NOISE_FLOOR) / (usual.left + TW_NOISE_FLOOR),
-                    (heard.right + TW_NOISE_FLOOR) / (usual.right + TW_NOISE_FLOOR));
+        group expected = load_group(noise + k), observed = load_group(sound + k);
+        group whitener = whitener_of(expected);
+        store_group((double *)(bins + k), whitened(whitener, observed),
+                    whitened(whitener, expected),
+                    (observed.left + TW_NOISE_FLOOR) / (expected.left + TW_NOISE_FLOOR),
+                    (observed.right + TW_NOISE_FLOOR) / (expected.right + TW_NOISE_FLOOR));
     }
 }
 #endif

@@ -1,7 +1,7 @@
 #include "detect/listen.h"
 
 #include "base/memory.h"
-#include "detect/method.h"
+#include "detect/extract.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 enum { MAX_WAITING = 16 };
 #define BLOCK_S 0.05
 
-typedef struct listening {
+typedef struct listener_state {
     const tw_listen_hooks *hooks;
     bool cuts_clips;
     int rate_hz;
@@ -22,15 +22,17 @@ typedef struct listening {
     tw_event waiting[MAX_WAITING];
     size_t waiting_count;
     tw_arena arena;
-} listening;
+} listener_state;
 
-static void take_event(void *user, const tw_event *event)
+static void queue_event(void *user, const tw_event *event)
 {
-    listening *work = user;
+    listener_state *work = user;
+    assert(work->waiting_count < MAX_WAITING);
     work->waiting[work->waiting_count++] = *event;
 }
 
-static tw_status hand_over(listening *work, const tw_event *event, int64_t first, tw_error *error)
+static tw_status deliver(listener_state *work, const tw_event *event, int64_t first,
+                         tw_error *error)
 {
     if (!work->cuts_clips)
         return work->hooks->event(work->hooks->user, event, NULL, error);
@@ -46,19 +48,20 @@ static tw_status hand_over(listening *work, const tw_event *event, int64_t first
     return work->hooks->event(work->hooks->user, event, &clip, error);
 }
 
-static tw_status hand_over_ready(listening *work, bool has_ended, tw_error *error)
+/* An event waits until the ring holds the whole of its clip, or the stream has ended. */
+static tw_status deliver_ready(listener_state *work, bool has_ended, tw_error *error)
 {
     while (work->waiting_count > 0) {
         int64_t first = llround((work->waiting[0].time_s - TW_CLIP_BEFORE_S) * work->rate_hz);
         if (work->cuts_clips && !has_ended && work->position < first + (int64_t)work->clip_frames)
             break;
-        TW_TRY(hand_over(work, &work->waiting[0], first, error));
+        TW_TRY(deliver(work, &work->waiting[0], first, error));
         memmove(work->waiting, work->waiting + 1, --work->waiting_count * sizeof *work->waiting);
     }
     return TW_OK;
 }
 
-static tw_status prepare(listening *work, tw_detector_options options, tw_error *error)
+static tw_status prepare(listener_state *work, tw_detector_options options, tw_error *error)
 {
     options.rate_hz = work->rate_hz;
     TW_TRY(tw_detector_create(&options, &work->detector, error));
@@ -75,8 +78,8 @@ static tw_status prepare(listening *work, tw_detector_options options, tw_error 
     return TW_OK;
 }
 
-static tw_status listen_to(listening *work, tw_stream *stream, const tw_detector_options *options,
-                           tw_run *run, tw_error *error)
+static tw_status listen_to(listener_state *work, tw_stream *stream,
+                           const tw_detector_options *options, tw_run *run, tw_error *error)
 {
     if (stream->channels != 2)
         return tw_fail(
@@ -89,8 +92,8 @@ static tw_status listen_to(listening *work, tw_stream *stream, const tw_detector
         work->position += (int64_t)got;
         if (work->hooks->audio)
             work->hooks->audio(work->hooks->user, block, got);
-        tw_detector_feed(work->detector, block, got, take_event, work);
-        TW_TRY(hand_over_ready(work, false, error));
+        tw_detector_feed(work->detector, block, got, queue_event, work);
+        TW_TRY(deliver_ready(work, false, error));
     }
     if (!tw_detector_is_calibrated(work->detector))
         return tw_fail(
@@ -98,16 +101,17 @@ static tw_status listen_to(listening *work, tw_stream *stream, const tw_detector
             "%s: it lasts %.2f s, which is shorter than the calibration of %g s; shorten "
             "that with --calibrate, or use --steady",
             stream->name, (double)work->position / work->rate_hz, options->calibrate_s);
-    tw_detector_finish(work->detector, take_event, work);
+    tw_detector_finish(work->detector, queue_event, work);
     if (tw_detector_fault(work->detector))
         tw_warn(run, "%s: %s", stream->name, tw_detector_fault(work->detector));
-    return hand_over_ready(work, true, error);
+    return deliver_ready(work, true, error);
 }
 
 tw_status tw_listen(tw_stream *stream, const tw_detector_options *options,
                     const tw_listen_hooks *hooks, tw_run *run, tw_error *error)
 {
-    listening work = {hooks, hooks->wants_clips && !options->steady, .rate_hz = stream->rate_hz};
+    listener_state work = {hooks, hooks->wants_clips && !options->steady,
+                           .rate_hz = stream->rate_hz};
     tw_status status = listen_to(&work, stream, options, run, error);
     tw_detector_destroy(work.detector);
     tw_extractor_free(&work.extractor);

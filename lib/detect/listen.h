@@ -6,9 +6,6 @@
 #include "base/stream.h"
 #include "detect/detector.h"
 
-#define TW_CLIP_BEFORE_S 0.25
-#define TW_CLIP_AFTER_S 0.75
-
 /* Interleaved stereo, with silence beyond the ends of the stream. Good only during the call. */
 typedef struct tw_event_clip {
     const float *raw, *extracted;

@@ -1,4 +1,4 @@
-/* A way to detect: one file, and one row in detector.c. Private to this folder. */
+/* The interface of a detection method. Each method is one file, and one row in detector.c. */
 #ifndef TW_DETECT_METHOD_H
 #define TW_DETECT_METHOD_H
 
@@ -6,25 +6,23 @@
 #include "detect/extract.h"
 
 typedef struct tw_detection_method {
-    /* One block from malloc, or NULL. The first `calibration` frames must not fire. */
-    void *(*create)(const tw_frame_layout *layout, size_t calibration);
+    /* Returns the state as one block from malloc, or NULL. No onset may be reported in the first
+     * `calibration` segments. */
+    void *(*create)(const tw_stft_layout *layout, size_t calibration);
 
-    /* True if a sound starts in this frame. */
-    bool (*hear)(void *state, const tw_frame *frame);
+    /* True if a sound starts in this segment. */
+    bool (*detect_onset)(void *state, const tw_segment *segment);
 
-    /* The side is judged from the frame that fired, one before it and this many after. True if one
-     * channel looks inverted. */
-    size_t frames_after;
-    bool (*judge)(void *state, tw_cues *cues, const tw_frame *const *frames, size_t count,
-                  tw_event *event);
+    /* The side is found from the segment of the onset, the one before it and this many after it.
+     * Returns true if one channel looks inverted. */
+    size_t segments_after;
+    bool (*lateralise)(void *state, tw_cues *cues, const tw_segment *const *segments, size_t count,
+                       tw_event *event);
 
-    /* Fills a clip's mask, for an event that was judged less than a second ago. */
+    /* Fills a clip's mask, for an event that was reported less than a second ago. */
     void (*mask)(const void *state, const tw_event *event, tw_extractor *extractor);
 } tw_detection_method;
 
 extern const tw_detection_method tw_whitened_method, tw_classic_method;
-
-/* For listen.c. */
-void tw_detector_mask(const tw_detector *detector, const tw_event *event, tw_extractor *extractor);
 
 #endif

@@ -1,15 +1,25 @@
-/* The latency between two recordings of one sound.
+/* Time alignment of two recordings of one sound.
  *
- * It is the peak of their cross-correlation under the phase transform (Knapp and Carter, "The
- * generalized correlation method for estimation of time delay", 1976). Ours: octaves from 40 Hz to
- * 8 kHz weigh the same, so that the bass that gets through a heavy wall is enough. The search looks
- * at about 20 s of the wet recording. Proved in tests/measure/test_measure.c. */
+ * The latency is the peak of their generalised cross-correlation with the phase transform, or
+ * GCC-PHAT (Knapp and Carter, "The generalized correlation method for estimation of time delay",
+ * 1976). Ours: the octaves from 40 Hz to 8 kHz are weighted equally, so that the bass that gets
+ * through a heavy wall is enough. The search uses up to about 20 s of the wet recording.
+ *
+ *     dry   |==================|
+ *     wet   |<- lag ->|==================|....|
+ *                     |<--- overlap ---->|
+ *
+ * Tested in tests/measure/test_measure.c and tests/cli/test_measure_captures.c. */
 #ifndef TW_MEASURE_ALIGN_H
 #define TW_MEASURE_ALIGN_H
 
-#include "measure/excerpt.h"
+#include "measure/recording.h"
+#include "measure/welch.h"
 
 #include <stdbool.h>
+
+/* A filter's phase response can move the peak of the correlation this far from the true delay. */
+#define TW_PEAK_SLACK_S 0.002
 
 typedef struct tw_alignment {
     bool found;  /* false if no peak stands out, as between unrelated sounds */
@@ -21,8 +31,27 @@ typedef struct tw_alignment {
 tw_status tw_align(tw_recording *dry, const tw_excerpt *wet, tw_alignment *alignment,
                    tw_error *error);
 
-/* The best match in the first ten minutes of the dry recording, which takes longer. */
-tw_status tw_align_anywhere(tw_recording *dry, const tw_excerpt *wet, tw_alignment *alignment,
-                            tw_error *error);
+/* ---- The overlap of two recordings ---- */
+
+/* The parts of two recordings that hold the same sound, and their spectra. Starts as {0}. */
+typedef struct tw_overlap {
+    bool exists;
+    bool is_aligned; /* if not, the two are taken to start together */
+    bool loops;
+    int64_t lag;                              /* as in tw_alignment */
+    tw_excerpt dry, wet;                      /* with the same fades */
+    tw_excerpt_reader dry_reader, wet_reader; /* that the spectra came through */
+    tw_spectra spectra;
+} tw_overlap;
+
+/* Ours: the nearest correlation peak is accepted if the recordings are coherent at its lag. If
+ * they are not, it may be only a bar of music that repeats, so the whole dry recording is
+ * searched. If the wet recording plays the dry one as a loop, the overlap then grows past the
+ * dry one's ends.
+ *
+ * With `must_exist`, recordings that do not overlap are an error. Free the overlap either way. */
+tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, bool must_exist,
+                          tw_overlap *overlap, tw_error *error);
+void tw_overlap_free(tw_overlap *overlap);
 
 #endif

@@ -24,6 +24,7 @@ static int loudest_band(const tw_measured *levels, double *share)
     return loudest;
 }
 
+/* Handling noise, or a calibrator that is still being fitted, shows as a drift in level. */
 static tw_status check_steady(tw_stream *stream, tw_measure_options options,
                               const tw_measured *whole, int band, tw_error *error)
 {

@@ -1,5 +1,12 @@
-/* From audio to reverberation times by band: an impulse response, a recorded sweep, or interrupted
- * noise (ISO 3382). Proved in tests/measure/test_decay.c. */
+/* From audio to reverberation times by band (ISO 3382), with any of three excitations:
+ *
+ *     sine sweep --> deconvolve --+
+ *                                 v
+ *     impulse response -------> onset ------+
+ *                                           +--> band envelope --> decay curve --> EDT, T20, T30
+ *     interrupted noise --> switch-offs ----+    (envelope.h)      (decay_curve.h)
+ *
+ * Tested in tests/measure/test_decay.c. */
 #ifndef TW_MEASURE_DECAY_H
 #define TW_MEASURE_DECAY_H
 
@@ -26,8 +33,7 @@ typedef struct tw_decays {
     bool looks_steady; /* what was given as an impulse response holds steady sound */
 } tw_decays;
 
-/* The streams stand at their starts and stay the caller's. They may be pipes, and differ in rate.
- */
+/* The streams are at their starts, and stay the caller's. They may be pipes, and differ in rate. */
 tw_status tw_measure_decay(tw_stream *stream, const tw_decay_options *options, tw_decays *decays,
                            tw_error *error);
 

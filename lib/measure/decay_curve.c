@@ -1,8 +1,146 @@
 #include "measure/decay_curve.h"
 
+#include "base/statistics.h"
 #include "base/units.h"
-#include "measure/decay_floor.h"
-#include "measure/take.h"
+#include "measure/envelope.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* ---- The noise floor, by Lundeby's method ---- */
+
+/* A level against steps of time. */
+typedef struct decay_line {
+    double start_db, db_per_step;
+} decay_line;
+
+static inline double step_at_level(decay_line line, double level_db)
+{
+    return (level_db - line.start_db) / line.db_per_step;
+}
+
+typedef struct noise_floor {
+    bool is_truncated; /* the recording ends before the decay meets a floor */
+    double noise;      /* energy in a step; 0 if it is truncated */
+    size_t crossing;   /* the step at which the decay meets the floor, or ends */
+    decay_line late;   /* the decay just before that */
+} noise_floor;
+
+/* Each lies within the range that Lundeby and others advise. */
+#define BLOCK_DB 2.0       /* of decay in one block */
+#define CLEAR_DB 7.0       /* a fit ends this far above the floor */
+#define LATE_RANGE_DB 20.0 /* and the late one starts this much higher */
+#define SETTLED_DB 10.0    /* the floor is read from this much decay past the crossing */
+enum { ITERATIONS = 5, TAIL_PARTS = 10, FIRST_TAIL_PARTS = 3 };
+
+/* Ours: what lies further than this under the peak is not followed. */
+#define DEEPEST_DB 100.0
+
+/* The least-squares line. False unless there are three points or more, and they fall. */
+static bool fit_falling_line(const tw_line_fit *fit, decay_line *line)
+{
+    if (fit->count < 3)
+        return false;
+    double slope = tw_line_fit_slope(fit);
+    if (!(slope < 0))
+        return false;
+    *line = (decay_line){(fit->y - slope * fit->x) / fit->count, slope};
+    return true;
+}
+
+static size_t step_within(double step, size_t low, size_t high)
+{
+    return (size_t)tw_clamp(step, (double)low, (double)high);
+}
+
+static size_t loudest_block(const double *energy, size_t count, size_t block, double *peak)
+{
+    size_t loudest = 0;
+    *peak = 0;
+    for (size_t at = 0; at + block <= count; at += block) {
+        double mean = tw_mean_energy(energy, at, at + block);
+        if (mean > *peak) {
+            *peak = mean;
+            loudest = at;
+        }
+    }
+    return loudest;
+}
+
+/* The end of the blocks above `level`. One block under it may be only a dip. */
+static size_t end_above(const double *energy, size_t first, size_t count, size_t block,
+                        double level)
+{
+    size_t end = first;
+    for (size_t at = first; at + block <= count && at <= end + 2 * block; at += block)
+        if (tw_mean_energy(energy, at, at + block) > level)
+            end = at + block;
+    return end;
+}
+
+static bool fit_blocks(const double *energy, size_t first, size_t end, size_t block, double noise,
+                       decay_line *line)
+{
+    tw_line_fit fit = {0};
+    for (size_t at = first; at + block <= end; at += block) {
+        double mean = tw_mean_energy(energy, at, at + block) - noise;
+        if (mean > 0)
+            tw_line_fit_add(&fit, (double)at + (double)(block - 1) / 2, 10 * log10(mean));
+    }
+    return fit_falling_line(&fit, line);
+}
+
+/* From the peak down to the floor, in shorter blocks if the decay is too fast for these. */
+static bool fit_preliminary(const double *energy, size_t count, size_t block, double noise,
+                            size_t *top, double *deepest, decay_line *line)
+{
+    for (int tries = 0; tries < 3 && block > 0; tries++, block /= 2) {
+        double peak;
+        *top = loudest_block(energy, count, block, &peak);
+        *deepest = peak * tw_tau(DEEPEST_DB);
+        double clear = fmax(noise, *deepest) * tw_tau(-CLEAR_DB);
+        if (fit_blocks(energy, *top, end_above(energy, *top, count, block, clear), block, 0, line))
+            return true;
+    }
+    return false;
+}
+
+/* Finds where a decay meets its noise floor, by the iteration of Lundeby, Vigran, Bietz and
+ * Vorlaender ("Uncertainties of measurements in room acoustics", 1995). The late slope says
+ * where the noise can be read, and the noise says where the late slope can be fitted, so each is
+ * refined in turn. Ours: the floor is subtracted before the late slope is fitted, and a
+ * recording that ends while it still decays has no floor to subtract.
+ *
+ * `energy` starts with the decay, and is first averaged in blocks of `block` steps. False if
+ * nothing decays. */
+static bool lundeby(const double *energy, size_t count, size_t block, noise_floor *floor)
+{
+    size_t tail = count - count / TAIL_PARTS, top;
+    /* The first guess reaches further back than the tail, which an editor may have faded out. */
+    double noise = tw_mean_energy(energy, count - count / FIRST_TAIL_PARTS, count), deepest;
+    decay_line line;
+    if (!fit_preliminary(energy, count, block, noise, &top, &deepest, &line))
+        return false;
+
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        double settled = step_at_level(line, 10 * log10(fmax(noise, deepest)) - SETTLED_DB);
+        noise = tw_mean_energy(energy, step_within(settled, top, tail), count);
+        double floor_db = 10 * log10(fmax(noise, deepest));
+        size_t crossing = step_within(step_at_level(line, floor_db), top + 1, count);
+        bool is_truncated = step_at_level(line, floor_db - SETTLED_DB / 2) > (double)tail;
+        *floor = (noise_floor){.is_truncated = is_truncated, .crossing = crossing};
+        floor->noise = floor->is_truncated ? 0 : noise;
+
+        double first = step_at_level(line, floor_db + CLEAR_DB + LATE_RANGE_DB);
+        double end = step_at_level(line, floor_db + CLEAR_DB);
+        fit_blocks(energy, step_within(first, top, count), step_within(end, top, count),
+                   step_within(-BLOCK_DB / line.db_per_step, 1, count), floor->noise, &line);
+        floor->late = line;
+    }
+    return true;
+}
+
+/* ---- The decay curve and its regression lines ---- */
 
 /* Lundeby's first blocks run from 10 ms in wide bands to 50 ms in narrow ones. */
 #define SHORTEST_BLOCK_S 0.01
@@ -10,13 +148,13 @@
 
 /* Ours: interrupted noise is averaged over the time in which it falls this far. */
 #define SMOOTHING_DB 4.0
-/* Ours: a floor is sure if it lasts this long, and its second half is this near its first. */
-#define SURE_FLOOR_S 0.3
-#define SURE_FLOOR_DB 3.0
+/* Ours: a floor is stable if it lasts this long, and its second half is this near its first. */
+#define STABLE_FLOOR_S 0.3
+#define STABLE_FLOOR_DB 3.0
 
 enum { REFITS = 4 };
 
-const tw_decay_span tw_decay_spans[TW_DECAY_TIMES] = {
+const tw_evaluation_range tw_evaluation_ranges[TW_DECAY_TIMES] = {
     {"EDT", 0, -10, 16}, {"T20", -5, -25, 4}, {"T30", -5, -35, 4}};
 
 typedef struct curve {
@@ -26,49 +164,56 @@ typedef struct curve {
     double range_db;
 } curve;
 
-tw_band_decay tw_no_decay(tw_decay_gap gap)
+tw_band_decay tw_no_decay(tw_decay_status status)
 {
     tw_band_decay decay = {.range_db = NAN};
     for (int i = 0; i < TW_DECAY_TIMES; i++)
-        decay.fits[i] = (tw_decay_fit){gap, NAN, NAN};
+        decay.fits[i] = (tw_decay_fit){status, NAN, NAN};
     return decay;
 }
 
-static double late_energy(const tw_decay_floor *floor)
+static double late_energy(const noise_floor *floor)
 {
     return tw_tau(-floor->late.start_db - floor->late.db_per_step * (double)floor->crossing);
 }
 
-static void integrate(const tw_band_energy *energy, const tw_decay_floor *floor, curve *out)
+/* The integral starts from the energy that the late slope would have after the crossing, which
+ * is a geometric series. Without it the curve would plunge at its end, and the times would read
+ * short. */
+static void schroeder_integrate(const tw_band_energy *energy, const noise_floor *floor, curve *out)
 {
-    double beyond = late_energy(floor) / (1 - tw_tau(-floor->late.db_per_step)), sum = beyond;
+    assert(floor->crossing > 0 && floor->crossing <= energy->count);
+    double tail_energy = late_energy(floor) / (1 - tw_tau(-floor->late.db_per_step)),
+           sum = tail_energy;
     out->count = floor->crossing;
     for (size_t i = out->count; i-- > 0;) {
         sum += energy->steps[i] - floor->noise;
-        out->db[i] = fmax(sum, beyond);
+        out->db[i] = fmax(sum, tail_energy);
     }
     double all = out->db[0] + energy->before;
     for (size_t i = 0; i < out->count; i++)
         out->db[i] = -tw_loss_db(out->db[i] / all);
-    out->range_db = tw_loss_db(beyond / all);
+    out->range_db = tw_loss_db(tail_energy / all);
 }
 
-/* A moving mean leaves the slope of an exponential as it is. */
-static void smooth(const tw_band_energy *energy, const tw_decay_floor *floor, curve *out)
+/* The curve of interrupted noise. A moving average calms its fluctuations, and leaves the slope
+ * of an exponential as it is. */
+static void smooth_envelope(const tw_band_energy *energy, const noise_floor *floor, curve *out)
 {
     size_t width =
         (size_t)tw_clamp(-SMOOTHING_DB / floor->late.db_per_step, 1, (double)floor->crossing);
-    double least = late_energy(floor);
+    double min_energy = late_energy(floor);
     out->count = floor->crossing - width + 1;
     out->first_s += (double)width / 2 * energy->step_s;
-    /* From the quiet end, where a running sum would otherwise be all rounding. */
+    /* The running sum starts at the quiet end, which would otherwise be lost in the rounding
+     * error of the loud one. */
     double mean = tw_mean_energy(energy->steps, out->count - 1, floor->crossing);
     for (size_t i = out->count; i-- > 0;) {
-        out->db[i] = -tw_loss_db(fmax(mean - floor->noise, least) / energy->before);
+        out->db[i] = -tw_loss_db(fmax(mean - floor->noise, min_energy) / energy->before);
         if (i > 0)
             mean += (energy->steps[i - 1] - energy->steps[i - 1 + width]) / (double)width;
     }
-    out->range_db = tw_loss_db(least / energy->before);
+    out->range_db = tw_loss_db(min_energy / energy->before);
 }
 
 static size_t first_under(const curve *levels, double level_db)
@@ -79,41 +224,43 @@ static size_t first_under(const curve *levels, double level_db)
     return step;
 }
 
-static bool fit_steps(const curve *levels, double first, double end, tw_decay_line *line)
+static bool fit_steps(const curve *levels, double first, double end, decay_line *line)
 {
     tw_line_fit fit = {0};
     for (size_t i = (size_t)fmax(first, 0); i < levels->count && (double)i < end; i++)
         tw_line_fit_add(&fit, (double)i, levels->db[i]);
-    return tw_line_fit_falls(&fit, line);
+    return fit_falling_line(&fit, line);
 }
 
-/* Noise crosses a level many times, first in a dip. Its span ends where the line crosses,
- * and starts below the knee that smoothing has rounded. */
-static bool fit_span(const curve *levels, const tw_decay_span *span, bool is_noise,
-                     tw_decay_line *line)
+/* A Schroeder curve crosses each level once, but noise crosses it many times, first in a dip. So
+ * for noise the line is fitted again between the points where it crosses the range's ends
+ * itself, starting below the knee that smoothing has rounded. */
+static bool fit_range(const curve *levels, const tw_evaluation_range *range, bool is_noise,
+                      decay_line *line)
 {
-    double first = span->top_db < 0 ? (double)first_under(levels, span->top_db) : 0;
-    bool falls = fit_steps(levels, first, (double)first_under(levels, span->bottom_db), line);
+    double first = range->top_db < 0 ? (double)first_under(levels, range->top_db) : 0;
+    bool falls = fit_steps(levels, first, (double)first_under(levels, range->bottom_db), line);
     for (int i = 0; falls && is_noise && i < REFITS; i++) {
-        first = tw_line_step_at(*line, fmin(span->top_db, -SMOOTHING_DB / 2));
-        falls = fit_steps(levels, first, tw_line_step_at(*line, span->bottom_db), line);
+        first = step_at_level(*line, fmin(range->top_db, -SMOOTHING_DB / 2));
+        falls = fit_steps(levels, first, step_at_level(*line, range->bottom_db), line);
     }
     return falls;
 }
 
-static tw_decay_fit fit_time(const tw_band_energy *energy, const tw_decay_floor *floor,
-                             const curve *levels, const tw_decay_span *span)
+static tw_decay_fit fit_time(const tw_band_energy *energy, const noise_floor *floor,
+                             const curve *levels, const tw_evaluation_range *range)
 {
-    if (levels->range_db < TW_DECAY_MARGIN_DB - span->bottom_db)
-        return (tw_decay_fit){floor->is_cut ? TW_DECAY_CUT : TW_DECAY_IN_NOISE, NAN, NAN};
+    if (levels->range_db < TW_DECAY_MARGIN_DB - range->bottom_db)
+        return (tw_decay_fit){floor->is_truncated ? TW_DECAY_TRUNCATED : TW_DECAY_IN_NOISE, NAN,
+                              NAN};
 
-    tw_decay_line line = floor->late;
-    bool falls = fit_span(levels, span, energy->is_interrupted, &line);
+    decay_line line = floor->late;
+    bool falls = fit_range(levels, range, energy->is_interrupted, &line);
     double db_per_s = line.db_per_step / energy->step_s, time_s = -60 / db_per_s;
-    if (time_s * (energy->high_hz - energy->low_hz) < span->least_bt)
+    if (time_s * (energy->high_hz - energy->low_hz) < range->min_bt)
         return (tw_decay_fit){TW_DECAY_TOO_FAST, NAN, NAN};
     double start_db = line.start_db - db_per_s * levels->first_s;
-    if (!falls || start_db < (span->top_db + span->bottom_db) / 2)
+    if (!falls || start_db < (range->top_db + range->bottom_db) / 2)
         return (tw_decay_fit){energy->is_interrupted ? TW_DECAY_NONE : TW_DECAY_DIRECT, NAN, NAN};
     return (tw_decay_fit){TW_DECAY_FOUND, time_s, start_db};
 }
@@ -127,30 +274,29 @@ static void keep_points(const curve *levels, double step_s, tw_band_decay *decay
             (float)(levels->first_s + (double)i * step_s), (float)levels->db[i]};
 }
 
-static bool is_sure(const tw_band_energy *energy, const tw_decay_floor *floor)
+static bool is_floor_stable(const tw_band_energy *energy, const noise_floor *floor)
 {
     size_t first = floor->crossing, end = energy->count, middle = (first + end) / 2;
-    return !floor->is_cut && (double)(end - first) * energy->step_s >= SURE_FLOOR_S &&
+    return !floor->is_truncated && (double)(end - first) * energy->step_s >= STABLE_FLOOR_S &&
            tw_mean_energy(energy->steps, middle, end) >
-               tw_mean_energy(energy->steps, first, middle) * tw_tau(SURE_FLOOR_DB);
+               tw_mean_energy(energy->steps, first, middle) * tw_tau(STABLE_FLOOR_DB);
 }
 
 tw_band_decay tw_band_decay_of(const tw_band_energy *energy, double *curve_db)
 {
     double block_s =
         tw_clamp(2 / (energy->high_hz - energy->low_hz), SHORTEST_BLOCK_S, LONGEST_BLOCK_S);
-    tw_decay_floor floor;
-    if (!tw_decay_floor_find(energy->steps, energy->count, (size_t)(block_s / energy->step_s),
-                             &floor))
+    noise_floor floor;
+    if (!lundeby(energy->steps, energy->count, (size_t)(block_s / energy->step_s), &floor))
         return tw_no_decay(TW_DECAY_NONE);
 
-    curve levels = {.first_s = tw_band_lead_s(energy->low_hz, energy->high_hz)};
+    curve levels = {.first_s = tw_band_delay_s(energy->low_hz, energy->high_hz)};
     levels.db = curve_db;
-    (energy->is_interrupted ? smooth : integrate)(energy, &floor, &levels);
+    (energy->is_interrupted ? smooth_envelope : schroeder_integrate)(energy, &floor, &levels);
     tw_band_decay decay = {.range_db = levels.range_db};
-    decay.has_sure_floor = is_sure(energy, &floor);
+    decay.has_stable_floor = is_floor_stable(energy, &floor);
     for (int i = 0; i < TW_DECAY_TIMES; i++)
-        decay.fits[i] = fit_time(energy, &floor, &levels, &tw_decay_spans[i]);
+        decay.fits[i] = fit_time(energy, &floor, &levels, &tw_evaluation_ranges[i]);
     keep_points(&levels, energy->step_s, &decay);
     return decay;
 }

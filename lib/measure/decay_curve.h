@@ -1,8 +1,19 @@
-/* From one band's energy against time to its decay curve and reverberation times (ISO 3382).
+/* From one band's energy envelope to its decay curve and reverberation times (ISO 3382).
  *
- * An impulse response is integrated backwards (Schroeder, 1965) from where it meets its floor, less
- * the floor's energy and plus that of the late slope continued for ever. Interrupted noise is its
- * own curve, less the floor. Proved in tests/measure/test_decay.c. */
+ * An impulse response gives its curve by Schroeder integration (Schroeder, 1965), backwards from
+ * where it meets its noise floor. The floor's energy is subtracted, and the energy of the late
+ * slope, continued for ever, is added. Interrupted noise is its own curve, less the floor. Each
+ * time comes from a least-squares line over its evaluation range, extrapolated to 60 dB.
+ *
+ *       0 dB  \         EDT: 0 to -10 dB
+ *              \        T20: -5 to -25 dB
+ *               \       T30: -5 to -35 dB
+ *                \
+ *       crossing  +~~~~~~~~~~~~~  noise floor, 10 dB or more under the range
+ *                  .
+ *                   .   late slope, continued
+ *
+ * Tested in tests/measure/test_decay.c. */
 #ifndef TW_MEASURE_DECAY_CURVE_H
 #define TW_MEASURE_DECAY_CURVE_H
 
@@ -11,33 +22,33 @@
 
 typedef enum tw_decay_time { TW_EDT, TW_T20, TW_T30, TW_DECAY_TIMES } tw_decay_time;
 
-typedef struct tw_decay_span {
+typedef struct tw_evaluation_range {
     const char *name;
     double top_db, bottom_db;
-    double least_bt; /* bandwidth times the time, under which the band's filter decides it */
-} tw_decay_span;
+    double min_bt; /* bandwidth times the time, under which it is the filter's own decay */
+} tw_evaluation_range;
 
-extern const tw_decay_span tw_decay_spans[TW_DECAY_TIMES];
+extern const tw_evaluation_range tw_evaluation_ranges[TW_DECAY_TIMES];
 
-/* The floor must lie this far under the bottom of a span. */
+/* The noise floor must lie this far under the bottom of an evaluation range. */
 #define TW_DECAY_MARGIN_DB 10.0
 
-/* Why there is no time. */
-typedef enum tw_decay_gap {
+/* Whether there is a time, and if not why. */
+typedef enum tw_decay_status {
     TW_DECAY_FOUND,
     TW_DECAY_ABOVE_NYQUIST,
     TW_DECAY_NOT_SWEPT,
-    TW_DECAY_STEADY,   /* an impulse response holds steady sound, so it is none */
-    TW_DECAY_NONE,     /* nothing in the band decays */
-    TW_DECAY_IN_NOISE, /* the range is too small */
-    TW_DECAY_CUT,      /* the same, because the recording ends */
-    TW_DECAY_TOO_FAST, /* for so narrow a filter */
-    TW_DECAY_DIRECT    /* half of the span goes by with the direct sound */
-} tw_decay_gap;
+    TW_DECAY_STEADY,    /* an impulse response holds steady sound, so it is none */
+    TW_DECAY_NONE,      /* nothing in the band decays */
+    TW_DECAY_IN_NOISE,  /* the dynamic range is too small */
+    TW_DECAY_TRUNCATED, /* the same, because the recording ends */
+    TW_DECAY_TOO_FAST,  /* for so narrow a filter */
+    TW_DECAY_DIRECT     /* the direct sound takes up half of the evaluation range */
+} tw_decay_status;
 
 typedef struct tw_decay_fit {
-    tw_decay_gap gap;
-    double time_s;   /* for 60 dB; NaN with a gap */
+    tw_decay_status status;
+    double time_s;   /* for 60 dB; NaN unless it was found */
     double start_db; /* of the fitted line, at time 0 */
 } tw_decay_fit;
 
@@ -45,8 +56,8 @@ enum { TW_DECAY_POINTS = 256 };
 
 typedef struct tw_band_decay {
     tw_decay_fit fits[TW_DECAY_TIMES];
-    double range_db;     /* of the curve, down to the floor or the end; NaN if there is no curve */
-    bool has_sure_floor; /* one that lasts and is level, unlike a chance pause in the decay */
+    double range_db; /* of the curve, down to the floor or the end; NaN if there is no curve */
+    bool has_stable_floor; /* one that lasts and is level, unlike a chance pause in the decay */
 
     /* The curve, thinned for drawing. Time 0 is the onset or the switch-off. */
     size_t point_count;
@@ -66,9 +77,9 @@ typedef struct tw_band_energy {
     double before;
 } tw_band_energy;
 
-tw_band_decay tw_no_decay(tw_decay_gap gap);
+tw_band_decay tw_no_decay(tw_decay_status status);
 
-/* `curve_db` is room to work in, with a place for each step. */
+/* `curve_db` is scratch, with an element for each step. */
 tw_band_decay tw_band_decay_of(const tw_band_energy *energy, double *curve_db);
 
 /* ISO 3382-2's C = 100 (T30 / T20 - 1), or NaN. Beyond this, the decay is no straight line. */

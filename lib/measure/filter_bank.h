@@ -8,11 +8,11 @@
 
 #include "base/bands.h"
 #include "base/cpu.h"
-#include "measure/excerpt.h"
+#include "measure/recording.h"
 
 enum { TW_BAND_FILTER_ORDER = 6 };
 
-/* A cascade of gain * (1 - z^-2) / (1 + a1 z^-1 + a2 z^-2). */
+/* A cascade of biquads, each gain * (1 - z^-2) / (1 + a1 z^-1 + a2 z^-2). */
 typedef struct tw_band_filter {
     struct tw_band_section {
         double gain, a1, a2;
@@ -22,35 +22,36 @@ typedef struct tw_band_filter {
 /* 0 < low_hz < high_hz < rate_hz / 2. */
 tw_band_filter tw_band_filter_design(double low_hz, double high_hz, double rate_hz);
 
-/* Of one channel. Starts as {0}. */
-typedef struct tw_band_memory {
+/* The delay elements of one channel, in transposed direct form II. Starts as {0}. */
+typedef struct tw_band_state {
     double sections[TW_BAND_FILTER_ORDER][2];
-} tw_band_memory;
+} tw_band_state;
 
-static inline double tw_band_filter_step(const tw_band_filter *filter, tw_band_memory *memory,
+static inline double tw_band_filter_step(const tw_band_filter *filter, tw_band_state *state,
                                          double value)
 {
     for (int i = 0; i < TW_BAND_FILTER_ORDER; i++) {
         const struct tw_band_section *section = &filter->sections[i];
-        double *held = memory->sections[i], input = section->gain * value;
-        value = input + held[0];
-        held[0] = held[1] - section->a1 * value;
-        held[1] = -input - section->a2 * value;
+        double *delays = state->sections[i], input = section->gain * value;
+        value = input + delays[0];
+        delays[0] = delays[1] - section->a1 * value;
+        delays[1] = -input - section->a2 * value;
     }
     return value;
 }
 
 /* Keeps it clear of denormals, if called every 512 samples or sooner. */
-void tw_band_memory_flush(tw_band_memory *memory);
+void tw_band_state_flush(tw_band_state *state);
 
 enum { TW_BAND_GROUP = 4 };
 
-/* Adds the energy that each filter of a group lets through from a block of one channel. The twins
- * scale what they remember differently, so a memory stays with one of them. */
-void tw_band_group_add(const tw_band_filter *filters, tw_band_memory *memories,
-                       const float *samples, size_t stride, size_t frames, double *energies);
+/* Adds the energy that each filter of a group passes from a block of one channel. The AVX2
+ * kernel scales its state differently from this scalar reference, so a state must stay with one
+ * of them. */
+void tw_band_group_add(const tw_band_filter *filters, tw_band_state *states, const float *samples,
+                       size_t stride, size_t frames, double *energies);
 #if TW_HAS_AVX2
-void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_memory *memories,
+void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_state *states,
                             const float *samples, size_t stride, size_t frames, double *energies);
 #endif
 

@@ -10,27 +10,27 @@ enum { ORDER = TW_BAND_FILTER_ORDER };
 #define EACH_LANE(array, member)                                                                   \
     _mm256_setr_pd((array)[0].member, (array)[1].member, (array)[2].member, (array)[3].member)
 
-TW_AVX2 static void remember(tw_band_memory *memories, int section, __m256d first, __m256d second)
+TW_AVX2 static void store_state(tw_band_state *states, int section, __m256d first, __m256d second)
 {
     for (int lane = 0; lane < TW_BAND_GROUP; lane++) {
-        memories[lane].sections[section][0] = first[lane];
-        memories[lane].sections[section][1] = second[lane];
+        states[lane].sections[section][0] = first[lane];
+        states[lane].sections[section][1] = second[lane];
     }
 }
 
-/* Every loop over the sections is unrolled, so that what they hold stays in registers. */
-TW_AVX2 void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_memory *memories,
+/* Every loop over the sections is unrolled, so that their state stays in registers. */
+TW_AVX2 void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_state *states,
                                     const float *samples, size_t stride, size_t frames,
                                     double *energies)
 {
-    __m256d a1[ORDER], a2[ORDER], held[ORDER][2], gain = _mm256_set1_pd(1);
+    __m256d a1[ORDER], a2[ORDER], delays[ORDER][2], gain = _mm256_set1_pd(1);
 #pragma GCC unroll 6
     for (int i = 0; i < ORDER; i++) {
         gain *= EACH_LANE(filters, sections[i].gain);
         a1[i] = EACH_LANE(filters, sections[i].a1);
         a2[i] = EACH_LANE(filters, sections[i].a2);
-        held[i][0] = EACH_LANE(memories, sections[i][0]);
-        held[i][1] = EACH_LANE(memories, sections[i][1]);
+        delays[i][0] = EACH_LANE(states, sections[i][0]);
+        delays[i][1] = EACH_LANE(states, sections[i][1]);
     }
 
     __m256d energy = _mm256_setzero_pd();
@@ -39,9 +39,9 @@ TW_AVX2 void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_memor
 #pragma GCC unroll 6
         for (int i = 0; i < ORDER; i++) {
             __m256d input = value;
-            value = input + held[i][0];
-            held[i][0] = _mm256_fnmadd_pd(a1[i], value, held[i][1]);
-            held[i][1] = _mm256_fnmsub_pd(a2[i], value, input);
+            value = input + delays[i][0];
+            delays[i][0] = _mm256_fnmadd_pd(a1[i], value, delays[i][1]);
+            delays[i][1] = _mm256_fnmsub_pd(a2[i], value, input);
         }
         energy = _mm256_fmadd_pd(value, value, energy);
     }
@@ -49,6 +49,6 @@ TW_AVX2 void tw_band_group_add_avx2(const tw_band_filter *filters, tw_band_memor
 
 #pragma GCC unroll 6
     for (int i = 0; i < ORDER; i++)
-        remember(memories, i, held[i][0], held[i][1]);
+        store_state(states, i, delays[i][0], delays[i][1]);
 }
 #endif

@@ -3,11 +3,13 @@
 #include "base/units.h"
 #include "measure/background.h"
 #include "measure/filter_bank.h"
+#include "measure/recording.h"
 
-/* Nothing makes up for this fade in each band, so it is only as long as a click needs. */
+/* The energy that this fade removes is restored only as a whole, and not band by band. So it is
+ * only as long as it takes to avoid a click. */
 #define FADE_S 0.005
 
-/* Noise this far down adds 0.14 dB. */
+/* Quantisation noise must lie this far under a band's level, where it adds 0.14 dB. */
 #define ROUNDING_MARGIN_DB TW_LABORATORY_MARGIN_DB
 
 /* The noise of 32-bit floats and of our FFT of them, under the whole signal. */
@@ -34,7 +36,7 @@ unsigned tw_level_flags(const tw_recording *recording, double all, double durati
     double float_per_hz = all * tw_tau(-FLOAT_NOISE_DB) / recording->top_hz;
     double rounding = (recording->rounding_per_hz + float_per_hz) * (high_hz - low_hz);
     unsigned flags = power * tw_tau(ROUNDING_MARGIN_DB) < rounding ? TW_MEASURED_QUANTISED : 0;
-    if ((high_hz - low_hz) * duration_s < TW_MIN_RESOLUTION)
+    if ((high_hz - low_hz) * duration_s < TW_MIN_BT_PRODUCT)
         flags |= TW_MEASURED_TOO_SHORT;
     return flags;
 }
@@ -49,6 +51,7 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
                             const double *power, tw_bands bands, tw_method method,
                             tw_band_powers *powers, tw_error *error)
 {
+    assert(power == spectra->dry || power == spectra->wet);
     powers->unfaded_share = tw_excerpt_unfaded_share(reader->excerpt);
     powers->clipped = reader->clipped;
     for (int band = 0; band < bands.count; band++) {
@@ -84,5 +87,54 @@ tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method met
     if (reader.energy > reader.faded_away)
         for (int band = 0; band < bands.count; band++)
             powers->power[band] *= reader.energy / (reader.energy - reader.faded_away);
+    return TW_OK;
+}
+
+/* ---- Background correction ---- */
+
+static tw_status measure_background(const tw_measure_options *options, tw_method method,
+                                    tw_recording *recording, tw_band_powers *noise, tw_error *error)
+{
+    tw_stream *stream = options->background;
+    tw_measure_options whole = {.channel = stream->channels > 1 ? options->channel : 0};
+    tw_excerpt selection;
+    TW_TRY(tw_excerpt_open(stream, &whole, recording, &selection, error));
+    return tw_band_powers_alone(selection, options->bands, method, noise, error);
+}
+
+static void subtract_noise(double noise, double *power, unsigned *flags)
+{
+    tw_margin_class margin = tw_classify_margin(10 * log10(*power / noise), TW_FIELD_MARGIN_DB);
+    if (margin != TW_MARGIN_CLEAR)
+        *flags |=
+            margin == TW_MARGIN_AT_LIMIT ? TW_MEASURED_IN_BACKGROUND : TW_MEASURED_NEAR_BACKGROUND;
+    double max_correction = *power * tw_tau(TW_LIMIT_MARGIN_DB);
+    *power -= fmin(noise, max_correction);
+}
+
+tw_status tw_subtract_background(const tw_measure_options *options, tw_method method,
+                                 tw_band_powers *powers, tw_error *error)
+{
+    if (!options->background)
+        return TW_OK;
+    tw_recording recording = {0};
+    tw_band_powers noise;
+    tw_status status = measure_background(options, method, &recording, &noise, error);
+    tw_recording_close(&recording);
+    TW_TRY(status);
+
+    for (int band = 0; band < options->bands.count; band++) {
+        if (powers->flags[band] & TW_MEASURED_NO_VALUE)
+            continue;
+        if (noise.flags[band] & TW_MEASURED_ABOVE_NYQUIST)
+            return tw_fail(error,
+                           "%s: at %d Hz it does not reach the band at %g Hz; record the "
+                           "background as the rest was recorded",
+                           options->background->name, options->background->rate_hz,
+                           tw_band_nominal_hz(options->bands, band));
+        powers->flags[band] |= noise.flags[band] & TW_MEASURED_TOO_SHORT;
+        subtract_noise(noise.power[band] * powers->unfaded_share, &powers->power[band],
+                       &powers->flags[band]);
+    }
     return TW_OK;
 }

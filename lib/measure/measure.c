@@ -1,11 +1,10 @@
 #include "measure/measure.h"
 
 #include "base/units.h"
+#include "measure/align.h"
 #include "measure/levels.h"
-#include "measure/noise_floor.h"
-#include "measure/overlap.h"
-#include "measure/span.h"
-#include "measure/transfer.h"
+#include "measure/recording.h"
+#include "measure/welch.h"
 
 /* Losses are rounded to this many steps a dB, so that the order of a sum cannot spoil a 0. */
 #define STEPS_PER_DB 1e9
@@ -14,41 +13,7 @@
  */
 #define STEADY_COHERENCE 0.99
 
-const char *const tw_method_names[] = {"auto", "transfer", "energy", "filters", NULL};
-
-const char *tw_measured_flags_text(unsigned flags)
-{
-    static const struct {
-        unsigned flag;
-        const char *text;
-    } by_weight[] = {
-        {TW_MEASURED_ABOVE_NYQUIST, "unavailable: above Nyquist"},
-        {TW_MEASURED_NO_SIGNAL, "no signal"},
-        {TW_MEASURED_SILENT, "no signal in the wet recording"},
-        {TW_MEASURED_CLIPPED, "clipped"},
-        {TW_MEASURED_TOO_SHORT, "too short for this band"},
-        {TW_MEASURED_IN_BACKGROUND, "limited by background"},
-        {TW_MEASURED_NEAR_BACKGROUND, "near the background"},
-        {TW_MEASURED_FAINT, "little or no signal"},
-        {TW_MEASURED_QUANTISED, "limited by quantisation"},
-        {TW_MEASURED_NOISY, "limited by noise"},
-        {TW_MEASURED_INCOHERENT, "low coherence"},
-    };
-    for (size_t i = 0; i < TW_COUNT(by_weight); i++)
-        if (flags & by_weight[i].flag)
-            return by_weight[i].text;
-    return NULL;
-}
-
 /* ---- Loss ---- */
-
-tw_measured tw_nothing_measured(const tw_measure_options *options)
-{
-    tw_measured measured = {.bands = options->bands, .method = options->method, .latency_s = NAN};
-    for (int band = 0; band < TW_MAX_BANDS; band++)
-        measured.db[band] = measured.coherence[band] = NAN;
-    return measured;
-}
 
 static double rounded_loss_db(double tau)
 {
@@ -56,6 +21,7 @@ static double rounded_loss_db(double tau)
     return steps == 0 ? 0 : steps / STEPS_PER_DB;
 }
 
+/* The loss as a ratio of band powers. The flags that are set here hold for every method. */
 static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet, tw_measured *loss)
 {
     loss->dry_clipped = dry->clipped;
@@ -76,56 +42,60 @@ static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet,
 static bool are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence)
 {
     for (int band = 0; band < octaves.count; band++)
-        if (tw_telling_coherence(spectra, octaves, band) >= min_coherence)
+        if (tw_octave_coherence(spectra, octaves, band) >= min_coherence)
             return true;
     return false;
 }
 
-/* The flag for a band of low coherence, whose cause may be noise or a path that changes or
- * reverberates. Who asks for energy or filters expects such a path, unless it is plainly steady. */
-static unsigned choose_doubt(const tw_spectra *spectra, tw_method asked, bool coherent)
+/* Low coherence comes from noise, or from a path that changes or reverberates. If some octave is
+ * almost perfectly coherent, the path is steady and noise is to blame. Otherwise a user who
+ * asked for energy or filters expects such a path, and gets no flag. */
+static unsigned low_coherence_flag(const tw_spectra *spectra, tw_method asked, bool coherent)
 {
     if (coherent && are_coherent(spectra, tw_bands_usual(TW_BANDS_OCTAVE), STEADY_COHERENCE))
         return TW_MEASURED_NOISY;
     return asked == TW_METHOD_ENERGY || asked == TW_METHOD_FILTERS ? 0 : TW_MEASURED_INCOHERENT;
 }
 
-static void apply_transfer(const tw_spectra *spectra, unsigned doubt, tw_measured *loss)
+/* Adds each band's coherence. For the transfer method, the H1 estimate replaces the power ratio. */
+static void apply_transfer(const tw_spectra *spectra, unsigned flag_if_incoherent,
+                           tw_measured *loss)
 {
     for (int band = 0; band < loss->bands.count; band++) {
         if (loss->flags[band] & TW_MEASURED_NO_VALUE)
             continue;
-        tw_transfer transfer = tw_transfer_between(spectra, tw_band_low_hz(loss->bands, band),
-                                                   tw_band_high_hz(loss->bands, band));
+        tw_transfer transfer = tw_h1_transfer(spectra, tw_band_low_hz(loss->bands, band),
+                                              tw_band_high_hz(loss->bands, band));
         loss->coherence[band] = transfer.coherence;
         if (!(transfer.coherence >= TW_MIN_COHERENCE))
-            loss->flags[band] |= doubt;
+            loss->flags[band] |= flag_if_incoherent;
         if (loss->method == TW_METHOD_TRANSFER)
             loss->db[band] = rounded_loss_db(transfer.tau);
     }
 }
 
-/* Recordings that share no sound are each taken whole, as far as the span allows. */
-static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *span,
+/* Recordings that share no sound cannot be aligned, so their band levels are measured apart and
+ * compared. The dry one is used whole unless the selected interval also lies within it. */
+static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *selection,
                                    const tw_measure_options *options, tw_measured *loss,
                                    tw_error *error)
 {
-    tw_excerpt dry_span = {dry, 0, dry->stream->frames, 0, 0};
-    if (span->frames < span->recording->stream->frames &&
-        span->first + span->frames <= dry_span.frames)
-        dry_span = (tw_excerpt){dry, span->first, span->frames, 0, 0};
-    TW_TRY(tw_span_check(&dry_span, error));
+    tw_excerpt dry_selection = {dry, 0, dry->stream->frames, 0, 0};
+    if (selection->frames < selection->recording->stream->frames &&
+        selection->first + selection->frames <= dry_selection.frames)
+        dry_selection = (tw_excerpt){dry, selection->first, selection->frames, 0, 0};
+    TW_TRY(tw_excerpt_check_length(&dry_selection, error));
 
     tw_band_powers dry_powers, wet_powers;
-    TW_TRY(tw_band_powers_alone(dry_span, loss->bands, loss->method, &dry_powers, error));
-    TW_TRY(tw_band_powers_alone(*span, loss->bands, loss->method, &wet_powers, error));
-    TW_TRY(tw_take_out_background(options, loss->method, &wet_powers, error));
+    TW_TRY(tw_band_powers_alone(dry_selection, loss->bands, loss->method, &dry_powers, error));
+    TW_TRY(tw_band_powers_alone(*selection, loss->bands, loss->method, &wet_powers, error));
+    TW_TRY(tw_subtract_background(options, loss->method, &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
-    loss->duration_s = tw_excerpt_duration_s(span);
+    loss->duration_s = tw_excerpt_duration_s(selection);
     return TW_OK;
 }
 
-/* What one measurement holds. */
+/* The resources of one measurement, gathered so that they are freed in one place. */
 typedef struct comparison {
     tw_recording dry, wet;
     tw_overlap overlap;
@@ -154,30 +124,31 @@ static tw_status compare_overlap(const tw_overlap *overlap, const tw_measure_opt
                              &dry_powers, error));
     TW_TRY(tw_band_powers_of(&overlap->wet_reader, spectra, spectra->wet, loss->bands, loss->method,
                              &wet_powers, error));
-    TW_TRY(tw_take_out_background(options, loss->method, &wet_powers, error));
+    TW_TRY(tw_subtract_background(options, loss->method, &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
     loss->duration_s = spectra->duration_s;
     return TW_OK;
 }
 
-static tw_status compare(comparison *work, const tw_excerpt *span,
+static tw_status compare(comparison *work, const tw_excerpt *selection,
                          const tw_measure_options *options, tw_measured *loss, tw_error *error)
 {
     tw_method asked = options->method;
     if (asked == TW_METHOD_AUTO)
         loss->method = TW_METHOD_ENERGY;
     const tw_overlap *overlap = &work->overlap;
-    TW_TRY(tw_overlap_find(&work->dry, span, asked == TW_METHOD_TRANSFER, &work->overlap, error));
+    TW_TRY(
+        tw_overlap_find(&work->dry, selection, asked == TW_METHOD_TRANSFER, &work->overlap, error));
     bool coherent =
         overlap->exists &&
         are_coherent(&overlap->spectra, tw_bands_all(TW_BANDS_OCTAVE), TW_MIN_COHERENCE);
     if (!overlap->is_aligned && !coherent && asked != TW_METHOD_TRANSFER)
-        return compare_unrelated(&work->dry, span, options, loss, error);
+        return compare_unrelated(&work->dry, selection, options, loss, error);
     if (asked == TW_METHOD_AUTO && coherent)
         loss->method = TW_METHOD_TRANSFER;
 
     TW_TRY(compare_overlap(overlap, options, loss, error));
-    apply_transfer(&overlap->spectra, choose_doubt(&overlap->spectra, asked, coherent), loss);
+    apply_transfer(&overlap->spectra, low_coherence_flag(&overlap->spectra, asked, coherent), loss);
     if (overlap->is_aligned)
         describe_timing(work, loss);
     return TW_OK;
@@ -186,15 +157,15 @@ static tw_status compare(comparison *work, const tw_excerpt *span,
 static tw_status measure_loss(comparison *work, tw_stream *dry, tw_stream *wet,
                               const tw_measure_options *options, tw_measured *loss, tw_error *error)
 {
-    tw_excerpt span;
-    TW_TRY(tw_span_of_pair(dry, wet, options, &work->dry, &work->wet, &span, error));
-    return compare(work, &span, options, loss, error);
+    tw_excerpt selection;
+    TW_TRY(tw_excerpt_open_pair(dry, wet, options, &work->dry, &work->wet, &selection, error));
+    return compare(work, &selection, options, loss, error);
 }
 
 tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
                           tw_measured *loss, tw_error *error)
 {
-    *loss = tw_nothing_measured(options);
+    *loss = tw_measured_empty(options);
     comparison work = {0};
     tw_status status = measure_loss(&work, dry, wet, options, loss, error);
     tw_overlap_free(&work.overlap);
@@ -209,11 +180,11 @@ static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
                                 const tw_measure_options *options, tw_measured *levels,
                                 tw_error *error)
 {
-    tw_excerpt span;
+    tw_excerpt selection;
     tw_band_powers powers;
-    TW_TRY(tw_span_of_one(stream, options, recording, &span, error));
-    TW_TRY(tw_band_powers_alone(span, levels->bands, levels->method, &powers, error));
-    TW_TRY(tw_take_out_background(options, levels->method, &powers, error));
+    TW_TRY(tw_excerpt_open(stream, options, recording, &selection, error));
+    TW_TRY(tw_band_powers_alone(selection, levels->bands, levels->method, &powers, error));
+    TW_TRY(tw_subtract_background(options, levels->method, &powers, error));
     levels->wet_clipped = powers.clipped;
     for (int band = 0; band < levels->bands.count; band++) {
         unsigned flags = powers.flags[band] | (powers.faint[band] ? TW_MEASURED_FAINT : 0) |
@@ -221,7 +192,7 @@ static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
         levels->flags[band] = flags & TW_MEASURED_SILENT ? TW_MEASURED_NO_SIGNAL : flags;
         levels->db[band] = flags & TW_MEASURED_NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
     }
-    levels->duration_s = tw_excerpt_duration_s(&span);
+    levels->duration_s = tw_excerpt_duration_s(&selection);
     return TW_OK;
 }
 
@@ -231,7 +202,7 @@ tw_status tw_measure_levels(tw_stream *stream, const tw_measure_options *options
     if (options->method == TW_METHOD_TRANSFER)
         return tw_fail(error, "the method 'transfer' needs a dry and a wet recording; for the "
                               "levels of one, choose energy or filters");
-    *levels = tw_nothing_measured(options);
+    *levels = tw_measured_empty(options);
     if (levels->method == TW_METHOD_AUTO)
         levels->method = TW_METHOD_ENERGY;
 

@@ -1,67 +1,16 @@
-/* From audio to band numbers: the loss between two recordings, and the levels of one. */
+/* From audio to band numbers: the insertion loss between two recordings, and the levels of one.
+ * The dry recording is what was played, and the wet one is what came through.
+ *
+ *     dry --+                                 +--> H1 and coherence --+
+ *           +--> align --> Welch's spectra ---+                       +--> loss and flags
+ *     wet --+      |                          +--> band powers -------+
+ *                  +-----> filter bank ----------> (less the background)
+ *
+ * The stages are in recording.h, align.h, welch.h, filter_bank.h and levels.h. */
 #ifndef TW_MEASURE_MEASURE_H
 #define TW_MEASURE_MEASURE_H
 
-#include "base/bands.h"
-#include "base/stream.h"
-
-typedef enum tw_method {
-    TW_METHOD_AUTO,     /* transfer if the recordings are coherent, otherwise energy */
-    TW_METHOD_TRANSFER, /* the pink-weighted mean of |H|^2 in each band, whatever the signal */
-    TW_METHOD_ENERGY,   /* sums of FFT bins */
-    TW_METHOD_FILTERS   /* an IEC 61260-1 class 1 bank, as a sound level meter reads */
-} tw_method;
-
-/* In the order of tw_method, ending with NULL. */
-extern const char *const tw_method_names[];
-
-/* Zero is every field's default but that of `bands`. */
-typedef struct tw_measure_options {
-    tw_bands bands;
-    tw_method method;
-    double from_s, to_s;   /* on the wet recording's clock; a `to_s` of 0 is its end */
-    int channel;           /* from 1, or 0 for the energy mean of all */
-    tw_stream *background; /* what the wet, or only, recording holds with the source off */
-} tw_measure_options;
-
-/* Why a band's figure cannot be trusted. A band with any of these must never pass. */
-enum {
-    TW_MEASURED_ABOVE_NYQUIST = 1 << 0, /* no value */
-    TW_MEASURED_NO_SIGNAL = 1 << 1,     /* no value: the dry, or only, recording has none here */
-    TW_MEASURED_SILENT = 1 << 2,        /* no value: the wet recording is all zeros */
-    TW_MEASURED_QUANTISED = 1 << 3,     /* too near the rounding of the samples */
-    TW_MEASURED_NOISY = 1 << 4,         /* too near noise that the dry recording does not explain */
-    TW_MEASURED_INCOHERENT = 1 << 5,    /* the wet recording does not follow the dry one */
-    TW_MEASURED_TOO_SHORT = 1 << 6,     /* the span cannot tell so narrow a band from the next */
-    TW_MEASURED_FAINT = 1 << 7,         /* a level that may be only leakage from louder bands */
-    TW_MEASURED_CLIPPED = 1 << 8,       /* the wet, or only, recording is clipped */
-    TW_MEASURED_NEAR_BACKGROUND = 1 << 9, /* within 10 dB of the background */
-    TW_MEASURED_IN_BACKGROUND = 1 << 10   /* within 6 dB of it, so the value is only a limit */
-};
-
-enum {
-    TW_MEASURED_NO_VALUE = TW_MEASURED_ABOVE_NYQUIST | TW_MEASURED_NO_SIGNAL | TW_MEASURED_SILENT
-};
-
-typedef struct tw_measured {
-    tw_bands bands;
-    tw_method method;        /* the one that was used, never auto */
-    double db[TW_MAX_BANDS]; /* a loss or a level; NaN where there is none */
-    unsigned flags[TW_MAX_BANDS];
-    double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels and unrelated recordings */
-    double latency_s;  /* how much later the wet recording is; NaN if unknown or looped */
-    double duration_s; /* of what was measured */
-    int64_t dry_clipped, wet_clipped; /* samples; the only recording counts as wet */
-    double late_s, early_s; /* how much of the dry recording's start and end the wet one lacks */
-    bool loops;             /* the wet recording goes round the dry one, and was measured so */
-    double loop_start_s;    /* if so, the time in the dry recording at which the wet one starts */
-} tw_measured;
-
-/* With the bands and the method of the options, and no values. */
-tw_measured tw_nothing_measured(const tw_measure_options *options);
-
-/* The weightiest of the flags in a few words, or NULL if there are none. */
-const char *tw_measured_flags_text(unsigned flags);
+#include "measure/measured.h"
 
 /* How much weaker `wet` is than `dry`. The streams stand at their starts and stay the caller's.
  * They may be pipes, and may differ in latency, length, rate and channels. */

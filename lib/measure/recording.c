@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/floats.h"
+#include "base/units.h"
 #include "dsp/resample.h"
 
 #include <errno.h>
@@ -94,7 +95,7 @@ static void close_view(tw_stream *stream)
 }
 
 /* Unlike tmpfile(), this honours TMPDIR. */
-static FILE *open_nameless_file(void)
+static FILE *open_temporary_file(void)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/thruwall-XXXXXX", tw_temporary_folder());
@@ -108,7 +109,7 @@ static FILE *open_nameless_file(void)
     return file;
 }
 
-static tw_status fill_copy(view *self, FILE *copy, tw_error *error)
+static tw_status fill_spool(view *self, FILE *copy, tw_error *error)
 {
     float samples[BLOCK_FRAMES];
     size_t channels = self->stream.channels;
@@ -121,12 +122,12 @@ static tw_status fill_copy(view *self, FILE *copy, tw_error *error)
     return fseeko(copy, 0, SEEK_SET) == 0 ? TW_OK : fail_copy(self, error);
 }
 
-static tw_status keep_copy(view *self, tw_error *error)
+static tw_status spool(view *self, tw_error *error)
 {
-    FILE *copy = open_nameless_file();
+    FILE *copy = open_temporary_file();
     if (!copy)
         return fail_copy(self, error);
-    tw_status status = fill_copy(self, copy, error);
+    tw_status status = fill_spool(self, copy, error);
     self->copy = copy;
     return status;
 }
@@ -144,7 +145,8 @@ tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int chan
     if (self->channel)
         self->stream.channels = 1;
 
-    /* Rounding adds a twelfth of a step squared, and triangular dither twice as much again. */
+    /* Quantisation noise has a power of step^2 / 12, and triangular dither adds twice as much
+     * again. Their sum is white, so it is spread evenly up to the source's Nyquist frequency. */
     double step = self->step = source->sample_bits ? ldexp(1, 1 - source->sample_bits) : 0;
     *recording = (tw_recording){.stream = &self->stream,
                                 .top_hz = rate_hz / 2.0 *
@@ -153,7 +155,7 @@ tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int chan
                                 .clipped = &self->clipped};
 
     if (!source->type->seek || source->frames == TW_UNKNOWN_LENGTH)
-        TW_TRY(keep_copy(self, error));
+        TW_TRY(spool(self, error));
     return tw_resample(&recording->stream, rate_hz, error);
 }
 
@@ -182,9 +184,11 @@ tw_status tw_recording_read(tw_recording *recording, int64_t first, size_t frame
     return TW_OK;
 }
 
-tw_status tw_recording_read_loop(tw_recording *recording, int64_t first, size_t frames,
-                                 float *samples, tw_error *error)
+/* Like tw_recording_read(), but the recording repeats before its start and after its end. */
+static tw_status read_looped(tw_recording *recording, int64_t first, size_t frames, float *samples,
+                             tw_error *error)
 {
+    assert(recording->stream->frames > 0);
     int64_t period = recording->stream->frames;
     int64_t from = (first % period + period) % period;
     for (; frames > 0; from = 0) {
@@ -194,4 +198,155 @@ tw_status tw_recording_read_loop(tw_recording *recording, int64_t first, size_t 
         frames -= part;
     }
     return TW_OK;
+}
+
+/* ---- Excerpts ---- */
+
+/* An excerpt is at least this many fades long. */
+enum { MIN_FADES = 8 };
+
+/* The sound is taken to be an impulse at the start, which must not be faded in, if the first
+ * fade's length holds more energy than the next seven together. */
+static tw_status choose_fades(tw_excerpt *excerpt, size_t fade, float *block, tw_error *error)
+{
+    const tw_excerpt unfaded = {excerpt->recording, excerpt->first, excerpt->frames, 0, 0};
+    tw_excerpt_reader reader = {.excerpt = &unfaded};
+    TW_TRY(tw_excerpt_read(&reader, block, fade, error));
+    double at_start = reader.energy;
+    for (int i = 1; i < MIN_FADES; i++)
+        TW_TRY(tw_excerpt_read(&reader, block, fade, error));
+    excerpt->fade_in = at_start > reader.energy - at_start ? 0 : (int64_t)fade;
+    excerpt->fade_out = (int64_t)fade;
+    return TW_OK;
+}
+
+tw_status tw_excerpt_fade(tw_excerpt *excerpt, double fade_s, tw_error *error)
+{
+    const tw_stream *stream = excerpt->recording->stream;
+    size_t fade = (size_t)fmin(fade_s * stream->rate_hz, (double)excerpt->frames / MIN_FADES);
+    float *block = malloc((fade + 1) * stream->channels * sizeof *block);
+    tw_status status = block ? choose_fades(excerpt, fade, block, error) : tw_fail_memory(error);
+    free(block);
+    return status;
+}
+
+double tw_excerpt_duration_s(const tw_excerpt *excerpt)
+{
+    return (double)excerpt->frames / excerpt->recording->stream->rate_hz;
+}
+
+/* The square of a raised cosine has a mean of 3/8. */
+double tw_excerpt_unfaded_share(const tw_excerpt *excerpt)
+{
+    return 1 - 5.0 / 8 * (double)(excerpt->fade_in + excerpt->fade_out) / (double)excerpt->frames;
+}
+
+static double raised_cosine(int64_t from_edge, int64_t fade)
+{
+    return from_edge >= fade ? 1
+                             : 0.5 - 0.5 * cos(TW_PI * ((double)from_edge + 0.5) / (double)fade);
+}
+
+static void apply_fades(tw_excerpt_reader *reader, float *samples, size_t frames, size_t channels)
+{
+    const tw_excerpt *excerpt = reader->excerpt;
+    if (reader->position >= excerpt->fade_in &&
+        reader->position + (int64_t)frames <= excerpt->frames - excerpt->fade_out)
+        return;
+    for (size_t i = 0; i < frames; i++) {
+        int64_t frame = reader->position + (int64_t)i;
+        double gain = raised_cosine(frame, excerpt->fade_in) *
+                      raised_cosine(excerpt->frames - 1 - frame, excerpt->fade_out);
+        for (size_t n = i * channels; n < (i + 1) * channels; n++) {
+            reader->faded_away += (1 - gain * gain) * samples[n] * samples[n];
+            samples[n] = (float)(gain * samples[n]);
+        }
+    }
+}
+
+tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t frames, tw_error *error)
+{
+    assert(reader->position <= reader->excerpt->frames);
+    const tw_excerpt *excerpt = reader->excerpt;
+    size_t channels = excerpt->recording->stream->channels;
+    size_t left = (size_t)(excerpt->frames - reader->position);
+    size_t count = frames < left ? frames : left;
+    tw_recording *recording = excerpt->recording;
+    int64_t first = excerpt->first + reader->position, clipped_before = *recording->clipped;
+    TW_TRY(recording->loops ? read_looped(recording, first, count, samples, error)
+                            : tw_recording_read(recording, first, count, samples, error));
+    reader->clipped += *recording->clipped - clipped_before;
+    memset(samples + count * channels, 0, (frames - count) * channels * sizeof *samples);
+    reader->energy += tw_sum_of_squares(samples, count * channels);
+    apply_fades(reader, samples, count, channels);
+    reader->position += (int64_t)count;
+    return TW_OK;
+}
+
+/* ---- The excerpt that the options select ---- */
+
+#define MIN_DURATION_S 0.01
+
+static tw_status check_channel(const tw_stream *stream, int channel, tw_error *error)
+{
+    if (channel < 0 || channel > stream->channels)
+        return tw_fail(error, "%s: there is no channel %d; it has %d, counted from 1", stream->name,
+                       channel, stream->channels);
+    return TW_OK;
+}
+
+/* A mono recording serves for any channel of the other. */
+static tw_status check_channels(const tw_stream *dry, const tw_stream *wet, int channel,
+                                tw_error *error)
+{
+    if (dry->channels > 1)
+        TW_TRY(check_channel(dry, channel, error));
+    return wet->channels > 1 || dry->channels == 1 ? check_channel(wet, channel, error) : TW_OK;
+}
+
+tw_status tw_excerpt_check_length(const tw_excerpt *excerpt, tw_error *error)
+{
+    if (tw_excerpt_duration_s(excerpt) < MIN_DURATION_S)
+        return tw_fail(error, "%s: only %.4f s is there to measure; it takes %g s or more",
+                       excerpt->recording->stream->name, fmax(tw_excerpt_duration_s(excerpt), 0),
+                       MIN_DURATION_S);
+    return TW_OK;
+}
+
+static tw_status select_interval(tw_recording *recording, const tw_measure_options *options,
+                                 tw_excerpt *selection, tw_error *error)
+{
+    const tw_stream *stream = recording->stream;
+    double length_s = (double)stream->frames / stream->rate_hz;
+    double from_s = options->from_s, to_s = options->to_s == 0 ? length_s : options->to_s;
+    if (!(from_s >= 0 && from_s < length_s))
+        return tw_fail(error, "%s: the interval cannot start at %g s; the recording lasts %g s",
+                       stream->name, from_s, length_s);
+    if (!(to_s > from_s))
+        return tw_fail(error, "the interval from %g s to %g s is empty; end it after its start",
+                       from_s, to_s);
+    int64_t first = llround(from_s * stream->rate_hz);
+    *selection = (tw_excerpt){recording, first,
+                              llround(fmin(to_s, length_s) * stream->rate_hz) - first, 0, 0};
+    return tw_excerpt_check_length(selection, error);
+}
+
+tw_status tw_excerpt_open(tw_stream *stream, const tw_measure_options *options,
+                          tw_recording *recording, tw_excerpt *selection, tw_error *error)
+{
+    TW_TRY(check_channel(stream, options->channel, error));
+    TW_TRY(tw_recording_open(recording, stream, options->channel, stream->rate_hz, error));
+    return select_interval(recording, options, selection, error);
+}
+
+tw_status tw_excerpt_open_pair(tw_stream *dry_stream, tw_stream *wet_stream,
+                               const tw_measure_options *options, tw_recording *dry,
+                               tw_recording *wet, tw_excerpt *selection, tw_error *error)
+{
+    int rate_hz =
+        dry_stream->rate_hz < wet_stream->rate_hz ? dry_stream->rate_hz : wet_stream->rate_hz;
+    TW_TRY(check_channels(dry_stream, wet_stream, options->channel, error));
+    TW_TRY(tw_recording_open(dry, dry_stream, options->channel, rate_hz, error));
+    TW_TRY(tw_recording_open(wet, wet_stream, options->channel, rate_hz, error));
+    return select_interval(wet, options, selection, error);
 }

@@ -1,9 +1,13 @@
-/* A stream made ready for analysis: it has a known length, the chosen channel and the common rate,
- * and can be read at any place. A pipe is first copied to a temporary file. */
+/* Random access to audio that is to be analysed.
+ *
+ * A recording is a stream with a known length, the chosen channel and the common rate. A pipe is
+ * first spooled to a temporary file, since alignment reads it more than once. An excerpt is the
+ * part of a recording that is measured. */
 #ifndef TW_MEASURE_RECORDING_H
 #define TW_MEASURE_RECORDING_H
 
 #include "base/stream.h"
+#include "measure/measured.h"
 
 #include <stdbool.h>
 
@@ -26,8 +30,51 @@ void tw_recording_close(tw_recording *recording);
 tw_status tw_recording_read(tw_recording *recording, int64_t first, size_t frames, float *samples,
                             tw_error *error);
 
-/* The same, but the recording repeats before its start and after its end. */
-tw_status tw_recording_read_loop(tw_recording *recording, int64_t first, size_t frames,
-                                 float *samples, tw_error *error);
+/* ---- Excerpts ---- */
+
+/* Both ends are faded (a Tukey window). An abrupt end is a broadband click, which in a wet
+ * recording is as loud as its bass and would drown its treble. The same fades on the dry and the
+ * wet recording remove the click and leave their ratio alone. */
+typedef struct tw_excerpt {
+    tw_recording *recording;
+    int64_t first, frames;
+    int64_t fade_in, fade_out; /* frames of a raised cosine */
+} tw_excerpt;
+
+/* Fades both ends over `fade_s`, or less of a short excerpt. Ours: the start is left alone if the
+ * sound lies there, as an impulse does, since a fade would take it away. */
+tw_status tw_excerpt_fade(tw_excerpt *excerpt, double fade_s, tw_error *error);
+
+double tw_excerpt_duration_s(const tw_excerpt *excerpt);
+
+/* The share of a steady sound's energy that the fades leave. */
+double tw_excerpt_unfaded_share(const tw_excerpt *excerpt);
+
+/* Reads an excerpt from its start. Begins as {.excerpt = ...}. */
+typedef struct tw_excerpt_reader {
+    const tw_excerpt *excerpt;
+    int64_t position;
+    double energy;     /* of the samples so far, summed over the channels */
+    double faded_away; /* the part of that which the fades took */
+    int64_t clipped;   /* samples */
+} tw_excerpt_reader;
+
+/* The next interleaved frames, with silence after the end. */
+tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t frames,
+                          tw_error *error);
+
+/* ---- The excerpt that the options select ---- */
+
+/* These open the recordings, which the caller closes whether or not they succeed, and select the
+ * interval from `from_s` to `to_s`. A pair is resampled to the lower of its two rates, and the
+ * selection is a part of the wet recording. */
+tw_status tw_excerpt_open(tw_stream *stream, const tw_measure_options *options,
+                          tw_recording *recording, tw_excerpt *selection, tw_error *error);
+tw_status tw_excerpt_open_pair(tw_stream *dry_stream, tw_stream *wet_stream,
+                               const tw_measure_options *options, tw_recording *dry,
+                               tw_recording *wet, tw_excerpt *selection, tw_error *error);
+
+/* Fails if there is too little to measure. */
+tw_status tw_excerpt_check_length(const tw_excerpt *excerpt, tw_error *error);
 
 #endif

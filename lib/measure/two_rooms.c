@@ -12,12 +12,12 @@
 tw_band_insulation tw_two_rooms_band(const tw_two_rooms *rooms, tw_room_readings readings)
 {
     double margin_db = readings.receiving_db - readings.background_db;
-    tw_clearance clearance = tw_clearance_of(
+    tw_margin_class margin = tw_classify_margin(
         margin_db, rooms->rule == TW_RULE_FIELD ? TW_FIELD_MARGIN_DB : TW_LABORATORY_MARGIN_DB);
-    tw_band_insulation band = {.is_limit = clearance == TW_AT_LIMIT};
+    tw_band_insulation band = {.is_limit = margin == TW_MARGIN_AT_LIMIT};
     if (band.is_limit)
         band.correction_db = LIMIT_CORRECTION_DB;
-    else if (clearance == TW_NEAR_BACKGROUND)
+    else if (margin == TW_MARGIN_NEAR)
         band.correction_db = tw_loss_db(1 - tw_tau(margin_db));
 
     double absorption_m2 = SABINE_S_PER_M * rooms->volume_m3 / readings.t60_s;

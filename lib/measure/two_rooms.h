@@ -39,7 +39,7 @@ typedef struct tw_band_insulation {
 
 tw_band_insulation tw_two_rooms_band(const tw_two_rooms *rooms, tw_room_readings readings);
 
-/* Microphone positions on the way to their energy mean. Starts as {0}. */
+/* A running energy mean over microphone positions. Starts as {0}. */
 typedef struct tw_level_mean {
     double power;
     size_t count;

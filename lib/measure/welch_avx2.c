@@ -1,4 +1,4 @@
-#include "measure/welch_kernels.h"
+#include "measure/welch.h"
 
 #if TW_HAS_AVX2
 #include <immintrin.h>

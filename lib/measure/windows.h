@@ -1,12 +1,19 @@
 /* Band loss against time: one figure for each band in each of a row of half-overlapping windows.
  *
- * Ours. A window's figure is the mean, under a bell-shaped taper, of the share of energy that gets
- * through in each of its 13 frames (measure/frames.h). It holds for any path that changes little
- * within a frame, which is a quarter of the window. Proved in tests/cli/test_measure_window.c. */
+ * Ours. The transmission is estimated in each segment of a short-time Fourier transform (STFT),
+ * and a window's figure is the Hann-weighted mean over its 13 segments. It holds for any path
+ * that changes little within a segment, which is a quarter of the window.
+ *
+ *     window        |-------------------------------|                   16 hops
+ *     segments      |-------|                                           4 hops each
+ *                     |-------|    and so on
+ *     next window                   |-------------------------------|
+ *
+ * Tested in tests/cli/test_measure_window.c. */
 #ifndef TW_MEASURE_WINDOWS_H
 #define TW_MEASURE_WINDOWS_H
 
-#include "measure/measure.h"
+#include "measure/measured.h"
 
 #define TW_MIN_WINDOW_S 0.02
 #define TW_MAX_WINDOW_S 60.0
@@ -29,7 +36,7 @@ tw_status tw_windows_next(tw_windows *windows, tw_window *window, tw_error *erro
 /* The weight on energy, `share` of the way through a window, to no particular scale. */
 double tw_window_taper(double share);
 
-/* The shortest window that tells each of these bands from the next, where the loss is level. */
+/* The shortest window that resolves each of these bands from the next, where the loss is flat. */
 double tw_shortest_window_s(tw_bands bands);
 
 #endif

@@ -119,7 +119,7 @@ TEST_LOOP(a_requirement_is_inconclusive_only_if_a_limit_decides_it, i, TW_COUNT(
                     test_format("failures=\"%d\"", requirements[i].status));
 }
 
-TEST(a_doubtful_band_never_passes)
+TEST(an_unreliable_band_never_passes)
 {
     write_rooms();
     write_file("quiet.csv", "Hz,dB\n100,5\n125,5\n160,5\n");

@@ -96,7 +96,7 @@ TEST(one_file_gives_levels_up_to_nyquist)
     assert_contains(csv_text(table, 9, "note"), "above Nyquist");
 }
 
-TEST(a_span_and_a_channel_are_measured_alone)
+TEST(an_interval_and_a_channel_are_measured_alone)
 {
     write_pair(0, FLOAT_WAV);
     sound dry = load_sound("dry.wav"), wet = silent_sound(dry.frames, 2, dry.rate_hz);

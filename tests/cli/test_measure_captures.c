@@ -146,7 +146,7 @@ TEST(a_bar_that_repeats_is_not_taken_for_the_start)
                 "starts 5.000 s into it");
 }
 
-TEST(a_loop_that_stops_is_measured_over_one_lap)
+TEST(a_loop_that_stops_is_measured_over_one_pass)
 {
     sound dry = noise(2, -20, 1), wet = played(dry, 0, 6, 20);
     memset(wet.samples + frames_of(5.5), 0, frames_of(0.5) * sizeof *wet.samples);

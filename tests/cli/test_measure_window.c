@@ -122,7 +122,7 @@ TEST_LOOP(a_steep_wall_is_not_smeared, in_thirds, 2)
     assert_exit(thruwall("%s brick_203mm", line), 1, "");
 }
 
-/* The walk ends behind the wall, so that its material counts. Yields the command to render it. */
+/* The walk ends behind the wall, so that its material counts. Returns the command to render it. */
 static const char *door_scene(double late_s, const char *wall)
 {
     write_scene("[-2, 1, 1.2]", "{0: [1.5, 0, 1.2], 4: [2.5, 2, 1.2]}",

@@ -60,7 +60,7 @@ TEST_LOOP(a_decaying_tone_reads_its_time_in_every_third, i, 4)
         tw_bands one = {TW_BANDS_THIRD, tw_band_first_third(thirds, band), 1};
         const tw_decays *decays = decays_with(audio, (tw_decay_options){.bands = one});
         bool has_edt = t60_s * (tw_band_high_hz(one, 0) - tw_band_low_hz(one, 0)) > 16;
-        ck_assert_int_eq(decays->band[0].fits[TW_EDT].gap,
+        ck_assert_int_eq(decays->band[0].fits[TW_EDT].status,
                          has_edt ? TW_DECAY_FOUND : TW_DECAY_TOO_FAST);
         for (tw_decay_time time = has_edt ? TW_EDT : TW_T20; time < TW_DECAY_TIMES; time++)
             assert_near(time_s(decays, 0, time) / t60_s, 1, 0.02);
@@ -98,7 +98,7 @@ TEST_LOOP(decaying_noise_reads_true_over_seeds, i, 3)
             assert_near(mean[band][time], 1, 0.05);
 }
 
-TEST_LOOP(a_span_must_end_10_db_above_the_floor, i, 4)
+TEST_LOOP(an_evaluation_range_must_end_10_db_above_the_floor, i, 4)
 {
     double floor_db = (const double[]){16, 32, 42, 48}[i];
     sound audio = decay_silence(2);
@@ -107,7 +107,7 @@ TEST_LOOP(a_span_must_end_10_db_above_the_floor, i, 4)
     const tw_band_decay *decay = &decays_of(audio)->band[AT_4K];
     assert_near(decay->range_db, floor_db, 1.5);
     for (int time = 0; time < TW_DECAY_TIMES; time++)
-        ck_assert_int_eq(decay->fits[time].gap, time < i ? TW_DECAY_FOUND : TW_DECAY_IN_NOISE);
+        ck_assert_int_eq(decay->fits[time].status, time < i ? TW_DECAY_FOUND : TW_DECAY_IN_NOISE);
 }
 
 TEST(a_response_that_is_cut_short_is_continued)
@@ -116,7 +116,7 @@ TEST(a_response_that_is_cut_short_is_continued)
     add_decaying_tone(audio, 1000, 0, 0, 1);
     const tw_decays *decays = decays_of(audio);
     assert_near(time_s(decays, AT_1K, TW_T20), 1, 0.002);
-    ck_assert_int_eq(decays->band[AT_1K].fits[TW_T30].gap, TW_DECAY_CUT);
+    ck_assert_int_eq(decays->band[AT_1K].fits[TW_T30].status, TW_DECAY_TRUNCATED);
 }
 
 TEST(padding_a_fade_out_and_an_offset_do_not_hide_the_floor)
@@ -166,7 +166,7 @@ TEST(the_filter_is_never_read_as_the_room)
     add_decaying_tone(audio, 100, 0.1, 0.1, 0.12);
     add_noise_floor(audio, 90, 1);
     tw_decay_options thirds = {.bands = tw_bands_usual(TW_BANDS_THIRD)};
-    ck_assert_int_eq(decays_with(audio, thirds)->band[0].fits[TW_T20].gap, TW_DECAY_TOO_FAST);
+    ck_assert_int_eq(decays_with(audio, thirds)->band[0].fits[TW_T20].status, TW_DECAY_TOO_FAST);
 
     audio = decay_silence(1);
     add_noise_floor(audio, 60, 1);
@@ -255,7 +255,7 @@ TEST(bands_that_a_sweep_misses_have_no_time)
     add_tones(room, 0, 0);
     const tw_decays *decays =
         decays_with(convolve(dry, room), (tw_decay_options){.sweep = stream_of_sound(dry)});
-    ck_assert_int_eq(decays->band[0].fits[TW_T20].gap, TW_DECAY_NOT_SWEPT);
+    ck_assert_int_eq(decays->band[0].fits[TW_T20].status, TW_DECAY_NOT_SWEPT);
     assert_near(time_s(decays, 4, TW_T20) / tone_t60_s(4), 1, 0.02);
 }
 
@@ -299,7 +299,7 @@ TEST(a_noiseless_response_that_is_cut_short_is_not_called_noisy)
         add_decaying_noise(audio, 0, 0, 0, 1.2, seed);
         const tw_decays *decays = decays_of(audio);
         for (int band = 0; band < OCTAVES; band++)
-            ck_assert_int_ne(decays->band[band].fits[TW_T30].gap, TW_DECAY_IN_NOISE);
+            ck_assert_int_ne(decays->band[band].fits[TW_T30].status, TW_DECAY_IN_NOISE);
     }
 }
 
@@ -311,6 +311,6 @@ TEST(a_floor_in_one_band_is_told_from_the_end_of_the_others)
     add_decaying_tone(audio, 4000, 0, 0, 0.3);
     add_noise_floor(audio, 30, 1);
     const tw_decays *decays = decays_of(audio);
-    ck_assert_int_eq(decays->band[AT_1K].fits[TW_T30].gap, TW_DECAY_CUT);
-    ck_assert_int_eq(decays->band[AT_4K].fits[TW_T30].gap, TW_DECAY_IN_NOISE);
+    ck_assert_int_eq(decays->band[AT_1K].fits[TW_T30].status, TW_DECAY_TRUNCATED);
+    ck_assert_int_eq(decays->band[AT_4K].fits[TW_T30].status, TW_DECAY_IN_NOISE);
 }

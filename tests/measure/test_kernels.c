@@ -1,10 +1,10 @@
 #include "base/random.h"
 #include "dsp/fft.h"
 #include "measure/filter_bank.h"
-#include "measure/welch_kernels.h"
+#include "measure/welch.h"
 #include "support/test.h"
 
-TEST(the_welch_kernel_matches_its_plain_twin)
+TEST(the_welch_kernel_matches_its_scalar_reference)
 {
     enum { BINS = 23 };
     struct {
@@ -26,7 +26,7 @@ TEST(the_welch_kernel_matches_its_plain_twin)
 
 static const double rates_hz[] = {8000, 48000, 384000};
 
-TEST_LOOP(the_band_kernel_matches_its_plain_twin, i, TW_COUNT(rates_hz))
+TEST_LOOP(the_band_kernel_matches_its_scalar_reference, i, TW_COUNT(rates_hz))
 {
     enum { FRAMES = 512, CHANNELS = 2, BLOCKS = 200 };
     const double low_hz[TW_BAND_GROUP] = {17.8, 89, 891, 2818};
@@ -34,15 +34,15 @@ TEST_LOOP(the_band_kernel_matches_its_plain_twin, i, TW_COUNT(rates_hz))
     for (int band = 0; band < TW_BAND_GROUP; band++)
         filters[band] = tw_band_filter_design(low_hz[band], 1.259 * low_hz[band], rates_hz[i]);
 
-    tw_band_memory plain_memory[TW_BAND_GROUP] = {0}, fast_memory[TW_BAND_GROUP] = {0};
+    tw_band_state plain_state[TW_BAND_GROUP] = {0}, fast_state[TW_BAND_GROUP] = {0};
     double plain[TW_BAND_GROUP] = {0}, fast[TW_BAND_GROUP] = {0};
     tw_random random = {TW_DEFAULT_SEED};
     for (int block = 0; block < BLOCKS; block++) {
         float samples[CHANNELS * FRAMES];
         for (size_t n = 0; n < TW_COUNT(samples); n++)
             samples[n] = (float)tw_random_between(&random, -1, 1);
-        tw_band_group_add(filters, plain_memory, samples + 1, CHANNELS, FRAMES, plain);
-        TW_KERNEL(tw_band_group_add)(filters, fast_memory, samples + 1, CHANNELS, FRAMES, fast);
+        tw_band_group_add(filters, plain_state, samples + 1, CHANNELS, FRAMES, plain);
+        TW_KERNEL(tw_band_group_add)(filters, fast_state, samples + 1, CHANNELS, FRAMES, fast);
     }
     for (int band = 0; band < TW_BAND_GROUP; band++)
         assert_near(fast[band] / plain[band], 1, 1e-9);

@@ -282,7 +282,7 @@ TEST(channels_are_averaged_as_energy_unless_one_is_chosen)
                      "no channel 3");
 }
 
-TEST(a_span_is_measured_alone)
+TEST(an_interval_is_measured_alone)
 {
     sound dry = sound_of_signal("pink", 6, RATE), wet = moved(dry, 1, RATE / 4, dry.frames);
     for (size_t i = 3UL * RATE; i < wet.frames; i++)

@@ -18,7 +18,7 @@ typedef struct tw_detection_job {
     const char *clip_folder; /* or NULL */
 } tw_detection_job;
 
-/* Yields the table `events` as it listens, and with a truth file `verdicts`. Adds four panels to
+/* Writes the table `events` as it listens, and with a truth file `verdicts`. Adds four panels to
  * `figure` unless that is NULL. */
 tw_status tw_study_detection(const tw_detection_job *job, tw_run *run, tw_sink *sink,
                              tw_figure *figure, tw_error *error);

@@ -49,8 +49,9 @@ tw_status tw_overview_create(int rate_hz, tw_overview **overview, tw_error *erro
     }
     view->rate_hz = rate_hz;
     view->bins = (size_t)(fmin(HIGHEST_HZ / rate_hz, 0.5) * (double)size) + 1;
+    assert(view->bins <= MAX_BINS);
     view->frames_per_column = size / 2;
-    /* Hann's, scaled so that a sine's bin is its amplitude. */
+    /* A Hann window, scaled so that a sine's bin holds its amplitude. */
     for (size_t i = 0; i < size; i++)
         view->window[i] = 2 * (1 - cos(2 * TW_PI * (double)i / (double)size)) / (double)size;
     *overview = view;
@@ -81,6 +82,7 @@ static column merged(const column *first, const column *second)
     return both;
 }
 
+/* When the columns run out, neighbours are merged in pairs, which halves the resolution. */
 static column *column_at(tw_overview *view, size_t frame)
 {
     while (frame / view->frames_per_column >= MAX_COLUMNS) {

@@ -98,7 +98,7 @@ static bool is_before(const tw_sided_times *list, size_t next, double time_s)
     return next < list->count && list->items[next].time_s < time_s;
 }
 
-/* Yields the first event that is left. */
+/* Returns the first event that is left. */
 static size_t judge_false_alarms(scoring *score, const tw_sided_times *events, size_t next,
                                  double until_s)
 {
@@ -129,6 +129,7 @@ void tw_judge_onsets(const tw_sided_times *truth, const tw_sided_times *events, 
 
 void tw_judge_windows(const tw_sided_times *truth, const tw_sided_times *windows, tw_sink *sink)
 {
+    assert(truth->count > 0);
     const double lead_s = STEADY_WINDOW_S - ROUNDING_S; /* a window's time is its end */
     scoring score = {.sink = sink};
     tw_sink_table(sink, &verdict_table);

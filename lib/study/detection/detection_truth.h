@@ -1,4 +1,4 @@
-/* Judging what was heard by a file of what happened. */
+/* Scoring detected events against a file of ground truth. */
 #ifndef TW_STUDY_DETECTION_DETECTION_TRUTH_H
 #define TW_STUDY_DETECTION_DETECTION_TRUTH_H
 
@@ -18,7 +18,7 @@ typedef TW_ARRAY(tw_sided_time) tw_sided_times;
 /* Reads the columns time_s and side: one row or more. Free the items even if this fails. */
 tw_status tw_truth_read(const char *path, tw_run *run, tw_sided_times *truth, tw_error *error);
 
-/* These yield the table `verdicts`, and remark on the whole. */
+/* These write the table `verdicts`, and remark on the whole. */
 
 /* Each onset takes the first free event from 0 to 100 ms after it. The rest are false alarms. */
 void tw_judge_onsets(const tw_sided_times *truth, const tw_sided_times *events, tw_sink *sink);

@@ -1,5 +1,11 @@
-/* The audio of a trial: an ambience, a time with no event, and then events of known side and level.
- */
+/* The audio of a trial: a continuous ambience, with events of known side and level mixed into
+ * it.
+ *
+ *     |-- calibration --|-- quiet --|-- event --|-- event --| ...
+ *                        false alarms    2 s         2 s
+ *
+ *     signal --> wall (optional) --> HRTF --> gain for the SNR --+--> stereo
+ *     two noise sources or a file --> HRTF ----------------------+ */
 #ifndef TW_STUDY_DETECTION_PROTOCOL_H
 #define TW_STUDY_DETECTION_PROTOCOL_H
 
@@ -26,7 +32,7 @@ typedef struct tw_protocol {
 size_t tw_protocol_events(const tw_protocol *protocol);
 
 typedef struct tw_planned_event {
-    size_t signal, azimuth, snr; /* places in the protocol's lists */
+    size_t signal, azimuth, snr; /* indices into the protocol's lists */
     int64_t start;
     const float *samples; /* as it is heard alone; interleaved stereo */
     size_t frames;

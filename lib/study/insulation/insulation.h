@@ -7,25 +7,25 @@
 #include "measure/two_rooms.h"
 #include "study/insulation/positions.h"
 
-/* How far a band's figures hold, from best to worst. */
-typedef enum tw_standing {
-    TW_STANDING_SOUND,
-    TW_STANDING_LIMIT,   /* of measurement: the truth is this or more */
-    TW_STANDING_DOUBTFUL /* the truth may lie on either side */
-} tw_standing;
+/* How far a band's figures can be trusted, from best to worst. */
+typedef enum tw_validity {
+    TW_VALID,
+    TW_LOWER_LIMIT, /* of measurement: the truth is this or more */
+    TW_UNRELIABLE   /* the truth may lie on either side */
+} tw_validity;
 
 typedef struct tw_insulation_third {
     tw_room_readings readings; /* the means over the positions */
     tw_band_insulation result;
-    tw_standing standing;
-    tw_standing level_standing; /* of D alone, which needs no reverberation time */
-    char note[80];              /* the weightiest remark, or "" */
+    tw_validity validity;
+    tw_validity level_validity; /* of D alone, which needs no reverberation time */
+    char note[80];              /* the most severe remark, or "" */
 } tw_insulation_third;
 
 typedef struct tw_insulation {
     const tw_positions *positions;
     tw_two_rooms rooms;
-    tw_insulation_third thirds[TW_THIRDS]; /* the whole ladder */
+    tw_insulation_third thirds[TW_THIRDS]; /* every third-octave band */
 } tw_insulation;
 
 /* Fails if no band has a result. The positions must outlive `insulation`. */

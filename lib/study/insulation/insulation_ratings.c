@@ -22,15 +22,15 @@ static double curve_db(const tw_band_insulation *band, tw_insulation_curve which
 
 static tw_ratings rate_curve(const tw_insulation *insulation, tw_insulation_curve which)
 {
-    tw_bands ladder = tw_bands_all(TW_BANDS_THIRD);
-    int last = tw_band_labelled(ladder, HIGHEST_RATED_HZ);
+    tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
+    int last = tw_band_labelled(thirds, HIGHEST_RATED_HZ);
     tw_rating_curve curve = {0};
-    for (int third = tw_band_labelled(ladder, LOWEST_RATED_HZ); third <= last; third++) {
+    for (int third = tw_band_labelled(thirds, LOWEST_RATED_HZ); third <= last; third++) {
         const tw_insulation_third *band = &insulation->thirds[third];
-        tw_standing standing = which == TW_CURVE_D ? band->level_standing : band->standing;
+        tw_validity validity = which == TW_CURVE_D ? band->level_validity : band->validity;
         curve.db.value[third] = curve_db(&band->result, which);
-        curve.db.given[third] = standing != TW_STANDING_DOUBTFUL;
-        curve.headroom_db[third] = standing == TW_STANDING_LIMIT ? TW_MAX_LOSS_DB : 0;
+        curve.db.given[third] = validity != TW_UNRELIABLE;
+        curve.headroom_db[third] = validity == TW_LOWER_LIMIT ? TW_MAX_LOSS_DB : 0;
     }
     /* Thirds that happen to be left only at the centres of octaves must not pass for octaves. */
     if (tw_band_values_span(&curve.db).kind == TW_BANDS_OCTAVE)

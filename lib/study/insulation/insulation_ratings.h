@@ -15,7 +15,7 @@ typedef struct tw_rated_insulation {
     tw_ratings curves[TW_CURVE_R + 1];
 } tw_rated_insulation;
 
-/* Ours: a doubtful band is left out, so a rating that needs it has no value. */
+/* Ours: an unreliable band is left out, so a rating that needs it has no value. */
 tw_rated_insulation tw_insulation_rate(const tw_insulation *insulation);
 
 /* The table `ratings`. */

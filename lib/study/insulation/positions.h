@@ -1,5 +1,5 @@
 /* The inputs of a two-room measurement: levels at microphone positions, from recordings or band
- * tables, and reverberation times. Arrays go by the ladder of thirds. */
+ * tables, and reverberation times. Arrays are indexed by third-octave band, from the lowest. */
 #ifndef TW_STUDY_INSULATION_POSITIONS_H
 #define TW_STUDY_INSULATION_POSITIONS_H
 
@@ -33,9 +33,9 @@ typedef struct tw_position {
 
 typedef struct tw_positions {
     TW_ARRAY(tw_position) list;
-    int channel;           /* of each recording, from 1, or 0 for the energy mean of all */
-    double calibration_db; /* for the recordings to come, or NaN */
-    const char *idle_tone; /* a calibration that no recording has taken yet, or NULL */
+    int channel;             /* of each recording, from 1, or 0 for the energy mean of all */
+    double calibration_db;   /* for the recordings to come, or NaN */
+    const char *unused_tone; /* a calibration that no recording has taken yet, or NULL */
     tw_arena arena;
 } tw_positions;
 

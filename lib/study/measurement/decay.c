@@ -3,6 +3,9 @@
 #include "io/audio.h"
 #include "study/common/note.h"
 
+#include <math.h>
+#include <stdio.h>
+
 static const tw_column band_columns[] = {TW_BAND_COLUMN,
                                          TW_VALUE_COLUMN("edt_s", "s", 3),
                                          TW_VALUE_COLUMN("t20_s", "s", 3),
@@ -25,7 +28,7 @@ double tw_longest_decay_s(const tw_decays *decays)
     return longest_s;
 }
 
-static void warn_of_doubts(const char *path, const tw_decays *decays, tw_run *run)
+static void warn_of_problems(const char *path, const tw_decays *decays, tw_run *run)
 {
     if (decays->clipped > 0)
         tw_warn(run, "%s: %lld samples are clipped, which bends the decay; record it lower", path,
@@ -55,36 +58,37 @@ tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *
     tw_stream_close(stream);
     tw_stream_close(options.sweep);
     if (status == TW_OK)
-        warn_of_doubts(request->path, decays, run);
+        warn_of_problems(request->path, decays, run);
     return status;
 }
 
 /* ---- Tables ---- */
 
 /* As "EDT: too fast for the filter; T20, T30: too near the noise". */
-static void note_gaps(const tw_band_decay *decay, tw_note *note)
+static void note_missing_times(const tw_band_decay *decay, tw_note *note)
 {
     static const char *const texts[] = {[TW_DECAY_ABOVE_NYQUIST] = "unavailable: above Nyquist",
                                         [TW_DECAY_NOT_SWEPT] = "outside the sweep",
                                         [TW_DECAY_STEADY] = "not an impulse response",
                                         [TW_DECAY_NONE] = "no decay",
                                         [TW_DECAY_IN_NOISE] = "too near the noise",
-                                        [TW_DECAY_CUT] = "the recording ends too soon",
+                                        [TW_DECAY_TRUNCATED] = "the recording ends too soon",
                                         [TW_DECAY_TOO_FAST] = "too fast for the filter",
                                         [TW_DECAY_DIRECT] = "hidden by the direct sound"};
-    for (tw_decay_gap gap = TW_DECAY_FOUND + 1; gap < TW_COUNT(texts); gap++) {
+    static_assert(TW_COUNT(texts) == TW_DECAY_DIRECT + 1, "a text for each status");
+    for (tw_decay_status status = TW_DECAY_FOUND + 1; status < TW_COUNT(texts); status++) {
         tw_note times = {0};
         int count = 0;
         for (int i = 0; i < TW_DECAY_TIMES; i++) {
-            if (decay->fits[i].gap == gap) {
-                tw_note_add(&times, " and ", "%s", tw_decay_spans[i].name);
+            if (decay->fits[i].status == status) {
+                tw_note_add(&times, " and ", "%s", tw_evaluation_ranges[i].name);
                 count++;
             }
         }
         if (count == TW_DECAY_TIMES)
-            tw_note_add(note, "; ", "%s", texts[gap]);
+            tw_note_add(note, "; ", "%s", texts[status]);
         else if (count > 0)
-            tw_note_add(note, "; ", "%s: %s", times.text, texts[gap]);
+            tw_note_add(note, "; ", "%s: %s", times.text, texts[status]);
     }
 }
 
@@ -94,7 +98,7 @@ static void report_band(const tw_decays *decays, int band, tw_sink *sink)
     tw_note note = {0};
     if (decays->clipped > 0)
         tw_note_add(&note, "; ", "clipped");
-    note_gaps(decay, &note);
+    note_missing_times(decay, &note);
     double curvature = tw_decay_curvature_percent(decay);
     if (fabs(curvature) > TW_CURVED_PERCENT)
         tw_note_add(&note, "; ", "curved: T30 is %.0f%% %s T20", fabs(curvature),
@@ -136,4 +140,68 @@ void tw_decay_report(const tw_decay_request *request, const tw_decays *decays, t
                        !is_sweep             ? "into the file"
                        : decays->start_s < 0 ? "before the sweep"
                                              : "after the sweep");
+}
+
+/* ---- Figure ---- */
+
+#define PLOT_FLOOR_DB (-60.0)
+
+enum { MAX_CURVE_PANELS = 11 };
+
+static const tw_colour colours[TW_DECAY_TIMES] = {TW_GREEN, TW_BLUE, TW_VERMILION};
+
+static void draw_times(const tw_decays *decays, tw_figure *figure)
+{
+    tw_figure_panel(figure, &(tw_axes){.title = "Reverberation time",
+                                       .x_label = "Frequency (Hz)",
+                                       .y_label = "Time (s)",
+                                       .y = {0, 1.2 * tw_longest_decay_s(decays)},
+                                       .bands = true});
+    for (int i = 0; i < TW_DECAY_TIMES; i++) {
+        tw_figure_series(figure, TW_SERIES_LINE_POINTS, colours[i], tw_evaluation_ranges[i].name);
+        for (int band = 0; band < decays->bands.count; band++)
+            tw_figure_point(figure, tw_band_centre_hz(decays->bands, band),
+                            decays->band[band].fits[i].time_s);
+    }
+}
+
+/* Each fit is drawn over its evaluation range. */
+static void draw_curve(const tw_decays *decays, int band, tw_figure *figure)
+{
+    const tw_band_decay *decay = &decays->band[band];
+    char title[32];
+    snprintf(title, sizeof title, "%g Hz", tw_band_nominal_hz(decays->bands, band));
+    tw_figure_panel(figure, &(tw_axes){.title = title,
+                                       .x_label = "Time (s)",
+                                       .y_label = "Level (dB)",
+                                       .y = {PLOT_FLOOR_DB, 5}});
+    tw_figure_series(figure, TW_SERIES_LINE, TW_GREY, "decay curve");
+    for (size_t i = 0; i < decay->point_count; i++) {
+        tw_figure_point(figure, decay->points[i].time_s, decay->points[i].level_db);
+        if (decay->points[i].level_db < PLOT_FLOOR_DB)
+            break;
+    }
+    for (int i = TW_DECAY_TIMES; i-- > 0;) {
+        const tw_decay_fit *fit = &decay->fits[i];
+        if (fit->status != TW_DECAY_FOUND)
+            continue;
+        const double ends_db[] = {fmin(tw_evaluation_ranges[i].top_db, fit->start_db),
+                                  tw_evaluation_ranges[i].bottom_db};
+        tw_figure_series(figure, TW_SERIES_LINE_POINTS, colours[i], tw_evaluation_ranges[i].name);
+        for (size_t end = 0; end < TW_COUNT(ends_db); end++)
+            tw_figure_point(figure, (fit->start_db - ends_db[end]) / 60 * fit->time_s,
+                            ends_db[end]);
+    }
+}
+
+/* Of too many thirds, only those at the octaves' centres get a panel. */
+void tw_decay_panels(const tw_decays *decays, tw_figure *figure)
+{
+    draw_times(decays, figure);
+    for (int band = 0; band < decays->bands.count; band++) {
+        bool has_room = decays->bands.count <= MAX_CURVE_PANELS ||
+                        tw_band_first_third(decays->bands, band) % 3 == 2;
+        if (has_room && decays->band[band].point_count > 0)
+            draw_curve(decays, band, figure);
+    }
 }

@@ -15,7 +15,7 @@ typedef struct tw_decay_request {
 tw_status tw_decay_run(const tw_decay_request *request, tw_run *run, tw_decays *decays,
                        tw_error *error);
 
-/* Of all the bands and spans, or 0 if there is no time at all. */
+/* Of all the bands and evaluation ranges, or 0 if there is no time at all. */
 double tw_longest_decay_s(const tw_decays *decays);
 
 /* The tables `bands` and `curves`. */

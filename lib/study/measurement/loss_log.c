@@ -12,7 +12,7 @@
  * window by this share, under which lies less than a thousandth of the taper's weight. */
 #define END_SLACK_SHARE 0.08
 
-/* The mean is summed in steps of this or less, which is well under a block. */
+/* The mean is integrated by the midpoint rule, in steps of this or less: well under a block. */
 #define LONGEST_STEP_S 0.002
 enum { MIN_STEPS = 128 };
 
@@ -184,7 +184,7 @@ void tw_loss_log_free(tw_loss_log *log)
     free(log->losses_db.items);
 }
 
-/* ---- Asking ---- */
+/* ---- Queries ---- */
 
 static int end_third(tw_bands bands)
 {
@@ -205,7 +205,7 @@ tw_status tw_loss_log_fits(const tw_loss_log *log, tw_bands bands, tw_error *err
                    tw_band_nominal_hz(bands, 0), tw_band_nominal_hz(bands, bands.count - 1));
 }
 
-/* The first of the two rows round a time, or of the two at the nearer end. */
+/* Binary search for the first of the two rows round a time, or of the two at the nearer end. */
 static size_t row_before(const tw_loss_log *log, double time_s)
 {
     size_t low = 0, high = log->times_s.count - 1;
@@ -219,7 +219,7 @@ static size_t row_before(const tw_loss_log *log, double time_s)
     return low;
 }
 
-static void add_moment(const tw_loss_log *log, double time_s, double weight, tw_spectrum *sum)
+static void add_interpolated(const tw_loss_log *log, double time_s, double weight, tw_spectrum *sum)
 {
     size_t row = row_before(log, time_s);
     const double *times_s = log->times_s.items + row;
@@ -232,9 +232,10 @@ static void add_moment(const tw_loss_log *log, double time_s, double weight, tw_
 
 bool tw_loss_log_mean(const tw_loss_log *log, double centre_s, double window_s, tw_spectrum *mean)
 {
-    double reach_s = window_s * (0.5 - END_SLACK_SHARE);
-    if (centre_s - reach_s < log->times_s.items[0] ||
-        centre_s + reach_s > log->times_s.items[log->times_s.count - 1])
+    assert(log->times_s.count > 0);
+    double half_width_s = window_s * (0.5 - END_SLACK_SHARE);
+    if (centre_s - half_width_s < log->times_s.items[0] ||
+        centre_s + half_width_s > log->times_s.items[log->times_s.count - 1])
         return false;
 
     *mean = tw_spectrum_flat(log->bands, 0);
@@ -242,7 +243,7 @@ bool tw_loss_log_mean(const tw_loss_log *log, double centre_s, double window_s, 
     double weights = 0;
     for (int step = 0; step < steps; step++) {
         double share = (step + 0.5) / steps, weight = tw_window_taper(share);
-        add_moment(log, centre_s + (share - 0.5) * window_s, weight, mean);
+        add_interpolated(log, centre_s + (share - 0.5) * window_s, weight, mean);
         weights += weight;
     }
     for (int band = 0; band < log->bands.count; band++)

@@ -30,7 +30,7 @@ typedef struct tw_measurement {
 tw_status tw_measurement_run(const tw_measurement_request *request, tw_run *run,
                              tw_measurement *measurement, tw_error *error);
 
-/* Yields the table `bands`, notes on how it was measured and, with a placard, a verdict. */
+/* Writes the table `bands`, notes on how it was measured and, with a placard, a verdict. */
 void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink);
 
 /* Starts the figure. */
@@ -44,7 +44,7 @@ typedef struct tw_capture {
     tw_measurement measurement;
 } tw_capture;
 
-/* Yields the table `bands` with a name on each row, each capture's notes, and one verdict. */
+/* Writes the table `bands` with a name on each row, each capture's notes, and one verdict. */
 void tw_captures_report(const tw_capture *captures, size_t count, tw_sink *sink);
 
 /* Starts the figure: a panel each for a dozen at most, with those that do not pass first. */
@@ -60,7 +60,7 @@ tw_spectrum tw_measurement_placard(const tw_measurement_request *request);
 void tw_measurement_settings(const tw_measurement_request *request, const tw_measured *measured,
                              const char *duration_key, tw_sink *sink);
 
-/* What three bands span, and how to clear the flags that were raised. */
+/* Notes on the width of the three bands, and on how to clear the flags that were raised. */
 void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink *sink);
 
 #endif

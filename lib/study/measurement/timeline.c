@@ -12,7 +12,7 @@
 
 /* Long enough for a stud wall's bass, and short enough for a door that slams. If the lowest band
  * needs longer, the window is the next multiple of this. */
-#define USUAL_WINDOW_S 1.0
+#define DEFAULT_WINDOW_S 1.0
 
 static const tw_column window_columns[] = {TW_TIME_COLUMN(3),
                                            TW_BAND_COLUMN,
@@ -62,6 +62,8 @@ static bool expect(const timeline *work, const tw_window *window, tw_spectrum *e
     return true;
 }
 
+/* The tally keeps a pointer to the name of the worst error, so that name is copied to outlive
+ * this call. */
 static void count_verdict(timeline *work, tw_verdict verdict, double time_s, double band_hz,
                           double error_db)
 {
@@ -178,8 +180,8 @@ static void draw(const timeline *work, tw_figure *figure)
     }
 }
 
-static tw_status follow(timeline *work, double window_s, tw_run *run, tw_figure *figure,
-                        tw_error *error)
+static tw_status measure_windows(timeline *work, double window_s, tw_run *run, tw_figure *figure,
+                                 tw_error *error)
 {
     const tw_measurement_request *request = work->request;
     TW_TRY(tw_audio_open_pair(request->dry_path, request->wet_path, run, &work->dry, &work->wet,
@@ -217,11 +219,11 @@ tw_status tw_study_timeline(const tw_timeline_request *request, tw_run *run, tw_
         TW_TRY(tw_loss_log_fits(work.log, bands, error));
     double window_s = request->window_s;
     if (window_s == 0)
-        window_s = USUAL_WINDOW_S * ceil(tw_shortest_window_s(bands) / USUAL_WINDOW_S);
+        window_s = DEFAULT_WINDOW_S * ceil(tw_shortest_window_s(bands) / DEFAULT_WINDOW_S);
 
     work.curves = calloc((size_t)bands.count, sizeof *work.curves);
     tw_status status =
-        work.curves ? follow(&work, window_s, run, figure, error) : tw_fail_memory(error);
+        work.curves ? measure_windows(&work, window_s, run, figure, error) : tw_fail_memory(error);
     free(work.curves);
     tw_windows_close(work.windows);
     tw_stream_close(work.dry);

@@ -11,7 +11,7 @@ typedef struct tw_timeline_request {
     const tw_loss_log *log; /* on the dry recording's clock, in place of a placard; or NULL */
 } tw_timeline_request;
 
-/* Yields the table `windows` as it reads, notes and, with something to judge by, a verdict. Adds a
+/* Writes the table `windows` as it reads, notes and, with something to judge by, a verdict. Adds a
  * panel for each band to the figure, which the caller has started. */
 tw_status tw_study_timeline(const tw_timeline_request *request, tw_run *run, tw_sink *sink,
                             tw_figure *figure, tw_error *error);
