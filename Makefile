@@ -9,6 +9,9 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 JOBS   ?= $(shell nproc)
 
+# The targets that test set this, each for a build folder of its own. Without it, NDEBUG is defined.
+ASSERTIONS :=
+
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS) --no-print-directory
 endif
@@ -25,9 +28,12 @@ EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/n
 LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lunistring -lm -pthread
 WARNINGS    = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wundef \
               -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wcast-qual -Wwrite-strings
-TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(INCLUDES) $(CPPFLAGS)
 TW_CFLAGS   = -std=c11 -ffp-contract=off -fvisibility=hidden -fPIC -pthread \
-              $(WARNINGS) $(if $(WERROR),-Werror) $(CFLAGS)
+              $(WARNINGS) $(if $(WERROR),-Werror) $(if $(ASSERTIONS),,-DNDEBUG) $(CFLAGS)
+
+# Memoised: the first recipe asks pkg-config, and the rest reuse its answer.
+INCLUDES = $(eval INCLUDES := $$(shell pkg-config --cflags $(PACKAGES)))$(INCLUDES)
 
 LIB_SOURCES  := $(sort $(shell find lib -name "*.c"))
 CLI_SOURCES  := $(sort $(wildcard cli/*.c))
@@ -53,7 +59,7 @@ all: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/libthruwall.so $(BUILD)/e
 deps:
 	@tools/install-packages.sh $(addprefix --,$(MAKECMDGOALS))
 
-$(BUILD)/objects/%.o: %.c | $(AFTER_DEPS)
+$(BUILD)/objects/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(TW_CPPFLAGS) $(TW_CFLAGS) -MMD -MP -c $< -o $@

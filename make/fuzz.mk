@@ -1,9 +1,11 @@
 # make fuzz         each fuzz target for FUZZ_SECONDS; FUZZ=scene picks one
 # make fuzz-seeds   run each once on its seeds, with any compiler; part of `make test`
 
-FUZZ_SOURCES := $(sort $(wildcard tests/fuzz/*.c))
+FUZZ_SOURCES := $(filter-out $(TEST_SOURCES),$(sort $(wildcard tests/fuzz/*.c)))
 SOURCES      += $(FUZZ_SOURCES)
-FUZZ         := $(sort $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))
+FUZZ_TARGETS := $(sort $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))
+FUZZ         := $(FUZZ_TARGETS)
+REPLAYS      := $(FUZZ_TARGETS:%=$(BUILD)/replay-%)
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD   := $(BUILD)/fuzz
 FUZZ_CFLAGS  := -O1 -g -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow \
@@ -19,7 +21,7 @@ FUZZ_LINK  = $(CC) $(CFLAGS) $(FENCED:%=-Wl,--wrap=%) $(LDFLAGS) $^ $(LIBS) -o $
 $(BUILD)/fuzz-mesh $(BUILD)/replay-mesh: FENCED += aiImportFileExWithProperties
 
 .PHONY: fuzz fuzz-seeds fuzz-targets
-.SECONDARY: $(call objects,$(FUZZ_SOURCES)) $(FUZZ:%=$(BUILD)/replay-%)
+.SECONDARY: $(call objects,$(FUZZ_SOURCES))
 
 $(BUILD)/objects/tests/fuzz/%.o tidy/tests/fuzz/%: TW_CPPFLAGS += -Itests -Icli
 
@@ -31,15 +33,12 @@ $(BUILD)/replay-%: $(call objects,tests/fuzz/replay.c) $(FUZZ_PARTS)
 	@echo "LINK $@"
 	@$(FUZZ_LINK)
 
-fuzz-seeds: $(FUZZ:%=replay/%)
-
-replay/%: $(BUILD)/replay-%
-	@$< tests/fuzz/seeds/$*/*
-
-test: $(if $(SUITE),,fuzz-seeds)
+fuzz-seeds: | $(AFTER_DEPS)
+	@$(MAKE) test SUITE=tests/fuzz/
 
 fuzz-targets: | $(AFTER_DEPS)
-	@$(MAKE) $(FUZZ:%=$(FUZZ_BUILD)/fuzz-%) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS="$(FUZZ_CFLAGS)"
+	@$(MAKE) $(FUZZ:%=$(FUZZ_BUILD)/fuzz-%) BUILD=$(FUZZ_BUILD) ASSERTIONS=on CC=clang \
+	    CFLAGS="$(FUZZ_CFLAGS)"
 
 fuzz: $(FUZZ:%=fuzz/%)
 

@@ -1,10 +1,17 @@
 # make test-package    install in a temporary folder, and use each part and the .deb
-# make test-portable   the goldens of a build by clang, without SIMD
+# make test-portable   the goldens of a build by clang, with without SIMD, and without FMA in libm
 # make test-cpp        the public headers from C++; test-portable includes it
 
-.PHONY: test-package test-portable test-cpp
+.PHONY: test-package test-no-assertions test-portable test-cpp
 
-test-package: all
+# What users run never stops on an assertion. tests/base/test_assertions.c checks the converse.
+test-no-assertions: $(BUILD)/thruwall $(BUILD)/libthruwall.a $(BUILD)/libthruwall.so
+	@for file in $^; do \
+	    symbols=$$(readelf --wide --symbols $$file) || exit; \
+	    case $$symbols in *__assert_fail*) echo "$$file was built with assertions"; exit 1;; esac; \
+	done
+
+test-package: all test-no-assertions
 	+@CC="$(CC)" tests/package/run.sh $(BUILD)
 
 test-cpp: $(BUILD)/libthruwall.a
@@ -16,4 +23,4 @@ test-cpp: $(BUILD)/libthruwall.a
 test-portable: test-cpp | $(AFTER_DEPS)
 	@$(MAKE) $(BUILD)/portable/thruwall BUILD=$(BUILD)/portable CC=clang \
 	    CFLAGS=-O1 CPPFLAGS="$(CPPFLAGS) -DTW_NO_SIMD"
-	$(BUILD)/portable/thruwall golden check golden
+	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F $(BUILD)/portable/thruwall golden check golden

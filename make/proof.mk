@@ -7,9 +7,8 @@ COVERAGE = $(BUILD)/coverage
 .PHONY: coverage mutants
 
 coverage: | $(AFTER_DEPS)
-	@$(MAKE) $(COVERAGE)/run-tests $(COVERAGE)/thruwall BUILD=$(COVERAGE) CFLAGS="-O2 -g --coverage"
-	@find $(COVERAGE) -name '*.gcda' -delete
-	$(COVERAGE)/run-tests
+	@[ ! -d $(COVERAGE) ] || find $(COVERAGE) -name '*.gcda' -delete
+	@$(MAKE) run-suites BUILD=$(COVERAGE) ASSERTIONS=on CFLAGS="-O2 -g --coverage"
 	gcovr -j $(JOBS) --filter lib/ --sort-uncovered --print-summary --txt $(COVERAGE)/lines.txt \
 	    --fail-under-line $(LEAST_COVERAGE_PERCENT) $(COVERAGE)/objects/lib
 

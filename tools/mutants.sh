@@ -23,15 +23,19 @@ read_row() {
 
 check_row() {
     [[ $suite ]] || fail "'$fault' needs five fields, with tabs between them"
-    [[ -f $file ]] || fail "'$fault': there is no $file; name the file that now has its text"
+    [[ -f $file ]] || fail "'$fault': there is no $file; name the file that has its text"
     local source
     source=$(< "$file")
     [[ $source == *"$text"* ]] || fail "'$fault': $file no longer has '$text'; bring it up to date"
     [[ ${source#*"$text"} != *"$text"* ]] || fail "'$fault': $file has '$text' twice; lengthen it"
 }
 
+make_for_suite() {
+    make "$1" BUILD=build ASSERTIONS=on LDFLAGS=-s SUITE="$suite" TEST= > log 2>&1
+}
+
 build() {
-    make BUILD=build LDFLAGS=-s build/run-tests build/thruwall > log 2>&1 || {
+    make_for_suite suite-programs || {
         cat log >&2
         fail "$1 does not build"
     }
@@ -40,9 +44,10 @@ build() {
 # A suite that fails anyway would seem to catch every fault.
 check_suites() {
     for suite in $(printf '%s\n' "${rows[@]}" | cut -f 5 | sort -u); do
-        build/run-tests "$suite" > log 2>&1 || {
+        build "the suite $suite"
+        make_for_suite run-suites || {
             cat log >&2
-            fail "the suite $suite fails, or has no tests, with no fault put in"
+            fail "the suite $suite fails with no fault put in"
         }
     done
 }
@@ -53,8 +58,8 @@ try_fault() {
     source=$(< "$file")
     printf '%s\n' "${source/"$text"/"$replacement"}" > "$file"
     build "'$fault'"
-    build/run-tests "$suite" > log 2>&1 || true
-    catcher=$(awk -F : '$3 == "F" { print $5; exit }' log)
+    make_for_suite run-suites || true
+    catcher=$(awk -F : '$3 == "F" { print $4; exit }' log)
     printf '%s\n' "$source" > "$file"
 }
 
@@ -68,8 +73,6 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 tar -c --exclude ./.git --exclude ./build . | tar -x -C "$copy"
 cd "$copy"
-export CK_VERBOSITY=normal
-build "the tree"
 check_suites
 
 caught=0

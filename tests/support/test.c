@@ -1,40 +1,23 @@
-/* The test runner: `run-tests [WORD]` runs the suites whose path holds WORD. Run it from the root
- * of the source tree. */
 #include "support/test.h"
 
 #include "base/file.h"
+#include "support/runner.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { TIMEOUT_S = 900 };
-
-typedef struct registered {
-    const TTest *test;
-    int count;
-} registered;
 
 tw_error test_error;
 
-static TW_ARRAY(registered) tests;
 static tw_arena arena;
-static const char *source_folder, *build_folder, *scratch_folder;
 
 static void *must(void *pointer)
 {
     if (!pointer)
         abort();
     return pointer;
-}
-
-void register_test(const TTest *test, int count)
-{
-    if (!TW_ARRAY_PUSH(&tests, (registered){test, count}))
-        abort();
 }
 
 void check_status(tw_status actual, tw_status expected, const char *words, const char *file,
@@ -105,67 +88,10 @@ void write_file(const char *path, const char *text)
 
 const char *source_path(const char *path)
 {
-    return test_format("%s/%s", source_folder, path);
+    return test_format("%s/%s", runner_source_folder, path);
 }
 
 const char *build_path(const char *path)
 {
-    return test_format("%s/%s", build_folder, path);
-}
-
-static const char *make_scratch_folder(const char *parent)
-{
-    return must(mkdtemp(must(tw_filename_join(&arena, parent, "thruwall-test-XXXXXX"))));
-}
-
-static const char *test_folder;
-
-static void enter_test_folder(void)
-{
-    test_folder = make_scratch_folder(scratch_folder);
-    ck_assert_int_eq(chdir(test_folder), 0);
-}
-
-static void remove_test_folder(void)
-{
-    tw_remove_folder(test_folder);
-}
-
-static void add_suites(SRunner *runner, const char *word)
-{
-    TCase *group = NULL;
-    const char *file = "";
-    for (size_t i = 0; i < tests.count; i++) {
-        const TTest *test = tests.items[i].test;
-        if (!strstr(test->file, word))
-            continue;
-        if (strcmp(test->file, file) != 0) {
-            file = test->file;
-            group = tcase_create("");
-            tcase_add_checked_fixture(group, enter_test_folder, remove_test_folder);
-            tcase_set_timeout(group, TIMEOUT_S);
-            Suite *suite = suite_create(file);
-            suite_add_tcase(suite, group);
-            srunner_add_suite(runner, suite);
-        }
-        tcase_add_loop_test(group, test, 0, tests.items[i].count);
-    }
-}
-
-int main(int argc, char **argv)
-{
-    const char *temporary = getenv("TMPDIR");
-    source_folder = must(tw_filename_absolute(&arena, "."));
-    build_folder = must(tw_filename_absolute(&arena, must(tw_filename_folder(&arena, argv[0]))));
-    scratch_folder = make_scratch_folder(temporary ? temporary : "/tmp");
-
-    SRunner *runner = srunner_create(NULL);
-    add_suites(runner, argc > 1 ? argv[1] : "");
-    srunner_run_all(runner, CK_ENV);
-    int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    tw_remove_folder(scratch_folder);
-
-    printf("%d passed, %d failed\n", run - failed, failed);
-    return run > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return test_format("%s/%s", runner_build_folder, path);
 }
