@@ -1,13 +1,29 @@
-/* Casting a bundle: hits for all its rays at once, and then crossings ray by ray. */
+/* Ray casting, and the queries about a point that are answered by it.
+ *
+ * One traversal finds the hits of all the rays, and each ray's hits are then paired into
+ * crossings. A ray that passes near an edge, or ends in a solid, is cast again with the opposite
+ * nudge, and keeps what both copies agree on. */
+#include "geometry/bvh/traversal.h"
 #include "geometry/crossings.h"
+#include "geometry/geometry.h"
 
 #include <stdlib.h>
+
+/* A probe ray is long enough to leave a surface, and short enough to hit little else. */
+#define PROBE_M 1e-3
+
+enum { MAX_DIRECTIONS = 32 };
+
+typedef struct normals {
+    size_t count;
+    tw_vec3 items[MAX_DIRECTIONS];
+} normals;
 
 /* Megabytes of address space, of which only the part that is used is ever touched. */
 struct tw_caster {
     tw_ray rays[TW_MAX_RAYS];
     tw_enclosing enclosing, opposite_enclosing;
-    tw_hits hits, lone_hits; /* of the bundle, and of one ray on its own */
+    tw_hits hits, lone_hits; /* of the packet, and of one ray on its own */
     tw_sorted_hits sorted;
     tw_crossing_pool pool;
 };
@@ -30,28 +46,30 @@ static tw_status fail_overflow(tw_error *error)
                    TW_MAX_CROSSINGS);
 }
 
-static tw_status find_lone_hits(tw_fan fan, const tw_ray *ray, tw_caster *caster, tw_error *error)
+static tw_status find_lone_hits(tw_ray_packet packet, const tw_ray *ray, tw_caster *caster,
+                                tw_error *error)
 {
-    fan.rays = ray;
-    fan.count = 1;
-    tw_find_hits(&fan, &caster->lone_hits);
+    packet.rays = ray;
+    packet.count = 1;
+    tw_find_hits(&packet, &caster->lone_hits);
     if (caster->lone_hits.overflowed)
         return fail_overflow(error);
     tw_sort_hits(&caster->lone_hits, 0, &caster->sorted);
     return TW_OK;
 }
 
-/* The origin is inside each closed mesh that a ray to the sky leaves more often than it enters. */
-static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosing *enclosing,
-                                tw_error *error)
+/* A point-in-solid test by signed crossing number: the origin is inside each closed mesh that a
+ * ray straight up leaves more often than it enters. */
+static tw_status find_enclosing(const tw_ray_packet *packet, tw_caster *caster,
+                                tw_enclosing *enclosing, tw_error *error)
 {
-    const tw_geometry *geometry = fan->geometry;
+    const tw_geometry *geometry = packet->geometry;
     enclosing->count = 0;
-    if (tw_is_far_from_closed_bodies(geometry, fan->origin))
+    if (tw_is_far_from_closed_bodies(geometry, packet->origin))
         return TW_OK;
-    double height_m = geometry->tree.bounds.max.z - fan->origin.z;
+    double height_m = geometry->tree.bounds.max.z - packet->origin.z;
     tw_ray up = {.direction = {0, 0, 1}, .length_m = tw_max(height_m, 0) + 1};
-    TW_TRY(find_lone_hits(*fan, &up, caster, error));
+    TW_TRY(find_lone_hits(*packet, &up, caster, error));
 
     const tw_sorted_hits *hits = &caster->sorted;
     for (size_t at = 0; at < hits->count;) {
@@ -59,7 +77,7 @@ static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosi
         int depth = 0;
         for (; at < hits->count && hits->items[at]->body == body; at++)
             depth -= hits->items[at]->nudged_m > 0 ? hits->items[at]->step : 0;
-        if (depth <= 0 || geometry->shapes.bodies.items[body].kind != TW_BODY_CLOSED)
+        if (depth <= 0 || geometry->primitives.bodies.items[body].kind != TW_BODY_CLOSED)
             continue;
         if (enclosing->count == TW_MAX_ENCLOSING)
             return tw_fail(error,
@@ -70,34 +88,35 @@ static tw_status find_enclosing(const tw_fan *fan, tw_caster *caster, tw_enclosi
     return TW_OK;
 }
 
-static tw_status cast_again(const tw_fan *opposite, tw_caster *caster, tw_ray *ray, tw_error *error)
+static tw_status cast_again(const tw_ray_packet *opposite, tw_caster *caster, tw_ray *ray,
+                            tw_error *error)
 {
     tw_ray copy = *ray;
     TW_TRY(find_lone_hits(*opposite, &copy, caster, error));
-    tw_pair_hits(&opposite->geometry->shapes, &caster->sorted, &caster->opposite_enclosing,
+    tw_pair_hits(&opposite->geometry->primitives, &caster->sorted, &caster->opposite_enclosing,
                  &caster->pool, &copy);
     tw_reconcile(ray, &copy, &caster->pool);
     return TW_OK;
 }
 
-static tw_status cast_fan(const tw_fan *fan, tw_caster *caster, tw_error *error)
+static tw_status cast_packet(const tw_ray_packet *packet, tw_caster *caster, tw_error *error)
 {
     caster->pool.count = 0;
     caster->pool.overflowed = false;
-    TW_TRY(find_enclosing(fan, caster, &caster->enclosing, error));
-    tw_find_hits(fan, &caster->hits);
+    TW_TRY(find_enclosing(packet, caster, &caster->enclosing, error));
+    tw_find_hits(packet, &caster->hits);
     if (caster->hits.overflowed)
         return fail_overflow(error);
 
-    tw_fan opposite = *fan;
-    opposite.nudge = -fan->nudge;
-    size_t doubts = 0;
-    for (size_t i = 0; i < fan->count; i++) {
+    tw_ray_packet opposite = *packet;
+    opposite.nudge = -packet->nudge;
+    size_t recasts = 0;
+    for (size_t i = 0; i < packet->count; i++) {
         tw_sort_hits(&caster->hits, i, &caster->sorted);
-        if (!tw_pair_hits(&fan->geometry->shapes, &caster->sorted, &caster->enclosing,
+        if (!tw_pair_hits(&packet->geometry->primitives, &caster->sorted, &caster->enclosing,
                           &caster->pool, &caster->rays[i]))
             continue;
-        if (doubts++ == 0)
+        if (recasts++ == 0)
             TW_TRY(find_enclosing(&opposite, caster, &caster->opposite_enclosing, error));
         TW_TRY(cast_again(&opposite, caster, &caster->rays[i], error));
     }
@@ -124,6 +143,133 @@ tw_status tw_geometry_cast(const tw_geometry *geometry, tw_caster *caster, tw_ve
         return tw_fail(error, "a ray must begin and end within %g km of the origin",
                        TW_FARTHEST_M / 1000);
     *rays = caster->rays;
-    tw_fan fan = {tw_best_ray_kernels(), geometry, ignored, origin, 1, caster->rays, count};
-    return cast_fan(&fan, caster, error);
+    tw_ray_packet packet = {tw_best_ray_kernels(), geometry, ignored, origin, 1,
+                            caster->rays,          count};
+    return cast_packet(&packet, caster, error);
+}
+
+tw_status tw_geometry_sees(const tw_geometry *geometry, tw_caster *caster, tw_vec3 origin,
+                           const tw_vec3 *points, size_t count, const tw_ignored *ignored,
+                           bool *seen, tw_error *error)
+{
+    if (tw_is_far_from_surfaces(geometry, origin, points, count)) {
+        for (size_t i = 0; i < count; i++)
+            seen[i] = true;
+        return TW_OK;
+    }
+    tw_ray *rays;
+    TW_TRY(tw_geometry_cast(geometry, caster, origin, points, count, ignored, &rays, error));
+    for (size_t i = 0; i < count; i++) {
+        seen[i] = true;
+        for (size_t k = 0; k < rays[i].count; k++) {
+            const tw_crossing *crossing = &rays[i].crossings[k];
+            seen[i] &= (crossing->flags & TW_CROSSING_STARTS_INSIDE) &&
+                       crossing->exit_m == rays[i].length_m;
+        }
+    }
+    return TW_OK;
+}
+
+static bool begins_in_matter(const tw_ray *ray)
+{
+    return ray->count > 0 && ray->crossings[0].entry_m == 0;
+}
+
+tw_status tw_geometry_solid_at(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
+                               const tw_ignored *ignored, bool *inside, tw_tag *tag,
+                               tw_error *error)
+{
+    /* From a surface, one of two opposite probes leads into the air. From a seam, neither does. */
+    const tw_vec3 slant = {0.4243, 0.5477, 0.7211};
+    tw_vec3 ends[2] = {tw_along(point, slant, PROBE_M), tw_along(point, slant, -PROBE_M)};
+    tw_ray *rays;
+    TW_TRY(tw_geometry_cast(geometry, caster, point, ends, 2, ignored, &rays, error));
+    *inside = begins_in_matter(&rays[0]) && begins_in_matter(&rays[1]);
+    if (*inside)
+        *tag = rays[0].crossings[0].tag;
+    return TW_OK;
+}
+
+/* The crossing by which a ray first comes out of matter, or NULL if it begins in the air. */
+static const tw_crossing *last_before_air(const tw_ray *ray)
+{
+    if (!begins_in_matter(ray))
+        return NULL;
+    const tw_crossing *last = &ray->crossings[0];
+    for (size_t i = 1; i < ray->count; i++) {
+        const tw_crossing *next = &ray->crossings[i];
+        if (next->entry_m <= last->exit_m + TW_ON_SURFACE_M && next->exit_m > last->exit_m)
+            last = next;
+    }
+    return last;
+}
+
+static void add_unique(normals *found, tw_vec3 normal)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (tw_distance(found->items[i], normal) < 1e-6)
+            return;
+    if (found->count < MAX_DIRECTIONS)
+        found->items[found->count++] = normal;
+}
+
+/* Casts a ray in each direction, to beyond the bounds of the geometry. */
+static tw_status cast_out(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
+                          const normals *directions, const tw_ignored *ignored, tw_ray **rays,
+                          tw_error *error)
+{
+    assert(directions->count <= MAX_DIRECTIONS);
+    tw_bounds bounds = {point, point};
+    tw_geometry_bounds(geometry, &bounds);
+    tw_vec3 ends[MAX_DIRECTIONS];
+    for (size_t i = 0; i < directions->count; i++)
+        ends[i] = tw_along(point, directions->items[i], tw_distance(bounds.min, bounds.max) + 1);
+    return tw_geometry_cast(geometry, caster, point, ends, directions->count, ignored, rays, error);
+}
+
+tw_status tw_geometry_nearest_exit(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
+                                   const tw_ignored *ignored, tw_nearest_exit *nearest,
+                                   tw_error *error)
+{
+    /* Along the axes and the diagonals, to find the faces round the point. Up wins a tie. */
+    static const normals probes = {14,
+                                   {{0, 0, 1},
+                                    {1, 0, 0},
+                                    {-1, 0, 0},
+                                    {0, 1, 0},
+                                    {0, -1, 0},
+                                    {0, 0, -1},
+                                    {1, 1, 1},
+                                    {-1, 1, 1},
+                                    {1, -1, 1},
+                                    {-1, -1, 1},
+                                    {1, 1, -1},
+                                    {-1, 1, -1},
+                                    {1, -1, -1},
+                                    {-1, -1, -1}}};
+    tw_ray *rays;
+    TW_TRY(cast_out(geometry, caster, point, &probes, ignored, &rays, error));
+    normals through = {0}, under = {0};
+    bool touches_air = false;
+    for (size_t i = 0; i < probes.count; i++) {
+        const tw_crossing *last = last_before_air(&rays[i]);
+        touches_air |= !last;
+        if (last) {
+            add_unique(&through, last->exit_normal);
+            add_unique(&under, rays[i].crossings[0].entry_normal);
+        }
+    }
+
+    /* A point on a surface leaves along the normal of a face that it lies on. A buried point
+     * tries those of the faces by which the probes came out. */
+    const normals *directions = touches_air ? &under : &through;
+    TW_TRY(cast_out(geometry, caster, point, directions, ignored, &rays, error));
+    *nearest = (tw_nearest_exit){0};
+    for (size_t i = 0; i < directions->count; i++) {
+        const tw_crossing *last = last_before_air(&rays[i]);
+        double distance_m = last ? last->exit_m : 0;
+        if (!nearest->found || distance_m < nearest->distance_m - TW_ON_SURFACE_M)
+            *nearest = (tw_nearest_exit){true, directions->items[i], distance_m};
+    }
+    return TW_OK;
 }

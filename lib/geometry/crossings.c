@@ -1,18 +1,20 @@
 #include "geometry/crossings.h"
 
-/* In a holed body, an entry and an exit farther apart than this belong to different walls. */
-#define THICKEST_HOLED_M (3 * TW_ROOMY_M)
+/* In a body that is not watertight, an entry and an exit farther apart than this belong to
+ * different walls. */
+#define THICKEST_OPEN_WALL_M (3 * TW_THICK_M)
 
 /* The two nudged copies of a ray agree on a distance to within this. */
 #define AGREEMENT_M 2e-3
 
-/* Normals whose dot product is lower meet at an edge, and are not facets of one curved face. */
+/* Normals whose dot product is lower meet at an edge, and are not triangles of one curved face. */
 #define SAME_FACE_COSINE 0.9
 
 /* A flag that never leaves this file. */
 enum { DROPPED = 1 << 8 };
 
-/* Both sorts are Shell's, with Knuth's gaps: qsort may allocate, and most lists are tiny. */
+/* Both sorts are Shellsort with Knuth's gaps, because qsort may allocate and most lists are
+ * tiny. */
 static size_t first_gap(size_t count)
 {
     size_t gap = 1;
@@ -27,11 +29,12 @@ static bool hit_precedes(const tw_hit *a, const tw_hit *b)
         return a->body < b->body;
     if (a->nudged_m != b->nudged_m)
         return a->nudged_m < b->nudged_m;
-    return a->step != b->step ? a->step > b->step : a->shape < b->shape;
+    return a->step != b->step ? a->step > b->step : a->primitive < b->primitive;
 }
 
 void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted)
 {
+    assert(ray < TW_MAX_RAYS && !hits->overflowed);
     const tw_hit **items = sorted->items;
     size_t count = 0;
     for (int at = hits->first[ray]; at != TW_NO_HIT; at = hits->items[at].next)
@@ -48,9 +51,10 @@ void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted)
     }
 }
 
-/* Closes up after dropped crossings, and sorts the rest. The ray is the last in the pool. */
-static void tidy(tw_ray *ray, tw_crossing_pool *pool)
+/* Removes dropped crossings, and sorts the rest by entry. The ray is the last in the pool. */
+static void compact_and_sort(tw_ray *ray, tw_crossing_pool *pool)
 {
+    assert(ray->crossings + ray->count == pool->items + pool->count);
     tw_crossing *items = ray->crossings;
     size_t count = 0;
     while (count < ray->count && !(items[count].flags & DROPPED))
@@ -132,7 +136,7 @@ static void pair_closed(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body
         add_solid(ray, pool, body, in, NULL);
 }
 
-/* The place of the exit that answers the first hit, or 0 if it has none. */
+/* The index of the exit that pairs with the first hit, or 0 if it has none. */
 static size_t find_exit(const tw_ray *ray, const tw_hit *const *hits, size_t count)
 {
     size_t last = 0;
@@ -141,14 +145,16 @@ static size_t find_exit(const tw_ray *ray, const tw_hit *const *hits, size_t cou
         depth += hits[++last]->step;
     double slope = tw_min(fabs(tw_dot(hits[0]->normal, ray->direction)),
                           fabs(tw_dot(hits[last]->normal, ray->direction)));
-    return depth == 0 && (hits[last]->at_m - hits[0]->at_m) * slope <= THICKEST_HOLED_M ? last : 0;
+    return depth == 0 && (hits[last]->at_m - hits[0]->at_m) * slope <= THICKEST_OPEN_WALL_M ? last
+                                                                                            : 0;
 }
 
 static void pair_open(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
                       const tw_hit *const *hits, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        size_t ahead = body->kind == TW_BODY_HOLED ? find_exit(ray, hits + i, count - i) : 0;
+        size_t ahead =
+            body->kind == TW_BODY_NOT_WATERTIGHT ? find_exit(ray, hits + i, count - i) : 0;
         if (ahead > 0)
             add_solid(ray, pool, body, hits[i], hits[i + ahead]);
         else
@@ -160,11 +166,12 @@ static void pair_open(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
 static void pair_body(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
                       const tw_hit *const *hits, size_t count, bool encloses_origin)
 {
-    if (body->kind == TW_BODY_HOLED || body->kind == TW_BODY_SHEET) {
+    if (body->kind == TW_BODY_NOT_WATERTIGHT || body->kind == TW_BODY_SHEET) {
         pair_open(ray, pool, body, hits, count);
         return;
     }
-    /* A box always gives both of its hits. A mesh's begin a little before the origin. */
+    /* A box always gives both of its hits. A mesh's hits begin a little before the origin, so
+     * those behind it are undone to get the depth at which the list starts. */
     int depth = encloses_origin;
     for (size_t i = 0; body->kind == TW_BODY_CLOSED && i < count && hits[i]->nudged_m <= 0; i++)
         depth -= hits[i]->step;
@@ -197,30 +204,31 @@ static void drop_slivers(tw_ray *ray)
     }
 }
 
-bool tw_pair_hits(const tw_shapes *shapes, const tw_sorted_hits *hits,
+bool tw_pair_hits(const tw_primitives *primitives, const tw_sorted_hits *hits,
                   const tw_enclosing *enclosing, tw_crossing_pool *pool, tw_ray *ray)
 {
     ray->crossings = pool->items + pool->count;
     ray->count = 0;
-    bool in_doubt = false;
+    bool is_ambiguous = false;
     size_t at = 0, around = 0;
     while (ray->length_m > 0 && (at < hits->count || around < enclosing->count)) {
         uint32_t body = at < hits->count ? hits->items[at]->body : UINT32_MAX;
         bool encloses = around < enclosing->count && enclosing->bodies[around] <= body;
         if (encloses)
             body = enclosing->bodies[around++];
+        assert(body < primitives->bodies.count);
         size_t first = at;
         for (; at < hits->count && hits->items[at]->body == body; at++)
-            in_doubt |= hits->items[at]->near_edge;
-        pair_body(ray, pool, &shapes->bodies.items[body], hits->items + first, at - first,
+            is_ambiguous |= hits->items[at]->near_edge;
+        pair_body(ray, pool, &primitives->bodies.items[body], hits->items + first, at - first,
                   encloses);
     }
     drop_slivers(ray);
-    tidy(ray, pool);
+    compact_and_sort(ray, pool);
     for (size_t i = 0; i < ray->count; i++)
         if (ray->crossings[i].flags & (TW_CROSSING_STARTS_INSIDE | TW_CROSSING_ENDS_INSIDE))
-            in_doubt = true;
-    return in_doubt && ray->count > 0;
+            is_ambiguous = true;
+    return is_ambiguous && ray->count > 0;
 }
 
 static double length_of(const tw_crossing *crossing)
@@ -228,8 +236,8 @@ static double length_of(const tw_crossing *crossing)
     return crossing->exit_m - crossing->entry_m;
 }
 
-/* They overlap, or one lies within the other. End to end is not enough. */
-static bool side_by_side(const tw_crossing *a, const tw_crossing *b)
+/* Whether two crossings overlap, or one lies within the other. End to end is not enough. */
+static bool overlap(const tw_crossing *a, const tw_crossing *b)
 {
     double overlap_m = tw_min(a->exit_m, b->exit_m) - tw_max(a->entry_m, b->entry_m);
     return overlap_m > AGREEMENT_M || overlap_m >= tw_min(length_of(a), length_of(b)) - AGREEMENT_M;
@@ -237,37 +245,37 @@ static bool side_by_side(const tw_crossing *a, const tw_crossing *b)
 
 /* A ray that enters by an edge or a corner has several entry faces. The wall's own is the one
  * opposite its exit. */
-static void choose_entry_face(tw_crossing *crossing, const tw_crossing *twin)
+static void choose_entry_face(tw_crossing *crossing, const tw_crossing *opposite)
 {
-    if (crossing->flags == 0 && twin->flags == 0 &&
-        fabs(crossing->entry_m - twin->entry_m) <= TW_ON_SURFACE_M &&
-        fabs(crossing->exit_m - twin->exit_m) <= TW_ON_SURFACE_M &&
-        tw_dot(crossing->entry_normal, twin->entry_normal) < SAME_FACE_COSINE &&
-        tw_dot(crossing->exit_normal, twin->exit_normal) >= SAME_FACE_COSINE)
+    if (crossing->flags == 0 && opposite->flags == 0 &&
+        fabs(crossing->entry_m - opposite->entry_m) <= TW_ON_SURFACE_M &&
+        fabs(crossing->exit_m - opposite->exit_m) <= TW_ON_SURFACE_M &&
+        tw_dot(crossing->entry_normal, opposite->entry_normal) < SAME_FACE_COSINE &&
+        tw_dot(crossing->exit_normal, opposite->exit_normal) >= SAME_FACE_COSINE)
         crossing->entry_normal = tw_scale(crossing->exit_normal, -1);
 }
 
 void tw_reconcile(tw_ray *ray, const tw_ray *opposite, tw_crossing_pool *pool)
 {
+    assert(opposite->crossings == ray->crossings + ray->count);
     for (size_t i = 0; i < ray->count; i++) {
         tw_crossing *mine = &ray->crossings[i];
-        bool backed = false;
+        bool is_confirmed = false;
         for (size_t k = 0; k < opposite->count; k++) {
             const tw_crossing *theirs = &opposite->crossings[k];
-            backed |=
-                side_by_side(mine, theirs) && length_of(mine) <= length_of(theirs) + AGREEMENT_M;
+            is_confirmed |=
+                overlap(mine, theirs) && length_of(mine) <= length_of(theirs) + AGREEMENT_M;
             choose_entry_face(mine, theirs);
         }
-        mine->flags |= backed ? 0 : DROPPED;
+        mine->flags |= is_confirmed ? 0 : DROPPED;
     }
     for (size_t k = 0; k < opposite->count; k++) {
         tw_crossing *theirs = &opposite->crossings[k];
-        bool stands_in = false;
+        bool replaces = false;
         for (size_t i = 0; i < ray->count; i++)
-            stands_in |=
-                (ray->crossings[i].flags & DROPPED) && side_by_side(&ray->crossings[i], theirs);
-        theirs->flags |= stands_in ? 0 : DROPPED;
+            replaces |= (ray->crossings[i].flags & DROPPED) && overlap(&ray->crossings[i], theirs);
+        theirs->flags |= replaces ? 0 : DROPPED;
     }
     ray->count += opposite->count;
-    tidy(ray, pool);
+    compact_and_sort(ray, pool);
 }

@@ -1,8 +1,15 @@
-/* From one ray's hits to its crossings. */
+/* From one ray's hits on surfaces to its crossings of solids. The hits of each body are sorted
+ * along the ray, and entries are paired with exits by counting the depth of nesting:
+ *
+ *   ray  ----|######|######|--------|######|---->
+ *   step    +1    +1 -1   -1       +1     -1
+ *   depth  0     1      1       0       1      0
+ *            '- crossing --'        '------'
+ */
 #ifndef TW_GEOMETRY_CROSSINGS_H
 #define TW_GEOMETRY_CROSSINGS_H
 
-#include "geometry/bvh/hits.h"
+#include "geometry/bvh/intersect.h"
 
 enum { TW_MAX_ENCLOSING = 1024 };
 
@@ -27,13 +34,13 @@ typedef struct tw_crossing_pool {
 
 void tw_sort_hits(const tw_hits *hits, size_t ray, tw_sorted_hits *sorted);
 
-/* Adds the ray's crossings to the pool, and points the ray at them. True if they might be others
- * with the opposite nudge. */
-bool tw_pair_hits(const tw_shapes *shapes, const tw_sorted_hits *hits,
+/* Adds the ray's crossings to the pool, and points the ray at them. Returns true if the opposite
+ * nudge might give other crossings. */
+bool tw_pair_hits(const tw_primitives *primitives, const tw_sorted_hits *hits,
                   const tw_enclosing *enclosing, tw_crossing_pool *pool, tw_ray *ray);
 
 /* Ours: a ray along a boundary is blocked only where both of its nudged copies are, and then by the
- * thinner of what they meet. So a seam is a wall, and a ray along a floor is clear of the floor.
+ * thinner of what they cross. So a seam is a wall, and a ray along a floor is clear of the floor.
  * The two must be the last in the pool, `ray` first. */
 void tw_reconcile(tw_ray *ray, const tw_ray *opposite, tw_crossing_pool *pool);
 

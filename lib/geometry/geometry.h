@@ -1,30 +1,21 @@
-/* Solids in space, and where rays cross them. docs/geometry.md gives the rules, and the tests in
- * tests/geometry hold the code to them. */
+/* Solids in space, and where rays cross them. This is the interface of the whole folder.
+ *
+ *   boxes ------------------------------+
+ *                                       +--> primitives --> BVH           (geometry.c)
+ *   meshes --> bodies (mesh/bodies.h) --+
+ *
+ *   rays --> hits on surfaces (bvh/traversal.h) --> crossings of solids   (cast.c, crossings.h)
+ *
+ * docs/geometry.md gives the rules. Tested in tests/geometry. */
 #ifndef TW_GEOMETRY_GEOMETRY_H
 #define TW_GEOMETRY_GEOMETRY_H
 
-#include "base/error.h"
-#include "base/vec3.h"
+#include "geometry/bvh/bounds.h"
+#include "geometry/bvh/ray.h"
 #include "io/mesh.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-
-/* A point this near to a surface is on it. */
-#define TW_ON_SURFACE_M 1e-5
-
-/* The builder refuses a thinner box, and a larger coordinate. */
+/* The builder refuses a thinner box. */
 #define TW_THINNEST_BOX_M 2e-5
-#define TW_FARTHEST_M 1e8
-
-/* The caller's own numbers for a piece of geometry, which come back on its crossings. */
-typedef struct tw_tag {
-    int solid, material;
-} tw_tag;
-
-typedef struct tw_bounds {
-    tw_vec3 min, max;
-} tw_bounds;
 
 /* Building. A geometry never changes, and any number of threads may share it. */
 
@@ -43,73 +34,27 @@ tw_status tw_geometry_add_box(tw_geometry_builder *builder, tw_bounds box, doubl
 tw_status tw_geometry_add_mesh(tw_geometry_builder *builder, const tw_mesh *mesh,
                                const tw_tag *tags, tw_error *error);
 
-/* Takes what was added, which may be nothing. The builder is still the caller's to destroy. */
+/* Moves what was added, which may be nothing, into a new geometry and builds its BVH. The caller
+ * still destroys the builder. */
 tw_status tw_geometry_build(tw_geometry_builder *builder, tw_geometry **geometry, tw_error *error);
 void tw_geometry_destroy(tw_geometry *geometry);
 
 /* False if the geometry is empty. */
 bool tw_geometry_bounds(const tw_geometry *geometry, tw_bounds *bounds);
 
-/* Hands over the outline of everything at one height, for a plan. */
+/* Calls the handler with each line segment of a horizontal section, to draw a floor plan. */
 typedef void tw_segment_handler(void *user, tw_vec3 from, tw_vec3 to, tw_tag tag);
 void tw_geometry_section(const tw_geometry *geometry, double z_m, tw_segment_handler *handler,
                          void *user);
 
-/* Hands over the bounds of each box and triangle that reaches into a region, and those of each
- * upright face of a box that is turned. Only a box along the axes fills its bounds. */
+/* A range query. Calls the handler with the bounds of each box and triangle that overlaps
+ * `region`, and with those of each upright face of a rotated box. `is_filled` is true only for
+ * an axis-aligned box, which fills its bounds. */
 typedef void tw_bounds_handler(void *user, tw_bounds bounds, bool is_filled, tw_tag tag);
 void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds_handler *handler,
                         void *user);
 
 /* Casting. Nothing here allocates but tw_caster_create. */
-
-enum {
-    TW_MAX_RAYS = 256,       /* in one bundle */
-    TW_MAX_CROSSINGS = 65536 /* of all the rays of a bundle together; more is an error */
-};
-
-enum {
-    TW_CROSSING_OPEN = 1,          /* a surface with no thickness: entry and exit are the same */
-    TW_CROSSING_STARTS_INSIDE = 2, /* the entry is the ray's origin */
-    TW_CROSSING_ENDS_INSIDE = 4    /* the exit is the ray's end */
-};
-
-typedef struct tw_crossing {
-    tw_tag tag;
-    unsigned flags;
-    double entry_m, exit_m; /* from the ray's origin */
-    /* Unit vectors out of the solid: against the ray at the entry, and with it at the exit. An end
-     * that is inside takes the opposite of the other's; if both are, they lie along the ray. */
-    tw_vec3 entry_normal, exit_normal;
-} tw_crossing;
-
-typedef struct tw_ray {
-    tw_vec3 direction; /* a unit vector; zero for a ray of no length, which crosses nothing */
-    double length_m;
-    size_t count;
-    tw_crossing *crossings; /* in order of entry; the caller may edit them, and lower `count` */
-} tw_ray;
-
-/* Solids to pass through, by their tags' `solid`. Wherever one is taken, NULL ignores none. */
-typedef struct tw_ignored {
-    const int *solids; /* in rising order */
-    size_t count;
-} tw_ignored;
-
-static inline bool tw_is_ignored(const tw_ignored *ignored, int solid)
-{
-    size_t low = 0, high = ignored ? ignored->count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ignored->solids[middle] == solid)
-            return true;
-        if (ignored->solids[middle] < solid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
-}
 
 /* One thread's scratch, good for any geometry. Each query overwrites the last one's rays. */
 typedef struct tw_caster tw_caster;
@@ -134,8 +79,8 @@ tw_status tw_geometry_solid_at(const tw_geometry *geometry, tw_caster *caster, t
                                const tw_ignored *ignored, bool *inside, tw_tag *tag,
                                tw_error *error);
 
-/* The shortest way to the air along a face's normal, through any solids that touch or overlap.
- * A source is lifted to tw_along(point, normal, distance_m + lift_m). */
+/* The shortest distance to the air along a face's normal, through any solids that touch or
+ * overlap. A source is lifted to tw_along(point, normal, distance_m + lift_m). */
 typedef struct tw_nearest_exit {
     bool found; /* false for a point that is neither in a solid nor on one */
     tw_vec3 normal;
@@ -143,7 +88,7 @@ typedef struct tw_nearest_exit {
 } tw_nearest_exit;
 
 tw_status tw_geometry_nearest_exit(const tw_geometry *geometry, tw_caster *caster, tw_vec3 point,
-                                   const tw_ignored *ignored, tw_nearest_exit *way,
+                                   const tw_ignored *ignored, tw_nearest_exit *nearest,
                                    tw_error *error);
 
 #endif

@@ -57,7 +57,7 @@ TEST_LOOP(walls_that_overlap_at_shared_corners_stay_walls, seed, 6)
     expect(mesh, WITHIN, POINT(2, 2, 9), "0:250");
 }
 
-TEST_LOOP(a_grid_of_walls_that_abut_and_overlap_keeps_every_wall, seed, 3)
+TEST_LOOP(a_lattice_of_walls_that_abut_and_overlap_keeps_every_wall, seed, 3)
 {
     tw_mesh *mesh = new_mesh();
     mesh_faces(mesh, BOX(0, 0, 0, 8, 8, 0), 0, FACE_LOW_Z, 0, false);
@@ -129,7 +129,7 @@ TEST_LOOP(a_room_of_one_skin_is_sheets_round_air, variant, 6)
     expect(mesh, WEST, EAST, "0:open 0:open");
 }
 
-TEST(a_roomy_skin_that_faces_outward_is_a_block_unless_it_has_a_partition)
+TEST(a_thick_skin_that_faces_outward_is_a_block_unless_it_has_a_partition)
 {
     tw_mesh *mesh = new_mesh();
     mesh_box(mesh, ROOM, 0);

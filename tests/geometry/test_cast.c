@@ -13,7 +13,7 @@ static tw_vec3 random_point(tw_random *random, double low, double high)
     return POINT(x, y, tw_random_between(random, low, high));
 }
 
-/* The shares of the way from `from` to `to` that are inside a box; empty if [0] >= [1]. */
+/* The fractions of the line from `from` to `to` that are inside a box; empty if [0] >= [1]. */
 static void slabs(tw_bounds box, double yaw_rad, tw_vec3 from, tw_vec3 to, double shares[2])
 {
     tw_vec3 centre = tw_lerp(box.min, box.max, 0.5), half = tw_sub(box.max, centre);
@@ -79,9 +79,9 @@ TEST_LOOP(bundles_agree_with_trying_every_box, seed, 16)
     for (int bundle = 0; bundle < BUNDLES; bundle++) {
         tw_vec3 from = bundle < 2 ? tw_lerp(boxes[bundle].min, boxes[bundle].max, 0.5)
                                   : tw_add(site, random_point(&random, -1, 8));
-        tw_vec3 aim = tw_add(site, random_point(&random, 0, 7)), ends[13];
+        tw_vec3 target = tw_add(site, random_point(&random, 0, 7)), ends[13];
         for (size_t i = 0; i < TW_COUNT(ends); i++)
-            ends[i] = tw_along(aim, random_point(&random, -1, 1), bundle % 2 ? 0.3 : 6);
+            ends[i] = tw_along(target, random_point(&random, -1, 1), bundle % 2 ? 0.3 : 6);
         tw_ray *rays = NULL;
         assert_ok(tw_geometry_cast(g, test_caster(), from, ends, 13, NULL, &rays, &test_error));
         for (size_t i = 0; i < TW_COUNT(ends); i++)
@@ -165,12 +165,12 @@ TEST_LOOP(a_point_sees_the_air_or_the_solid_that_it_is_in, as_mesh, 2)
     tw_geometry_destroy(g);
 }
 
-TEST_LOOP(a_point_knows_its_solid_and_its_way_out, index, 2 * 8)
+TEST_LOOP(a_point_knows_its_solid_and_its_nearest_exit, index, 2 * 8)
 {
     static const struct {
         tw_vec3 point;
         int solid; /* 0 for none */
-        tw_nearest_exit way;
+        tw_nearest_exit nearest;
     } cases[] = {
         {{1, 1, 1}, 0, {false, {0, 0, 0}, 0}},
         {{1, 1, 0}, 0, {true, {0, 0, 1}, 0}},
@@ -185,13 +185,13 @@ TEST_LOOP(a_point_knows_its_solid_and_its_way_out, index, 2 * 8)
     const __typeof__(cases[0]) *c = &cases[index / 2];
     bool inside = false;
     tw_tag tag = {0};
-    tw_nearest_exit way;
+    tw_nearest_exit nearest;
     assert_ok(tw_geometry_solid_at(g, test_caster(), c->point, NULL, &inside, &tag, &test_error));
     ck_assert_int_eq(inside ? tag.solid : 0, c->solid);
-    assert_ok(tw_geometry_nearest_exit(g, test_caster(), c->point, NULL, &way, &test_error));
-    ck_assert_int_eq(way.found, c->way.found);
-    assert_near(tw_distance(way.normal, c->way.normal), 0, 1e-9);
-    assert_near(way.distance_m, c->way.distance_m, 1e-9);
+    assert_ok(tw_geometry_nearest_exit(g, test_caster(), c->point, NULL, &nearest, &test_error));
+    ck_assert_int_eq(nearest.found, c->nearest.found);
+    assert_near(tw_distance(nearest.normal, c->nearest.normal), 0, 1e-9);
+    assert_near(nearest.distance_m, c->nearest.distance_m, 1e-9);
     tw_geometry_destroy(g);
 }
 

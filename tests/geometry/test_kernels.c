@@ -2,32 +2,32 @@
 #include "support/test.h"
 
 #include "base/random.h"
-#include "geometry/bvh/intersect.h"
+#include "geometry/bvh/traversal.h"
 #include "geometry/crossings.h"
 
 #include <stdlib.h>
 
 enum { BOXES = 150, BUNDLES = 60, MAX_RAYS = 37 };
 
-/* On a grid, rays run along faces and through edges and corners. */
-static tw_vec3 random_point(tw_random *random, double low, double high, bool on_grid)
+/* On a lattice, rays run along faces and through edges and corners. */
+static tw_vec3 random_point(tw_random *random, double low, double high, bool on_lattice)
 {
     double at[3];
     for (int axis = 0; axis < 3; axis++) {
         at[axis] = tw_random_between(random, low, high);
-        at[axis] = on_grid ? rint(at[axis] * 2) / 2 : at[axis];
+        at[axis] = on_lattice ? rint(at[axis] * 2) / 2 : at[axis];
     }
     return POINT(at[0], at[1], at[2]);
 }
 
 /* Every other box is a mesh. */
-static tw_geometry *jumble(tw_random *random, bool on_grid)
+static tw_geometry *random_boxes(tw_random *random, bool on_lattice)
 {
     tw_geometry_builder *builder = tw_geometry_builder_create();
     for (int b = 0; b < BOXES; b++) {
-        tw_vec3 min = random_point(random, 0, 8, on_grid);
-        tw_bounds box = {min, tw_add(min, random_point(random, 0.5, 1.5, on_grid))};
-        double yaw_rad = on_grid ? 0 : tw_random_between(random, 0, 7);
+        tw_vec3 min = random_point(random, 0, 8, on_lattice);
+        tw_bounds box = {min, tw_add(min, random_point(random, 0.5, 1.5, on_lattice))};
+        double yaw_rad = on_lattice ? 0 : tw_random_between(random, 0, 7);
         const tw_tag tags[4] = {{b, b}};
         if (b % 2) {
             assert_ok(tw_geometry_add_box(builder, box, yaw_rad, tags[0], &test_error));
@@ -45,22 +45,22 @@ static tw_geometry *jumble(tw_random *random, bool on_grid)
 
 static bool are_same(const tw_hit *a, const tw_hit *b)
 {
-    return a->body == b->body && a->shape == b->shape && a->tag.solid == b->tag.solid &&
+    return a->body == b->body && a->primitive == b->primitive && a->tag.solid == b->tag.solid &&
            a->nudged_m == b->nudged_m && a->at_m == b->at_m &&
            tw_distance(a->normal, b->normal) == 0 && a->step == b->step &&
            a->near_edge == b->near_edge;
 }
 
-/* Yields how many hits there are. */
-static size_t compare_kernels(tw_fan fan, const tw_ray_kernels *other)
+/* Returns how many hits there are. */
+static size_t compare_kernels(tw_ray_packet packet, const tw_ray_kernels *other)
 {
     static tw_hits hits[2];
     static tw_sorted_hits sorted[2];
-    tw_find_hits(&fan, &hits[0]);
-    fan.kernels = other;
-    tw_find_hits(&fan, &hits[1]);
+    tw_find_hits(&packet, &hits[0]);
+    packet.kernels = other;
+    tw_find_hits(&packet, &hits[1]);
     bool same = true;
-    for (size_t ray = 0; ray < fan.count; ray++) {
+    for (size_t ray = 0; ray < packet.count; ray++) {
         tw_sort_hits(&hits[0], ray, &sorted[0]);
         tw_sort_hits(&hits[1], ray, &sorted[1]);
         same &= sorted[0].count == sorted[1].count;
@@ -71,34 +71,35 @@ static size_t compare_kernels(tw_fan fan, const tw_ray_kernels *other)
     return (size_t)hits[0].count;
 }
 
-static bool gather_nothing(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found)
+static bool cull_and_overflow(const tw_bvh *tree, const tw_frustum *frustum,
+                              tw_bvh_candidates *found)
 {
-    (void)tree, (void)pyramid, (void)found;
+    (void)tree, (void)frustum, (void)found;
     return false;
 }
 
-TEST_LOOP(every_kernel_and_both_walks_find_the_same_hits, seed, 4)
+TEST_LOOP(every_kernel_and_both_traversals_find_the_same_hits, seed, 4)
 {
     tw_random random = {(uint64_t)seed};
-    bool on_grid = seed % 2;
-    tw_geometry *geometry = jumble(&random, on_grid);
-    tw_ray_kernels ray_by_ray = tw_ray_kernels_plain;
-    ray_by_ray.gather = gather_nothing;
+    bool on_lattice = seed % 2;
+    tw_geometry *geometry = random_boxes(&random, on_lattice);
+    tw_ray_kernels ranged = tw_ray_kernels_scalar;
+    ranged.cull = cull_and_overflow;
     size_t hits = 0;
     for (int bundle = 0; bundle < BUNDLES; bundle++) {
-        tw_vec3 origin = random_point(&random, 0, 9, on_grid);
-        tw_vec3 aim = random_point(&random, -4, 4, on_grid);
+        tw_vec3 origin = random_point(&random, 0, 9, on_lattice);
+        tw_vec3 target = random_point(&random, -4, 4, on_lattice);
         tw_ray rays[MAX_RAYS] = {0};
         for (int i = 0; i < MAX_RAYS; i++) {
-            tw_vec3 along = tw_along(aim, random_point(&random, -1, 1, on_grid), bundle % 3);
+            tw_vec3 along = tw_along(target, random_point(&random, -1, 1, on_lattice), bundle % 3);
             if (i != 2)
                 rays[i] = (tw_ray){tw_unit(along), tw_length(along), 0, NULL};
         }
-        tw_fan fan = {
-            &tw_ray_kernels_plain,        geometry, NULL, origin, bundle % 2 * 2 - 1, rays,
+        tw_ray_packet packet = {
+            &tw_ray_kernels_scalar,       geometry, NULL, origin, bundle % 2 * 2 - 1, rays,
             1 + (size_t)bundle % MAX_RAYS};
-        compare_kernels(fan, &ray_by_ray);
-        hits += compare_kernels(fan, tw_best_ray_kernels());
+        compare_kernels(packet, &ranged);
+        hits += compare_kernels(packet, tw_best_ray_kernels());
     }
     ck_assert_uint_gt(hits, 500);
     tw_geometry_destroy(geometry);

@@ -1,10 +1,20 @@
-/* Boxes along the axes. */
+/* Axis-aligned bounding boxes (AABBs). */
 #ifndef TW_GEOMETRY_BVH_BOUNDS_H
 #define TW_GEOMETRY_BVH_BOUNDS_H
 
 #include "base/units.h"
-#include "geometry/geometry.h"
+#include "base/vec3.h"
 
+#include <stdbool.h>
+
+/* The largest coordinate of any shape or ray. */
+#define TW_FARTHEST_M 1e8
+
+typedef struct tw_bounds {
+    tw_vec3 min, max;
+} tw_bounds;
+
+/* The empty box: adding a point to it gives the bounds of that point. */
 #define TW_NO_BOUNDS                                                                               \
     ((tw_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
@@ -52,8 +62,22 @@ typedef struct tw_ray_interval {
     double from, to; /* empty unless from <= to */
 } tw_ray_interval;
 
-/* The part of `span` for which origin + t * direction lies in a box. */
-tw_ray_interval tw_clip_to_box(tw_ray_interval span, tw_vec3 origin, tw_vec3 direction,
-                               tw_bounds box);
+static inline tw_ray_interval tw_clip_to_slab(tw_ray_interval interval, double origin,
+                                              double direction, double low, double high)
+{
+    if (direction == 0)
+        return origin >= low && origin <= high ? interval : (tw_ray_interval){1, 0};
+    double a = (low - origin) / direction, b = (high - origin) / direction;
+    return (tw_ray_interval){fmax(interval.from, fmin(a, b)), fmin(interval.to, fmax(a, b))};
+}
+
+/* The slab method: the part of an interval of t for which origin + t * direction lies in a box. */
+static inline tw_ray_interval tw_clip_to_box(tw_ray_interval interval, tw_vec3 origin,
+                                             tw_vec3 direction, tw_bounds box)
+{
+    interval = tw_clip_to_slab(interval, origin.x, direction.x, box.min.x, box.max.x);
+    interval = tw_clip_to_slab(interval, origin.y, direction.y, box.min.y, box.max.y);
+    return tw_clip_to_slab(interval, origin.z, direction.z, box.min.z, box.max.z);
+}
 
 #endif

@@ -13,29 +13,30 @@
 
 enum { LEAF_ITEMS = 4, MAX_DEPTH = 128 };
 
-/* Of testing a bundle against a shape, beside testing it against a node. */
-#define SHAPE_COST 10.0F
+/* For the SAH: the cost of testing a packet against a primitive, relative to testing a node. */
+#define PRIMITIVE_COST 10.0F
 
 /* A node as Embree builds it, in Embree's memory. */
-typedef struct draft {
-    const struct draft *children[TW_BRANCHES];
+typedef struct build_node {
+    const struct build_node *children[TW_BVH_WIDTH];
     uint32_t count, items[LEAF_ITEMS];
-} draft;
+} build_node;
 
 static void *create_node(RTCThreadLocalAllocator allocator, unsigned child_count, void *user)
 {
     (void)child_count, (void)user;
-    draft *node = rtcThreadLocalAlloc(allocator, sizeof *node, alignof(draft));
+    build_node *node = rtcThreadLocalAlloc(allocator, sizeof *node, alignof(build_node));
     if (node)
-        *node = (draft){0};
+        *node = (build_node){0};
     return node;
 }
 
 static void set_children(void *node, void **children, unsigned count, void *user)
 {
+    assert(count <= TW_BVH_WIDTH);
     (void)user;
     for (unsigned i = 0; node && i < count; i++)
-        ((draft *)node)->children[i] = children[i];
+        ((build_node *)node)->children[i] = children[i];
 }
 
 static void ignore_bounds(void *node, const struct RTCBounds **bounds, unsigned count, void *user)
@@ -46,24 +47,25 @@ static void ignore_bounds(void *node, const struct RTCBounds **bounds, unsigned 
 static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuildPrimitive *items,
                          size_t count, void *user)
 {
-    draft *leaf = create_node(allocator, 0, user);
+    assert(count <= LEAF_ITEMS);
+    build_node *leaf = create_node(allocator, 0, user);
     for (size_t i = 0; leaf && i < count; i++)
         leaf->items[leaf->count++] = items[i].primID;
     return leaf;
 }
 
-static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+static bool copy_node(const build_node *const *children, const tw_bounds *items, tw_bvh *tree,
                       tw_bounds *bounds);
 
 /* Each of these widens `bounds` by what it copies, and is false when memory runs out. */
-static bool copy_branch(const draft *from, const tw_bounds *items, tw_tree *tree, tw_branch *branch,
-                        tw_bounds *bounds)
+static bool copy_child(const build_node *from, const tw_bounds *items, tw_bvh *tree,
+                       tw_bvh_child *child, tw_bounds *bounds)
 {
     if (from->count == 0) {
-        *branch = (tw_branch){(uint32_t)tree->nodes.count, 0};
+        *child = (tw_bvh_child){(uint32_t)tree->nodes.count, 0};
         return copy_node(from->children, items, tree, bounds);
     }
-    *branch = (tw_branch){(uint32_t)tree->items.count, from->count};
+    *child = (tw_bvh_child){(uint32_t)tree->items.count, from->count};
     for (uint32_t i = 0; i < from->count; i++) {
         if (!TW_ARRAY_PUSH(&tree->items, from->items[i]))
             return false;
@@ -72,17 +74,17 @@ static bool copy_branch(const draft *from, const tw_bounds *items, tw_tree *tree
     return true;
 }
 
-static bool copy_node(const draft *const *children, const tw_bounds *items, tw_tree *tree,
+static bool copy_node(const build_node *const *children, const tw_bounds *items, tw_bvh *tree,
                       tw_bounds *bounds)
 {
     size_t at = tree->nodes.count;
-    tw_fork node = {0};
+    tw_bvh_node node = {0};
     if (!TW_ARRAY_PUSH(&tree->nodes, node))
         return false;
-    for (int i = 0; i < TW_BRANCHES; i++) {
+    for (int i = 0; i < TW_BVH_WIDTH; i++) {
         tw_bounds its = TW_NO_BOUNDS;
         if (children[i]) {
-            if (!copy_branch(children[i], items, tree, &node.branches[i], &its))
+            if (!copy_child(children[i], items, tree, &node.children[i], &its))
                 return false;
             tw_bounds_join(bounds, &its);
         }
@@ -94,16 +96,16 @@ static bool copy_node(const draft *const *children, const tw_bounds *items, tw_t
 }
 
 /* False when memory ran out, here or in Embree. */
-static bool copy_out(const draft *root, size_t count, const tw_bounds *items, tw_tree *tree)
+static bool copy_out(const build_node *root, size_t count, const tw_bounds *items, tw_bvh *tree)
 {
-    const draft *lone_leaf[TW_BRANCHES] = {root};
+    const build_node *lone_leaf[TW_BVH_WIDTH] = {root};
     tree->bounds = TW_NO_BOUNDS;
     return copy_node(root->count > 0 ? lone_leaf : root->children, items, tree, &tree->bounds) &&
            tree->items.count == count;
 }
 
-/* Embree works in float, so it is given bounds about the middle of everything. Their rounding can
- * cost speed, but never a hit. */
+/* Embree works in float, so the bounds are recentred on the middle of the scene. Their rounding
+ * can cost speed but never a hit, since the copied tree has the exact bounds. */
 static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuildPrimitive *rounded)
 {
     tw_bounds all = TW_NO_BOUNDS;
@@ -118,11 +120,11 @@ static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuild
     }
 }
 
-static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
+static const build_node *run_builder(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
 {
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
-    arguments.maxBranchingFactor = TW_BRANCHES;
-    arguments.intersectionCost = SHAPE_COST;
+    arguments.maxBranchingFactor = TW_BVH_WIDTH;
+    arguments.intersectionCost = PRIMITIVE_COST;
     arguments.maxDepth = MAX_DEPTH;
     arguments.maxLeafSize = LEAF_ITEMS;
     arguments.bvh = bvh;
@@ -136,15 +138,15 @@ static const draft *build_draft(RTCBVH bvh, struct RTCBuildPrimitive *rounded, s
 }
 
 static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded, size_t count,
-                       tw_tree *tree, tw_error *error)
+                       tw_bvh *tree, tw_error *error)
 {
-    /* One thread gives the same tree every time, and no pool to hang a fork. The device is kept:
-     * releasing it lifts that limit, and TBB then starts a worker. */
+    /* One thread gives the same tree every time, and leaves no thread pool to hang a fork(). The
+     * device is kept, because releasing it lifts that limit and TBB then starts a worker. */
     static RTCDevice device;
     if (!device)
         device = rtcNewDevice("threads=1");
     RTCBVH bvh = device ? rtcNewBVH(device) : NULL;
-    const draft *root = bvh ? build_draft(bvh, rounded, count) : NULL;
+    const build_node *root = bvh ? run_builder(bvh, rounded, count) : NULL;
     tw_status status = TW_OK;
     if (!root)
         status = tw_fail_environment(error, "Embree could not index the geometry (its error %d)",
@@ -156,10 +158,12 @@ static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded
     return status;
 }
 
-tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_error *error)
+tw_status tw_bvh_build(const tw_bounds *items, size_t count, tw_bvh *tree, tw_error *error)
 {
+    assert(tree->nodes.count == 0 && count <= UINT32_MAX);
     if (count <= LEAF_ITEMS) {
-        draft leaf = {.count = (uint32_t)count, .items = {0, 1, 2, 3}};
+        static_assert(LEAF_ITEMS == 4, "a lone leaf lists its items");
+        build_node leaf = {.count = (uint32_t)count, .items = {0, 1, 2, 3}};
         return count == 0 || copy_out(&leaf, count, items, tree) ? TW_OK : tw_fail_memory(error);
     }
     struct RTCBuildPrimitive *rounded =
@@ -176,7 +180,7 @@ tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_
     return status;
 }
 
-void tw_tree_free(tw_tree *tree)
+void tw_bvh_free(tw_bvh *tree)
 {
     free(tree->nodes.items);
     free(tree->items.items);

@@ -1,40 +1,43 @@
-/* A bounding volume hierarchy. Embree's surface-area builder chooses its shape, and it is copied
- * out with bounds in double, so that a whole bundle of rays can walk it at once, anywhere in the
- * world. */
+/* A four-wide bounding volume hierarchy (BVH). Embree's builder chooses its shape by the surface
+ * area heuristic (SAH). The tree is then copied out with bounds in double, because float cannot
+ * resolve a thin pane far from the origin, and traversal.c walks that copy. */
 #ifndef TW_GEOMETRY_BVH_BVH_H
 #define TW_GEOMETRY_BVH_BVH_H
 
+#include "base/memory.h"
 #include "geometry/bvh/bounds.h"
 
-enum { TW_BRANCHES = 4 };
+#include <stdint.h>
+
+enum { TW_BVH_WIDTH = 4 };
 
 /* A leaf holds `count` items from `first`. With a count of 0, `first` is another node. */
-typedef struct tw_branch {
+typedef struct tw_bvh_child {
     uint32_t first, count;
-} tw_branch;
+} tw_bvh_child;
 
-/* The branches' bounds lie side by side, axis by axis, to be tested at once. A branch that is not
- * used has TW_NO_BOUNDS, which nothing meets. */
-typedef struct tw_fork {
-    double min[3][TW_BRANCHES], max[3][TW_BRANCHES];
-    tw_branch branches[TW_BRANCHES];
-} tw_fork;
+/* The children's bounds are a structure of arrays, so that one SIMD instruction tests all four.
+ * An unused child has TW_NO_BOUNDS, which nothing overlaps. */
+typedef struct tw_bvh_node {
+    double min[3][TW_BVH_WIDTH], max[3][TW_BVH_WIDTH];
+    tw_bvh_child children[TW_BVH_WIDTH];
+} tw_bvh_node;
 
 /* Node 0 is the root. A tree of nothing has no nodes. */
-typedef struct tw_tree {
+typedef struct tw_bvh {
     tw_bounds bounds;
-    TW_ARRAY(tw_fork) nodes;
-    TW_ARRAY(uint32_t) items; /* places in the list that it was built from */
-} tw_tree;
+    TW_ARRAY(tw_bvh_node) nodes;
+    TW_ARRAY(uint32_t) items; /* indices into the array that it was built from */
+} tw_bvh;
 
 /* The tree starts as {0}, and is the caller's to free even on failure. */
-tw_status tw_tree_build(const tw_bounds *items, size_t count, tw_tree *tree, tw_error *error);
-void tw_tree_free(tw_tree *tree);
+tw_status tw_bvh_build(const tw_bounds *items, size_t count, tw_bvh *tree, tw_error *error);
+void tw_bvh_free(tw_bvh *tree);
 
-static inline tw_bounds tw_branch_bounds(const tw_fork *node, int branch)
+static inline tw_bounds tw_bvh_child_bounds(const tw_bvh_node *node, int child)
 {
-    return (tw_bounds){{node->min[0][branch], node->min[1][branch], node->min[2][branch]},
-                       {node->max[0][branch], node->max[1][branch], node->max[2][branch]}};
+    return (tw_bounds){{node->min[0][child], node->min[1][child], node->min[2][child]},
+                       {node->max[0][child], node->max[1][child], node->max[2][child]}};
 }
 
 #endif

@@ -1,53 +1,56 @@
 #include "geometry/bvh/frustum.h"
 
-tw_pyramid tw_pyramid_of(tw_vec3 apex, tw_bounds base, double margin_m)
+tw_frustum tw_frustum_of(tw_vec3 apex, tw_bounds base, double margin_m)
 {
-    return (tw_pyramid){
+    return (tw_frustum){
         {apex.x + margin_m, apex.y + margin_m, apex.z + margin_m},
         {apex.x - margin_m, apex.y - margin_m, apex.z - margin_m},
         {tw_reciprocal(base.min.x), tw_reciprocal(base.min.y), tw_reciprocal(base.min.z)},
         {tw_reciprocal(base.max.x), tw_reciprocal(base.max.y), tw_reciprocal(base.max.z)}};
 }
 
-/* Each face of a branch's bounds limits the share of the way from apex to base. */
-unsigned tw_pyramid_meets(const tw_pyramid *pyramid, const tw_fork *node)
+/* The slab test: each face of a child's bounds narrows the interval of t, from 0 at the apex to
+ * 1 at the base. */
+unsigned tw_frustum_overlaps(const tw_frustum *frustum, const tw_bvh_node *node)
 {
-    unsigned met = 0;
-    for (int i = 0; i < TW_BRANCHES; i++) {
+    unsigned overlapped = 0;
+    for (int i = 0; i < TW_BVH_WIDTH; i++) {
         double from = 0, to = 1;
         for (int axis = 0; axis < 3; axis++) {
-            double per_most = pyramid->per_most[axis], per_least = pyramid->per_least[axis];
-            double at_min = (node->min[axis][i] - pyramid->apex_max[axis]) * per_most;
-            double at_max = (node->max[axis][i] - pyramid->apex_min[axis]) * per_least;
-            if (per_most > 0)
+            double inverse_max = frustum->inverse_max[axis],
+                   inverse_min = frustum->inverse_min[axis];
+            double at_min = (node->min[axis][i] - frustum->apex_max[axis]) * inverse_max;
+            double at_max = (node->max[axis][i] - frustum->apex_min[axis]) * inverse_min;
+            if (inverse_max > 0)
                 from = tw_max(from, at_min);
             else
                 to = tw_min(to, at_min);
-            if (per_least > 0)
+            if (inverse_min > 0)
                 to = tw_min(to, at_max);
             else
                 from = tw_max(from, at_max);
         }
-        met |= (unsigned)(from <= to) << i;
+        overlapped |= (unsigned)(from <= to) << i;
     }
-    return met;
+    return overlapped;
 }
 
-bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found)
+bool tw_frustum_cull(const tw_bvh *tree, const tw_frustum *frustum, tw_bvh_candidates *found)
 {
-    found->nodes[0] = (tw_branch){0};
+    assert(tree->nodes.count > 0);
+    found->nodes[0] = (tw_bvh_child){0};
     found->node_count = 1;
     found->leaf_count = 0;
     for (size_t i = 0; i < found->node_count; i++) {
-        const tw_fork *node = &tree->nodes.items[found->nodes[i].first];
-        unsigned met = tw_pyramid_meets(pyramid, node);
-        for (int k = 0; k < TW_BRANCHES; k++) {
-            tw_branch branch = found->nodes[found->node_count] = node->branches[k];
-            found->leaves[found->leaf_count] = branch;
-            found->node_count += met >> k & (branch.count == 0);
-            found->leaf_count += met >> k & (branch.count != 0);
+        const tw_bvh_node *node = &tree->nodes.items[found->nodes[i].first];
+        unsigned overlapped = tw_frustum_overlaps(frustum, node);
+        for (int k = 0; k < TW_BVH_WIDTH; k++) {
+            tw_bvh_child child = found->nodes[found->node_count] = node->children[k];
+            found->leaves[found->leaf_count] = child;
+            found->node_count += overlapped >> k & (child.count == 0);
+            found->leaf_count += overlapped >> k & (child.count != 0);
         }
-        if (found->node_count > TW_MAX_GATHERED || found->leaf_count > TW_MAX_GATHERED)
+        if (found->node_count > TW_MAX_BVH_CANDIDATES || found->leaf_count > TW_MAX_BVH_CANDIDATES)
             return false;
     }
     return true;

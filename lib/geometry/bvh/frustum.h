@@ -1,38 +1,51 @@
-/* The pyramid round a bundle of rays, and the leaves of a tree that it meets.
+/* Frustum culling: finds the leaves of a BVH that any ray of a packet might hit.
  *
- * Its apex is the rays' origin, and its base is the box round their ends. So one test by interval
- * arithmetic stands for all the rays, and errs only towards meeting. */
+ * The frustum's apex is the rays' origin, and its base is the bounding box of their ends. One
+ * slab test in interval arithmetic then stands for all the rays. It is conservative: it may keep
+ * a node that no ray hits, but never drops one that a ray does.
+ *
+ *                      ___...---+-----+
+ *           ___...---''         |  x  |
+ *   apex o--------------------->| x  x|  base, round the ends x
+ *           ```---...___        |  x  |
+ *                       ```---..+-----+
+ *        t = 0                   t = 1
+ */
 #ifndef TW_GEOMETRY_BVH_FRUSTUM_H
 #define TW_GEOMETRY_BVH_FRUSTUM_H
 
 #include "base/cpu.h"
 #include "geometry/bvh/bvh.h"
 
-typedef struct tw_pyramid {
-    double apex_max[3], apex_min[3];  /* the apex, grown by a margin */
-    double per_least[3], per_most[3]; /* reciprocals of the base's corners, as seen from the apex */
-} tw_pyramid;
+typedef struct tw_frustum {
+    double apex_max[3], apex_min[3]; /* the apex, grown by a margin */
+    double inverse_min[3],
+        inverse_max[3]; /* reciprocals of the base's corners, as seen from the apex */
+} tw_frustum;
 
 /* `base` is relative to the apex. */
-tw_pyramid tw_pyramid_of(tw_vec3 apex, tw_bounds base, double margin_m);
+tw_frustum tw_frustum_of(tw_vec3 apex, tw_bounds base, double margin_m);
 
-/* A bit for each branch that it meets. */
-unsigned tw_pyramid_meets(const tw_pyramid *pyramid, const tw_fork *node);
+/* Returns a mask with a bit for each of the node's children that the frustum overlaps. */
+unsigned tw_frustum_overlaps(const tw_frustum *frustum, const tw_bvh_node *node);
 
-/* A thin bundle in an ordinary level meets far fewer. */
-enum { TW_MAX_GATHERED = 96 };
+/* A narrow packet in an ordinary level overlaps far fewer nodes and leaves than this. */
+enum { TW_MAX_BVH_CANDIDATES = 96 };
 
-/* A search by breadth: its next step seldom waits for the last, and it has no branch to guess. */
-typedef struct tw_gathering {
+/* The queue and the result of a breadth-first search. That order suits the CPU: the next node
+ * seldom depends on the last, and the loop has no branch to mispredict. Each array has spare
+ * room for one node, since children are written before they are counted. */
+typedef struct tw_bvh_candidates {
     size_t node_count, leaf_count;
-    tw_branch nodes[TW_MAX_GATHERED + TW_BRANCHES], leaves[TW_MAX_GATHERED + TW_BRANCHES];
-} tw_gathering;
+    tw_bvh_child nodes[TW_MAX_BVH_CANDIDATES + TW_BVH_WIDTH],
+        leaves[TW_MAX_BVH_CANDIDATES + TW_BVH_WIDTH];
+} tw_bvh_candidates;
 
-/* False if there are too many. The tree must have a root. */
-bool tw_gather_plain(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found);
-bool tw_gather_avx2(const tw_tree *tree, const tw_pyramid *pyramid, tw_gathering *found);
+/* Returns false if the candidates overflow. The tree must have a root. */
+bool tw_frustum_cull(const tw_bvh *tree, const tw_frustum *frustum, tw_bvh_candidates *found);
+bool tw_frustum_cull_avx2(const tw_bvh *tree, const tw_frustum *frustum, tw_bvh_candidates *found);
 
-/* Never infinite, since 0 times that is NaN. */
+/* A reciprocal is clamped, because 0 times infinity would put NaN into a slab test. */
 #define TW_MIN_DIVISOR 1e-100
 #define TW_MAX_RECIPROCAL 1e100
 

@@ -1,4 +1,5 @@
-/* meeting.c, for four rays at a time. Nothing is fused, so that both round alike. */
+/* intersect.c, for four rays at a time. There is no fused multiply-add, so that both round
+ * alike. */
 #include "geometry/bvh/intersect.h"
 
 #if TW_HAS_AVX2
@@ -21,12 +22,12 @@ TW_AVX2 static inline lanes sign_of(lanes value)
     return _mm256_and_pd(ALL(-0.0), value);
 }
 
-TW_AVX2 static inline lanes size_of(lanes value)
+TW_AVX2 static inline lanes absolute(lanes value)
 {
     return _mm256_andnot_pd(ALL(-0.0), value);
 }
 
-TW_AVX2 static inline lanes dot(tw_vec3 v, const tw_packet *rays)
+TW_AVX2 static inline lanes dot(tw_vec3 v, const tw_ray_quad *rays)
 {
     return v.x * _mm256_loadu_pd(rays->x) + v.y * _mm256_loadu_pd(rays->y) +
            v.z * _mm256_loadu_pd(rays->z);
@@ -37,9 +38,9 @@ TW_AVX2 static inline lanes true_distance(lanes nudged_m, lanes slope, lanes lif
 {
     lanes height_m = nudged_m * slope + lift_m, on_m = ALL(TW_ON_SURFACE_M);
     lanes at_m =
-        choose(IS(size_of(height_m - length_m * slope), LE, on_m), length_m, height_m / slope);
-    at_m = _mm256_andnot_pd(IS(size_of(height_m), LE, on_m), at_m);
-    return choose(IS(size_of(at_m - nudged_m), LE, ALL(TW_OVERSHOOT_M)), at_m, nudged_m);
+        choose(IS(absolute(height_m - length_m * slope), LE, on_m), length_m, height_m / slope);
+    at_m = _mm256_andnot_pd(IS(absolute(height_m), LE, on_m), at_m);
+    return choose(IS(absolute(at_m - nudged_m), LE, ALL(TW_OVERSHOOT_M)), at_m, nudged_m);
 }
 
 /* The faces by which four rays enter a box, or leave it. */
@@ -68,18 +69,19 @@ typedef struct box_view {
 } box_view;
 
 /* The rays of a group are tested without a branch, and their hits are then recorded in one loop. */
-enum { GROUP_PACKETS = 4, GROUP_RAYS = GROUP_PACKETS * TW_PACKET_RAYS };
+enum { GROUP_QUADS = 4, GROUP_RAYS = GROUP_QUADS * TW_QUAD_RAYS };
+static_assert(GROUP_RAYS <= 32, "a mask has a bit for each ray of a group");
 
 typedef struct group {
     size_t first_ray, count;
-    const tw_packet *packets;
+    const tw_ray_quad *quads;
 } group;
 
-static inline group group_from(const tw_meeting *meeting, size_t ray)
+static inline group group_from(const tw_intersect_context *context, size_t ray)
 {
-    size_t left = (meeting->fan->count - ray + TW_PACKET_RAYS - 1) / TW_PACKET_RAYS;
-    return (group){ray, left < GROUP_PACKETS ? left : GROUP_PACKETS,
-                   &meeting->packets[ray / TW_PACKET_RAYS]};
+    size_t left = (context->packet->count - ray + TW_QUAD_RAYS - 1) / TW_QUAD_RAYS;
+    return (group){ray, left < GROUP_QUADS ? left : GROUP_QUADS,
+                   &context->quads[ray / TW_QUAD_RAYS]};
 }
 
 typedef struct distances {
@@ -91,13 +93,13 @@ typedef struct face_hits {
     double normal[3][GROUP_RAYS];
 } face_hits;
 
-#define PUT(array, packet, value) _mm256_storeu_pd((array) + (packet)*TW_PACKET_RAYS, value)
+#define PUT(array, quad, value) _mm256_storeu_pd((array) + (quad)*TW_QUAD_RAYS, value)
 
-/* `outward` is 0 where the normal is with the ray, and -0 where it is against. Yields a bit for
+/* `outward` is 0 where the normal is with the ray, and -0 where it is against. Returns a bit for
  * each ray that is near an edge. */
 TW_AVX2 static inline __attribute__((always_inline)) unsigned
 hit_faces(const box_view *view, faces at, const lanes slopes[3], lanes length_m, double outward,
-          face_hits *found, size_t packet)
+          face_hits *found, size_t quad)
 {
     const tw_box *box = view->box;
     const tw_vec3 *axes = box->axes;
@@ -105,18 +107,18 @@ hit_faces(const box_view *view, faces at, const lanes slopes[3], lanes length_m,
     lanes sign = _mm256_or_pd(ALL(1), _mm256_xor_pd(sign_of(slope), ALL(outward)));
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        lanes off_m = size_of(view->start[axis] + at.nudged_m * slopes[axis]);
+        lanes off_m = absolute(view->start[axis] + at.nudged_m * slopes[axis]);
         lanes beyond = IS(off_m, GT, ALL(box->half_m[axis] - TW_NEAR_EDGE_M));
         near = _mm256_or_pd(near, _mm256_andnot_pd(at.is_axis[axis], beyond));
     }
-    PUT(found->along.nudged_m, packet, at.nudged_m);
-    PUT(found->along.at_m, packet,
+    PUT(found->along.nudged_m, quad, at.nudged_m);
+    PUT(found->along.at_m, quad,
         true_distance(at.nudged_m, slope * sign, by_axis(&at, view->lifts_m) * sign, length_m));
-    PUT(found->normal[0], packet,
+    PUT(found->normal[0], quad,
         by_axis(&at, (lanes[]){ALL(axes[0].x), ALL(axes[1].x), ALL(axes[2].x)}) * sign);
-    PUT(found->normal[1], packet,
+    PUT(found->normal[1], quad,
         by_axis(&at, (lanes[]){ALL(axes[0].y), ALL(axes[1].y), ALL(axes[2].y)}) * sign);
-    PUT(found->normal[2], packet,
+    PUT(found->normal[2], quad,
         by_axis(&at, (lanes[]){ALL(axes[0].z), ALL(axes[1].z), ALL(axes[2].z)}) * sign);
     return BITS(near);
 }
@@ -126,9 +128,9 @@ static inline tw_vec3 normal_of(const face_hits *found, int lane)
     return (tw_vec3){found->normal[0][lane], found->normal[1][lane], found->normal[2][lane]};
 }
 
-/* What all the hits of one shape have in common. */
+/* What all the hits of one primitive have in common. */
 typedef struct identity {
-    uint32_t body, shape;
+    uint32_t body, primitive;
     tw_tag tag;
 } identity;
 
@@ -136,7 +138,7 @@ TW_AVX2 static inline void record(tw_hit *hit, identity of, const distances *alo
                                   tw_vec3 normal, int step, unsigned near_edge)
 {
     hit->body = of.body;
-    hit->shape = of.shape;
+    hit->primitive = of.primitive;
     hit->tag = of.tag;
     hit->nudged_m = along->nudged_m[lane];
     hit->at_m = along->at_m[lane];
@@ -150,17 +152,17 @@ typedef struct slabs {
     lanes slopes[3], from_m[3], to_m[3], in_m, out_m;
 } slabs;
 
-/* Yields a bit for each ray that meets the box. */
-TW_AVX2 static inline unsigned cross_slabs(const box_view *view, const tw_packet *rays, slabs *s)
+/* Returns a bit for each ray that hits the box. */
+TW_AVX2 static inline unsigned cross_slabs(const box_view *view, const tw_ray_quad *rays, slabs *s)
 {
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         lanes slope = s->slopes[axis] = dot(view->box->axes[axis], rays);
-        lanes per_slope =
-            choose(IS(size_of(slope), GT, ALL(TW_MIN_DIVISOR)), 1 / slope, ALL(TW_MAX_RECIPROCAL));
-        lanes half_m = _mm256_or_pd(ALL(view->box->half_m[axis]), sign_of(per_slope));
-        s->from_m[axis] = (-half_m - view->start[axis]) * per_slope;
-        s->to_m[axis] = (half_m - view->start[axis]) * per_slope;
+        lanes inverse_slope =
+            choose(IS(absolute(slope), GT, ALL(TW_MIN_DIVISOR)), 1 / slope, ALL(TW_MAX_RECIPROCAL));
+        lanes half_m = _mm256_or_pd(ALL(view->box->half_m[axis]), sign_of(inverse_slope));
+        s->from_m[axis] = (-half_m - view->start[axis]) * inverse_slope;
+        s->to_m[axis] = (half_m - view->start[axis]) * inverse_slope;
     }
     s->in_m = _mm256_max_pd(s->from_m[2], _mm256_max_pd(s->from_m[1], s->from_m[0]));
     s->out_m = _mm256_min_pd(s->to_m[2], _mm256_min_pd(s->to_m[1], s->to_m[0]));
@@ -171,57 +173,58 @@ TW_AVX2 static inline unsigned cross_slabs(const box_view *view, const tw_packet
 
 TW_AVX2 static inline void cross_box(const box_view *view, identity of, group rays, tw_hits *hits)
 {
-    slabs crossed[GROUP_PACKETS];
-    unsigned met = 0, near_edge = 0;
+    slabs crossed[GROUP_QUADS];
+    unsigned hit_mask = 0, near_edge = 0;
     for (size_t i = 0; i < rays.count; i++)
-        met |= cross_slabs(view, &rays.packets[i], &crossed[i]) << i * TW_PACKET_RAYS;
-    if (!met || !tw_hits_have_room(hits, 2 * __builtin_popcount(met)))
+        hit_mask |= cross_slabs(view, &rays.quads[i], &crossed[i]) << i * TW_QUAD_RAYS;
+    if (!hit_mask || !tw_hits_have_room(hits, 2 * __builtin_popcount(hit_mask)))
         return;
 
     face_hits in, out;
     for (size_t i = 0; i < rays.count; i++) {
         const slabs *s = &crossed[i];
-        lanes length_m = _mm256_loadu_pd(rays.packets[i].length_m);
+        lanes length_m = _mm256_loadu_pd(rays.quads[i].length_m);
         unsigned near =
             hit_faces(view, faces_at(s->in_m, s->from_m), s->slopes, length_m, -0.0, &in, i);
         near |= hit_faces(view, faces_at(s->out_m, s->to_m), s->slopes, length_m, 0.0, &out, i);
-        near_edge |= near << i * TW_PACKET_RAYS;
+        near_edge |= near << i * TW_QUAD_RAYS;
     }
-    for (; met; met &= met - 1) {
-        int lane = __builtin_ctz(met);
+    for (; hit_mask; hit_mask &= hit_mask - 1) {
+        int lane = __builtin_ctz(hit_mask);
         size_t ray = rays.first_ray + lane;
         record(tw_add_hit(hits, ray), of, &out.along, lane, normal_of(&out, lane), -1, near_edge);
         record(tw_add_hit(hits, ray), of, &in.along, lane, normal_of(&in, lane), 1, near_edge);
     }
 }
 
-TW_AVX2 static void meet_box(const tw_meeting *meeting, uint32_t index, size_t first)
+TW_AVX2 static void intersect_box(const tw_intersect_context *context, uint32_t index, size_t first)
 {
-    const tw_shapes *shapes = &meeting->fan->geometry->shapes;
-    const tw_box *box = &shapes->boxes.items[index];
-    identity of = {box->body, index, shapes->bodies.items[box->body].tag};
+    const tw_primitives *primitives = &context->packet->geometry->primitives;
+    const tw_box *box = &primitives->boxes.items[index];
+    identity of = {box->body, index, primitives->bodies.items[box->body].tag};
     box_view view;
     view.box = box;
-    tw_start_in_box(meeting, box, view.start);
+    tw_start_in_box(context, box, view.start);
     for (int axis = 0; axis < 3; axis++)
-        view.lifts_m[axis] = ALL(tw_dot(box->axes[axis], meeting->nudge));
-    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count; ray += GROUP_RAYS)
-        cross_box(&view, of, group_from(meeting, ray), meeting->hits);
+        view.lifts_m[axis] = ALL(tw_dot(box->axes[axis], context->nudge));
+    for (size_t ray = first - first % TW_QUAD_RAYS; ray < context->packet->count; ray += GROUP_RAYS)
+        cross_box(&view, of, group_from(context, ray), context->hits);
 }
 
-/* Yields a bit for each ray whose line passes through the facet. */
-TW_AVX2 static inline unsigned pass_edges(const tw_facet_view *view, group rays, lanes sides[][3])
+/* Returns a bit for each ray whose line passes through the triangle. */
+TW_AVX2 static inline unsigned pass_edges(const tw_triangle_view *view, group rays,
+                                          lanes sides[][3])
 {
     unsigned left[3], tied[3], real = 0;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
         left[k] = tied[k] = 0;
     for (size_t i = 0; i < rays.count; i++) {
-        size_t shift = i * TW_PACKET_RAYS;
-        real |= BITS(IS(_mm256_loadu_pd(rays.packets[i].length_m), GT, ALL(0))) << shift;
+        size_t shift = i * TW_QUAD_RAYS;
+        real |= BITS(IS(_mm256_loadu_pd(rays.quads[i].length_m), GT, ALL(0))) << shift;
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            lanes side = sides[i][k] = dot(view->planes[k], &rays.packets[i]);
+            lanes side = sides[i][k] = dot(view->planes[k], &rays.quads[i]);
             left[k] |= BITS(IS(side, GT, ALL(0))) << shift;
             tied[k] |= BITS(IS(side, EQ, ALL(0))) << shift;
         }
@@ -233,26 +236,26 @@ TW_AVX2 static inline unsigned pass_edges(const tw_facet_view *view, group rays,
     return real & ~((left[0] ^ left[1]) | (left[0] ^ left[2]));
 }
 
-TW_AVX2 static inline void cross_facet(const tw_meeting *meeting, const tw_facet *facet,
-                                       uint32_t index, group rays)
+TW_AVX2 static inline void cross_triangle(const tw_intersect_context *context,
+                                          const tw_triangle *triangle, uint32_t index, group rays)
 {
-    const tw_facet_view view = tw_view_facet(meeting, facet);
+    const tw_triangle_view view = tw_view_triangle(context, triangle);
     /* Begun early, since its root and its division take long. */
-    tw_vec3 normal = tw_unit(tw_twice_area(facet->corners));
-    lanes sides[GROUP_PACKETS][3];
-    unsigned met = pass_edges(&view, rays, sides), reached = 0, enters = 0, near_edge = 0;
-    if (!met)
+    tw_vec3 normal = tw_unit(tw_twice_area(triangle->corners));
+    lanes sides[GROUP_QUADS][3];
+    unsigned hit_mask = pass_edges(&view, rays, sides), reached = 0, enters = 0, near_edge = 0;
+    if (!hit_mask)
         return;
 
-    double depth_m = tw_dot(normal, view.corners[0]), lift_m = tw_dot(normal, meeting->nudge);
+    double depth_m = tw_dot(normal, view.corners[0]), lift_m = tw_dot(normal, context->nudge);
     const double limits[3] = {tw_near_edge_limit(&view, 0), tw_near_edge_limit(&view, 1),
                               tw_near_edge_limit(&view, 2)};
     distances along;
     for (size_t i = 0; i < rays.count; i++) {
-        size_t shift = i * TW_PACKET_RAYS;
-        lanes length_m = _mm256_loadu_pd(rays.packets[i].length_m), near = _mm256_setzero_pd();
+        size_t shift = i * TW_QUAD_RAYS;
+        lanes length_m = _mm256_loadu_pd(rays.quads[i].length_m), near = _mm256_setzero_pd();
         /* A slope of 0 gives infinity or NaN, and so no hit. */
-        lanes slope = dot(normal, &rays.packets[i]), nudged_m = depth_m / slope;
+        lanes slope = dot(normal, &rays.quads[i]), nudged_m = depth_m / slope;
         reached |= (BITS(IS(nudged_m, GE, ALL(-TW_OVERSHOOT_M))) &
                     BITS(IS(nudged_m, LE, length_m + TW_OVERSHOOT_M)))
                    << shift;
@@ -264,23 +267,25 @@ TW_AVX2 static inline void cross_facet(const tw_meeting *meeting, const tw_facet
             near = _mm256_or_pd(near, IS(sides[i][k] * sides[i][k], LT, ALL(limits[k])));
         near_edge |= BITS(near) << shift;
     }
-    met &= reached;
-    if (!tw_hits_have_room(meeting->hits, __builtin_popcount(met)))
+    hit_mask &= reached;
+    if (!tw_hits_have_room(context->hits, __builtin_popcount(hit_mask)))
         return;
-    for (identity of = {facet->body, index, facet->tag}; met; met &= met - 1) {
-        int lane = __builtin_ctz(met);
-        record(tw_add_hit(meeting->hits, rays.first_ray + lane), of, &along, lane, normal,
+    for (identity of = {triangle->body, index, triangle->tag}; hit_mask; hit_mask &= hit_mask - 1) {
+        int lane = __builtin_ctz(hit_mask);
+        record(tw_add_hit(context->hits, rays.first_ray + lane), of, &along, lane, normal,
                (int)(enters >> lane & 1) * 2 - 1, near_edge);
     }
 }
 
-TW_AVX2 static void meet_facet(const tw_meeting *meeting, uint32_t index, size_t first)
+TW_AVX2 static void intersect_triangle(const tw_intersect_context *context, uint32_t index,
+                                       size_t first)
 {
-    const tw_facet *facet = &meeting->fan->geometry->shapes.facets.items[index];
-    for (size_t ray = first - first % TW_PACKET_RAYS; ray < meeting->fan->count; ray += GROUP_RAYS)
-        cross_facet(meeting, facet, index, group_from(meeting, ray));
+    const tw_triangle *triangle = &context->packet->geometry->primitives.triangles.items[index];
+    for (size_t ray = first - first % TW_QUAD_RAYS; ray < context->packet->count; ray += GROUP_RAYS)
+        cross_triangle(context, triangle, index, group_from(context, ray));
 }
 
-const tw_ray_kernels tw_ray_kernels_avx2 = {tw_gather_avx2, meet_box, meet_facet};
+const tw_ray_kernels tw_ray_kernels_avx2 = {tw_frustum_cull_avx2, intersect_box,
+                                            intersect_triangle};
 
 #endif

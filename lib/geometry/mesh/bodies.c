@@ -1,6 +1,6 @@
 #include "geometry/mesh/bodies.h"
 
-#include "geometry/mesh/cells.h"
+#include "geometry/mesh/regions.h"
 
 #include <stdlib.h>
 
@@ -8,8 +8,8 @@
  * and three walls of a booth have a third. */
 #define NEARLY_CLOSED 0.25
 
-/* Open faces that are joined by plain edges, wound like the lowest of them. Places are measured
- * from a corner of that one. */
+/* Open faces that are joined by manifold edges, wound like the lowest of them. Positions are
+ * measured from a corner of that one. */
 typedef struct patch {
     double area_m2, volume_m3;
     double agreeing_m2; /* of faces that the file winds this way, less the others */
@@ -17,66 +17,69 @@ typedef struct patch {
     double nearest_m, farthest_m; /* along the vector area */
 } patch;
 
-/* Patches that share edges. */
-typedef struct piece {
+/* A connected component: patches that share edges. */
+typedef struct component {
     uint32_t body; /* 0 until it has one */
     tw_vote vote;
-} piece;
+} component;
 
 typedef struct splitter {
-    tw_shapes *shapes;
+    tw_primitives *primitives;
     tw_topology topology;
-    tw_mesh_cells cells;
-    uint32_t sheets; /* the one body of all open surfaces; those of the cells follow it */
+    tw_mesh_regions regions;
+    uint32_t sheets; /* the one body of all open surfaces; those of the regions follow it */
 } splitter;
 
 /* Adds a face with this side outward. */
-static bool add_facet(splitter *s, uint32_t side, uint32_t body)
+static bool add_triangle(splitter *s, uint32_t side, uint32_t body)
 {
-    tw_facet facet = {.tag = s->topology.faces[side / 2].tag, .body = body};
-    tw_side_corners(&s->topology, side, facet.corners);
-    return tw_length(tw_twice_area(facet.corners)) == 0 || TW_ARRAY_PUSH(&s->shapes->facets, facet);
+    tw_triangle triangle = {.tag = s->topology.faces[side / 2].tag, .body = body};
+    tw_side_corners(&s->topology, side, triangle.corners);
+    return tw_length(tw_twice_area(triangle.corners)) == 0 ||
+           TW_ARRAY_PUSH(&s->primitives->triangles, triangle);
 }
 
-static uint32_t body_of(const splitter *s, const tw_mesh_cell *cell)
+static uint32_t body_of(const splitter *s, const tw_mesh_region *region)
 {
-    return s->sheets + 1 + (uint32_t)(cell - s->cells.list.items);
+    assert(region >= s->regions.list.items &&
+           region < s->regions.list.items + s->regions.list.count);
+    return s->sheets + 1 + (uint32_t)(region - s->regions.list.items);
 }
 
-static bool is_filled(const tw_mesh_cell *cell, tw_filling filling)
+static bool is_kind(const tw_mesh_region *region, tw_region_kind kind)
 {
-    return cell && cell->filling == filling;
+    return region && region->kind == kind;
 }
 
 /* A face between two solids belongs to both, and one with no matter on either side is a sheet. */
-static bool add_cell_face(splitter *s, uint32_t front)
+static bool add_region_face(splitter *s, uint32_t front)
 {
-    bool bounds_matter = false, enough = true;
+    bool bounds_matter = false, allocated = true;
     for (uint32_t side = front; side < front + 2; side++) {
-        const tw_mesh_cell *cell = tw_cell_of(&s->cells, side),
-                           *behind = tw_cell_of(&s->cells, side ^ 1);
-        if (is_filled(cell, TW_FILLING_MATTER))
-            enough &= add_facet(s, side ^ 1, body_of(s, cell));
-        else if (is_filled(cell, TW_FILLING_CAVITY) && !is_filled(behind, TW_FILLING_CAVITY))
-            enough &= add_facet(s, side, body_of(s, cell->container));
+        const tw_mesh_region *region = tw_region_of(&s->regions, side),
+                             *behind = tw_region_of(&s->regions, side ^ 1);
+        if (is_kind(region, TW_REGION_MATTER))
+            allocated &= add_triangle(s, side ^ 1, body_of(s, region));
+        else if (is_kind(region, TW_REGION_CAVITY) && !is_kind(behind, TW_REGION_CAVITY))
+            allocated &= add_triangle(s, side, body_of(s, region->container));
         else
             continue;
         bounds_matter = true;
     }
-    return bounds_matter ? enough : add_facet(s, front, s->sheets);
+    return bounds_matter ? allocated : add_triangle(s, front, s->sheets);
 }
 
-static bool add_cells(splitter *s)
+static bool add_regions(splitter *s)
 {
-    s->sheets = (uint32_t)s->shapes->bodies.count;
-    bool enough = TW_ARRAY_PUSH(&s->shapes->bodies, (tw_body){.kind = TW_BODY_SHEET});
-    for (size_t i = 0; enough && i < s->cells.list.count; i++)
-        enough = TW_ARRAY_PUSH(&s->shapes->bodies,
-                               (tw_body){TW_BODY_CLOSED, s->cells.list.items[i].vote.tag});
-    for (uint32_t front = 0; enough && front < 2 * s->topology.face_count; front += 2)
-        if (s->cells.of_side[front] || s->cells.of_side[front + 1])
-            enough = add_cell_face(s, front);
-    return enough;
+    s->sheets = (uint32_t)s->primitives->bodies.count;
+    bool allocated = TW_ARRAY_PUSH(&s->primitives->bodies, (tw_body){.kind = TW_BODY_SHEET});
+    for (size_t i = 0; allocated && i < s->regions.list.count; i++)
+        allocated = TW_ARRAY_PUSH(&s->primitives->bodies,
+                                  (tw_body){TW_BODY_CLOSED, s->regions.list.items[i].vote.tag});
+    for (uint32_t front = 0; allocated && front < 2 * s->topology.face_count; front += 2)
+        if (s->regions.of_side[front] || s->regions.of_side[front + 1])
+            allocated = add_region_face(s, front);
+    return allocated;
 }
 
 /* The side of a face that is joined to the front of its patch's lowest face. */
@@ -86,6 +89,7 @@ static uint32_t agreeing_side(const tw_topology *topology, uint32_t face)
     return 2 * face + (sides[1] < sides[0]);
 }
 
+/* Returns a side's patch, and gives its corners relative to that patch's origin. */
 static patch *place_in_patch(const tw_topology *topology, patch *patches, uint32_t side,
                              tw_vec3 corners[3])
 {
@@ -129,27 +133,27 @@ static bool wraps_matter(const patch *p)
 {
     double depth_m = p->farthest_m - p->nearest_m;
     if (tw_length(p->vector_area) >= NEARLY_CLOSED * p->area_m2)
-        return depth_m > TW_FLAT_M && depth_m <= TW_ROOMY_M;
+        return depth_m > TW_FLAT_M && depth_m <= TW_THICK_M;
     bool faces_inward = p->agreeing_m2 * copysign(1, p->volume_m3) < -p->area_m2 / 2;
     double bulk_m = 2 * fabs(p->volume_m3) / p->area_m2;
-    return bulk_m > TW_ON_SURFACE_M && bulk_m <= (faces_inward ? TW_ROOMY_M / 2 : TW_ROOMY_M);
+    return bulk_m > TW_ON_SURFACE_M && bulk_m <= (faces_inward ? TW_THICK_M / 2 : TW_THICK_M);
 }
 
-static bool add_open_face(splitter *s, uint32_t side, const patch *p, piece *whole)
+static bool add_open_face(splitter *s, uint32_t side, const patch *p, component *whole)
 {
     if (!wraps_matter(p))
-        return add_facet(s, side, s->sheets);
+        return add_triangle(s, side, s->sheets);
     if (whole->body == 0) {
-        whole->body = (uint32_t)s->shapes->bodies.count;
-        if (!TW_ARRAY_PUSH(&s->shapes->bodies, (tw_body){.kind = TW_BODY_HOLED}))
+        whole->body = (uint32_t)s->primitives->bodies.count;
+        if (!TW_ARRAY_PUSH(&s->primitives->bodies, (tw_body){.kind = TW_BODY_NOT_WATERTIGHT}))
             return false;
     }
     tw_vec3 corners[3];
     tw_side_corners(&s->topology, side, corners);
     tw_vote_for(&whole->vote, s->topology.faces[side / 2].tag,
                 tw_length(tw_twice_area(corners)) / 2);
-    s->shapes->bodies.items[whole->body].tag = whole->vote.tag;
-    return add_facet(s, side ^ (p->volume_m3 < 0), whole->body);
+    s->primitives->bodies.items[whole->body].tag = whole->vote.tag;
+    return add_triangle(s, side ^ (p->volume_m3 < 0), whole->body);
 }
 
 static bool add_open_faces(splitter *s)
@@ -157,22 +161,22 @@ static bool add_open_faces(splitter *s)
     tw_topology *topology = &s->topology;
     uint32_t count = (uint32_t)topology->face_count;
     patch *patches = tw_arena_alloc(&topology->arena, count, sizeof *patches);
-    piece *pieces = tw_arena_alloc(&topology->arena, count, sizeof *pieces);
+    component *components = tw_arena_alloc(&topology->arena, count, sizeof *components);
     uint32_t *lowest_faces = tw_arena_alloc(&topology->arena, count, sizeof *lowest_faces);
-    if (!patches || !pieces || !lowest_faces)
+    if (!patches || !components || !lowest_faces)
         return false;
     tw_topology_connect(topology, lowest_faces);
     for (uint32_t f = 0; f < count; f++)
-        if (!topology->faces[f].spent)
+        if (!topology->faces[f].consumed)
             measure_area(topology, patches, agreeing_side(topology, f));
     for (uint32_t f = 0; f < count; f++)
-        if (!topology->faces[f].spent)
+        if (!topology->faces[f].consumed)
             measure_depth(topology, patches, agreeing_side(topology, f));
     for (uint32_t f = 0; f < count; f++) {
         uint32_t side = agreeing_side(topology, f);
-        if (!topology->faces[f].spent &&
+        if (!topology->faces[f].consumed &&
             !add_open_face(s, side, &patches[topology->patches[side] / 2],
-                           &pieces[lowest_faces[f]]))
+                           &components[lowest_faces[f]]))
             return false;
     }
     return true;
@@ -181,17 +185,18 @@ static bool add_open_faces(splitter *s)
 static tw_status split(const tw_mesh *mesh, const tw_tag *tags, splitter *s, tw_error *error)
 {
     TW_TRY(tw_topology_build(mesh, tags, &s->topology, error));
-    TW_TRY(tw_find_cells(&s->topology, &s->cells, error));
-    TW_TRY(tw_fill_cells(mesh, &s->topology, &s->cells, error));
+    TW_TRY(tw_find_regions(&s->topology, &s->regions, error));
+    TW_TRY(tw_classify_regions(mesh, &s->topology, &s->regions, error));
     TW_TRY(tw_topology_join(&s->topology, true, error));
-    return add_cells(s) && add_open_faces(s) ? TW_OK : tw_fail_memory(error);
+    return add_regions(s) && add_open_faces(s) ? TW_OK : tw_fail_memory(error);
 }
 
-tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_shapes *shapes, tw_error *error)
+tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_primitives *primitives,
+                        tw_error *error)
 {
-    splitter s = {.shapes = shapes};
+    splitter s = {.primitives = primitives};
     tw_status status = split(mesh, tags, &s, error);
-    free(s.cells.list.items);
+    free(s.regions.list.items);
     tw_arena_free(&s.topology.arena);
     return status;
 }

@@ -1,10 +1,18 @@
-/* Splits a mesh into bodies: closed solids, solids with faces missing, and sheets. */
+/* Splits a triangle soup into bodies: closed solids, solids that are not watertight, and sheets.
+ *
+ *   1. Weld the vertices, and join the faces into shells.                    (topology.h)
+ *   2. Find the regions that shells enclose, and classify each one.          (regions.h)
+ *   3. Make a closed body of each region of matter, less its cavities.
+ *   4. Of the open patches that remain, make a body of those that wrap matter.
+ *
+ * All other faces are sheets. Tested in tests/geometry/test_bodies.c. */
 #ifndef TW_GEOMETRY_MESH_BODIES_H
 #define TW_GEOMETRY_MESH_BODIES_H
 
 #include "geometry/bvh/primitives.h"
+#include "io/mesh.h"
 
-tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_shapes *shapes,
+tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_primitives *primitives,
                         tw_error *error);
 
 #endif

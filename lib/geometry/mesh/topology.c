@@ -1,51 +1,123 @@
 #include "geometry/mesh/topology.h"
 
-#include "geometry/mesh/slabs.h"
-
-#include "base/units.h"
+#include "base/random.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Faces round an edge that are nearer than this lie on one another. */
-#define COINCIDENT_RAD 1e-3
+/* Vertex welding by spatial hashing: corners that round to the same point of a lattice this fine
+ * are one vertex. */
+#define WELD_M 1e-6
 
-typedef struct tw_mesh_edge {
-    uint32_t low, high; /* its points */
-    int material;
-    uint32_t apex; /* the face's third point */
-    uint32_t face;
-    bool rising; /* the face's winding runs from low to high */
-} tw_mesh_edge;
+static inline tw_vec3 snap(tw_vec3 point)
+{
+    return (tw_vec3){rint(point.x / WELD_M), rint(point.y / WELD_M), rint(point.z / WELD_M)};
+}
 
-/* A face as it stands round an edge that several share. */
-typedef struct blade {
-    const tw_mesh_edge *edge;
-    uint32_t patch;
-    uint64_t kin; /* what it may share with the blade that it belongs to */
-    double angle_rad;
-} blade;
+/* Above the number of any object. */
+#define FIRST_SLAB 0x80000000U
 
-typedef TW_ARRAY(blade) blade_array;
+/* A hash of the edges that were open before one triangle. */
+typedef struct prefix {
+    uint64_t open_edges;
+    uint32_t next; /* 1 + that triangle; 0 in a free slot */
+} prefix;
+
+static uint64_t mix(uint64_t bits)
+{
+    return tw_random_bits(&(tw_random){bits});
+}
+
+static uint64_t hash_lattice_point(tw_vec3 snapped, uint32_t group)
+{
+    uint64_t hash = mix(mix(group) ^ (uint64_t)(int64_t)snapped.x);
+    return mix(mix(hash ^ (uint64_t)(int64_t)snapped.y) ^ (uint64_t)(int64_t)snapped.z);
+}
+
+/* Under exclusive or, an edge's second use cancels its first. */
+static uint64_t hash_edges(const tw_mesh_triangle *triangle)
+{
+    uint64_t points[3], edges = 0;
+    for (int k = 0; k < 3; k++)
+        points[k] = hash_lattice_point(snap(triangle->corners[k]), triangle->object);
+    for (int k = 0; k < 3; k++)
+        if (points[k] != points[(k + 1) % 3])
+            edges ^= mix(points[k] + points[(k + 1) % 3]);
+    return edges;
+}
+
+/* Whether a closed run of triangles is thin. Its depth is measured under its largest face, which
+ * does not depend on the winding. */
+static bool is_slab(const tw_mesh_triangle *triangles, size_t count)
+{
+    tw_vec3 largest = {0};
+    for (size_t i = 0; i < count; i++) {
+        tw_vec3 area = tw_twice_area(triangles[i].corners);
+        largest = tw_dot(area, area) > tw_dot(largest, largest) ? area : largest;
+    }
+    tw_vec3 normal = tw_unit(largest);
+    double low_m = 0, high_m = 0;
+    for (size_t i = 0; i < 3 * count; i++) {
+        double at_m =
+            tw_dot(normal, tw_sub(triangles[i / 3].corners[i % 3], triangles->corners[0]));
+        low_m = tw_min(low_m, at_m);
+        high_m = tw_max(high_m, at_m);
+    }
+    return high_m - low_m > TW_FLAT_M && high_m - low_m <= TW_THICK_M;
+}
+
+/* Gives each triangle the group that it is to be welded in: one of its own for each run of
+ * triangles that is closed and thin, and otherwise its object. False when memory runs out.
+ *
+ * A modeller's boxes keep their order when they are joined into one object. That tells walls
+ * apart where they both abut and overlap, which their shared edges cannot. */
+static bool group_slabs(const tw_mesh *mesh, uint32_t *groups)
+{
+    size_t slots = 2;
+    while (slots <= mesh->triangle_count + mesh->triangle_count / 2)
+        slots *= 2;
+    prefix *prefixes = calloc(slots, sizeof *prefixes);
+    if (!prefixes)
+        return false;
+    /* A run is closed if the same edges are open after it as before it. */
+    uint64_t open_edges = 0;
+    for (uint32_t end = 0, settled = 0; end <= mesh->triangle_count; end++) {
+        size_t at = open_edges & (slots - 1);
+        while (prefixes[at].next != 0 && prefixes[at].open_edges != open_edges)
+            at = (at + 1) & (slots - 1);
+        if (prefixes[at].next > settled) {
+            uint32_t first = prefixes[at].next - 1;
+            if (is_slab(mesh->triangles + first, end - first))
+                for (uint32_t i = first; i < end; i++)
+                    groups[i] = FIRST_SLAB + first;
+            settled = end;
+        }
+        prefixes[at] = (prefix){open_edges, end + 1};
+        if (end < mesh->triangle_count) {
+            groups[end] = mesh->triangles[end].object;
+            open_edges ^= hash_edges(&mesh->triangles[end]);
+        }
+    }
+    free(prefixes);
+    return true;
+}
 
 typedef struct welder {
-    uint32_t *slots; /* an open hash table of point + 1 */
+    uint32_t *slots; /* an open-addressed hash table of point + 1 */
     size_t mask;
     uint32_t *groups; /* of each point */
     uint32_t count;
 } welder;
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static uint32_t weld(welder *w, tw_vec3 *points, tw_vec3 point, uint32_t group)
 {
-    tw_vec3 cell = tw_weld_cell(point);
-    size_t at = tw_hash_cell(cell, group) & w->mask;
+    tw_vec3 snapped = snap(point);
+    size_t at = hash_lattice_point(snapped, group) & w->mask;
     for (; w->slots[at] != 0; at = (at + 1) & w->mask) {
         uint32_t found = w->slots[at] - 1;
-        tw_vec3 other = tw_weld_cell(points[found]);
-        if (w->groups[found] == group && other.x == cell.x && other.y == cell.y &&
-            other.z == cell.z)
+        tw_vec3 other = snap(points[found]);
+        if (w->groups[found] == group && other.x == snapped.x && other.y == snapped.y &&
+            other.z == snapped.z)
             return found;
     }
     points[w->count] = point;
@@ -61,8 +133,8 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
         slots *= 2;
     welder w = {calloc(slots, sizeof *w.slots), slots - 1, calloc(slots, sizeof *w.groups), 0};
     uint32_t *groups = calloc(slots, sizeof *groups);
-    bool enough = w.slots && w.groups && groups && tw_group_slabs(mesh, groups);
-    for (size_t f = 0; enough && f < mesh->triangle_count; f++) {
+    bool allocated = w.slots && w.groups && groups && group_slabs(mesh, groups);
+    for (size_t f = 0; allocated && f < mesh->triangle_count; f++) {
         const tw_mesh_triangle *triangle = &mesh->triangles[f];
         topology->faces[f].tag = tags[triangle->material];
         for (int k = 0; k < 3; k++)
@@ -72,8 +144,31 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
     free(groups);
     free(w.slots);
     free(w.groups);
-    return enough;
+    return allocated;
 }
+
+/* Faces round an edge that are nearer than this lie on one another. */
+#define COINCIDENT_RAD 1e-3
+
+typedef struct tw_mesh_edge {
+    uint32_t low, high; /* its points */
+    int material;
+    uint32_t apex; /* the face's third point */
+    uint32_t face;
+    bool rising; /* the face's winding runs from low to high */
+} tw_mesh_edge;
+
+/* One of the faces round an edge, in radial order. */
+typedef struct radial_face {
+    const tw_mesh_edge *edge;
+    uint32_t patch;
+    uint64_t pair_key; /* equal for two faces that belong to one solid */
+    double angle_rad;
+} radial_face;
+
+typedef TW_ARRAY(radial_face) radial_faces;
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_edges(const void *left, const void *right)
 {
@@ -93,8 +188,8 @@ static void list_edges(tw_topology *topology)
     for (uint32_t f = 0; f < topology->face_count; f++) {
         tw_face *face = &topology->faces[f];
         const uint32_t *p = face->points;
-        face->spent = p[0] == p[1] || p[1] == p[2] || p[2] == p[0];
-        for (int k = 0; !face->spent && k < 3; k++) {
+        face->consumed = p[0] == p[1] || p[1] == p[2] || p[2] == p[0];
+        for (int k = 0; !face->consumed && k < 3; k++) {
             uint32_t from = p[k], to = p[(k + 1) % 3];
             topology->edges[topology->edge_count++] = (tw_mesh_edge){from < to ? from : to,
                                                                      from < to ? to : from,
@@ -113,13 +208,13 @@ static bool same_edge(const tw_mesh_edge *a, const tw_mesh_edge *b, bool across_
            (across_materials || a->material == b->material);
 }
 
-static void drop_repeats(tw_topology *topology)
+static void drop_duplicates(tw_topology *topology)
 {
     const tw_mesh_edge *kept = topology->edges;
     for (size_t i = 1; i < topology->edge_count; i++) {
         const tw_mesh_edge *edge = &topology->edges[i];
         if (same_edge(kept, edge, false) && kept->apex == edge->apex) {
-            topology->faces[edge->face].spent = true;
+            topology->faces[edge->face].consumed = true;
             topology->faces[kept->face].two_sided |= kept->rising != edge->rising;
         } else {
             kept = edge;
@@ -136,16 +231,16 @@ tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology
     topology->edges = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_mesh_edge));
     topology->shells = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->patches = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
-    topology->rims = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
-    if (!topology->rims || !topology->points || !topology->faces || !topology->edges ||
+    topology->boundaries = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
+    if (!topology->boundaries || !topology->points || !topology->faces || !topology->edges ||
         !topology->shells || !topology->patches || !weld_faces(mesh, tags, topology))
         return tw_fail_memory(error);
     list_edges(topology);
-    drop_repeats(topology);
+    drop_duplicates(topology);
     return TW_OK;
 }
 
-/* Disjoint sets, each named by its lowest member. */
+/* Union-find with path halving. Each set is named by its lowest member. */
 static uint32_t find(uint32_t *sets, uint32_t member)
 {
     while (sets[member] != member)
@@ -166,65 +261,68 @@ static uint32_t leading_side(const tw_mesh_edge *edge)
     return 2 * edge->face + !edge->rising;
 }
 
-/* Joins each blade to the next, all the way round. A lone blade's two sides join each other. */
-static void join_round(tw_topology *topology, const blade *blades, size_t count)
+/* Joins each face to the next, all the way round the edge. A lone face's two sides join each
+ * other. */
+static void join_round(tw_topology *topology, const radial_face *radial, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        unite(topology->shells, leading_side(blades[i].edge),
-              leading_side(blades[(i + 1) % count].edge) ^ 1);
+        unite(topology->shells, leading_side(radial[i].edge),
+              leading_side(radial[(i + 1) % count].edge) ^ 1);
 }
 
-static int compare_blades(const void *left, const void *right)
+static int compare_radial(const void *left, const void *right)
 {
-    const blade *a = left, *b = right;
+    const radial_face *a = left, *b = right;
     if (a->angle_rad != b->angle_rad)
         return COMPARE(a->angle_rad, b->angle_rad);
-    return a->kin != b->kin ? COMPARE(a->kin, b->kin) : COMPARE(a->edge, b->edge);
+    return a->pair_key != b->pair_key ? COMPARE(a->pair_key, b->pair_key)
+                                      : COMPARE(a->edge, b->edge);
 }
 
-static void measure_angles(const tw_topology *topology, blade *blades, size_t count)
+static void measure_angles(const tw_topology *topology, radial_face *radial, size_t count)
 {
-    const tw_vec3 *points = topology->points, low = points[blades[0].edge->low];
-    tw_vec3 axis = tw_unit(tw_sub(points[blades[0].edge->high], low));
-    tw_vec3 quarter = tw_cross(axis, tw_sub(points[blades[0].edge->apex], low));
+    assert(count >= 2);
+    const tw_vec3 *points = topology->points, low = points[radial[0].edge->low];
+    tw_vec3 axis = tw_unit(tw_sub(points[radial[0].edge->high], low));
+    tw_vec3 quarter = tw_cross(axis, tw_sub(points[radial[0].edge->apex], low));
     tw_vec3 zero = tw_cross(quarter, axis);
     for (size_t i = 0; i < count; i++) {
-        tw_vec3 out = tw_sub(points[blades[i].edge->apex], low);
+        tw_vec3 out = tw_sub(points[radial[i].edge->apex], low);
         double angle_rad = atan2(tw_dot(out, quarter), tw_dot(out, zero));
-        blades[i].angle_rad = angle_rad < -COINCIDENT_RAD ? angle_rad + 2 * TW_PI : angle_rad;
+        radial[i].angle_rad = angle_rad < -COINCIDENT_RAD ? angle_rad + 2 * TW_PI : angle_rad;
     }
 }
 
-static bool coincide(const tw_topology *topology, const blade *pair)
+static bool coincide(const tw_topology *topology, const radial_face *pair)
 {
-    blade measured[2] = {pair[0], pair[1]};
+    radial_face measured[2] = {pair[0], pair[1]};
     measure_angles(topology, measured, 2);
     return measured[1].angle_rad < COINCIDENT_RAD;
 }
 
-/* Joins the blades that come in pairs of one kin, and returns how many are left. */
-static size_t join_kin(tw_topology *topology, blade *blades, size_t count)
+/* Joins the faces that come in pairs with one key, and returns how many are left. */
+static size_t join_pairs(tw_topology *topology, radial_face *radial, size_t count)
 {
-    qsort(blades, count, sizeof *blades, compare_blades);
+    qsort(radial, count, sizeof *radial, compare_radial);
     size_t left = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && blades[end].kin == blades[first].kin)
+        while (end < count && radial[end].pair_key == radial[first].pair_key)
             end++;
-        if (end - first == 2 && !coincide(topology, blades + first))
-            join_round(topology, blades + first, 2);
+        if (end - first == 2 && !coincide(topology, radial + first))
+            join_round(topology, radial + first, 2);
         else
             while (first < end)
-                blades[left++] = blades[first++];
+                radial[left++] = radial[first++];
     }
     return left;
 }
 
 /* Two faces that lie on one another must be stacked the same way at each of their edges. The later
  * patch goes in front of the earlier, which is where it is when two solids touch. */
-static void stack_coincident(tw_topology *topology, blade *a, blade *b)
+static void stack_coincident(tw_topology *topology, radial_face *a, radial_face *b)
 {
     topology->faces[a->edge->face].two_sided = topology->faces[b->edge->face].two_sided = true;
-    const blade *earlier = a->patch < b->patch ? a : b;
+    const radial_face *earlier = a->patch < b->patch ? a : b;
     bool front_leads = topology->patches[leading_side(earlier->edge)] == earlier->patch;
     if (front_leads != (earlier == a)) {
         const tw_mesh_edge *swapped = a->edge;
@@ -234,60 +332,61 @@ static void stack_coincident(tw_topology *topology, blade *a, blade *b)
     }
 }
 
-/* Walls that overlap at a corner share an edge, and are still two solids. So two faces of one patch
- * belong together, whatever else stands round their edge, and so do two patches with the same rim.
- * An odd face may be one that two solids share, and must then stay in the round. */
-static void join_crowded(tw_topology *topology, blade *blades, size_t count)
+/* A non-manifold edge. Walls that overlap at a corner share an edge, and are still two solids.
+ * So two faces of one patch belong together, whatever else stands round their edge, and so do
+ * two patches with the same boundary. An odd face may be one that two solids share, and must
+ * then stay in the radial order. */
+static void join_non_manifold(tw_topology *topology, radial_face *radial, size_t count)
 {
-    count = join_kin(topology, blades, count);
+    count = join_pairs(topology, radial, count);
     if (count % 2 == 0) {
         for (size_t i = 0; i < count; i++)
-            blades[i].kin = topology->rims[blades[i].patch / 2];
-        count = join_kin(topology, blades, count);
+            radial[i].pair_key = topology->boundaries[radial[i].patch / 2];
+        count = join_pairs(topology, radial, count);
     }
     if (count > 2) {
-        measure_angles(topology, blades, count);
-        qsort(blades, count, sizeof *blades, compare_blades);
+        measure_angles(topology, radial, count);
+        qsort(radial, count, sizeof *radial, compare_radial);
         for (size_t i = 1; i < count; i++)
-            if (blades[i].angle_rad - blades[i - 1].angle_rad < COINCIDENT_RAD)
-                stack_coincident(topology, &blades[i - 1], &blades[i]);
+            if (radial[i].angle_rad - radial[i - 1].angle_rad < COINCIDENT_RAD)
+                stack_coincident(topology, &radial[i - 1], &radial[i]);
     }
-    join_round(topology, blades, count);
+    join_round(topology, radial, count);
 }
 
-static void mark_rims(tw_topology *topology, const blade *blades, size_t count)
+static void hash_boundaries(tw_topology *topology, const radial_face *radial, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        topology->rims[blades[i].patch / 2] ^=
-            tw_hash_cell((tw_vec3){blades[i].edge->low, blades[i].edge->high, 0}, 0);
+        topology->boundaries[radial[i].patch / 2] ^=
+            hash_lattice_point((tw_vec3){radial[i].edge->low, radial[i].edge->high, 0}, 0);
 }
 
-/* A plain edge has two faces. */
-typedef enum edge_job { JOIN_PLAIN, MARK_RIMS, JOIN_OTHERS } edge_job;
+/* The three passes over the edges. A manifold edge has exactly two faces. */
+typedef enum edge_pass { JOIN_MANIFOLD, HASH_BOUNDARIES, JOIN_OTHERS } edge_pass;
 
-static bool walk_edges(tw_topology *topology, bool across_materials, edge_job job,
-                       blade_array *blades)
+static bool walk_edges(tw_topology *topology, bool across_materials, edge_pass pass,
+                       radial_faces *radial)
 {
     const tw_mesh_edge *edge = topology->edges, *end = edge + topology->edge_count;
     while (edge < end) {
-        blades->count = 0;
+        radial->count = 0;
         for (const tw_mesh_edge *first = edge;
              edge < end && same_edge(first, edge, across_materials); edge++) {
-            if (topology->faces[edge->face].spent)
+            if (topology->faces[edge->face].consumed)
                 continue;
             const uint32_t *sides = &topology->patches[2 * (size_t)edge->face];
             uint32_t patch = sides[sides[1] < sides[0]];
-            if (!TW_ARRAY_PUSH(blades, (blade){edge, patch, patch, 0}))
+            if (!TW_ARRAY_PUSH(radial, (radial_face){edge, patch, patch, 0}))
                 return false;
         }
-        if ((job == JOIN_PLAIN) != (blades->count == 2))
+        if ((pass == JOIN_MANIFOLD) != (radial->count == 2))
             continue;
-        if (job == MARK_RIMS)
-            mark_rims(topology, blades->items, blades->count);
-        else if (blades->count <= 2)
-            join_round(topology, blades->items, blades->count);
+        if (pass == HASH_BOUNDARIES)
+            hash_boundaries(topology, radial->items, radial->count);
+        else if (radial->count <= 2)
+            join_round(topology, radial->items, radial->count);
         else
-            join_crowded(topology, blades->items, blades->count);
+            join_non_manifold(topology, radial->items, radial->count);
     }
     return true;
 }
@@ -297,17 +396,17 @@ tw_status tw_topology_join(tw_topology *topology, bool across_materials, tw_erro
     uint32_t sides = (uint32_t)(2 * topology->face_count);
     for (uint32_t side = 0; side < sides; side++)
         topology->shells[side] = side;
-    memset(topology->rims, 0, topology->face_count * sizeof *topology->rims);
-    blade_array blades = {0};
-    bool enough = walk_edges(topology, across_materials, JOIN_PLAIN, &blades);
+    memset(topology->boundaries, 0, topology->face_count * sizeof *topology->boundaries);
+    radial_faces radial = {0};
+    bool allocated = walk_edges(topology, across_materials, JOIN_MANIFOLD, &radial);
     for (uint32_t side = 0; side < sides; side++)
         topology->patches[side] = find(topology->shells, side);
-    enough = enough && walk_edges(topology, across_materials, MARK_RIMS, &blades) &&
-             walk_edges(topology, across_materials, JOIN_OTHERS, &blades);
+    allocated = allocated && walk_edges(topology, across_materials, HASH_BOUNDARIES, &radial) &&
+                walk_edges(topology, across_materials, JOIN_OTHERS, &radial);
     for (uint32_t side = 0; side < sides; side++)
         topology->shells[side] = find(topology->shells, side);
-    free(blades.items);
-    return enough ? TW_OK : tw_fail_memory(error);
+    free(radial.items);
+    return allocated ? TW_OK : tw_fail_memory(error);
 }
 
 void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces)
@@ -317,7 +416,7 @@ void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces)
     const tw_mesh_edge *last = NULL;
     for (size_t i = 0; i < topology->edge_count; i++) {
         const tw_mesh_edge *edge = &topology->edges[i];
-        if (topology->faces[edge->face].spent)
+        if (topology->faces[edge->face].consumed)
             continue;
         if (last && same_edge(last, edge, true))
             unite(lowest_faces, last->face, edge->face);
@@ -329,6 +428,7 @@ void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces)
 
 void tw_side_corners(const tw_topology *topology, uint32_t side, tw_vec3 corners[3])
 {
+    assert(side < 2 * topology->face_count);
     const uint32_t *points = topology->faces[side / 2].points;
     corners[0] = topology->points[points[0]];
     corners[1] = topology->points[points[1 + side % 2]];

@@ -1,16 +1,27 @@
-/* How a mesh's faces hang together, whatever their winding and however the file shared vertices.
+/* The connectivity of a mesh, whatever its winding and however the file shared vertices. The
+ * mesh need not be manifold.
  *
- * Each face has two sides: number 2f is the front of face f, and 2f + 1 its back. Sides that look
- * into the same space across an edge are joined, and a set of joined sides is a shell. */
+ * Each face has two sides (half-faces): number 2f is the front of face f, and 2f + 1 its back.
+ * The faces round an edge are sorted by angle, as in a radial-edge structure, and two sides that
+ * look into the same space are joined. A set of joined sides is a shell.
+ *
+ *             |
+ *           a | b          Three faces round an edge, seen along it.
+ *      a      |      b     Sides with the same label are joined.
+ *   ----------o----------
+ *      c             c
+ *
+ * A patch is a set of sides that are joined across manifold edges alone: those with two faces. */
 #ifndef TW_GEOMETRY_MESH_TOPOLOGY_H
 #define TW_GEOMETRY_MESH_TOPOLOGY_H
 
 #include "geometry/bvh/primitives.h"
+#include "io/mesh.h"
 
 typedef struct tw_face {
     uint32_t points[3];
     tw_tag tag;
-    bool spent;     /* it has no area, repeats another, or has found its place: joining skips it */
+    bool consumed;  /* it is degenerate, a duplicate, or bounds a region: joining skips it */
     bool two_sided; /* another lies back to back with it, so its winding says nothing */
 } tw_face;
 
@@ -21,8 +32,9 @@ typedef struct tw_topology {
     tw_face *faces;             /* in the order of the mesh's triangles */
     struct tw_mesh_edge *edges; /* one for each face that uses it, sorted */
     uint32_t *shells;           /* for each side, the lowest side of its shell, as last joined */
-    uint32_t *patches;          /* the same, had only edges of exactly two faces been joined */
-    uint64_t *rims; /* for each patch, by its lowest face, a hash of the edges at which it ends */
+    uint32_t *patches;          /* for each side, the lowest side of its patch */
+    uint64_t
+        *boundaries; /* for each patch, by its lowest face, a hash of the edges at which it ends */
 } tw_topology;
 
 /* Welds corners within each object or slab, and sets aside faces that repeat or have no area. The
@@ -30,10 +42,11 @@ typedef struct tw_topology {
 tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology *topology,
                             tw_error *error);
 
-/* Fills `shells` and `patches` for the faces that are not spent. */
+/* Fills `shells` and `patches` for the faces that are not consumed. */
 tw_status tw_topology_join(tw_topology *topology, bool across_materials, tw_error *error);
 
-/* For each face that is not spent, the lowest face that any chain of shared edges leads to. */
+/* Connected components: for each face that is not consumed, the lowest face that any chain of
+ * shared edges leads to. */
 void tw_topology_connect(const tw_topology *topology, uint32_t *lowest_faces);
 
 /* The corners of a side's face, counter-clockwise as seen from that side. */

@@ -1,0 +1,295 @@
+#include "geometry/mesh/regions.h"
+
+#include <stdlib.h>
+
+/* So many of a region's faces must lie inside another region before it counts as nested. */
+enum { FACES_TRIED = 12 };
+
+typedef struct shell {
+    double volume_m3, area_m2;
+    uint32_t region; /* as in `of_side` */
+} shell;
+
+void tw_vote_for(tw_vote *vote, tw_tag tag, double area_m2)
+{
+    vote->lead_m2 += tag.material == vote->tag.material ? area_m2 : -area_m2;
+    if (vote->lead_m2 < 0 || vote->lead_m2 == area_m2)
+        *vote = (tw_vote){tag, fabs(vote->lead_m2)};
+}
+
+/* A face with the same space on both sides bounds nothing. */
+static bool divides(const tw_topology *topology, uint32_t side)
+{
+    return !topology->faces[side / 2].consumed &&
+           topology->shells[side] != topology->shells[side ^ 1];
+}
+
+/* The signed volume of each shell, as a sum of tetrahedra with a common apex. */
+static void measure_shells(const tw_topology *topology, shell *shells)
+{
+    for (uint32_t side = 0; side < 2 * topology->face_count; side++) {
+        if (!divides(topology, side))
+            continue;
+        uint32_t lowest = topology->shells[side];
+        tw_vec3 corners[3], apex = topology->points[topology->faces[lowest / 2].points[0]];
+        tw_side_corners(topology, side, corners);
+        tw_vec3 twice_area = tw_twice_area(corners);
+        shells[lowest].volume_m3 += tw_dot(twice_area, tw_sub(apex, corners[0])) / 6;
+        shells[lowest].area_m2 += tw_length(twice_area) / 2;
+    }
+}
+
+static void add_side(const tw_topology *topology, tw_mesh_regions *regions, uint32_t side)
+{
+    assert(regions->of_side[side] != 0);
+    const tw_face *face = &topology->faces[side / 2];
+    tw_mesh_region *region = tw_region_of(regions, side);
+    tw_vec3 corners[3];
+    tw_side_corners(topology, side, corners);
+    for (int k = 0; k < 3; k++)
+        tw_bounds_add(&region->bounds, corners[k]);
+    double area_m2 = tw_length(tw_twice_area(corners)) / 2;
+    tw_vote_for(&region->vote, face->tag, area_m2);
+    if (!face->two_sided) {
+        *(side % 2 ? &region->outward_m2 : &region->inward_m2) += area_m2;
+        region->shared_m2 += regions->of_side[side ^ 1] ? area_m2 : 0;
+    }
+    regions->next_side[side] = region->first_side;
+    region->first_side = side;
+}
+
+/* A shell whose sides look into a positive volume is the skin of a region. */
+static bool collect_regions(tw_topology *topology, shell *shells, tw_mesh_regions *regions)
+{
+    uint32_t sides = (uint32_t)(2 * topology->face_count);
+    measure_shells(topology, shells);
+    for (uint32_t side = 0; side < sides; side++) {
+        shell *s = &shells[side];
+        if (2 * s->volume_m3 <= TW_ON_SURFACE_M * s->area_m2)
+            continue;
+        if (!TW_ARRAY_PUSH(&regions->list, (tw_mesh_region){.bounds = TW_NO_BOUNDS,
+                                                            .volume_m3 = s->volume_m3,
+                                                            .area_m2 = s->area_m2,
+                                                            .first_side = TW_NO_SIDE}))
+            return false;
+        s->region = (uint32_t)regions->list.count;
+    }
+    for (uint32_t front = 0; front < sides; front += 2) {
+        if (!divides(topology, front))
+            continue;
+        for (uint32_t side = front; side < front + 2; side++)
+            regions->of_side[side] = shells[topology->shells[side]].region;
+        for (uint32_t side = front; side < front + 2; side++) {
+            if (regions->of_side[side]) {
+                add_side(topology, regions, side);
+                topology->faces[side / 2].consumed = true;
+            }
+        }
+    }
+    return true;
+}
+
+static tw_status find_in_pass(tw_topology *topology, bool across_materials,
+                              tw_mesh_regions *regions, tw_error *error)
+{
+    TW_TRY(tw_topology_join(topology, across_materials, error));
+    shell *shells = calloc(2 * topology->face_count + 1, sizeof *shells);
+    bool allocated = shells && collect_regions(topology, shells, regions);
+    free(shells);
+    return allocated ? TW_OK : tw_fail_memory(error);
+}
+
+tw_status tw_find_regions(tw_topology *topology, tw_mesh_regions *regions, tw_error *error)
+{
+    regions->of_side = tw_arena_alloc(&topology->arena, 2 * topology->face_count, sizeof(uint32_t));
+    regions->next_side =
+        tw_arena_alloc(&topology->arena, 2 * topology->face_count, sizeof(uint32_t));
+    if (!regions->of_side || !regions->next_side)
+        return tw_fail_memory(error);
+    /* Each material on its own first, so that a pane welded into a wall keeps its own faces. What
+     * is left may be a wall that is painted differently on each side. */
+    TW_TRY(find_in_pass(topology, false, regions, error));
+    return find_in_pass(topology, true, regions, error);
+}
+
+/* Classification, from a region's size, its winding and what lies round it. A BVH of the
+ * regions' bounds finds their containers. */
+typedef struct nesting {
+    const tw_mesh *mesh;
+    const tw_topology *topology;
+    const tw_mesh_regions *regions;
+    tw_bvh tree;
+} nesting;
+
+static bool is_thick(const tw_mesh_region *region)
+{
+    return 2 * region->volume_m3 > TW_THICK_M * region->area_m2;
+}
+
+static bool faces_inward(const tw_mesh_region *region)
+{
+    return region->inward_m2 > 0.75 * region->area_m2;
+}
+
+static bool faces_outward(const tw_mesh_region *region)
+{
+    return region->outward_m2 > 0.75 * region->area_m2;
+}
+
+/* The winding number: the solid angles of a skin's faces add up to a sphere from inside, and to
+ * nothing from outside. Each is by Van Oosterom and Strackee's formula (1983). */
+static bool surrounds(const nesting *n, const tw_mesh_region *region, tw_vec3 point)
+{
+    double half_angle = 0;
+    for (uint32_t side = region->first_side; side != TW_NO_SIDE;
+         side = n->regions->next_side[side]) {
+        tw_vec3 v[3];
+        tw_side_corners(n->topology, side, v);
+        for (int k = 0; k < 3; k++)
+            v[k] = tw_unit(tw_sub(v[k], point));
+        half_angle += atan2(tw_dot(v[0], tw_cross(v[1], v[2])),
+                            1 + tw_dot(v[0], v[1]) + tw_dot(v[1], v[2]) + tw_dot(v[2], v[0]));
+    }
+    return fabs(half_angle) > TW_PI;
+}
+
+static bool fills_most_of(const tw_mesh_region *inner, const tw_mesh_region *outer)
+{
+    return inner->volume_m3 > outer->volume_m3 / 2;
+}
+
+static bool may_hold_as_cavity(const nesting *n, const tw_mesh_region *outer,
+                               const tw_mesh_region *inner)
+{
+    const tw_mesh_triangle *triangles = n->mesh->triangles;
+    if (outer->volume_m3 <= inner->volume_m3 ||
+        !tw_bounds_contain(&outer->bounds, inner->bounds.min) ||
+        !tw_bounds_contain(&outer->bounds, inner->bounds.max) ||
+        triangles[outer->first_side / 2].object != triangles[inner->first_side / 2].object ||
+        !(is_thick(inner) || faces_inward(inner) || fills_most_of(inner, outer)))
+        return false;
+    uint32_t side = inner->first_side;
+    for (int i = 0; i < FACES_TRIED && side != TW_NO_SIDE;
+         i++, side = n->regions->next_side[side]) {
+        tw_vec3 v[3];
+        tw_side_corners(n->topology, side, v);
+        if (!surrounds(n, outer, tw_lerp(v[0], tw_lerp(v[1], v[2], 0.5), 2.0 / 3)))
+            return false;
+    }
+    return true;
+}
+
+/* The smaller wins, and then the earlier, so that the shape of the tree does not matter. */
+static bool is_tighter(const tw_mesh_region *outer, const tw_mesh_region *best)
+{
+    return !best || outer->volume_m3 < best->volume_m3 ||
+           (outer->volume_m3 == best->volume_m3 && outer < best);
+}
+
+static void find_container(const nesting *n, uint32_t at, tw_mesh_region *region)
+{
+    const tw_bvh_node *node = &n->tree.nodes.items[at];
+    for (int k = 0; k < TW_BVH_WIDTH; k++) {
+        tw_bounds bounds = tw_bvh_child_bounds(node, k);
+        tw_bvh_child child = node->children[k];
+        if (!tw_bounds_contain(&bounds, region->bounds.min) ||
+            !tw_bounds_contain(&bounds, region->bounds.max))
+            continue;
+        if (child.count == 0)
+            find_container(n, child.first, region);
+        for (uint32_t i = 0; i < child.count; i++) {
+            const tw_mesh_region *outer =
+                &n->regions->list.items[n->tree.items.items[child.first + i]];
+            if (is_tighter(outer, region->container) && may_hold_as_cavity(n, outer, region))
+                region->container = outer;
+        }
+    }
+}
+
+static tw_status nest(nesting *n, tw_error *error)
+{
+    tw_mesh_region *regions = n->regions->list.items;
+    size_t count = n->regions->list.count;
+    tw_bounds *bounds = calloc(count, sizeof *bounds);
+    if (!bounds)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        bounds[i] = regions[i].bounds;
+    tw_status status = tw_bvh_build(bounds, count, &n->tree, error);
+    free(bounds);
+    for (size_t i = 0; status == TW_OK && i < count; i++) {
+        find_container(n, 0, &regions[i]);
+        if (regions[i].container)
+            regions[regions[i].container - regions].nested_m3 += regions[i].volume_m3;
+    }
+    return status;
+}
+
+/* Solids that touch have a face each. One face between two thick regions is a partition. */
+static void find_partitions(const tw_topology *topology, const tw_mesh_regions *regions)
+{
+    for (uint32_t f = 0; f < topology->face_count; f++) {
+        tw_mesh_region *front = tw_region_of(regions, 2 * f),
+                       *back = tw_region_of(regions, 2 * f + 1);
+        if (front && back && !topology->faces[f].two_sided && is_thick(front) && is_thick(back))
+            front->adjoins_room = back->adjoins_room = true;
+    }
+}
+
+/* Whether a nested region is a hollow in its container, and not a solid that is set into it. */
+static bool is_inner_skin(const tw_mesh_region *inner, const tw_mesh_region *outer)
+{
+    if (faces_inward(inner) && !faces_inward(outer))
+        return true;
+    bool related = inner->vote.tag.material == outer->vote.tag.material ||
+                   faces_inward(inner) != faces_inward(outer);
+    return related && (is_thick(inner) || fills_most_of(inner, outer));
+}
+
+static tw_region_kind kind_of(const tw_mesh_region *region)
+{
+    assert(!region->container || region->container->volume_m3 > region->volume_m3);
+    if (region->container && region->container->kind == TW_REGION_MATTER &&
+        is_inner_skin(region, region->container))
+        return TW_REGION_CAVITY;
+    if (region->nested_m3 > region->volume_m3 / 2)
+        return TW_REGION_MATTER;
+    bool between_solids = region->shared_m2 > 0.99 * region->area_m2;
+    bool room = is_thick(region) && (region->adjoins_room || !faces_outward(region));
+    return between_solids || room ? TW_REGION_AIR : TW_REGION_MATTER;
+}
+
+static int larger_first(const void *left, const void *right)
+{
+    double a = (*(tw_mesh_region *const *)left)->volume_m3,
+           b = (*(tw_mesh_region *const *)right)->volume_m3;
+    return (a < b) - (a > b);
+}
+
+/* A container is larger than what it holds, and so is decided first. */
+static tw_status classify_all(const tw_mesh_regions *regions, tw_error *error)
+{
+    size_t count = regions->list.count;
+    tw_mesh_region **order = calloc(count, sizeof(tw_mesh_region *));
+    if (!order)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        order[i] = &regions->list.items[i];
+    qsort(order, count, sizeof(tw_mesh_region *), larger_first);
+    for (size_t i = 0; i < count; i++)
+        order[i]->kind = kind_of(order[i]);
+    free(order);
+    return TW_OK;
+}
+
+tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology,
+                              tw_mesh_regions *regions, tw_error *error)
+{
+    if (regions->list.count == 0)
+        return TW_OK;
+    find_partitions(topology, regions);
+    nesting n = {.mesh = mesh, .topology = topology, .regions = regions};
+    tw_status status = nest(&n, error);
+    tw_bvh_free(&n.tree);
+    return status == TW_OK ? classify_all(regions, error) : status;
+}
