@@ -1,5 +1,6 @@
-/* The same integral in time: -(nu / 4 pi) beta d eta / R arrives after R / c. It is taken
- * over x = sinh(eta / 2), in which R needs only a square root. */
+/* The time-domain form of btm.h: each element of the edge sends -(nu / 4 pi) beta d eta / R,
+ * which arrives after R / c, where R = m + l. The integral is taken over x = sinh(eta / 2), in
+ * which R needs only a square root. */
 #include "diffraction/btm.h"
 
 #include "base/units.h"
@@ -8,7 +9,7 @@
 
 enum { TAPS = 6, POINTS = 3 };
 
-/* Gauss and Legendre's rule on 0 to 1. */
+/* Gauss-Legendre quadrature on 0 to 1. */
 static const double points[POINTS] = {0.1127016653792583, 0.5, 0.8872983346207417};
 static const double weights[POINTS] = {5.0 / 18, 8.0 / 18, 5.0 / 18};
 
@@ -18,8 +19,9 @@ typedef struct response {
     double samples_per_m;
 } response;
 
-/* By Lagrange interpolation. Plain bins would dull 4 kHz by 0.1 dB at 48 kHz. */
-static void place(const response *out, double length_m, double pressure)
+/* Adds an impulse with a fractional delay, by fifth-order Lagrange interpolation. Plain bins
+ * would dull 4 kHz by 0.1 dB at 48 kHz. */
+static void add_impulse(const response *out, double length_m, double pressure)
 {
     double at = length_m * out->samples_per_m;
     if (!(at < (double)(out->count + TAPS)))
@@ -37,7 +39,7 @@ static void place(const response *out, double length_m, double pressure)
 }
 
 /* sinh^2(nu eta / 2). Next to the apex a logarithm has no digits left. */
-static double stretched(double nu, double x, double cosh_half)
+static double sinh2_half_nu_eta(double nu, double x, double cosh_half)
 {
     if (nu == 0.5)
         return x * x / (2 * (cosh_half + 1));
@@ -64,28 +66,29 @@ static double x_at(const edge_line *line, double length_m)
     return excess_m2 > 0 ? sqrt(excess_m2 / line->spread_m2) : 0;
 }
 
-static void place_panel(const response *out, const edge_line *line, double from, double width,
-                        double gain)
+static void add_panel(const response *out, const edge_line *line, double from, double width,
+                      double gain)
 {
     const tw_btm_beta *beta = &line->beta;
-    double x[POINTS], cosh_half[POINTS], stretch[POINTS];
+    double x[POINTS], cosh_half[POINTS], sinh2[POINTS];
     for (int i = 0; i < POINTS; i++) {
         x[i] = from + points[i] * width;
         cosh_half[i] = sqrt(1 + x[i] * x[i]);
-        stretch[i] = stretched(beta->nu, x[i], cosh_half[i]);
+        sinh2[i] = sinh2_half_nu_eta(beta->nu, x[i], cosh_half[i]);
     }
     for (int i = 0; i < POINTS; i++) {
         double twice_beta = 0, length_m = length_at(line, x[i]);
         for (int j = 0; j < TW_BOUNDARIES; j++)
-            twice_beta += beta->sines[j] / (stretch[i] + beta->poles[j]);
-        place(out, length_m, gain * width * weights[i] * twice_beta / (cosh_half[i] * length_m));
+            twice_beta += beta->sines[j] / (sinh2[i] + beta->poles[j]);
+        add_impulse(out, length_m,
+                    gain * width * weights[i] * twice_beta / (cosh_half[i] * length_m));
     }
 }
 
-/* On one side of the apex or both, in panels that span at most a sample and grow away from beta's
- * spike. */
-static void place_stretch(const response *out, const edge_line *line, double from, double to,
-                          int sides)
+/* Integrates an interval of x on one side of the apex or on both. The panels are at most a
+ * sample long, and grow away from beta's spike. */
+static void add_interval(const response *out, const edge_line *line, double from, double to,
+                         int sides)
 {
     double gain = -sides * line->beta.nu / (4 * TW_PI), sample_m = 1 / out->samples_per_m;
     double spike = line->beta.spike_width / 2;
@@ -93,12 +96,12 @@ static void place_stretch(const response *out, const edge_line *line, double fro
     while (from < to) {
         double sample_on = x_at(line, length_at(line, from) + sample_m);
         double end = tw_min(tw_min(to, sample_on), from + (from > spike ? from : spike) / 2);
-        place_panel(out, line, from, end - from, gain);
+        add_panel(out, line, from, end - from, gain);
         from = end;
     }
 }
 
-static void place_edge(const response *out, const tw_edge *edge)
+static void add_edge(const response *out, const tw_edge *edge)
 {
     const tw_wedge *wedge = &edge->wedge;
     edge_line line = {tw_btm_beta_of(edge), tw_wedge_shortest_m(wedge),
@@ -107,16 +110,18 @@ static void place_edge(const response *out, const tw_edge *edge)
     double near = fmin(fabs(low), fabs(high)), far = fmax(fabs(low), fabs(high));
     /* The two sides of the apex are alike as far as the nearer end. */
     if (low < 0 && high > 0)
-        place_stretch(out, &line, 0, near, 2);
-    place_stretch(out, &line, near, far, 1);
+        add_interval(out, &line, 0, near, 2);
+    add_interval(out, &line, near, far, 1);
 }
 
-void tw_btm_impulse(const tw_components *paths, double samples_per_m, double *samples, size_t count)
+void tw_btm_impulse(const tw_components *components, double samples_per_m, double *samples,
+                    size_t count)
 {
     response out = {.count = count, .samples_per_m = samples_per_m};
     out.samples = samples;
-    for (size_t i = 0; i < paths->ray_count; i++)
-        place(&out, paths->rays[i].length_m, paths->rays[i].weight / paths->rays[i].length_m);
-    for (size_t i = 0; i < paths->edge_count; i++)
-        place_edge(&out, &paths->edges[i]);
+    for (size_t i = 0; i < components->ray_count; i++)
+        add_impulse(&out, components->rays[i].length_m,
+                    components->rays[i].weight / components->rays[i].length_m);
+    for (size_t i = 0; i < components->edge_count; i++)
+        add_edge(&out, &components->edges[i]);
 }

@@ -1,5 +1,19 @@
-/* What the wave models share: the straight rays of geometrical acoustics, and the edges whose waves
- * make up for where those rays end. */
+/* The components of the sound field that the wave models add up: the straight rays of
+ * geometrical acoustics (direct and reflected), and the edges. A ray ends abruptly at its shadow
+ * or reflection boundary, and the edge's wave jumps there by the opposite amount, so that the
+ * sum is continuous.
+ *
+ *   reflection                               shadow
+ *   boundary  .     direct + edge         .  boundary
+ *               .                      .
+ *    direct +     .                 .
+ *    reflected      .            .
+ *    + edge           .       .       edge only
+ *                       . E
+ *                    . '  #
+ *               . '       #
+ *          S o            #
+ */
 #ifndef TW_DIFFRACTION_COMPONENTS_H
 #define TW_DIFFRACTION_COMPONENTS_H
 
@@ -18,7 +32,7 @@ typedef struct tw_edge {
 } tw_edge;
 
 typedef struct tw_components {
-    double direct_m; /* of the free field that results are relative to */
+    double direct_m; /* of the free field, which insertion loss is relative to */
     size_t ray_count, edge_count;
     struct {
         double length_m, weight;
@@ -27,8 +41,8 @@ typedef struct tw_components {
 } tw_components;
 
 /* The direct sound and the faces' images go by angle alone, also beside a finite edge. */
-void tw_components_of_wedge(const tw_wedge *wedge, tw_components *paths);
-void tw_components_of_aperture(const tw_rectangle *opening, tw_components *paths);
-void tw_components_of_screen(const tw_rectangle *screen, tw_components *paths);
+void tw_components_of_wedge(const tw_wedge *wedge, tw_components *components);
+void tw_components_of_aperture(const tw_rectangle *opening, tw_components *components);
+void tw_components_of_screen(const tw_rectangle *screen, tw_components *components);
 
 #endif

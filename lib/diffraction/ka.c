@@ -1,12 +1,23 @@
-/* Kurze and Anderson's (1971) fit to Maekawa's barrier chart. With the Fresnel number N = 2 detour
- * / wavelength at the band's centre, and x = sqrt(2 pi |N|), the loss is
+/* Kurze and Anderson's fit to Maekawa's barrier chart: "Sound attenuation by barriers", Applied
+ * Acoustics 4, 35-53 (1971).
+ *
+ *                 E
+ *         A   . ' # ` .   B           detour = A + B - d, the path difference,
+ *         . '     #     ` .           which is negative where S is in sight of R
+ *   S o'----------#----------`o R
+ *            d    #
+ *
+ * With the Fresnel number N = 2 detour / wavelength at the band's centre, and x = sqrt(2 pi
+ * |N|), the insertion loss is
  *
  *   5 + 20 log10(x / tanh x)   in the shadow
  *   5 + 20 log10(x / tan x)    in sight of the source, until that reaches 0
  *
- * It knows only the detour: no wedge angle, no reflection and no end to an edge. Proved against
- * reference/diffraction in tests/diffraction/test_tables.c. */
-#include "diffraction/energy.h"
+ * It holds for a point source and a thin half-plane. It knows only the path difference: no wedge
+ * angle, no reflection, no phase and no end to an edge.
+ *
+ * Tested against reference/diffraction in tests/diffraction/test_tables.c. */
+#include "diffraction/diffraction.h"
 
 #include "base/units.h"
 
@@ -31,8 +42,9 @@ static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *t
         tau[band] = edge_tau(detour_m, at, band);
 }
 
-/* Ours: the sum in dB of the four sides, each an infinite line. An energy sum is 4 dB from BTM, and
- * keeping the apex on the edge jumps by 10 dB at a corner. */
+/* Ours: an aperture's insertion loss is the sum in dB of those of its four sides, each an
+ * infinite line. An energy sum is 4 dB from BTM, and keeping the apex on the edge jumps by 10 dB
+ * at a corner. */
 static void aperture_tau(const tw_rectangle *opening, const tw_frequencies *at, double *tau)
 {
     for (tw_side side = 0; side < TW_SIDES; side++) {

@@ -68,7 +68,7 @@ double tw_wedge_apex_z(const tw_wedge *wedge)
 
 double tw_wedge_detour_m(const tw_wedge *wedge)
 {
-    /* The difference of two nearly equal lengths, from the difference of their squares. */
+    /* Taken from the difference of their squares, since two nearly equal lengths would cancel. */
     double cosine = cos((wedge->receiver.theta - wedge->source.theta) / 2);
     return -4 * wedge->source.r * wedge->receiver.r * cosine * fabs(cosine) /
            (tw_wedge_shortest_m(wedge) + tw_wedge_direct_m(wedge));
@@ -118,6 +118,7 @@ static tw_polar polar_of(const tw_rectangle *rectangle, tw_side side, bool is_sc
 
 tw_wedge tw_rectangle_edge(const tw_rectangle *rectangle, tw_side side, bool is_screen)
 {
+    assert(side < TW_SIDES);
     tw_wedge edge = {polar_of(rectangle, side, is_screen, rectangle->source),
                      polar_of(rectangle, side, is_screen, rectangle->receiver),
                      is_upright(side) ? 0 : -rectangle->width_m / 2,
@@ -159,7 +160,7 @@ tw_vec3 tw_rectangle_bend(const tw_rectangle *rectangle)
     double shortest_m = INFINITY;
     for (tw_side side = 0; side < TW_SIDES; side++) {
         if (depth_m(rectangle, side, through) >= 0)
-            continue; /* the shortest way touches a side that the line has missed */
+            continue; /* the shortest path touches a side that the line has missed */
         tw_vec3 apex = tw_rectangle_apex(rectangle, side);
         double length_m =
             tw_distance(rectangle->source, apex) + tw_distance(apex, rectangle->receiver);

@@ -1,12 +1,22 @@
-/* The deviation model of Valve's Steam Audio, 4.7 and later, written from its formula. It knows
- * only the angle t by which the shortest path turns. With X = 2kL sin^2(t / 2), the gain is
+/* The deviation model of Valve's Steam Audio, 4.7 and later. It has no paper, and is written
+ * from its formula. It knows only the angle t by which the shortest path turns at the edge E:
+ *
+ *                      . '
+ *                E . '  t
+ *            . ' # ` .
+ *        . '     #     ` .
+ *   S o'         #         `o R
+ *
+ * With X = 2kL sin^2(t / 2) and a fixed length L, the amplitude gain is
  *
  *   1 - sqrt(X) / (0.7 sqrt(X) + 1.2)          for X < 0.8
  *   (1 - 0.8 / (X + 1.25)^2) / sqrt(pi X)      beyond
  *
- * and 1 in line of sight. Valve made it gentler than physics on purpose. Proved against Steam Audio
- * 4.8.0's own values in tests/diffraction/test_tables.c. */
-#include "diffraction/energy.h"
+ * and 1 in line of sight. The insertion loss is -20 log10 of that gain. Valve made it gentler
+ * than physics on purpose, so it predicts what that engine does and not what a real edge does.
+ *
+ * Tested against Steam Audio 4.8.0's own values in tests/diffraction/test_tables.c. */
+#include "diffraction/diffraction.h"
 
 #include "base/units.h"
 

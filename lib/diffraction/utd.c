@@ -1,12 +1,26 @@
-/* The uniform theory of diffraction for a rigid wedge (Kouyoumjian and Pathak, 1974):
+/* The uniform theory of diffraction (UTD) for a rigid wedge: Kouyoumjian and Pathak, "A uniform
+ * geometrical theory of diffraction for an edge in a perfectly conducting surface", Proc. IEEE
+ * 62, 1448-1461 (1974). The edge's wave is
  *
  *   p = D exp(-jk R0) / sqrt(s1 s2 R0)
  *   D = -exp(-j pi/4) / (2n sqrt(2 pi k) sin b) sum of cot(psi / 2) F(2kL sin^2(n psi / 2))
  *
- * R0 = s1 + s2 is the shortest way by the edge, b the angle at which it meets the edge, n = 1 / nu
- * and L = s1 s2 sin^2 b / R0. It needs both ends a wavelength or so from the edge, and knows
- * nothing of the edge's ends: a wedge's is infinite, and a rectangle's side counts only while the
- * apex lies on it. Proved against reference/diffraction in tests/diffraction/test_tables.c. */
+ * Unfolded about the edge, the shortest path is a straight line through the apex:
+ *
+ *   S o
+ *       ` .  s1                      R0 = s1 + s2
+ *         b ` .                      L  = s1 s2 sin^2 b / R0
+ *   ------------o------------> z     n  = 1 / nu
+ *          apex   ` . b
+ *               s2    ` .
+ *                         o R
+ *
+ * components.h defines nu and the four psi, and F is the transition function. The theory is
+ * asymptotic: it needs S and R a wavelength or so from the edge. It knows nothing of the edge's
+ * ends, so a wedge's edge is infinite, and a rectangle's side counts only while the apex lies on
+ * it.
+ *
+ * Tested against reference/diffraction in tests/diffraction/test_tables.c. */
 #include "diffraction/waves.h"
 
 #include "base/units.h"
@@ -16,8 +30,8 @@
 /* An apex this near to the edge's end is at it, and counts half. */
 #define AT_END_M 1e-12
 
-/* F(X) = 2j sqrt(X) exp(jX) times the integral of exp(-jt^2) from sqrt(X), by Faddeeva's function.
- */
+/* The transition function: F(X) = 2j sqrt(X) exp(jX) times the integral of exp(-jt^2) from
+ * sqrt(X) to infinity. It is computed by the Faddeeva function w(z). */
 static double complex transition(double x)
 {
     return sqrt(TW_PI * x) * cexp(I * TW_PI / 4) * w_of_z(sqrt(x) * cexp(I * 3 * TW_PI / 4));
@@ -49,9 +63,9 @@ static void wedge_tau(const tw_wedge *wedge, const tw_frequencies *at, double *t
     tw_wedge infinite = *wedge;
     infinite.z1 = -INFINITY;
     infinite.z2 = INFINITY;
-    tw_components paths;
-    tw_components_of_wedge(&infinite, &paths);
-    tw_wave_tau(&paths, utd_waves, at, tau);
+    tw_components components;
+    tw_components_of_wedge(&infinite, &components);
+    tw_wave_tau(&components, utd_waves, at, tau);
 }
 
 static void aperture_tau(const tw_rectangle *opening, const tw_frequencies *at, double *tau)

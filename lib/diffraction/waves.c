@@ -4,33 +4,36 @@
 
 enum { NODES = 6, MAX_WAVES = TW_MAX_STRAIGHT_RAYS + TW_MAX_EDGES * TW_MAX_EDGE_WAVES };
 
-/* Gauss and Legendre's rule on -1 to 1. Over an octave it follows an amplitude within 0.001 dB. */
+/* Gauss-Legendre quadrature on -1 to 1. Over an octave it follows an amplitude within 0.001 dB. */
 static const double nodes[NODES] = {-0.9324695142031521, -0.6612093864662645, -0.2386191860831969,
                                     0.2386191860831969,  0.6612093864662645,  0.9324695142031521};
 static const double weights[NODES] = {0.1713244923791704, 0.3607615730481386, 0.4679139345726910,
                                       0.4679139345726910, 0.3607615730481386, 0.1713244923791704};
 
-static size_t gather(const tw_components *paths, tw_edge_waves *model, double k, tw_wave *waves)
+static size_t list_waves(const tw_components *components, tw_edge_waves *model, double k,
+                         tw_wave *waves)
 {
     size_t count = 0;
-    for (size_t i = 0; i < paths->ray_count; i++)
-        waves[count++] =
-            (tw_wave){paths->rays[i].length_m, paths->rays[i].weight / paths->rays[i].length_m};
-    for (size_t i = 0; i < paths->edge_count; i++)
-        count += model(&paths->edges[i], k, waves + count);
+    for (size_t i = 0; i < components->ray_count; i++)
+        waves[count++] = (tw_wave){components->rays[i].length_m,
+                                   components->rays[i].weight / components->rays[i].length_m};
+    for (size_t i = 0; i < components->edge_count; i++)
+        count += model(&components->edges[i], k, waves + count);
+    assert(count <= MAX_WAVES);
     return count;
 }
 
-double complex tw_pressure(const tw_components *paths, tw_edge_waves *model, double k)
+double complex tw_pressure(const tw_components *components, tw_edge_waves *model, double k)
 {
     tw_wave waves[MAX_WAVES];
     double complex sum = 0;
-    for (size_t i = gather(paths, model, k, waves); i-- > 0;)
-        sum += waves[i].amplitude * cexp(-I * k * (waves[i].length_m - paths->direct_m));
-    return sum * paths->direct_m;
+    for (size_t i = list_waves(components, model, k, waves); i-- > 0;)
+        sum += waves[i].amplitude * cexp(-I * k * (waves[i].length_m - components->direct_m));
+    return sum * components->direct_m;
 }
 
-/* The spherical Bessel functions j0 to j5. Their recurrence is stable only for large arguments. */
+/* The spherical Bessel functions j0 to j5. The upward recurrence is stable only for large
+ * arguments, so small ones take the power series. */
 static void spherical_bessels(double x, double *j)
 {
     enum { SERIES_BELOW = 3, SERIES_TERMS = 14 };
@@ -71,8 +74,8 @@ static double complex integrate_beat(const double complex *weighted, double beat
     return sum;
 }
 
-/* The integral of |p|^2 dk / k, over an octave or less. */
-static double pink_energy(const tw_components *paths, tw_edge_waves *model, double low_k,
+/* The integral of |p|^2 dk / k over an octave or less, as a sum over all pairs of waves. */
+static double pink_energy(const tw_components *components, tw_edge_waves *model, double low_k,
                           double high_k)
 {
     double middle_k = (low_k + high_k) / 2, half_k = (high_k - low_k) / 2, node_weights[NODES];
@@ -80,7 +83,7 @@ static double pink_energy(const tw_components *paths, tw_edge_waves *model, doub
     size_t count = 0;
     for (int i = 0; i < NODES; i++) {
         double k = middle_k + half_k * nodes[i];
-        count = gather(paths, model, k, waves[i]);
+        count = list_waves(components, model, k, waves[i]);
         node_weights[i] = weights[i] * half_k / k;
     }
     double energy = 0;
@@ -95,23 +98,25 @@ static double pink_energy(const tw_components *paths, tw_edge_waves *model, doub
             energy += (a == b ? 1 : 2) * creal(both);
         }
     }
-    return fmax(energy, 0) * paths->direct_m * paths->direct_m;
+    return fmax(energy, 0) * components->direct_m * components->direct_m;
 }
 
-void tw_wave_tau(const tw_components *paths, tw_edge_waves *model, const tw_frequencies *at,
+void tw_wave_tau(const tw_components *components, tw_edge_waves *model, const tw_frequencies *at,
                  double *tau)
 {
+    assert(at->count <= TW_MAX_BANDS);
     for (int band = 0; band < at->count; band++) {
         double low_k = 2 * TW_PI * at->low_hz[band] / at->speed_m_s;
         double ratio = at->high_hz[band] / at->low_hz[band];
         if (ratio == 1) {
-            tau[band] = pow(cabs(tw_pressure(paths, model, low_k)), 2);
+            tau[band] = pow(cabs(tw_pressure(components, model, low_k)), 2);
             continue;
         }
         int pieces = (int)ceil(log2(ratio) - 1e-6);
         double step = pow(ratio, 1.0 / pieces), energy = 0;
         for (int i = 0; i < pieces; i++)
-            energy += pink_energy(paths, model, low_k * pow(step, i), low_k * pow(step, i + 1));
+            energy +=
+                pink_energy(components, model, low_k * pow(step, i), low_k * pow(step, i + 1));
         tau[band] = energy / log(ratio);
     }
 }
@@ -119,15 +124,15 @@ void tw_wave_tau(const tw_components *paths, tw_edge_waves *model, const tw_freq
 void tw_wave_aperture(const tw_rectangle *opening, tw_edge_waves *model, const tw_frequencies *at,
                       double *tau)
 {
-    tw_components paths;
-    tw_components_of_aperture(opening, &paths);
-    tw_wave_tau(&paths, model, at, tau);
+    tw_components components;
+    tw_components_of_aperture(opening, &components);
+    tw_wave_tau(&components, model, at, tau);
 }
 
 void tw_wave_screen(const tw_rectangle *screen, tw_edge_waves *model, const tw_frequencies *at,
                     double *tau)
 {
-    tw_components paths;
-    tw_components_of_screen(screen, &paths);
-    tw_wave_tau(&paths, model, at, tau);
+    tw_components components;
+    tw_components_of_screen(screen, &components);
+    tw_wave_tau(&components, model, at, tau);
 }

@@ -8,12 +8,12 @@
 enum { PER_OCTAVE = 3, MAX_OCTAVES = 10, MAX_THIRDS = PER_OCTAVE * MAX_OCTAVES };
 enum { MAX_UNKNOWNS = MAX_THIRDS + MAX_OCTAVES, MAX_STEPS = 60, MAX_HALVINGS = 12 };
 
-#define SETTLED_DB 1e-4
+#define CONVERGED_DB 1e-4
 
-static double band_value(const tw_band_values *values, tw_bands span, int band)
+static double band_value(const tw_band_values *values, tw_bands bands, int band)
 {
-    int width = tw_bands_width(span);
-    int middle = tw_band_middle_third(span, band);
+    int width = tw_bands_width(bands);
+    int middle = tw_band_middle_third(bands, band);
     if (values->given[middle])
         return values->value[middle];
     int below = middle, above = middle;
@@ -27,16 +27,19 @@ static double band_value(const tw_band_values *values, tw_bands span, int band)
 
 void tw_expand_steps(const tw_band_values *values, double thirds[TW_THIRDS])
 {
-    tw_bands span = tw_band_values_span(values);
+    tw_bands bands = tw_band_values_span(values);
+    assert(bands.count > 0);
     for (int third = 0; third < TW_THIRDS; third++)
-        thirds[third] = band_value(values, span, tw_band_holding(span, third));
+        thirds[third] = band_value(values, bands, tw_band_holding(bands, third));
 }
 
-/* The search moves only among curves that fold back exactly, so wherever it stops is valid. */
+/* Constrained least squares, by sequential quadratic programming with a backtracking line
+ * search. Each iterate is projected back onto the octaves, so the curve is valid wherever the
+ * search stops. The bound of 0 dB is held by an active set. */
 typedef struct problem {
     int count; /* of thirds */
     double octave_tau[MAX_OCTAVES];
-    bool pinned[MAX_THIRDS]; /* held at 0 dB */
+    bool pinned[MAX_THIRDS]; /* the active set: held at 0 dB */
 } problem;
 
 static double roughness(const problem *p, const double *loss_db)
@@ -49,8 +52,9 @@ static double roughness(const problem *p, const double *loss_db)
     return sum;
 }
 
-/* Shifts the free thirds of each octave together until the octave is met. */
-static void meet_octaves(const problem *p, double *loss_db)
+/* The projection: shifts the free thirds of each octave together until their energy mean is the
+ * octave. */
+static void project_onto_octaves(const problem *p, double *loss_db)
 {
     for (int first = 0; first < p->count; first += PER_OCTAVE) {
         double wanted = PER_OCTAVE * p->octave_tau[first / PER_OCTAVE], present = 0;
@@ -65,8 +69,8 @@ static void meet_octaves(const problem *p, double *loss_db)
     }
 }
 
-/* The step to the smoothest curve that keeps each octave to first order. The unknowns are a change
- * for each third and a Lagrange multiplier for each octave. */
+/* Solves the KKT system for the step to the smoothest curve that keeps each octave to first
+ * order. The unknowns are a change for each third and a Lagrange multiplier for each octave. */
 static bool find_step(const problem *p, const double *loss_db, double step[MAX_UNKNOWNS])
 {
     static const double stencil[] = {1, -2, 1};
@@ -96,15 +100,16 @@ static bool find_step(const problem *p, const double *loss_db, double step[MAX_U
     return tw_solve_linear(matrix, step, (size_t)n);
 }
 
-/* Takes as much of the step as makes the curve smoother, and yields the largest change. */
-static double take_step(const problem *p, const double *step, double *loss_db)
+/* The line search: halves the step until it makes the curve smoother. Returns the largest
+ * change. */
+static double line_search(const problem *p, const double *step, double *loss_db)
 {
     double before = roughness(p, loss_db);
     for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
         double tried[MAX_THIRDS] = {0}, largest = 0;
         for (int i = 0; i < p->count; i++)
             tried[i] = loss_db[i] + ldexp(step[i], -halvings);
-        meet_octaves(p, tried);
+        project_onto_octaves(p, tried);
         if (roughness(p, tried) < before) {
             for (int i = 0; i < p->count; i++) {
                 largest = fmax(largest, fabs(tried[i] - loss_db[i]));
@@ -116,12 +121,12 @@ static double take_step(const problem *p, const double *step, double *loss_db)
     return 0;
 }
 
-static void settle(const problem *p, double *loss_db)
+static void minimise(const problem *p, double *loss_db)
 {
     double step[MAX_UNKNOWNS];
-    meet_octaves(p, loss_db);
+    project_onto_octaves(p, loss_db);
     for (int i = 0; i < MAX_STEPS; i++)
-        if (!find_step(p, loss_db, step) || take_step(p, step, loss_db) < SETTLED_DB)
+        if (!find_step(p, loss_db, step) || line_search(p, step, loss_db) < CONVERGED_DB)
             return;
 }
 
@@ -143,6 +148,7 @@ void tw_expand_smooth(tw_bands octaves, double loss_db[TW_THIRDS])
 {
     if (octaves.count < 2)
         return;
+    assert(octaves.kind == TW_BANDS_OCTAVE && octaves.count <= MAX_OCTAVES);
     double *within = loss_db + octaves.first_third;
     problem p = {.count = PER_OCTAVE * octaves.count};
     for (int i = 0; i < p.count; i++) {
@@ -150,6 +156,6 @@ void tw_expand_smooth(tw_bands octaves, double loss_db[TW_THIRDS])
         p.pinned[i] = within[i] == 0;
     }
     do
-        settle(&p, within);
+        minimise(&p, within);
     while (pin_lowest(&p, within));
 }

@@ -1,8 +1,10 @@
-/* From the bands of a placard to every third. Ours.
+/* Expands the bands of a placard to every one-third octave. Ours.
  *
- * Octaves become the smoothest thirds, by the sum of squared second differences in dB, whose energy
- * means are exactly the octaves again and none of which is below 0 dB. Real thirds have dips that
- * octaves hide, so these are an estimate. Proved in tests/material/test_expand.c. */
+ * Octaves become the smoothest thirds whose energy means are exactly the octaves again, and none
+ * of which is below 0 dB. Smoothest means the least sum of squared second differences in dB.
+ * Real thirds have dips that octaves hide, so these are an estimate.
+ *
+ * Tested in tests/material/test_expand.c. */
 #ifndef TW_MATERIAL_EXPAND_H
 #define TW_MATERIAL_EXPAND_H
 

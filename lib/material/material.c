@@ -18,17 +18,17 @@ static bool is_given(const tw_band_values *values)
     return tw_band_values_span(values).count > 0;
 }
 
-static tw_status check_range(const tw_band_values *values, const char *key, double most,
+static tw_status check_range(const tw_band_values *values, const char *key, double max,
                              tw_error *error)
 {
     for (int third = 0; third < TW_THIRDS; third++) {
         double value = values->value[third];
-        if (!values->given[third] || (value >= 0 && value <= most))
+        if (!values->given[third] || (value >= 0 && value <= max))
             continue;
         if (tw_band_values_span(values).count == TW_THIRDS && value == values->value[TW_THIRDS - 1])
-            return tw_fail(error, "%s is %g, but must be from 0 to %g", key, value, most);
+            return tw_fail(error, "%s is %g, but must be from 0 to %g", key, value, max);
         return tw_fail(error, "%s is %g at %g Hz, but must be from 0 to %g", key, value,
-                       tw_third_nominal_hz(third), most);
+                       tw_third_nominal_hz(third), max);
     }
     return TW_OK;
 }
@@ -66,9 +66,10 @@ static tw_status check_spec(const tw_material_spec *spec, tw_error *error)
     return TW_OK;
 }
 
-static void continue_beyond(tw_bands span, double loss_db[TW_THIRDS])
+/* Extrapolates beyond the placard, as material.h says. */
+static void extrapolate(tw_bands bands, double loss_db[TW_THIRDS])
 {
-    int first = span.first_third, last = tw_band_first_third(span, span.count) - 1;
+    int first = bands.first_third, last = tw_band_first_third(bands, bands.count) - 1;
     for (int third = 0; third < first; third++) {
         double fall_db = BEYOND_DB_PER_THIRD * fmin(first - third, BEYOND_THIRDS);
         loss_db[third] = fmax(loss_db[first] - fall_db, loss_db[first] / 2);
@@ -80,12 +81,12 @@ static void continue_beyond(tw_bands span, double loss_db[TW_THIRDS])
 /* An expanded third is our estimate, but the octave that it folds back to is the lab's figure. */
 static void flag_thirds(tw_material *material)
 {
-    tw_bands span = material->placard_bands;
-    int width = tw_bands_width(span);
+    tw_bands bands = material->placard_bands;
+    int width = tw_bands_width(bands);
     for (int third = 0; third < TW_THIRDS; third++) {
-        int middle = tw_band_middle_third(span, tw_band_holding(span, third));
+        int middle = tw_band_middle_third(bands, tw_band_holding(bands, third));
         uint8_t flags = 0;
-        if (third < span.first_third || third >= tw_band_first_third(span, span.count))
+        if (third < bands.first_third || third >= tw_band_first_third(bands, bands.count))
             flags = TW_BAND_EXTRAPOLATED;
         else if (!material->spec.loss_db.given[middle])
             flags = TW_BAND_INTERPOLATED;
@@ -101,19 +102,21 @@ static void expand_placard(tw_material *material)
     tw_expand_steps(&material->spec.loss_db, loss_db);
     if (material->placard_bands.kind == TW_BANDS_OCTAVE)
         tw_expand_smooth(material->placard_bands, loss_db);
-    continue_beyond(material->placard_bands, loss_db);
+    extrapolate(material->placard_bands, loss_db);
     for (int third = 0; third < TW_THIRDS; third++)
         material->panel_tau[third] = tw_tau(loss_db[third]);
     flag_thirds(material);
 }
 
+/* The transmission coefficient in any bands, at `doublings` of the tested thickness. Each third
+ * takes its slope, the thirds of a band are averaged as energy, and the leak is added last. */
 static void spectrum_at(const tw_material *material, tw_bands bands, double doublings,
                         tw_spectrum *spectrum)
 {
     int width = tw_bands_width(bands);
     const uint8_t *flags = width == 1 ? material->thirds.flags : material->folded_flags;
     double leak = material->spec.leak;
-    double slope_db = 0, factor = 1; /* most slopes are one number, and so cost one power */
+    double slope_db = 0, factor = 1; /* most slopes are one number, and so need one pow() */
     *spectrum = (tw_spectrum){.bands = bands};
     for (int band = 0, third = bands.first_third; band < bands.count; band++) {
         double sum = 0;

@@ -6,7 +6,7 @@
  *   Thickness  loss + slope * log2(t / t_tested), and not below 0. Good for about two doublings.
  *   Leak       tau = (1 - leak) * tau_panel + leak.
  *
- * Proved in tests/material/test_material.c. */
+ * Tested in tests/material/test_material.c. */
 #ifndef TW_MATERIAL_MATERIAL_H
 #define TW_MATERIAL_MATERIAL_H
 
@@ -36,9 +36,8 @@ typedef struct tw_material_spec {
     tw_band_values absorption;
     double thickness_m; /* of the tested specimen; 0 if unknown */
     double surface_mass_kg_m2;
-    double leak; /* the open share of the area */
-    const char
-        *sample; /* the path of an audio file that its surfaces play when sound reaches them */
+    double leak;        /* the open share of the area */
+    const char *sample; /* an audio file that its surfaces play when sound reaches them */
     double sample_gain_db;
 } tw_material_spec;
 
@@ -46,7 +45,7 @@ typedef struct tw_material_spec {
  * spec. */
 typedef struct tw_material {
     tw_material_spec spec;
-    tw_bands placard_bands; /* those that the placard spans */
+    tw_bands placard_bands; /* from the placard's first band to its last */
     tw_spectrum thirds;     /* all 31 as tested, with the leak */
     tw_spectrum three;      /* the same in three bands */
     double panel_tau[TW_THIRDS];

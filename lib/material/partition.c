@@ -39,9 +39,10 @@ static const char *why_an_estimate(const tw_material *material, tw_band_kind kin
     return NULL;
 }
 
-/* Tau times area in a band: as the placard has it, and with its lower limits lifted. */
+/* The equivalent open area in a band, which is tau times area. `min_m2` is what it would be if
+ * each loss that is only a lower limit were infinite. */
 typedef struct open_area {
-    double m2, least_m2;
+    double m2, min_m2;
     bool is_known;
 } open_area;
 
@@ -53,11 +54,12 @@ static open_area open_area_of(const tw_part *parts, size_t count, tw_bands bands
         const tw_material *material = parts[i].material;
         tw_bands placard = material->placard_bands;
         for (int third = first; third < first + width; third++) {
-            int cell = tw_band_middle_third(placard, tw_band_holding(placard, third));
+            int middle = tw_band_middle_third(placard, tw_band_holding(placard, third));
             double tau = material->thirds.tau[third], m2 = parts[i].area_m2 / width;
             open.m2 += m2 * tau;
-            open.least_m2 += m2 * (material->spec.is_lower_limit[cell] ? material->spec.leak : tau);
-            open.is_known &= !material->folded_flags[third] && !material->spec.is_upper_limit[cell];
+            open.min_m2 += m2 * (material->spec.is_lower_limit[middle] ? material->spec.leak : tau);
+            open.is_known &=
+                !material->folded_flags[third] && !material->spec.is_upper_limit[middle];
         }
     }
     return open;
@@ -74,13 +76,14 @@ static tw_rating_curve curve_of(const tw_part *parts, size_t count, tw_bands ban
         int third = tw_band_middle_third(bands, band);
         curve.db.given[third] = open.is_known;
         curve.db.value[third] = tw_loss_db(open.m2 / area_m2);
-        curve.headroom_db[third] = tw_loss_db(open.least_m2 / open.m2);
+        curve.headroom_db[third] = tw_loss_db(open.min_m2 / open.m2);
     }
     return curve;
 }
 
 tw_partition tw_partition_rate(const tw_part *parts, size_t count, tw_band_kind kind)
 {
+    assert(count > 0);
     tw_partition partition = {.parts = parts, .count = count, .bands = tw_bands_all(kind)};
     tw_rating_curve curve = curve_of(parts, count, partition.bands);
     partition.ratings = tw_rate(&curve);
@@ -98,6 +101,7 @@ const char *tw_partition_basis(const tw_partition *partition)
 
 double tw_partition_band_share(const tw_partition *partition, size_t part, int band)
 {
+    assert(part < partition->count && band < partition->bands.count);
     return open_area_of(&partition->parts[part], 1, partition->bands, band).m2 /
            open_area_of(partition->parts, partition->count, partition->bands, band).m2;
 }

@@ -1,10 +1,10 @@
-/* The ratings of a partition of one material or several, side by side:
+/* The ratings of a composite partition, of one material or several side by side:
  *
  *     tau = sum(area * tau of the part) / sum(area)
  *
- * Only bands that every placard gives are rated, never those that a material fills in or continues.
- * It holds for diffuse sound and parts that do not interact; a narrow slit has resonances that a
- * loss of 0 dB does not show. Proved in tests/cli/test_rate.c. */
+ * Only bands that every placard gives are rated, never those that a material interpolates or
+ * extrapolates. It holds for diffuse sound and parts that do not interact; a narrow slit has
+ * resonances that a loss of 0 dB does not show. Tested in tests/cli/test_rate.c. */
 #ifndef TW_MATERIAL_PARTITION_H
 #define TW_MATERIAL_PARTITION_H
 

@@ -4,7 +4,7 @@
  *   Too high  any is 10 dB above the best use of the mass, two equal leaves that nothing joins
  *   Too low   on average they are 18 dB under the mass law
  *
- * Proved in tests/material/test_predict.c. */
+ * Tested in tests/material/test_predict.c. */
 #ifndef TW_MATERIAL_PLAUSIBLE_H
 #define TW_MATERIAL_PLAUSIBLE_H
 

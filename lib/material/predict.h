@@ -1,7 +1,8 @@
-/* The loss of a wall from its make-up, after Sharp, "Prediction methods for the sound transmission
- * of building elements" (1978). With m in kg/m2, and a leaf's coincidence frequency fc:
+/* The transmission loss R of a wall from its construction, after Sharp, "Prediction methods for the
+ * sound transmission of building elements" (1978). With m in kg/m2, a cavity d deep, and a leaf's
+ * coincidence frequency fc:
  *
- *   One leaf    up to fc / 2   20 log10(m f) - 47, the field mass law
+ *   One leaf    up to fc / 2   20 log10(m f) - 47, the field-incidence mass law
  *               from fc        20 log10(pi m f / (rho c)) + 10 log10(2 eta f / (pi fc))
  *               between        a straight line
  *   Damping     eta = the substance's own + m / (485 sqrt(f)), a lab's mounting (EN 12354-1)
@@ -9,7 +10,7 @@
  *               which gains 18 dB an octave, but never more than R1 + R2 + 6
  *   Studs       b apart hold that to the leaves as one + 10 log10(b fc) + 20 log10(m1 / m) - 18
  *
- * For thin, sealed, isotropic leaves and a cavity with absorbent in it. Proved, and its error
+ * For thin, sealed, isotropic leaves and a cavity with absorbent in it. Tested, and its error
  * against lab figures measured, in tests/material/test_predict.c. */
 #ifndef TW_MATERIAL_PREDICT_H
 #define TW_MATERIAL_PREDICT_H

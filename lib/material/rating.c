@@ -22,10 +22,11 @@ typedef struct band_figures {
     int first, last, stride;
 } band_figures;
 
+/* A reference contour, and its limits on the sum of the shortfalls and on each one. */
 typedef struct contour {
     band_figures shape; /* 0 dB at 500 Hz, where the rating is read */
     int steps_per_db;   /* to which the curve is rounded */
-    int most_sum_db, most_each_db;
+    int max_sum_db, max_each_db;
 } contour;
 
 // clang-format off
@@ -52,6 +53,14 @@ static const double a_weighting[] = {
     -22.5, -19.1, -16.1, -13.4, -10.9, -8.6, -6.6, -4.8, -3.2, -1.9, -0.8, 0, 0.6, 1.0, 1.2, 1.3,
     1.2, 1.0};
 // clang-format on
+
+static_assert(TW_COUNT(rw_thirds) == TW_AT_3150_HZ - TW_AT_100_HZ + 1, "100 to 3150 Hz");
+static_assert(TW_COUNT(stc_thirds) == TW_AT_4000_HZ - TW_AT_125_HZ + 1, "125 to 4000 Hz");
+static_assert(TW_COUNT(pink_to_3150) == TW_AT_3150_HZ - TW_AT_50_HZ + 1, "50 to 3150 Hz");
+static_assert(TW_COUNT(pink_to_5000) == TW_AT_5000_HZ - TW_AT_50_HZ + 1, "50 to 5000 Hz");
+static_assert(TW_COUNT(traffic) == TW_COUNT(pink_to_5000), "50 to 5000 Hz");
+static_assert(TW_COUNT(oitc_source) == TW_AT_4000_HZ - TW_AT_80_HZ + 1, "80 to 4000 Hz");
+static_assert(TW_COUNT(a_weighting) == TW_COUNT(oitc_source), "80 to 4000 Hz");
 
 static const contour rw_in_thirds = {{rw_thirds, TW_AT_100_HZ, TW_AT_3150_HZ, 1}, 10, 32, 32};
 static const contour rw_in_octaves = {
@@ -80,6 +89,7 @@ static double round_half_up(double number)
 
 static double figure_at(const band_figures *figures, int third)
 {
+    assert(third >= figures->first && third <= figures->last);
     return figures->db[(third - figures->first) / figures->stride];
 }
 
@@ -93,7 +103,8 @@ static bool covers(const tw_band_values *db, const band_figures *figures)
 
 /* Puts the contour at a rating, and says whether it may stand there. Shortfalls are counted in
  * whole steps, so that a sum of exactly 32.0 dB is exact. */
-static bool place(const contour *rule, const tw_band_values *db, double rating, tw_contour_fit *fit)
+static bool place_contour(const contour *rule, const tw_band_values *db, double rating,
+                          tw_contour_fit *fit)
 {
     double sum = 0, largest = 0, steps = rule->steps_per_db;
     for (int third = rule->shape.first; third <= rule->shape.last; third += rule->shape.stride) {
@@ -106,7 +117,7 @@ static bool place(const contour *rule, const tw_band_values *db, double rating, 
         largest = fmax(largest, shortfall);
     }
     fit->sum_db = sum / steps;
-    return sum <= rule->most_sum_db * steps && largest <= rule->most_each_db * steps;
+    return sum <= rule->max_sum_db * steps && largest <= rule->max_each_db * steps;
 }
 
 static double fit_contour(const contour *rule, const tw_band_values *db, tw_contour_fit *fit)
@@ -117,9 +128,10 @@ static double fit_contour(const contour *rule, const tw_band_values *db, tw_cont
     double rating = INFINITY;
     for (int third = rule->shape.first; third <= rule->shape.last; third += rule->shape.stride)
         rating = fmin(rating, floor(db->value[third] - figure_at(&rule->shape, third)));
-    for (int rise = 0; rise <= rule->most_each_db && place(rule, db, rating + 1, fit); rise++)
+    for (int rise = 0; rise <= rule->max_each_db && place_contour(rule, db, rating + 1, fit);
+         rise++)
         rating++;
-    place(rule, db, rating, fit);
+    place_contour(rule, db, rating, fit);
     return rating;
 }
 
@@ -222,6 +234,7 @@ static tw_band_values contour_at(const band_figures *shape, double at_500_db)
 
 tw_band_values tw_curve_from_rating(tw_rating rating, int value)
 {
+    assert((rating == TW_RW || rating == TW_STC) && value > 0);
     const contour *rule = rating == TW_STC ? &stc_in_thirds : &rw_in_thirds;
     /* Half a dB either way leaves the rating as it is. A low one lies further down, since the bands
      * that are held at 0 dB have no shortfall. */

@@ -7,7 +7,9 @@
  *           at most 32 dB, and none is over 8 dB.
  *   OITC    ASTM E1332, thirds of 80-4000 Hz. From one transcription, with no worked example.
  *
- * The same rules make DnT,w and R'w of field curves, and ASTC and NIC. Proved against
+ * A shortfall is what ISO 717-1 calls an unfavourable deviation, and ASTM E413 a deficiency.
+ *
+ * The same rules make DnT,w and R'w of field curves, and ASTC and NIC. Tested against
  * reference/ratings.csv in tests/material/test_rating.c. */
 #ifndef TW_MATERIAL_RATING_H
 #define TW_MATERIAL_RATING_H

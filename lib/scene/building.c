@@ -28,6 +28,7 @@ tw_vec3 tw_doorway_world(const tw_doorway *doorway, tw_vec3 local)
 
 tw_vec3 tw_leaf_hinge(const tw_doorway *doorway)
 {
+    assert(!doorway->has_door || fabs(doorway->hinge) == 1);
     return (tw_vec3){doorway->hinge * doorway->width_m / 2, 0, 0};
 }
 
@@ -43,7 +44,7 @@ tw_bounds tw_doorway_opening(const tw_doorway *doorway)
         {doorway->width_m / 2, doorway->faces_m[TW_AHEAD] + OVERCUT_M, doorway->height_m / 2}};
 }
 
-/* The first link that is not before this pair of rooms. */
+/* A binary search for the first link that is not before this pair of rooms. */
 static const tw_link *first_from(tw_links links, int from, int to)
 {
     while (links.count > 0) {

@@ -1,13 +1,13 @@
-/* Rooms, and the doorways between them. */
+/* Rooms and the doorways between them: a graph of rooms and portals. */
 #ifndef TW_SCENE_BUILDING_H
 #define TW_SCENE_BUILDING_H
 
-#include "geometry/bvh/bounds.h"
+#include "geometry/geometry.h"
 #include "scene/track.h"
 
 enum { TW_MAX_ROOMS = 1000 };
 
-/* A point is never nearer than this to a doorway's mid-plane when it is priced. */
+/* A point is never nearer than this to a doorway's mid-plane when a path is evaluated. */
 #define TW_NEAR_PLANE_M 1e-4
 
 typedef struct tw_room {
@@ -18,6 +18,16 @@ typedef struct tw_room {
 /* The two sides of a doorway, against its normal and along it. */
 enum { TW_BEHIND, TW_AHEAD };
 
+/* In plan, with its local axes. This leaf is hinged on the left.
+ *
+ *                         y (normal)
+ *                .  leaf  ^                  TW_AHEAD
+ *              .          |
+ *   ########|.            |             |#######   faces_m[TW_AHEAD]
+ *   x <-----o-------------+ centre      |#######
+ *   ########|                           |#######   faces_m[TW_BEHIND]
+ *           |<-------- width_m -------->|    TW_BEHIND
+ */
 typedef struct tw_doorway {
     const char *name;
     int rooms[2];         /* by side; the count of rooms stands for `outside` */
@@ -44,7 +54,7 @@ tw_vec3 tw_leaf_direction(const tw_doorway *doorway, double angle_deg);
 /* What a doorway cuts out of its wall, in its own axes. */
 tw_bounds tw_doorway_opening(const tw_doorway *doorway);
 
-/* From one room to another. */
+/* A directed edge of the room graph: from one room to another, through a doorway. */
 typedef struct tw_link {
     int from, to, doorway;
 } tw_link;
@@ -54,15 +64,15 @@ typedef struct tw_links {
     size_t count;
 } tw_links;
 
-/* What makes a query's cost independent of the building's size. */
+/* Spatial indices and an adjacency list, which keep a query's cost independent of the building's
+ * size. */
 typedef struct tw_building_index {
-    tw_geometry *rooms; /* their boxes, a little enlarged; NULL without rooms */
-    tw_geometry
-        *doorways;  /* boxes round each opening and its leaf's swing; NULL without doorways */
-    tw_links links; /* both ways, in order of `from` and then `to` */
+    tw_geometry *rooms;    /* their boxes, a little enlarged; NULL without rooms */
+    tw_geometry *doorways; /* boxes round each opening and its leaf's swing; or NULL */
+    tw_links links;        /* both ways, in order of `from` and then `to` */
 } tw_building_index;
 
-/* Those that leave a room, and of them those that enter another. */
+/* The links that leave a room, and of them those that enter another. */
 tw_links tw_links_from(const tw_building_index *index, int room);
 tw_links tw_links_between(const tw_building_index *index, int from, int to);
 

@@ -1,6 +1,6 @@
-/* Numbers that change when a scene does, by which a soundmap knows its own. They heed what was
- * given, to six decimals, and neither names nor order. Files hold them, so the way in which they
- * are made is part of the soundmap format: a test pins it. */
+/* Hashes of a scene's parts, by which a baked soundmap is known to be stale. They cover what was
+ * given, to six decimals, and neither names nor order. Files hold them, so the hash function is
+ * part of the soundmap format: a test pins it. */
 #ifndef TW_SCENE_FINGERPRINT_H
 #define TW_SCENE_FINGERPRINT_H
 
@@ -13,8 +13,8 @@ tw_solid_fingerprint tw_fingerprint_box(const tw_scene *scene, tw_bounds box, do
 tw_solid_fingerprint tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh,
                                          const tw_tag *tags);
 
-/* As one source meets it: without the solids that it ignores, and without the angles of doors. */
+/* As one source hears it: without the solids that it ignores, and without the angles of doors. */
 void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
-                          uint64_t prints[TW_SCENE_PARTS]);
+                          uint64_t hashes[TW_SCENE_PARTS]);
 
 #endif

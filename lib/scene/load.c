@@ -4,7 +4,6 @@
 #include "base/bundled.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "scene/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +14,7 @@ enum { MAX_DOORWAYS = 20 * TW_MAX_ROOMS };
 
 typedef struct section {
     const char *key;
-    size_t shortest, longest;
+    size_t min_count, max_count;
     tw_status (*load_item)(tw_loader *loader, const tw_node *node);
     tw_status (*finish)(tw_loader *loader); /* or NULL */
 } section;
@@ -26,38 +25,16 @@ static tw_status build_geometry(tw_loader *loader)
     return tw_close_screen_edges(loader);
 }
 
-static tw_status index_building(tw_loader *loader)
-{
-    return tw_index_building(loader->scene, loader->error);
-}
-
-/* Each may refer to those above it. */
+/* The sections in the order of loading. Each may refer to those above it. */
 static const section sections[] = {
     {"materials", 0, SIZE_MAX, tw_load_material, NULL},
     {"solids", 0, SIZE_MAX, tw_load_solid, NULL},
     {"screens", 0, TW_MAX_SCREENS, tw_load_screen, build_geometry},
     {"rooms", 0, TW_MAX_ROOMS, tw_load_room, NULL},
-    {"doorways", 0, MAX_DOORWAYS, tw_load_doorway, index_building},
+    {"doorways", 0, MAX_DOORWAYS, tw_load_doorway, tw_index_building},
     {"sources", 1, TW_MAX_SOURCES, tw_load_source, NULL},
     {"listeners", 1, SIZE_MAX, tw_load_listener, NULL},
 };
-
-tw_status tw_load_path(tw_loader *loader, const tw_node *node, const char *name, const char **path)
-{
-    TW_TRY(tw_node_text(node, name, path, loader->error));
-    *path = tw_filename_join(&loader->scene->arena, loader->folder, *path);
-    return *path ? TW_OK : tw_fail_memory(loader->error);
-}
-
-tw_status tw_load_audio_path(tw_loader *loader, const tw_node *node, const char *name,
-                             const char **path)
-{
-    TW_TRY(tw_load_path(loader, node, name, path));
-    if (!tw_file_exists(*path))
-        return tw_fail_at(node, loader->error,
-                          "there is no audio file %s; paths are relative to the scene file", *path);
-    return tw_run_will_read(loader->run, *path, loader->error);
-}
 
 static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)
 {
@@ -117,17 +94,52 @@ static tw_status check_sizes(tw_loader *loader)
 {
     const tw_node *list;
     for (const section *part = sections; part < sections + TW_COUNT(sections); part++)
-        TW_TRY(tw_field_list(loader->root, part->key, part->longest, &list, loader->error));
+        TW_TRY(tw_field_list(loader->root, part->key, part->max_count, &list, loader->error));
     return tw_count_meshes(loader);
+}
+
+typedef struct listed_name {
+    const tw_node *node;
+    size_t index;
+} listed_name;
+
+static int compare_names(const void *a, const void *b)
+{
+    const listed_name *left = a, *right = b;
+    int order = strcmp(left->node->text, right->node->text);
+    return order != 0 ? order : left->index < right->index ? -1 : 1;
+}
+
+/* Fails at the second of two maps in a list that have the same `name`. */
+static tw_status check_unique_names(const tw_node *list, const char *what, tw_error *error)
+{
+    listed_name *names = calloc(list->count + 1, sizeof *names);
+    if (!names)
+        return tw_fail_memory(error);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const tw_node *name = tw_node_get(&list->items[i], "name");
+        if (name && name->kind == TW_NODE_SCALAR)
+            names[count++] = (listed_name){name, i};
+    }
+    qsort(names, count, sizeof *names, compare_names);
+
+    tw_status status = TW_OK;
+    for (size_t i = 1; i < count && status == TW_OK; i++)
+        if (strcmp(names[i].node->text, names[i - 1].node->text) == 0)
+            status = tw_fail_at(names[i].node, error, "two %s are named '%s'; rename one", what,
+                                names[i].node->text);
+    free(names);
+    return status;
 }
 
 static tw_status load_section(tw_loader *loader, const section *part)
 {
     const tw_node *list;
-    TW_TRY(tw_field_list(loader->root, part->key, part->longest, &list, loader->error));
-    if (list->count < part->shortest)
+    TW_TRY(tw_field_list(loader->root, part->key, part->max_count, &list, loader->error));
+    if (list->count < part->min_count)
         return tw_fail_at(list, loader->error, "%s is empty; a scene needs one", part->key);
-    TW_TRY(tw_check_unique_names(list, part->key, loader->error));
+    TW_TRY(check_unique_names(list, part->key, loader->error));
     for (size_t i = 0; i < list->count; i++)
         TW_TRY(part->load_item(loader, &list->items[i]));
     return part->finish ? part->finish(loader) : TW_OK;
@@ -150,9 +162,10 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
                          TW_NAMES("thruwall", "sources", "listeners", "frame", "settings",
                                   "materials", "solids", "screens", "rooms", "doorways"),
                          3, error));
-    int frame = TW_COORDINATES_Z_UP;
-    TW_TRY(tw_field_choice(root, "frame", TW_NAMES("z_up", "unreal", "unity"), &frame, error));
-    loader->frame = (tw_coordinates)frame;
+    int coordinates = TW_COORDINATES_Z_UP;
+    TW_TRY(
+        tw_field_choice(root, "frame", TW_NAMES("z_up", "unreal", "unity"), &coordinates, error));
+    loader->coordinates = (tw_coordinates)coordinates;
     TW_TRY(tw_settings_read(tw_node_get(root, "settings"), NULL, &scene->settings, error));
 
     TW_TRY(check_sizes(loader));
@@ -175,7 +188,7 @@ tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene *
     tw_status status = loader.scene ? load(&loader, request, &root) : tw_fail_memory(error);
     tw_geometry_builder_destroy(loader.builder);
     tw_caster_destroy(loader.caster);
-    tw_index_free(&loader.material_places);
+    tw_index_free(&loader.material_indices);
     if (status == TW_OK)
         *scene = loader.scene;
     else

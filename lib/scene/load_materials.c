@@ -86,7 +86,7 @@ static tw_status read_sample(tw_loader *loader, const tw_node *node, tw_material
                   *gain = tw_node_get(node, "sample_gain_db");
     if (!sample)
         return gain ? tw_fail_at(gain, loader->error, "sample_gain_db needs a 'sample'") : TW_OK;
-    TW_TRY(tw_load_audio_path(loader, sample, "sample", &spec->sample));
+    TW_TRY(tw_load_audio_filename(loader, sample, "sample", &spec->sample));
     return tw_field_number(node, "sample_gain_db", -TW_LARGEST_GAIN_DB, TW_LARGEST_GAIN_DB,
                            &spec->sample_gain_db, loader->error);
 }
@@ -115,7 +115,7 @@ tw_status tw_load_material(tw_loader *loader, const tw_node *node)
     tw_error *error = loader->error;
     if (node->kind == TW_NODE_SCALAR) {
         const char *path;
-        TW_TRY(tw_load_path(loader, node, "a file of materials", &path));
+        TW_TRY(tw_load_filename(loader, node, "a file of materials", &path));
         TW_TRY_AT(node, error, tw_library_add_file(library, path, loader->run, error));
         return TW_OK;
     }
@@ -124,24 +124,6 @@ tw_status tw_load_material(tw_loader *loader, const tw_node *node)
                                   : read_spec(node, &spec, error));
     TW_TRY(read_sample(loader, node, &spec));
     TW_TRY_AT(node, error, tw_library_add(library, &spec, error));
-    return TW_OK;
-}
-
-tw_status tw_load_material_index(tw_loader *loader, const tw_node *node, int *index)
-{
-    tw_scene *scene = loader->scene;
-    const char *name;
-    const tw_material *material;
-    TW_TRY(tw_node_text(node, "material", &name, loader->error));
-    TW_TRY_AT(node, loader->error, tw_library_find(scene->library, name, &material, loader->error));
-    tw_warn_if_ideal(material, loader->run);
-
-    size_t place = scene->materials.count;
-    if (!tw_index_find(&loader->material_places, material->spec.name, &place) &&
-        !(tw_index_add(&loader->material_places, material->spec.name, place) &&
-          TW_ARRAY_PUSH(&scene->materials, material)))
-        return tw_fail_memory(loader->error);
-    *index = (int)place;
     return TW_OK;
 }
 
@@ -163,7 +145,7 @@ tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_mater
         return TW_BAD_INPUT;
     }
     const char *path;
-    TW_TRY(tw_load_path(loader, node, "placard", &path));
+    TW_TRY(tw_load_filename(loader, node, "placard", &path));
     TW_TRY_AT(node, error, tw_library_placard(library, path, loader->run, placard, error));
     return TW_OK;
 }

@@ -9,10 +9,11 @@
 #define NARROWEST_M 0.01
 #define WIDEST_M 10000.0
 
-/* Of its box, for rays. It counts as its material was tested. */
+/* Of the box that stands for a screen among the solids. Its loss is that of its material as
+ * tested. */
 #define THICKNESS_M 0.001
 
-/* At which an edge is tried for a solid that closes it. */
+/* An edge is probed at this many points for a solid that closes it. */
 enum { POINTS_ON_EDGE = 5 };
 
 static tw_status add_solid(tw_loader *loader, const tw_node *node, const tw_screen *screen,
@@ -29,7 +30,7 @@ static tw_status add_solid(tw_loader *loader, const tw_node *node, const tw_scre
         node, loader->error,
         tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), screen->tag, loader->error));
     tw_solid solid = {screen->name, .has_thickness = true,
-                      .print = tw_fingerprint_box(scene, box, yaw_deg, screen->tag),
+                      .fingerprint = tw_fingerprint_box(scene, box, yaw_deg, screen->tag),
                       .is_screen = true};
     return TW_ARRAY_PUSH(&scene->solids, solid) ? TW_OK : tw_fail_memory(loader->error);
 }
@@ -49,7 +50,7 @@ tw_status tw_load_screen(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_number(node, "width_m", NARROWEST_M, WIDEST_M, &screen.width_m, error));
     TW_TRY(tw_field_number(node, "height_m", NARROWEST_M, WIDEST_M, &screen.height_m, error));
     TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
-    centre = tw_point_from_coordinates(loader->frame, centre);
+    centre = tw_point_from_coordinates(loader->coordinates, centre);
     screen.foot = (tw_vec3){centre.x, centre.y, centre.z - screen.height_m / 2};
     screen.normal = tw_turn((tw_vec3){1, 0, 0}, tw_radians(yaw_deg));
     screen.right = (tw_vec3){screen.normal.y, -screen.normal.x, 0};
@@ -57,7 +58,7 @@ tw_status tw_load_screen(tw_loader *loader, const tw_node *node)
     return TW_ARRAY_PUSH(&loader->scene->screens, screen) ? TW_OK : tw_fail_memory(error);
 }
 
-/* `share` of the way along an edge, and `beyond_m` outside it. */
+/* The point at a fraction `share` of the length of an edge, and `beyond_m` outside it. */
 static tw_vec3 beside_edge(const tw_screen *screen, tw_side side, double share, double beyond_m)
 {
     tw_vec3 local = {(share - 0.5) * screen->width_m, 0, share * screen->height_m};

@@ -13,35 +13,8 @@
 
 #define THICKEST_M 1000.0
 
-tw_status tw_load_box(tw_loader *loader, const tw_node *node, tw_bounds *box)
-{
-    tw_error *error = loader->error;
-    TW_TRY(tw_expect_map(node, "a box", TW_NAMES("min", "max"), 2, error));
-    TW_TRY(tw_node_point(tw_node_get(node, "min"), "min", TW_FARTHEST_M, &box->min, error));
-    TW_TRY(tw_node_point(tw_node_get(node, "max"), "max", TW_FARTHEST_M, &box->max, error));
-    tw_vec3 size = tw_sub(box->max, box->min);
-    const char *flat_axis = size.x <= 0 ? "x" : size.y <= 0 ? "y" : size.z <= 0 ? "z" : NULL;
-    if (flat_axis)
-        return tw_fail_at(node, error, "a box's max must be above its min, and in %s it is not",
-                          flat_axis);
-    /* An axis that is turned round swaps its ends. */
-    tw_vec3 a = tw_point_from_coordinates(loader->frame, box->min),
-            b = tw_point_from_coordinates(loader->frame, box->max);
-    *box = (tw_bounds){{a.x, fmin(a.y, b.y), a.z}, {b.x, fmax(a.y, b.y), b.z}};
-    return TW_OK;
-}
-
-tw_status tw_load_yaw(tw_loader *loader, const tw_node *map, double *yaw_deg)
-{
-    double written_deg = 0;
-    TW_TRY(tw_field_number(map, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
-                           &written_deg, loader->error));
-    *yaw_deg = tw_yaw_from_coordinates(loader->frame, written_deg);
-    return TW_OK;
-}
-
 static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int solid,
-                                tw_solid_fingerprint *print)
+                                tw_solid_fingerprint *fingerprint)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(node, "a solid with a box",
@@ -54,7 +27,7 @@ static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int soli
     TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
     TW_TRY_AT(node, error,
               tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), tag, error));
-    *print = tw_fingerprint_box(loader->scene, box, yaw_deg, tag);
+    *fingerprint = tw_fingerprint_box(loader->scene, box, yaw_deg, tag);
     return TW_OK;
 }
 
@@ -111,7 +84,7 @@ tw_status tw_count_meshes(tw_loader *loader)
             continue;
         const char *path;
         uint64_t triangles = 0;
-        TW_TRY(tw_load_path(loader, file, "mesh", &path));
+        TW_TRY(tw_load_filename(loader, file, "mesh", &path));
         if (tw_mesh_count(path, &triangles, NULL) != TW_OK)
             return TW_OK; /* reading it will name the fault */
         total += triangles;
@@ -132,7 +105,7 @@ static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh 
 }
 
 static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid,
-                                 tw_solid_fingerprint *print)
+                                 tw_solid_fingerprint *fingerprint)
 {
     tw_error *error = loader->error;
     TW_TRY(tw_expect_map(
@@ -142,7 +115,7 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
     const char *path;
     int up = TW_UP_Z;
     double scale = 1;
-    TW_TRY(tw_load_path(loader, file, "mesh", &path));
+    TW_TRY(tw_load_filename(loader, file, "mesh", &path));
     TW_TRY(tw_field_choice(node, "up", TW_NAMES("z", "y"), &up, error));
     TW_TRY(tw_field_number(node, "scale", 1e-9, 1e9, &scale, error));
 
@@ -152,7 +125,7 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
     if (!tw_node_get(node, "up") && (!strcasecmp(format, "gltf") || !strcasecmp(format, "glb")))
         tw_warn(loader->run, "%s is read with z up, but glTF usually has y up; say which with `up`",
                 path);
-    if (loader->frame != TW_COORDINATES_Z_UP && !tw_node_get(node, "scale"))
+    if (loader->coordinates != TW_COORDINATES_Z_UP && !tw_node_get(node, "scale"))
         tw_warn(loader->run,
                 "%s is read in metres and right-handed axes, as `frame` does not apply to meshes; "
                 "give its `scale` to confirm",
@@ -160,7 +133,7 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
     tw_tag *tags = calloc(mesh.material_count, sizeof *tags);
     tw_status status = tags ? add_mesh(loader, node, &mesh, solid, tags) : tw_fail_memory(error);
     if (status == TW_OK)
-        *print = tw_fingerprint_mesh(loader->scene, &mesh, tags);
+        *fingerprint = tw_fingerprint_mesh(loader->scene, &mesh, tags);
     free(tags);
     tw_mesh_free(&mesh);
     return status;
@@ -179,8 +152,8 @@ tw_status tw_load_solid(tw_loader *loader, const tw_node *node)
 {
     int index = (int)loader->scene->solids.count;
     tw_solid solid = {0};
-    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, index, &solid.print)
-                                     : load_box_solid(loader, node, index, &solid.print));
+    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, index, &solid.fingerprint)
+                                     : load_box_solid(loader, node, index, &solid.fingerprint));
     TW_TRY(tw_field_text(node, "name", &solid.name, loader->error));
     TW_TRY(read_thickness(tw_node_get(node, "thickness"), &solid, loader->error));
     return TW_ARRAY_PUSH(&loader->scene->solids, solid) ? TW_OK : tw_fail_memory(loader->error);

@@ -24,8 +24,8 @@ static bool find_door(const tw_scene *scene, const char *name, size_t *doorway)
            scene->doorways.items[*doorway].has_door;
 }
 
-static tw_status fit(const tw_scene *scene, const tw_source *source, tw_soundmap *map,
-                     tw_error *error)
+static tw_status check_fit(const tw_scene *scene, const tw_source *source, tw_soundmap *map,
+                           tw_error *error)
 {
     for (size_t i = 0; i < map->door_count; i++)
         if (!find_door(scene, map->doors[i].name, &map->doors[i].doorway))
@@ -37,10 +37,10 @@ static tw_status fit(const tw_scene *scene, const tw_source *source, tw_soundmap
             return tw_fail(error, "%s was baked without the door '%s' that %s has; bake it again",
                            map->name, doorway->name, scene->name);
     }
-    uint64_t prints[TW_SCENE_PARTS];
-    tw_fingerprint_scene(scene, source, prints);
+    uint64_t fingerprints[TW_SCENE_PARTS];
+    tw_fingerprint_scene(scene, source, fingerprints);
     for (size_t i = 0; i < TW_SCENE_PARTS; i++)
-        if (prints[i] != map->fingerprints[i])
+        if (fingerprints[i] != map->fingerprints[i])
             return tw_fail(error, "%s was baked with other %s than %s has now; bake it again",
                            map->name, tw_scene_part_names[i], scene->name);
     return TW_OK;
@@ -50,7 +50,7 @@ static tw_status read_baked(tw_loader *loader, const tw_node *node, const tw_sou
                             tw_soundmap *map)
 {
     const char *path;
-    TW_TRY(tw_load_path(loader, node, "soundmap", &path));
+    TW_TRY(tw_load_filename(loader, node, "soundmap", &path));
     if (!tw_file_exists(path))
         return tw_fail_at(node, loader->error,
                           "there is no soundmap %s; paths are relative to the scene file, and "
@@ -58,7 +58,7 @@ static tw_status read_baked(tw_loader *loader, const tw_node *node, const tw_sou
                           path);
     TW_TRY_AT(node, loader->error,
               tw_soundmap_read(path, loader->run, &loader->scene->arena, map, loader->error));
-    TW_TRY_AT(node, loader->error, fit(loader->scene, source, map, loader->error));
+    TW_TRY_AT(node, loader->error, check_fit(loader->scene, source, map, loader->error));
     return TW_OK;
 }
 
@@ -104,7 +104,7 @@ static tw_status read_image(tw_loader *loader, const tw_node *node, size_t state
 {
     const char *path;
     tw_grey_image image;
-    TW_TRY(tw_load_path(loader, node, "image", &path));
+    TW_TRY(tw_load_filename(loader, node, "image", &path));
     TW_TRY_AT(node, loader->error, tw_png_read(path, loader->run, &image, loader->error));
     map->name = map->name ? map->name : path;
     tw_status status = lay_image(loader, &image, state, map, values);
@@ -168,7 +168,7 @@ static tw_status read_images(tw_loader *loader, const tw_node *node, const tw_so
 }
 
 /* A file that comes with the request goes to the source that it was baked for. */
-static tw_status give_requested(tw_loader *loader, const char *path)
+static tw_status attach_requested(tw_loader *loader, const char *path)
 {
     tw_scene *scene = loader->scene;
     tw_soundmap *map = tw_arena_alloc(&scene->arena, 1, sizeof *map);
@@ -189,7 +189,7 @@ static tw_status give_requested(tw_loader *loader, const char *path)
     if (source->settings.model != TW_MODEL_SOUNDMAP)
         return TW_OK;
     source->soundmap = map;
-    return fit(scene, source, map, loader->error);
+    return check_fit(scene, source, map, loader->error);
 }
 
 /* Other models leave a source's key unread, so that they can bake a map that is missing or stale.
@@ -197,7 +197,7 @@ static tw_status give_requested(tw_loader *loader, const char *path)
 tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request)
 {
     for (size_t i = 0; i < request->soundmap_count; i++)
-        TW_TRY(give_requested(loader, request->soundmaps[i]));
+        TW_TRY(attach_requested(loader, request->soundmaps[i]));
     const tw_node *list = tw_node_get(loader->root, "sources");
     for (size_t i = 0; i < loader->scene->sources.count; i++) {
         tw_source *source = &loader->scene->sources.items[i];

@@ -2,7 +2,9 @@
 #ifndef TW_SCENE_NAMES_H
 #define TW_SCENE_NAMES_H
 
-#include "io/yaml.h"
+#include "base/error.h"
+
+#include <stddef.h>
 
 typedef struct tw_named {
     const void *items;
@@ -14,8 +16,5 @@ typedef struct tw_named {
 /* `what` is the kind of thing, for the message: "listener". */
 tw_status tw_find_named(tw_named named, const char *what, const char *name, size_t *index,
                         tw_error *error);
-
-/* Fails at the second of two maps in a list that have the same `name`. */
-tw_status tw_check_unique_names(const tw_node *list, const char *what, tw_error *error);
 
 #endif

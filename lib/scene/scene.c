@@ -59,6 +59,7 @@ tw_pose tw_scene_pose(const tw_scene *scene, const tw_source *source, const tw_l
 
 double tw_pose_door_deg(const tw_pose *pose, size_t doorway)
 {
+    assert(doorway < pose->scene->doorways.count);
     if (pose->door_deg && !isnan(pose->door_deg[doorway]))
         return pose->door_deg[doorway];
     return tw_track_number(&pose->scene->doorways.items[doorway].angle_deg, pose->time_s);

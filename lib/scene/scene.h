@@ -1,5 +1,5 @@
-/* What a scene is. It never changes once loaded, so threads share it; a time yields a small pose.
- */
+/* What a scene is. It never changes once loaded, so threads share it. What moves is read from it
+ * at a given time, as a small tw_pose. */
 #ifndef TW_SCENE_SCENE_H
 #define TW_SCENE_SCENE_H
 
@@ -25,11 +25,11 @@ typedef struct tw_solid {
     const char *name;
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
-    tw_solid_fingerprint print;
+    tw_solid_fingerprint fingerprint;
     bool is_screen;
 } tw_solid;
 
-/* A recording of how a space answers a source, for spaces of one size. */
+/* A recording of the reverberation that a source excites, for spaces of one size. */
 typedef struct tw_tail {
     const char *sample; /* the path of an audio file */
     double gain_db;
@@ -65,7 +65,7 @@ typedef struct tw_listener {
 struct tw_scene {
     const char *name; /* its path, or the name of a bundled scene */
     tw_settings settings;
-    tw_geometry *geometry; /* its tags are places in `solids` and `materials` */
+    tw_geometry *geometry; /* its tags are indices into `solids` and `materials` */
     TW_ARRAY(tw_solid) solids;
     TW_ARRAY(const tw_material *) materials;
     TW_ARRAY(tw_source) sources;
@@ -73,7 +73,7 @@ struct tw_scene {
     TW_ARRAY(tw_screen) screens;
     TW_ARRAY(tw_room) rooms;
     TW_ARRAY(tw_doorway) doorways;
-    TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keys */
+    TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keyframes */
     tw_building_index index;
     tw_library *library;
     tw_arena arena;
@@ -106,7 +106,7 @@ typedef struct tw_selection {
 tw_status tw_scene_select(const tw_scene *scene, const char *source, const char *listener,
                           tw_selection *selection, tw_error *error);
 
-/* One source and one listener at one moment. */
+/* One source and one listener at one time. */
 typedef struct tw_pose {
     const tw_scene *scene;
     const tw_source *source;

@@ -1,5 +1,5 @@
 /* A thin upright rectangle that sound bends round. It is one of the scene's solids as well, so
- * every ray meets it. */
+ * rays hit it. */
 #ifndef TW_SCENE_SCREEN_H
 #define TW_SCENE_SCREEN_H
 

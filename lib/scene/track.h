@@ -1,5 +1,5 @@
-/* A value that is linear between keys and holds beyond them: a position by time, a gain by
- * distance. A constant has one key, and a number uses only x. */
+/* Keyframes: a value that is interpolated linearly between keys and held beyond them, such as a
+ * position by time or a gain by distance. A constant has one key, and a number uses only x. */
 #ifndef TW_SCENE_TRACK_H
 #define TW_SCENE_TRACK_H
 

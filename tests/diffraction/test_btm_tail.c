@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "base/random.h"
-#include "diffraction/btm_tail.h"
+#include "diffraction/btm.h"
 
 #if TW_HAS_AVX2
 
@@ -12,7 +12,7 @@ static double decades(tw_random *random, double low, double high)
 
 /* From the half-plane to the narrowest wedge, and from beside a boundary to far from it. The four
  * terms of beta have one sign, so that their sum hides no error and cancels no digits. */
-TEST(the_avx2_sum_is_that_of_plain_c)
+TEST(the_avx2_sum_matches_the_scalar_reference)
 {
     tw_random random = {TW_DEFAULT_SEED};
     for (int i = 0; tw_cpu_runs_avx2() && i < 3000; i++) {

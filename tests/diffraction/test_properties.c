@@ -51,10 +51,10 @@ static double rectangle_gain(int model, bool is_screen, tw_rectangle rectangle,
 
 static double complex btm_pressure(tw_wedge wedge, const tw_frequencies *at, bool with_rays)
 {
-    tw_components paths;
-    tw_components_of_wedge(&wedge, &paths);
-    paths.ray_count *= with_rays;
-    return tw_pressure(&paths, tw_btm_waves, 2 * TW_PI * at->centre_hz[0] / 343);
+    tw_components components;
+    tw_components_of_wedge(&wedge, &components);
+    components.ray_count *= with_rays;
+    return tw_pressure(&components, tw_btm_waves, 2 * TW_PI * at->centre_hz[0] / 343);
 }
 
 TEST_LOOP(source_and_receiver_may_change_places, seed, SEEDS)
@@ -213,7 +213,7 @@ TEST_LOOP(a_floor_doubles_the_pressure_of_a_source_that_lies_on_it, seed, SEEDS)
                 2 * rectangle_gain(TW_BTM, true, doubled, &at), 1e-9);
 }
 
-/* Well clear of the screen, the straight way is 4 m and the way by the floor 5 m. */
+/* Well clear of the screen, the direct path is 4 m and the path by the floor 5 m. */
 TEST_LOOP(a_floor_adds_its_images_energy_by_the_inverse_square_law, is_steam, 2)
 {
     tw_rectangle standing = {{9, -2, 1.5}, {9, 2, 1.5}, 1, 2, .on_floor = true};

@@ -54,7 +54,7 @@ TEST(steam_matches_steam_audio)
     ck_assert_uint_gt(table.rows, 200);
 }
 
-/* The path turns at the right jamb, and nowhere else is the way shorter. */
+/* The path turns at the right jamb, and nowhere else is it shorter. */
 TEST(steam_matches_steam_audio_through_a_doorway)
 {
     csv table = reference("steam_deviation");
@@ -90,7 +90,7 @@ static int by_size(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void paths_of_row(csv table, size_t row, bool is_door, tw_components *paths)
+static void components_of_row(csv table, size_t row, bool is_door, tw_components *components)
 {
     double v[9] = {0};
     for (size_t i = 0; i < (is_door ? 6 : 9); i++)
@@ -98,14 +98,14 @@ static void paths_of_row(csv table, size_t row, bool is_door, tw_components *pat
     if (is_door)
         tw_components_of_aperture(
             &(tw_rectangle){{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, 0.9, 2.1, .on_floor = false},
-            paths);
+            components);
     else
         tw_components_of_wedge(&(tw_wedge){{v[0], tw_radians(v[1]), v[2]},
                                            {v[3], tw_radians(v[4]), v[5]},
                                            v[6],
                                            v[7],
                                            tw_radians(v[8])},
-                               paths);
+                               components);
 }
 
 /* The tables hold every kind of boundary, and the response is read at each row's frequency. */
@@ -115,12 +115,12 @@ TEST_LOOP(the_impulse_response_has_the_spectrum_of_the_tables, is_door, 2)
     csv table = reference(is_door ? "door" : "wedge");
     double *errors_db = test_alloc(table.rows, sizeof *errors_db), *response = NULL;
     size_t count = 0;
-    tw_components paths = {0};
+    tw_components components = {0};
     for (size_t row = 0; row < table.rows; row++) {
         if (!response || strcmp(csv_text(table, row, "id"), csv_text(table, row - 1, "id")) != 0) {
             response = test_alloc(FRAMES, sizeof *response);
-            paths_of_row(table, row, is_door, &paths);
-            tw_btm_impulse(&paths, RATE_HZ / 343.0, response, FRAMES);
+            components_of_row(table, row, is_door, &components);
+            tw_btm_impulse(&components, RATE_HZ / 343.0, response, FRAMES);
         }
         double hz = csv_number(table, row, "f_hz");
         double complex sum = 0, step = cexp(-2 * I * TW_PI * hz / RATE_HZ);
@@ -128,8 +128,8 @@ TEST_LOOP(the_impulse_response_has_the_spectrum_of_the_tables, is_door, 2)
             sum = sum * step + response[i];
         ck_assert(isfinite(cabs(sum)));
         if (hz <= 4000)
-            errors_db[count++] =
-                fabs(-20 * log10(cabs(sum) * paths.direct_m) - csv_number(table, row, "il_db"));
+            errors_db[count++] = fabs(-20 * log10(cabs(sum) * components.direct_m) -
+                                      csv_number(table, row, "il_db"));
     }
     qsort(errors_db, count, sizeof *errors_db, by_size);
     assert_near(errors_db[count / 2], 0, 0.001);

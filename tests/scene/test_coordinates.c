@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-/* One flat with no symmetry, written out for each frame: a door ajar, a turned pane, and a listener
+/* One flat with no symmetry, written out in each system: a door ajar, a turned pane, and a listener
  * who walks and turns. */
-#define FLAT(frame, wall, pane, pane_yaw, hall, study, centre, door_yaw, source, walk, turn)       \
-    "thruwall: 1\nframe: " frame "\nsolids:\n"                                                     \
+#define FLAT(coordinates, wall, pane, pane_yaw, hall, study, centre, door_yaw, source, walk, turn) \
+    "thruwall: 1\nframe: " coordinates "\nsolids:\n"                                               \
     "- {name: wall, material: brick_95mm, box: " wall "}\n"                                        \
     "- {name: pane, material: glass_6mm, box: " pane ", yaw_deg: " pane_yaw "}\n"                  \
     "rooms: [{name: hall, box: " hall "}, {name: study, box: " study "}]\n"                        \
@@ -34,7 +34,7 @@ static const char *trace_of(const char *scene)
     return thruwall_ok("trace scene.yaml --time 1 --format json");
 }
 
-TEST_LOOP(an_engines_frame_gives_the_same_trace, engine, 2)
+TEST_LOOP(an_engines_coordinates_give_the_same_trace, engine, 2)
 {
     const char *ours = trace_of(flats[0]);
     assert_contains(ours, "azimuth_deg");

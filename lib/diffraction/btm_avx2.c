@@ -1,6 +1,7 @@
-/* Four points of the path at once. The elementary functions are Taylor series, which are good to
- * 1e-10 at the ends of their ranges and exact near 0, where beta's spike needs them to be. */
-#include "diffraction/btm_tail.h"
+/* tw_btm_tail_sum, for four points of the contour at once. The elementary functions are Taylor
+ * series, which are good to 1e-10 at the ends of their ranges and exact near 0, where beta's
+ * spike needs them to be. */
+#include "diffraction/btm.h"
 
 #if TW_HAS_AVX2
 
@@ -84,7 +85,7 @@ INLINE complexes quotient(reals above, complexes below)
     return (complexes){below.re * share, -below.im * share};
 }
 
-/* Below the real axis, where the whole path lies. */
+/* The principal square root, below the real axis, where the whole contour lies. */
 INLINE complexes root(complexes z)
 {
     reals larger =
@@ -114,7 +115,7 @@ INLINE complexes sinh_squared(complexes z)
 }
 
 /* sinh^2(nu eta / 2). Next to the apex a logarithm has no digits left, and it is nu^2 q. */
-INLINE complexes stretched(double nu, complexes q, complexes sinh_half, complexes cosh_half)
+INLINE complexes sinh2_half_nu_eta(double nu, complexes q, complexes sinh_half, complexes cosh_half)
 {
     if (nu == 0.5)
         return product(q, quotient(all(0.5), (complexes){cosh_half.re + 1, cosh_half.im}));
@@ -130,10 +131,11 @@ INLINE complexes integrand(const tw_btm_beta *beta, const tw_btm_tail *tail, rea
 {
     complexes q = {tail->q_start - tail->bend * s * s, -tail->slope * s};
     complexes sinh_half = root(q), cosh_half = root((complexes){q.re + 1, q.im});
-    complexes stretch = stretched(beta->nu, q, sinh_half, cosh_half), twice_beta = {all(0), all(0)};
+    complexes sinh2 = sinh2_half_nu_eta(beta->nu, q, sinh_half, cosh_half),
+              twice_beta = {all(0), all(0)};
     for (int i = 0; i < TW_BOUNDARIES; i++) {
         complexes term =
-            quotient(all(beta->sines[i]), (complexes){stretch.re + beta->poles[i], stretch.im});
+            quotient(all(beta->sines[i]), (complexes){sinh2.re + beta->poles[i], sinh2.im});
         twice_beta.re += term.re;
         twice_beta.im += term.im;
     }

@@ -25,9 +25,9 @@ static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *
 
     tw_hint hint = {.typed = source->signal};
     source->signal_is_file = true;
-    TW_TRY(tw_load_path(loader, node, "signal", &source->signal));
+    TW_TRY(tw_load_filename(loader, node, "signal", &source->signal));
     if (tw_file_exists(source->signal) || strpbrk(hint.typed, "./"))
-        return tw_load_audio_path(loader, node, "signal", &source->signal);
+        return tw_load_audio_filename(loader, node, "signal", &source->signal);
     tw_hint_offer_all(&hint, tw_signal_kinds);
     return tw_fail_at(node, loader->error, "'%s' is neither a file nor a kind of signal%s",
                       hint.typed, tw_hint_text(&hint));
@@ -39,7 +39,7 @@ static tw_status read_tail(tw_loader *loader, const tw_node *node, tw_tail *tail
     *tail = (tw_tail){.up_to_m3 = INFINITY};
     TW_TRY(
         tw_expect_map(node, "a tail", TW_NAMES("sample", "up_to_m3", "open", "gain_db"), 1, error));
-    TW_TRY(tw_load_audio_path(loader, tw_node_get(node, "sample"), "sample", &tail->sample));
+    TW_TRY(tw_load_audio_filename(loader, tw_node_get(node, "sample"), "sample", &tail->sample));
     TW_TRY(tw_field_number(node, "up_to_m3", 0, LARGEST_SPACE_M3, &tail->up_to_m3, error));
     TW_TRY(tw_field_flag(node, "open", &tail->is_open, error));
     if (tail->is_open && isfinite(tail->up_to_m3))
@@ -103,21 +103,21 @@ static tw_status read_ignored(tw_loader *loader, const tw_node *node, tw_ignored
     return TW_OK;
 }
 
-static tw_vec3 yaw_key_from_frame(tw_coordinates frame, tw_vec3 value)
+static tw_vec3 yaw_key_from_coordinates(tw_coordinates coordinates, tw_vec3 value)
 {
-    return (tw_vec3){tw_yaw_from_coordinates(frame, value.x), 0, 0};
+    return (tw_vec3){tw_yaw_from_coordinates(coordinates, value.x), 0, 0};
 }
 
 static tw_status convert_track(tw_loader *loader, tw_vec3 (*convert)(tw_coordinates, tw_vec3),
                                tw_track *track)
 {
-    if (loader->frame == TW_COORDINATES_Z_UP || track->count == 0)
+    if (loader->coordinates == TW_COORDINATES_Z_UP || track->count == 0)
         return TW_OK;
     tw_key *keys = tw_arena_alloc(&loader->scene->arena, track->count, sizeof *keys);
     if (!keys)
         return tw_fail_memory(loader->error);
     for (size_t i = 0; i < track->count; i++)
-        keys[i] = (tw_key){track->keys[i].at, convert(loader->frame, track->keys[i].value)};
+        keys[i] = (tw_key){track->keys[i].at, convert(loader->coordinates, track->keys[i].value)};
     track->keys = keys;
     return TW_OK;
 }
@@ -163,7 +163,7 @@ tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_number_track(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
                                  arena, &listener.yaw_deg, error));
     TW_TRY(convert_track(loader, tw_point_from_coordinates, &listener.position));
-    TW_TRY(convert_track(loader, yaw_key_from_frame, &listener.yaw_deg));
+    TW_TRY(convert_track(loader, yaw_key_from_coordinates, &listener.yaw_deg));
     const tw_node *placard = tw_node_get(node, "placard");
     if (placard)
         TW_TRY(tw_load_placard(loader, placard, &listener.placard));
