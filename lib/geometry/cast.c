@@ -232,21 +232,12 @@ tw_status tw_geometry_nearest_exit(const tw_geometry *geometry, tw_caster *caste
                                    tw_error *error)
 {
     /* Along the axes and the diagonals, to find the faces round the point. Up wins a tie. */
-    static const normals probes = {14,
-                                   {{0, 0, 1},
-                                    {1, 0, 0},
-                                    {-1, 0, 0},
-                                    {0, 1, 0},
-                                    {0, -1, 0},
-                                    {0, 0, -1},
-                                    {1, 1, 1},
-                                    {-1, 1, 1},
-                                    {1, -1, 1},
-                                    {-1, -1, 1},
-                                    {1, 1, -1},
-                                    {-1, 1, -1},
-                                    {1, -1, -1},
-                                    {-1, -1, -1}}};
+    // clang-format off
+    static const normals probes = {14, {
+        {0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, -1},
+        {1, 1, 1}, {-1, 1, 1}, {1, -1, 1}, {-1, -1, 1},
+        {1, 1, -1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, -1}}};
+    // clang-format on
     tw_ray *rays;
     TW_TRY(cast_out(geometry, caster, point, &probes, ignored, &rays, error));
     normals through = {0}, under = {0};

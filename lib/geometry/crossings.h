@@ -3,7 +3,7 @@
  *
  *   ray  ----|######|######|--------|######|---->
  *   step    +1    +1 -1   -1       +1     -1
- *   depth  0     1      1       0       1      0
+ *   depth  0    1      1       0       1       0
  *            '- crossing --'        '------'
  */
 #ifndef TW_GEOMETRY_CROSSINGS_H

@@ -19,8 +19,8 @@
 
 typedef struct tw_frustum {
     double apex_max[3], apex_min[3]; /* the apex, grown by a margin */
-    double inverse_min[3],
-        inverse_max[3]; /* reciprocals of the base's corners, as seen from the apex */
+    /* The reciprocals of the base's corners, relative to the apex. */
+    double inverse_min[3], inverse_max[3];
 } tw_frustum;
 
 /* `base` is relative to the apex. */

@@ -2,8 +2,7 @@
 
 /* Where the true ray intersects the plane of a nudged ray's hit. A surface within
  * TW_ON_SURFACE_M of an end snaps to that end. */
-static double true_distance(const tw_intersect_context *context, const tw_ray *ray,
-                            const tw_hit *hit)
+static double true_distance(const tw_hit_context *context, const tw_ray *ray, const tw_hit *hit)
 {
     double slope = tw_dot(hit->normal, ray->direction);
     double height_m = hit->nudged_m * slope + tw_dot(hit->normal, context->nudge);
@@ -16,7 +15,7 @@ static double true_distance(const tw_intersect_context *context, const tw_ray *r
     return fabs(at_m - hit->nudged_m) <= TW_OVERSHOOT_M ? at_m : hit->nudged_m;
 }
 
-static void record(const tw_intersect_context *context, size_t ray, tw_hit hit)
+static void record(const tw_hit_context *context, size_t ray, tw_hit hit)
 {
     if (!tw_hits_have_room(context->hits, 1))
         return;
@@ -27,7 +26,7 @@ static void record(const tw_intersect_context *context, size_t ray, tw_hit hit)
 }
 
 /* The slab method, in the box's local coordinates, in which the rays begin at `start`. */
-static void cross_box(const tw_intersect_context *context, const tw_box *box, const double start[3],
+static void cross_box(const tw_hit_context *context, const tw_box *box, const double start[3],
                       size_t index, tw_hit hit)
 {
     const tw_ray *ray = &context->packet->rays[index];
@@ -62,7 +61,7 @@ static void cross_box(const tw_intersect_context *context, const tw_box *box, co
     record(context, index, hit);
 }
 
-static void intersect_box(const tw_intersect_context *context, uint32_t index, size_t first)
+static void intersect_box(const tw_hit_context *context, uint32_t index, size_t first)
 {
     const tw_ray_packet *packet = context->packet;
     const tw_primitives *primitives = &packet->geometry->primitives;
@@ -92,7 +91,7 @@ static bool passes_near_edge(const tw_triangle_view *view, tw_vec3 direction)
     return false;
 }
 
-static void intersect_triangle(const tw_intersect_context *context, uint32_t index, size_t first)
+static void intersect_triangle(const tw_hit_context *context, uint32_t index, size_t first)
 {
     const tw_ray_packet *packet = context->packet;
     const tw_triangle *triangle = &packet->geometry->primitives.triangles.items[index];

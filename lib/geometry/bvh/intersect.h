@@ -56,19 +56,19 @@ typedef struct tw_ray_quad {
     double x[TW_QUAD_RAYS], y[TW_QUAD_RAYS], z[TW_QUAD_RAYS], length_m[TW_QUAD_RAYS];
 } tw_ray_quad;
 
-typedef struct tw_intersect_context {
+typedef struct tw_hit_context {
     const tw_ray_packet *packet;
     tw_hits *hits;
     tw_vec3 nudge;
     tw_ray_quad quads[TW_MAX_RAYS / TW_QUAD_RAYS];
-} tw_intersect_context;
+} tw_hit_context;
 
 /* Each intersect function adds the hits of one primitive. Rays before `first` are known to miss
  * it. */
 struct tw_ray_kernels {
     bool (*cull)(const tw_bvh *tree, const tw_frustum *frustum, tw_bvh_candidates *found);
-    void (*intersect_box)(const tw_intersect_context *context, uint32_t index, size_t first);
-    void (*intersect_triangle)(const tw_intersect_context *context, uint32_t index, size_t first);
+    void (*intersect_box)(const tw_hit_context *context, uint32_t index, size_t first);
+    void (*intersect_triangle)(const tw_hit_context *context, uint32_t index, size_t first);
 };
 
 extern const tw_ray_kernels tw_ray_kernels_scalar, tw_ray_kernels_avx2;
@@ -90,7 +90,7 @@ static inline tw_hit *tw_add_hit(tw_hits *hits, size_t ray)
 }
 
 /* The nudged origin in a box's local coordinates. */
-static inline void tw_start_in_box(const tw_intersect_context *context, const tw_box *box,
+static inline void tw_start_in_box(const tw_hit_context *context, const tw_box *box,
                                    double start[3])
 {
     tw_vec3 offset = tw_add(tw_sub(context->packet->origin, box->centre), context->nudge);
@@ -113,7 +113,7 @@ typedef struct tw_triangle_view {
     tw_vec3 planes[3]; /* normals, not of unit length */
 } tw_triangle_view;
 
-static inline tw_triangle_view tw_view_triangle(const tw_intersect_context *context,
+static inline tw_triangle_view tw_view_triangle(const tw_hit_context *context,
                                                 const tw_triangle *triangle)
 {
     tw_vec3 a = tw_sub(tw_sub(triangle->corners[0], context->packet->origin), context->nudge);

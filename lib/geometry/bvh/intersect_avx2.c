@@ -77,7 +77,7 @@ typedef struct group {
     const tw_ray_quad *quads;
 } group;
 
-static inline group group_from(const tw_intersect_context *context, size_t ray)
+static inline group group_from(const tw_hit_context *context, size_t ray)
 {
     size_t left = (context->packet->count - ray + TW_QUAD_RAYS - 1) / TW_QUAD_RAYS;
     return (group){ray, left < GROUP_QUADS ? left : GROUP_QUADS,
@@ -197,7 +197,7 @@ TW_AVX2 static inline void cross_box(const box_view *view, identity of, group ra
     }
 }
 
-TW_AVX2 static void intersect_box(const tw_intersect_context *context, uint32_t index, size_t first)
+TW_AVX2 static void intersect_box(const tw_hit_context *context, uint32_t index, size_t first)
 {
     const tw_primitives *primitives = &context->packet->geometry->primitives;
     const tw_box *box = &primitives->boxes.items[index];
@@ -236,7 +236,7 @@ TW_AVX2 static inline unsigned pass_edges(const tw_triangle_view *view, group ra
     return real & ~((left[0] ^ left[1]) | (left[0] ^ left[2]));
 }
 
-TW_AVX2 static inline void cross_triangle(const tw_intersect_context *context,
+TW_AVX2 static inline void cross_triangle(const tw_hit_context *context,
                                           const tw_triangle *triangle, uint32_t index, group rays)
 {
     const tw_triangle_view view = tw_view_triangle(context, triangle);
@@ -277,8 +277,7 @@ TW_AVX2 static inline void cross_triangle(const tw_intersect_context *context,
     }
 }
 
-TW_AVX2 static void intersect_triangle(const tw_intersect_context *context, uint32_t index,
-                                       size_t first)
+TW_AVX2 static void intersect_triangle(const tw_hit_context *context, uint32_t index, size_t first)
 {
     const tw_triangle *triangle = &context->packet->geometry->primitives.triangles.items[index];
     for (size_t ray = first - first % TW_QUAD_RAYS; ray < context->packet->count; ray += GROUP_RAYS)

@@ -6,7 +6,7 @@ static const tw_vec3 NUDGE_M = {1.41421356237e-5, 1.73205080757e-5, 2.2360679775
 
 /* The state of a depth-first ranged traversal. */
 typedef struct traversal {
-    const tw_intersect_context *context;
+    const tw_hit_context *context;
     const tw_frustum *frustum;
     tw_vec3 start;
     tw_vec3 inverse_direction[TW_MAX_RAYS];
@@ -21,7 +21,7 @@ const tw_ray_kernels *tw_best_ray_kernels(void)
     return &tw_ray_kernels_scalar;
 }
 
-static void intersect_leaf(const tw_intersect_context *context, tw_bvh_child leaf, size_t first)
+static void intersect_leaf(const tw_hit_context *context, tw_bvh_child leaf, size_t first)
 {
     const tw_ray_packet *packet = context->packet;
     const tw_primitives *primitives = &packet->geometry->primitives;
@@ -81,8 +81,7 @@ static void visit(const traversal *w, uint32_t at, size_t first)
     }
 }
 
-static void traverse_ranged(const tw_intersect_context *context, const tw_frustum *frustum,
-                            tw_vec3 start)
+static void traverse_ranged(const tw_hit_context *context, const tw_frustum *frustum, tw_vec3 start)
 {
     traversal w; /* not zeroed: most of it is room for rays that are not there */
     w.context = context;
@@ -142,7 +141,7 @@ void tw_find_hits(const tw_ray_packet *packet, tw_hits *hits)
     if (packet->count == 0 || packet->geometry->tree.nodes.count == 0)
         return;
 
-    tw_intersect_context context; /* not zeroed: pack_rays fills what is used */
+    tw_hit_context context; /* not zeroed: pack_rays fills what is used */
     context.packet = packet;
     context.hits = hits;
     context.nudge = tw_scale(NUDGE_M, packet->nudge);

@@ -26,7 +26,7 @@ typedef struct component {
 typedef struct splitter {
     tw_primitives *primitives;
     tw_topology topology;
-    tw_mesh_regions regions;
+    tw_regions regions;
     uint32_t sheets; /* the one body of all open surfaces; those of the regions follow it */
 } splitter;
 
@@ -39,14 +39,14 @@ static bool add_triangle(splitter *s, uint32_t side, uint32_t body)
            TW_ARRAY_PUSH(&s->primitives->triangles, triangle);
 }
 
-static uint32_t body_of(const splitter *s, const tw_mesh_region *region)
+static uint32_t body_of(const splitter *s, const tw_region *region)
 {
     assert(region >= s->regions.list.items &&
            region < s->regions.list.items + s->regions.list.count);
     return s->sheets + 1 + (uint32_t)(region - s->regions.list.items);
 }
 
-static bool is_kind(const tw_mesh_region *region, tw_region_kind kind)
+static bool is_kind(const tw_region *region, tw_region_kind kind)
 {
     return region && region->kind == kind;
 }
@@ -56,8 +56,8 @@ static bool add_region_face(splitter *s, uint32_t front)
 {
     bool bounds_matter = false, allocated = true;
     for (uint32_t side = front; side < front + 2; side++) {
-        const tw_mesh_region *region = tw_region_of(&s->regions, side),
-                             *behind = tw_region_of(&s->regions, side ^ 1);
+        const tw_region *region = tw_region_of(&s->regions, side),
+                        *behind = tw_region_of(&s->regions, side ^ 1);
         if (is_kind(region, TW_REGION_MATTER))
             allocated &= add_triangle(s, side ^ 1, body_of(s, region));
         else if (is_kind(region, TW_REGION_CAVITY) && !is_kind(behind, TW_REGION_CAVITY))

@@ -39,11 +39,11 @@ static void measure_shells(const tw_topology *topology, shell *shells)
     }
 }
 
-static void add_side(const tw_topology *topology, tw_mesh_regions *regions, uint32_t side)
+static void add_side(const tw_topology *topology, tw_regions *regions, uint32_t side)
 {
     assert(regions->of_side[side] != 0);
     const tw_face *face = &topology->faces[side / 2];
-    tw_mesh_region *region = tw_region_of(regions, side);
+    tw_region *region = tw_region_of(regions, side);
     tw_vec3 corners[3];
     tw_side_corners(topology, side, corners);
     for (int k = 0; k < 3; k++)
@@ -59,7 +59,7 @@ static void add_side(const tw_topology *topology, tw_mesh_regions *regions, uint
 }
 
 /* A shell whose sides look into a positive volume is the skin of a region. */
-static bool collect_regions(tw_topology *topology, shell *shells, tw_mesh_regions *regions)
+static bool collect_regions(tw_topology *topology, shell *shells, tw_regions *regions)
 {
     uint32_t sides = (uint32_t)(2 * topology->face_count);
     measure_shells(topology, shells);
@@ -67,10 +67,10 @@ static bool collect_regions(tw_topology *topology, shell *shells, tw_mesh_region
         shell *s = &shells[side];
         if (2 * s->volume_m3 <= TW_ON_SURFACE_M * s->area_m2)
             continue;
-        if (!TW_ARRAY_PUSH(&regions->list, (tw_mesh_region){.bounds = TW_NO_BOUNDS,
-                                                            .volume_m3 = s->volume_m3,
-                                                            .area_m2 = s->area_m2,
-                                                            .first_side = TW_NO_SIDE}))
+        if (!TW_ARRAY_PUSH(&regions->list, (tw_region){.bounds = TW_NO_BOUNDS,
+                                                       .volume_m3 = s->volume_m3,
+                                                       .area_m2 = s->area_m2,
+                                                       .first_side = TW_NO_SIDE}))
             return false;
         s->region = (uint32_t)regions->list.count;
     }
@@ -89,8 +89,8 @@ static bool collect_regions(tw_topology *topology, shell *shells, tw_mesh_region
     return true;
 }
 
-static tw_status find_in_pass(tw_topology *topology, bool across_materials,
-                              tw_mesh_regions *regions, tw_error *error)
+static tw_status find_in_pass(tw_topology *topology, bool across_materials, tw_regions *regions,
+                              tw_error *error)
 {
     TW_TRY(tw_topology_join(topology, across_materials, error));
     shell *shells = calloc(2 * topology->face_count + 1, sizeof *shells);
@@ -99,7 +99,7 @@ static tw_status find_in_pass(tw_topology *topology, bool across_materials,
     return allocated ? TW_OK : tw_fail_memory(error);
 }
 
-tw_status tw_find_regions(tw_topology *topology, tw_mesh_regions *regions, tw_error *error)
+tw_status tw_find_regions(tw_topology *topology, tw_regions *regions, tw_error *error)
 {
     regions->of_side = tw_arena_alloc(&topology->arena, 2 * topology->face_count, sizeof(uint32_t));
     regions->next_side =
@@ -117,28 +117,28 @@ tw_status tw_find_regions(tw_topology *topology, tw_mesh_regions *regions, tw_er
 typedef struct nesting {
     const tw_mesh *mesh;
     const tw_topology *topology;
-    const tw_mesh_regions *regions;
+    const tw_regions *regions;
     tw_bvh tree;
 } nesting;
 
-static bool is_thick(const tw_mesh_region *region)
+static bool is_thick(const tw_region *region)
 {
     return 2 * region->volume_m3 > TW_THICK_M * region->area_m2;
 }
 
-static bool faces_inward(const tw_mesh_region *region)
+static bool faces_inward(const tw_region *region)
 {
     return region->inward_m2 > 0.75 * region->area_m2;
 }
 
-static bool faces_outward(const tw_mesh_region *region)
+static bool faces_outward(const tw_region *region)
 {
     return region->outward_m2 > 0.75 * region->area_m2;
 }
 
 /* The winding number: the solid angles of a skin's faces add up to a sphere from inside, and to
  * nothing from outside. Each is by Van Oosterom and Strackee's formula (1983). */
-static bool surrounds(const nesting *n, const tw_mesh_region *region, tw_vec3 point)
+static bool surrounds(const nesting *n, const tw_region *region, tw_vec3 point)
 {
     double half_angle = 0;
     for (uint32_t side = region->first_side; side != TW_NO_SIDE;
@@ -153,13 +153,12 @@ static bool surrounds(const nesting *n, const tw_mesh_region *region, tw_vec3 po
     return fabs(half_angle) > TW_PI;
 }
 
-static bool fills_most_of(const tw_mesh_region *inner, const tw_mesh_region *outer)
+static bool fills_most_of(const tw_region *inner, const tw_region *outer)
 {
     return inner->volume_m3 > outer->volume_m3 / 2;
 }
 
-static bool may_hold_as_cavity(const nesting *n, const tw_mesh_region *outer,
-                               const tw_mesh_region *inner)
+static bool may_hold_as_cavity(const nesting *n, const tw_region *outer, const tw_region *inner)
 {
     const tw_mesh_triangle *triangles = n->mesh->triangles;
     if (outer->volume_m3 <= inner->volume_m3 ||
@@ -180,13 +179,13 @@ static bool may_hold_as_cavity(const nesting *n, const tw_mesh_region *outer,
 }
 
 /* The smaller wins, and then the earlier, so that the shape of the tree does not matter. */
-static bool is_tighter(const tw_mesh_region *outer, const tw_mesh_region *best)
+static bool is_tighter(const tw_region *outer, const tw_region *best)
 {
     return !best || outer->volume_m3 < best->volume_m3 ||
            (outer->volume_m3 == best->volume_m3 && outer < best);
 }
 
-static void find_container(const nesting *n, uint32_t at, tw_mesh_region *region)
+static void find_container(const nesting *n, uint32_t at, tw_region *region)
 {
     const tw_bvh_node *node = &n->tree.nodes.items[at];
     for (int k = 0; k < TW_BVH_WIDTH; k++) {
@@ -198,8 +197,7 @@ static void find_container(const nesting *n, uint32_t at, tw_mesh_region *region
         if (child.count == 0)
             find_container(n, child.first, region);
         for (uint32_t i = 0; i < child.count; i++) {
-            const tw_mesh_region *outer =
-                &n->regions->list.items[n->tree.items.items[child.first + i]];
+            const tw_region *outer = &n->regions->list.items[n->tree.items.items[child.first + i]];
             if (is_tighter(outer, region->container) && may_hold_as_cavity(n, outer, region))
                 region->container = outer;
         }
@@ -208,7 +206,7 @@ static void find_container(const nesting *n, uint32_t at, tw_mesh_region *region
 
 static tw_status nest(nesting *n, tw_error *error)
 {
-    tw_mesh_region *regions = n->regions->list.items;
+    tw_region *regions = n->regions->list.items;
     size_t count = n->regions->list.count;
     tw_bounds *bounds = calloc(count, sizeof *bounds);
     if (!bounds)
@@ -226,18 +224,17 @@ static tw_status nest(nesting *n, tw_error *error)
 }
 
 /* Solids that touch have a face each. One face between two thick regions is a partition. */
-static void find_partitions(const tw_topology *topology, const tw_mesh_regions *regions)
+static void find_partitions(const tw_topology *topology, const tw_regions *regions)
 {
     for (uint32_t f = 0; f < topology->face_count; f++) {
-        tw_mesh_region *front = tw_region_of(regions, 2 * f),
-                       *back = tw_region_of(regions, 2 * f + 1);
+        tw_region *front = tw_region_of(regions, 2 * f), *back = tw_region_of(regions, 2 * f + 1);
         if (front && back && !topology->faces[f].two_sided && is_thick(front) && is_thick(back))
             front->adjoins_room = back->adjoins_room = true;
     }
 }
 
 /* Whether a nested region is a hollow in its container, and not a solid that is set into it. */
-static bool is_inner_skin(const tw_mesh_region *inner, const tw_mesh_region *outer)
+static bool is_inner_skin(const tw_region *inner, const tw_region *outer)
 {
     if (faces_inward(inner) && !faces_inward(outer))
         return true;
@@ -246,7 +243,7 @@ static bool is_inner_skin(const tw_mesh_region *inner, const tw_mesh_region *out
     return related && (is_thick(inner) || fills_most_of(inner, outer));
 }
 
-static tw_region_kind kind_of(const tw_mesh_region *region)
+static tw_region_kind kind_of(const tw_region *region)
 {
     assert(!region->container || region->container->volume_m3 > region->volume_m3);
     if (region->container && region->container->kind == TW_REGION_MATTER &&
@@ -261,29 +258,28 @@ static tw_region_kind kind_of(const tw_mesh_region *region)
 
 static int larger_first(const void *left, const void *right)
 {
-    double a = (*(tw_mesh_region *const *)left)->volume_m3,
-           b = (*(tw_mesh_region *const *)right)->volume_m3;
+    double a = (*(tw_region *const *)left)->volume_m3, b = (*(tw_region *const *)right)->volume_m3;
     return (a < b) - (a > b);
 }
 
 /* A container is larger than what it holds, and so is decided first. */
-static tw_status classify_all(const tw_mesh_regions *regions, tw_error *error)
+static tw_status classify_all(const tw_regions *regions, tw_error *error)
 {
     size_t count = regions->list.count;
-    tw_mesh_region **order = calloc(count, sizeof(tw_mesh_region *));
+    tw_region **order = calloc(count, sizeof(tw_region *));
     if (!order)
         return tw_fail_memory(error);
     for (size_t i = 0; i < count; i++)
         order[i] = &regions->list.items[i];
-    qsort(order, count, sizeof(tw_mesh_region *), larger_first);
+    qsort(order, count, sizeof(tw_region *), larger_first);
     for (size_t i = 0; i < count; i++)
         order[i]->kind = kind_of(order[i]);
     free(order);
     return TW_OK;
 }
 
-tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology,
-                              tw_mesh_regions *regions, tw_error *error)
+tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, tw_regions *regions,
+                              tw_error *error)
 {
     if (regions->list.count == 0)
         return TW_OK;

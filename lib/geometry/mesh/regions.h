@@ -30,10 +30,10 @@ typedef struct tw_vote {
 
 void tw_vote_for(tw_vote *vote, tw_tag tag, double area_m2);
 
-typedef struct tw_mesh_region {
+typedef struct tw_region {
     tw_region_kind kind;
-    const struct tw_mesh_region
-        *container; /* the smallest region round it, if it might be a cavity */
+    /* The smallest region round it, if it might be a cavity. */
+    const struct tw_region *container;
     tw_vote vote;
     tw_bounds bounds;
     double volume_m3, area_m2;
@@ -42,24 +42,24 @@ typedef struct tw_mesh_region {
     double nested_m3;             /* of the regions whose container it is */
     bool adjoins_room;
     uint32_t first_side;
-} tw_mesh_region;
+} tw_region;
 
-typedef struct tw_mesh_regions {
-    TW_ARRAY(tw_mesh_region) list;
+typedef struct tw_regions {
+    TW_ARRAY(tw_region) list;
     uint32_t *of_side;   /* 1 + the region that each side looks into, or 0 */
     uint32_t *next_side; /* of the same region */
-} tw_mesh_regions;
+} tw_regions;
 
 /* Faces that bound a region are marked as consumed. `regions` starts as {0}; the caller frees its
  * list, and the rest is in the topology's arena. */
-tw_status tw_find_regions(tw_topology *topology, tw_mesh_regions *regions, tw_error *error);
+tw_status tw_find_regions(tw_topology *topology, tw_regions *regions, tw_error *error);
 
 /* Decides each region's kind. */
-tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology,
-                              tw_mesh_regions *regions, tw_error *error);
+tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, tw_regions *regions,
+                              tw_error *error);
 
 /* NULL for a side that looks into none. */
-static inline tw_mesh_region *tw_region_of(const tw_mesh_regions *regions, uint32_t side)
+static inline tw_region *tw_region_of(const tw_regions *regions, uint32_t side)
 {
     return regions->of_side[side] ? &regions->list.items[regions->of_side[side] - 1] : NULL;
 }

@@ -190,13 +190,10 @@ static void list_edges(tw_topology *topology)
         const uint32_t *p = face->points;
         face->consumed = p[0] == p[1] || p[1] == p[2] || p[2] == p[0];
         for (int k = 0; !face->consumed && k < 3; k++) {
-            uint32_t from = p[k], to = p[(k + 1) % 3];
-            topology->edges[topology->edge_count++] = (tw_mesh_edge){from < to ? from : to,
-                                                                     from < to ? to : from,
-                                                                     face->tag.material,
-                                                                     p[(k + 2) % 3],
-                                                                     f,
-                                                                     from < to};
+            uint32_t from = p[k], to = p[(k + 1) % 3], apex = p[(k + 2) % 3];
+            uint32_t low = from < to ? from : to, high = from < to ? to : from;
+            topology->edges[topology->edge_count++] =
+                (tw_mesh_edge){low, high, face->tag.material, apex, f, from < to};
         }
     }
     qsort(topology->edges, topology->edge_count, sizeof(tw_mesh_edge), compare_edges);
