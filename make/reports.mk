@@ -7,7 +7,7 @@ REPORTS := $(sort $(basename $(notdir $(wildcard reports/recipes/*.txt))))
 
 # One at a time, so that none disturbs another's timings.
 reports: $(BUILD)/thruwall
-	@for name in $(REPORTS); do tools/report.sh write $< $$name || exit; done
+	@for name in $(REPORTS); do tools/report.py write $< $$name || exit; done
 
 check-reports: $(BUILD)/thruwall
-	@status=0; for name in $(REPORTS); do tools/report.sh check $< $$name || status=1; done; exit $$status
+	@status=0; for name in $(REPORTS); do tools/report.py check $< $$name || status=1; done; exit $$status

@@ -1,4 +1,4 @@
-/* tools/report.sh, on a recipe of the test's own. */
+/* tools/report.py, on a recipe of the test's own. */
 #include "support/scenes.h"
 
 #include "base/file.h"
@@ -11,7 +11,7 @@
 
 static cli_outcome report(const char *action)
 {
-    return run_program((const char *const[]){source_path("tools/report.sh"), action,
+    return run_program((const char *const[]){source_path("tools/report.py"), action,
                                              build_path("thruwall"), "a", NULL});
 }
 
@@ -98,10 +98,22 @@ TEST(a_score_matches_rows_by_band_and_is_stale_when_its_reference_changes)
     assert_exit(report("check"), 1, "its claims have moved");
 }
 
+TEST(a_score_does_not_average_away_errors_at_different_times)
+{
+    write_claims("@score Walk | reference/log.csv error_db | = 2**2 - 4 | 1\n");
+    assert_ok(tw_make_folder("reference", &test_error));
+    write_file("reference/log.csv", "time_s,band_hz,error_db\n0.5,125,3\n1,125,-3\n");
+    assert_exit(report("write"), 0, "");
+    assert_contains(read_file("reports/a.md", NULL), "| 2 | 0 | 3.00 | 3.00 | 1 | **falls short**");
+}
+
 static const char *const faults[][2] = {
     {"@claim A | t.csv gain_db | = 1 | 1\n", "has no column 'gain_db'"},
     {"@claim A | t.csv loss_db band_hz=63 | = 1 | 1\n", "no row of"},
     {"@claim A | t.csv loss_db | = 1\n", "WHAT | OURS | REFERENCE | LIMIT"},
+    {"@claim A | t.csv loss_db | = 10^3 | 1\n", "write a power as **"},
+    {"@claim A | t.csv loss_db | = ln(2) | 1\n", "cannot evaluate 'ln(2)'"},
+    {"@clam A\n", "unknown directive '@clam'"},
     {"@sh thruwall trace nowhere\n@sh true\n", "nowhere"},
 };
 
