@@ -1,5 +1,5 @@
 # The worked room of the report: 5 x 4 x 2.5 m with an absorption of 0.2, so V = 50, S = 85 and A = 17.
-# Its twin lies beyond 10 m2 of partition that loses 46 dB.
+# A second such room lies beyond 10 m2 of partition that loses 46 dB.
 thruwall: 1
 materials:
   - {name: shell, loss_db: 100, absorption: 0.2}
