@@ -1,4 +1,4 @@
-/* A game in miniature. Its own thread shuts a door on a radio and runs the frames, while an audio
+/* A game in miniature. Its own thread shuts a door on a radio and runs the ticks, while an audio
  * thread filters the radio's hum. `make` builds it as build/engine. */
 #include <thruwall/voices.h>
 
@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { RATE_HZ = 48000, BUFFER_FRAMES = 480, FRAMES_PER_S = 60, FRAMES = 90 };
+enum { RATE_HZ = 48000, BUFFER_FRAMES = 480, TICKS_PER_S = 60, TICKS = 90 };
 
 typedef struct game_state {
     tw_voices *voices;
@@ -45,18 +45,18 @@ static void *run_audio(void *user)
     return NULL;
 }
 
-static tw_status run_frame(const game_state *game, int frame, tw_error *error)
+static tw_status run_tick(const game_state *game, int tick, tw_error *error)
 {
-    double time_s = (double)frame / FRAMES_PER_S, door_deg = fmax(0, 90 - 180 * time_s);
+    double time_s = (double)tick / TICKS_PER_S, door_deg = fmax(0, 90 - 180 * time_s);
     tw_status status = tw_voices_set_door(game->voices, "front", door_deg, error);
     if (status == TW_OK)
         status = tw_voices_update(game->voices, time_s, error);
 
     double loss_db[3], azimuth_deg;
-    if (frame % 15 == 0 && tw_voices_heard(game->voices, game->radio, loss_db, 3, &azimuth_deg))
+    if (tick % 15 == 0 && tw_voices_heard(game->voices, game->radio, loss_db, 3, &azimuth_deg))
         printf("%.2f s: door at %2.0f degrees, loss %4.1f %4.1f %4.1f dB, from %+.0f degrees\n",
                time_s, door_deg, loss_db[0], loss_db[1], loss_db[2], azimuth_deg);
-    sleep_for(1.0 / FRAMES_PER_S);
+    sleep_for(1.0 / TICKS_PER_S);
     return status;
 }
 
@@ -68,8 +68,8 @@ static tw_status play(game_state *game, tw_error *error)
         return TW_BAD_ENVIRONMENT;
     }
     tw_status status = TW_OK;
-    for (int frame = 0; frame < FRAMES && status == TW_OK; frame++)
-        status = run_frame(game, frame, error);
+    for (int tick = 0; tick < TICKS && status == TW_OK; tick++)
+        status = run_tick(game, tick, error);
     atomic_store(&game->is_over, true);
     pthread_join(audio, NULL);
     printf("the hum went from %.1f to %.1f dBFS\n", 20 * log10f(game->first_peak),

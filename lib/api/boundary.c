@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "geometry/bvh/bounds.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A larger size was never set, and reading that far would leave the struct. */
@@ -62,6 +63,7 @@ static tw_status shared_size(const void *ours, const void *theirs, size_t *share
 
 static void copy_fields(void *to, const void *from, size_t size)
 {
+    assert(size > sizeof size);
     memcpy((char *)to + sizeof size, (const char *)from + sizeof size, size - sizeof size);
 }
 

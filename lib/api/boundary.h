@@ -1,4 +1,6 @@
-/* Between the public interface's plain values and the library's own. */
+/* Conversions between the public interface's plain values and the library's own. Public structs
+ * are versioned by their first field, which is their size, so that they can grow without
+ * breaking the ABI. */
 #ifndef TW_API_BOUNDARY_H
 #define TW_API_BOUNDARY_H
 

@@ -1,3 +1,5 @@
+/* The live detector. The audio callback writes frames to a lock-free ring buffer with a single
+ * producer and a single consumer, and the polling thread feeds them to detect/detector.h. */
 #include <thruwall/detector.h>
 
 #include "api/boundary.h"
@@ -16,10 +18,11 @@
 #define LONGEST_BUFFER_S 60.0
 #define LONGEST_CALIBRATION_S 3600.0
 
-/* Ours. Longer than a click stays in the detector's windows, and than an event is held back. */
-#define GAP_SHADOW_S 0.1
+/* Ours. Events are ignored for this long after a gap, which is itself a click. It is longer than
+ * a click stays in the detector's windows, and than an event is held back. */
+#define GAP_HOLDOFF_S 0.1
 
-/* Events are further apart than this at any rate, so one feed yields one at most. */
+/* Events are further apart than this at any rate, so one feed gives one at most. */
 enum { FEED_FRAMES = 64 };
 
 TW_ENDS_WITH(tw_live_detector_options, hrtf_path);
@@ -36,12 +39,12 @@ typedef struct slot {
     uint64_t lost_before;
 } slot;
 
-/* The detector hears the audio with its gaps closed up. This is a part between two of them, by the
- * detector's clock. */
-typedef struct stretch {
+/* The detector hears the audio with its gaps closed up. This is an interval between two of them, by
+ * the detector's clock. */
+typedef struct interval {
     double trusted_from_s, end_s;
     uint64_t lost_before;
-} stretch;
+} interval;
 
 struct tw_live_detector {
     int rate_hz;
@@ -50,9 +53,9 @@ struct tw_live_detector {
     atomic_ullong written, lost, overruns; /* only pushing changes these */
 
     /* Only polling changes the rest. */
-    atomic_ullong taken;
+    atomic_ullong consumed;
     tw_detector *detector;
-    stretch current, previous; /* an event may come out after its stretch has ended */
+    interval current, previous; /* an event may come out after its interval has ended */
     tw_live_event event;
     bool has_event;
 };
@@ -126,7 +129,7 @@ void tw_live_detector_push(tw_live_detector *detector, const float *samples, siz
     uint64_t written = atomic_load_explicit(&detector->written, memory_order_relaxed);
     uint64_t lost = atomic_load_explicit(&detector->lost, memory_order_relaxed);
     uint64_t full =
-        atomic_load_explicit(&detector->taken, memory_order_acquire) + detector->capacity;
+        atomic_load_explicit(&detector->consumed, memory_order_acquire) + detector->capacity;
     size_t done = 0;
     for (; done < frames && written < full; done++) {
         float left = samples[2 * done], right = samples[2 * done + 1];
@@ -141,16 +144,17 @@ void tw_live_detector_push(tw_live_detector *detector, const float *samples, siz
     atomic_store_explicit(&detector->written, written, memory_order_release);
 }
 
-static bool holds(const stretch *part, double time_s)
+static bool contains(const interval *part, double time_s)
 {
     return time_s > part->trusted_from_s && time_s <= part->end_s;
 }
 
-static void take_event(void *user, const tw_event *event)
+static void store_event(void *user, const tw_event *event)
 {
     tw_live_detector *live = user;
-    const stretch *part = holds(&live->current, event->time_s) ? &live->current : &live->previous;
-    if (!holds(part, event->time_s))
+    const interval *part =
+        contains(&live->current, event->time_s) ? &live->current : &live->previous;
+    if (!contains(part, event->time_s))
         return;
     live->event =
         (tw_live_event){.size = sizeof live->event,
@@ -167,29 +171,29 @@ static void cross_gap(tw_live_detector *live, uint64_t frame, uint64_t lost_befo
 {
     double time_s = (double)frame / live->rate_hz;
     live->current.end_s = time_s;
-    /* A stretch that lies wholly in a gap's shadow has no event to wait for. */
+    /* An interval that lies wholly in a gap's hold-off has no event to wait for. */
     if (time_s > live->current.trusted_from_s)
         live->previous = live->current;
-    live->current = (stretch){time_s + GAP_SHADOW_S, INFINITY, lost_before};
+    live->current = (interval){time_s + GAP_HOLDOFF_S, INFINITY, lost_before};
 }
 
 const tw_live_event *tw_live_detector_poll(tw_live_detector *detector)
 {
-    uint64_t taken = atomic_load_explicit(&detector->taken, memory_order_relaxed);
+    uint64_t consumed = atomic_load_explicit(&detector->consumed, memory_order_relaxed);
     uint64_t written = atomic_load_explicit(&detector->written, memory_order_acquire);
     detector->has_event = false;
-    while (taken < written && !detector->has_event) {
+    while (consumed < written && !detector->has_event) {
         float samples[2 * FEED_FRAMES];
         size_t frames = 0;
-        for (; frames < FEED_FRAMES && taken < written; frames++, taken++) {
-            const slot *next = &detector->ring[taken % detector->capacity];
+        for (; frames < FEED_FRAMES && consumed < written; frames++, consumed++) {
+            const slot *next = &detector->ring[consumed % detector->capacity];
             if (next->lost_before != detector->current.lost_before)
-                cross_gap(detector, taken, next->lost_before);
+                cross_gap(detector, consumed, next->lost_before);
             samples[2 * frames] = next->left;
             samples[2 * frames + 1] = next->right;
         }
-        atomic_store_explicit(&detector->taken, taken, memory_order_release);
-        tw_detector_feed(detector->detector, samples, frames, take_event, detector);
+        atomic_store_explicit(&detector->consumed, consumed, memory_order_release);
+        tw_detector_feed(detector->detector, samples, frames, store_event, detector);
     }
     return detector->has_event ? &detector->event : NULL;
 }

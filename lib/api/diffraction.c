@@ -7,8 +7,9 @@
 
 TW_ENDS_WITH(tw_diffraction_options, height_m);
 
-static tw_status find_tau(const tw_diffraction_options *options, const tw_diffraction *model,
-                          tw_spectrum *spectrum, tw_error *error)
+static tw_status find_transmission(const tw_diffraction_options *options,
+                                   const tw_diffraction *model, tw_spectrum *spectrum,
+                                   tw_error *error)
 {
     const double *s = options->source, *r = options->receiver;
     tw_frequencies at = tw_frequencies_of(spectrum->bands, options->speed_of_sound_m_s);
@@ -55,7 +56,7 @@ tw_status tw_diffraction_loss(const tw_diffraction_options *options, double *los
         return tw_fail(error, "the diffraction model should be ka, utd, btm or steam");
     if (!(ours.speed_of_sound_m_s >= 10 && ours.speed_of_sound_m_s <= 10000))
         return tw_fail(error, "the speed of sound should be from 10 to 10000 m/s");
-    TW_TRY(find_tau(&ours, tw_diffractions[model], &spectrum, error));
+    TW_TRY(find_transmission(&ours, tw_diffractions[model], &spectrum, error));
     tw_export_loss(&spectrum, loss_db);
     return TW_OK;
 }

@@ -1,3 +1,5 @@
+/* The engine interface. It joins the scheduler, which traces on the game thread, to a live voice
+ * for each slot, which filters on the audio thread. */
 #include <thruwall/voices.h>
 
 #include "api/boundary.h"
@@ -25,15 +27,16 @@ struct tw_voices {
     tw_live_voice slots[];
 };
 
-static tw_voice_handle ticket_of(tw_voice_id id)
+/* An id packs a slot and its generation, so that a stale id never names the slot's next voice. */
+static tw_voice_handle handle_of(tw_voice_id id)
 {
     return (tw_voice_handle){(uint32_t)id, (uint32_t)(id >> SLOT_BITS)};
 }
 
-static void post(void *user, tw_voice_handle ticket, const tw_result *result)
+static void publish(void *user, tw_voice_handle handle, const tw_result *result)
 {
     tw_voices *voices = user;
-    tw_live_voice_post(&voices->slots[ticket.slot], ticket.generation, result);
+    tw_live_voice_publish(&voices->slots[handle.slot], handle.generation, result);
 }
 
 static tw_status check_options(const tw_scene *scene, const tw_voices_options *options,
@@ -61,7 +64,7 @@ tw_status tw_voices_create(const tw_scene *scene, const tw_voices_options *optio
     tw_voices *created = calloc(1, sizeof *created + ours.most_voices * sizeof(tw_live_voice));
     if (!created)
         return tw_fail_memory(error);
-    tw_scheduler_options scheduling = {ours.most_voices, .publish = post, .user = created};
+    tw_scheduler_options scheduling = {ours.most_voices, .publish = publish, .user = created};
     tw_status status = tw_scheduler_create(scene, &scheduling, &created->scheduler, error);
     if (status != TW_OK) {
         free(created);
@@ -103,9 +106,9 @@ tw_status tw_voices_start(tw_voices *voices, const tw_voices_start_options *opti
     if (ours.at)
         TW_TRY(tw_import_point(ours.at, &at, error));
 
-    tw_voice_handle ticket;
-    TW_TRY(tw_scheduler_start(voices->scheduler, source, at, ours.owner, &ticket, error));
-    *id = (uint64_t)ticket.generation << SLOT_BITS | ticket.slot;
+    tw_voice_handle handle;
+    TW_TRY(tw_scheduler_start(voices->scheduler, source, at, ours.owner, &handle, error));
+    *id = (uint64_t)handle.generation << SLOT_BITS | handle.slot;
     return TW_OK;
 }
 
@@ -113,18 +116,18 @@ tw_status tw_voices_move(tw_voices *voices, tw_voice_id id, const double at[3], 
 {
     tw_vec3 point;
     TW_TRY(tw_import_point(at, &point, error));
-    tw_scheduler_move(voices->scheduler, ticket_of(id), point);
+    tw_scheduler_move(voices->scheduler, handle_of(id), point);
     return TW_OK;
 }
 
 void tw_voices_stop(tw_voices *voices, tw_voice_id id)
 {
-    tw_scheduler_stop(voices->scheduler, ticket_of(id));
+    tw_scheduler_stop(voices->scheduler, handle_of(id));
 }
 
 tw_status tw_voices_set_silent(tw_voices *voices, tw_voice_id id, bool is_silent, tw_error *error)
 {
-    return tw_scheduler_set_silent(voices->scheduler, ticket_of(id), is_silent, error);
+    return tw_scheduler_set_silent(voices->scheduler, handle_of(id), is_silent, error);
 }
 
 tw_status tw_voices_set_listener(tw_voices *voices, const double at[3], double yaw_deg,
@@ -163,10 +166,10 @@ bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, s
                      double *azimuth_deg)
 {
     tw_pose pose;
-    if (!tw_scheduler_pose(voices->scheduler, ticket_of(id), &pose))
+    if (!tw_scheduler_pose(voices->scheduler, handle_of(id), &pose))
         return false;
     tw_arrival arrival = tw_free_field(&pose);
-    if (!tw_scheduler_occlude(voices->scheduler, ticket_of(id), &arrival))
+    if (!tw_scheduler_occlude(voices->scheduler, handle_of(id), &arrival))
         return false;
     pose.yaw_deg = voices->yaw_deg;
     for (int i = 0; loss_db && (size_t)i < count && i < arrival.spectrum.bands.count; i++)
@@ -178,9 +181,9 @@ bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *loss_db, s
 
 bool tw_voices_process(tw_voices *voices, tw_voice_id id, float *samples, size_t frames)
 {
-    tw_voice_handle ticket = ticket_of(id);
-    if (ticket.slot < voices->slot_count &&
-        tw_live_voice_process(&voices->slots[ticket.slot], &voices->format, ticket.generation,
+    tw_voice_handle handle = handle_of(id);
+    if (handle.slot < voices->slot_count &&
+        tw_live_voice_process(&voices->slots[handle.slot], &voices->format, handle.generation,
                               samples, frames))
         return true;
     if (frames > 0)

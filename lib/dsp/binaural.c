@@ -1,6 +1,6 @@
 #include "dsp/binaural.h"
 
-#include "dsp/stereo_convolver.h"
+#include "dsp/convolver.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,21 +17,22 @@ struct tw_binaural {
     tw_stereo_convolver *convolver; /* with a slot for each knot */
     size_t block_frames, part_frames, step_frames;
     size_t position;     /* in the step */
-    size_t slots[KNOTS]; /* which slot each knot hears; at rest they share one */
-    tw_vec3 wanted, loaded;
+    size_t slots[KNOTS]; /* each knot's convolver slot; at rest they share one */
+    tw_vec3 target, loaded;
     bool has_started;
     float *left_taps, *right_taps;
-    float *shares[KNOTS]; /* of each knot, in each frame of a step */
+    float *weights[KNOTS]; /* of each knot, in each frame of a step */
     float buffers[];
 };
 
-static void draw_spline(tw_binaural *binaural)
+/* The three basis functions of a uniform quadratic B-spline, which sum to 1 in every frame. */
+static void tabulate_spline(tw_binaural *binaural)
 {
     for (size_t n = 0; n < binaural->step_frames; n++) {
-        double gone = (double)n / (double)binaural->step_frames;
-        binaural->shares[OLDEST][n] = (float)((1 - gone) * (1 - gone) / 2);
-        binaural->shares[MIDDLE][n] = (float)(0.5 + gone * (1 - gone));
-        binaural->shares[NEWEST][n] = (float)(gone * gone / 2);
+        double t = (double)n / (double)binaural->step_frames;
+        binaural->weights[OLDEST][n] = (float)((1 - t) * (1 - t) / 2);
+        binaural->weights[MIDDLE][n] = (float)(0.5 + t * (1 - t));
+        binaural->weights[NEWEST][n] = (float)(t * t / 2);
     }
 }
 
@@ -67,8 +68,8 @@ tw_status tw_binaural_create(const tw_hrtf *hrtf, size_t block_frames, tw_binaur
     created->left_taps = created->buffers;
     created->right_taps = created->left_taps + taps;
     for (size_t knot = 0; knot < KNOTS; knot++)
-        created->shares[knot] = created->right_taps + taps + knot * step_frames;
-    draw_spline(created);
+        created->weights[knot] = created->right_taps + taps + knot * step_frames;
+    tabulate_spline(created);
     *binaural = created;
     return TW_OK;
 }
@@ -83,15 +84,15 @@ void tw_binaural_destroy(tw_binaural *binaural)
 
 void tw_binaural_set_direction(tw_binaural *binaural, tw_vec3 direction)
 {
-    binaural->wanted = tw_unit(direction);
+    binaural->target = tw_unit(direction);
 }
 
 static void load_newest(tw_binaural *binaural)
 {
-    tw_hrtf_pair(binaural->hrtf, binaural->wanted, binaural->left_taps, binaural->right_taps);
+    tw_hrtf_pair(binaural->hrtf, binaural->target, binaural->left_taps, binaural->right_taps);
     tw_stereo_convolver_load(binaural->convolver, binaural->slots[NEWEST], binaural->left_taps,
                              binaural->right_taps);
-    binaural->loaded = binaural->wanted;
+    binaural->loaded = binaural->target;
 }
 
 static void begin_step(tw_binaural *binaural)
@@ -99,14 +100,14 @@ static void begin_step(tw_binaural *binaural)
     size_t *slots = binaural->slots;
     slots[OLDEST] = slots[MIDDLE];
     slots[MIDDLE] = slots[NEWEST];
-    if (tw_distance(binaural->wanted, binaural->loaded) == 0)
+    if (tw_distance(binaural->target, binaural->loaded) == 0)
         return;
-    /* The slots are used in turn, so the next is one that no knot still hears. */
+    /* The slots are used in turn, so the next is one that no knot still reads. */
     slots[NEWEST] = (slots[NEWEST] + 1) % KNOTS;
     load_newest(binaural);
 }
 
-static void hear(tw_binaural *binaural, float *left, float *right)
+static void convolve_part(tw_binaural *binaural, float *left, float *right)
 {
     if (binaural->slots[OLDEST] == binaural->slots[NEWEST]) {
         tw_stereo_convolver_add(binaural->convolver, binaural->slots[NEWEST], NULL, left, right);
@@ -114,7 +115,7 @@ static void hear(tw_binaural *binaural, float *left, float *right)
     }
     for (size_t knot = 0; knot < KNOTS; knot++)
         tw_stereo_convolver_add(binaural->convolver, binaural->slots[knot],
-                                binaural->shares[knot] + binaural->position, left, right);
+                                binaural->weights[knot] + binaural->position, left, right);
 }
 
 void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, float *right)
@@ -129,7 +130,7 @@ void tw_binaural_process(tw_binaural *binaural, const float *mono, float *left, 
         tw_stereo_convolver_push(binaural->convolver, mono + done);
         memset(left + done, 0, frames * sizeof *left);
         memset(right + done, 0, frames * sizeof *right);
-        hear(binaural, left + done, right + done);
+        convolve_part(binaural, left + done, right + done);
         binaural->position = (binaural->position + frames) % binaural->step_frames;
     }
 }

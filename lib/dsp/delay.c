@@ -5,14 +5,15 @@
 #include "dsp/fft.h"
 #include "dsp/samples.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAPS = 2 * TW_DELAY_REACH, PHASES = 128, BESSEL_TERMS = 20, PART_FRAMES = 256 };
+enum { TAPS = 2 * TW_DELAY_HALF_WIDTH, PHASES = 128, BESSEL_TERMS = 20, PART_FRAMES = 256 };
 
-/* The start of the ring is repeated at its end, so that no read for a part of a block wraps. */
-enum { REPEATED = PART_FRAMES + TAPS };
+/* A guard region repeats the start of the ring after its end, so that no read has to wrap. */
+enum { GUARD_FRAMES = PART_FRAMES + TAPS };
 
 #define KAISER_BETA 7.0
 
@@ -23,11 +24,12 @@ struct tw_delay {
     double longest_frames;
     size_t block_frames;
     size_t size, written; /* the size is a power of two */
-    /* Row p delays by p / PHASES of a frame more than a whole number. Oldest input first. */
+    /* A polyphase table: row p adds p / PHASES of a frame to a whole delay. Oldest input first. */
     float kernels[(PHASES + 1) * TAPS];
-    float ring[]; /* size + REPEATED */
+    float ring[]; /* size + GUARD_FRAMES */
 };
 
+/* The modified Bessel function of the Kaiser window, by its power series. */
 static double bessel_i0(double x)
 {
     double sum = 1, term = 1;
@@ -42,7 +44,7 @@ static void make_kernel(double fraction, float kernel[TAPS])
 {
     double scale = 1 / bessel_i0(KAISER_BETA);
     for (int i = 0; i < TAPS; i++) {
-        double x = i - TW_DELAY_REACH + fraction, edge = x / TW_DELAY_REACH;
+        double x = i - TW_DELAY_HALF_WIDTH + fraction, edge = x / TW_DELAY_HALF_WIDTH;
         double sinc = x == 0 ? 1 : sin(TW_PI * x) / (TW_PI * x);
         kernel[i] = (float)(sinc * scale * bessel_i0(KAISER_BETA * sqrt(1 - edge * edge)));
     }
@@ -50,8 +52,9 @@ static void make_kernel(double fraction, float kernel[TAPS])
 
 tw_delay *tw_delay_create(double longest_frames, size_t block_frames)
 {
-    size_t size = tw_power_of_two((size_t)longest_frames + block_frames + REPEATED);
-    tw_delay *delay = calloc(1, sizeof *delay + (size + REPEATED) * sizeof *delay->ring);
+    assert(longest_frames >= 0 && block_frames > 0);
+    size_t size = tw_power_of_two((size_t)longest_frames + block_frames + GUARD_FRAMES);
+    tw_delay *delay = calloc(1, sizeof *delay + (size + GUARD_FRAMES) * sizeof *delay->ring);
     if (!delay)
         return NULL;
     delay->longest_frames = longest_frames;
@@ -69,8 +72,9 @@ void tw_delay_destroy(tw_delay *delay)
 
 double tw_delay_nearest(const tw_delay *delay, double frames)
 {
-    double held = fmin(fmax(frames, 0), delay->longest_frames), whole = round(held);
-    return held < TW_DELAY_REACH || fabs(held - whole) < WHOLE_WITHIN_FRAMES ? whole : held;
+    double clamped = fmin(fmax(frames, 0), delay->longest_frames), whole = round(clamped);
+    return clamped < TW_DELAY_HALF_WIDTH || fabs(clamped - whole) < WHOLE_WITHIN_FRAMES ? whole
+                                                                                        : clamped;
 }
 
 /* The input from frame `time` on. Times before the start wrap round to silence. */
@@ -81,21 +85,22 @@ static const float *input_at(const tw_delay *delay, size_t time)
 
 static void write_part(tw_delay *delay, const float *samples, size_t frames)
 {
-    size_t place = delay->written & (delay->size - 1);
-    size_t fitting = tw_min_size(frames, delay->size - place);
-    memcpy(delay->ring + place, samples, fitting * sizeof *samples);
-    memcpy(delay->ring, samples + fitting, (frames - fitting) * sizeof *samples);
-    if (place < REPEATED || fitting < frames)
-        memcpy(delay->ring + delay->size, delay->ring, REPEATED * sizeof *samples);
+    assert(frames <= PART_FRAMES);
+    size_t index = delay->written & (delay->size - 1);
+    size_t before_wrap = tw_min_size(frames, delay->size - index);
+    memcpy(delay->ring + index, samples, before_wrap * sizeof *samples);
+    memcpy(delay->ring, samples + before_wrap, (frames - before_wrap) * sizeof *samples);
+    if (index < GUARD_FRAMES || before_wrap < frames)
+        memcpy(delay->ring + delay->size, delay->ring, GUARD_FRAMES * sizeof *samples);
 }
 
-/* A read through the sinc, between the two nearest kernels. */
+/* A fractional read, which interpolates linearly between the two nearest rows of the table. */
 static tw_blended_read sinc_read(const tw_delay *delay, size_t time, double frames)
 {
     ptrdiff_t whole = (ptrdiff_t)frames;
     double phases = (frames - (double)whole) * PHASES;
     int phase = (int)phases;
-    return (tw_blended_read){input_at(delay, time - whole - TW_DELAY_REACH),
+    return (tw_blended_read){input_at(delay, time - whole - TW_DELAY_HALF_WIDTH),
                              &delay->kernels[(ptrdiff_t)phase * TAPS], (float)(phases - phase)};
 }
 
@@ -109,7 +114,7 @@ static float read_linearly(const tw_delay *delay, size_t time, double frames)
     return (float)tw_flush(fraction * pair[0] + (1 - fraction) * pair[1]);
 }
 
-static void read_at_rest(const tw_delay *delay, double frames, float *samples, size_t count)
+static void read_steady(const tw_delay *delay, double frames, float *samples, size_t count)
 {
     if (frames == floor(frames)) {
         memcpy(samples, input_at(delay, delay->written - (size_t)frames), count * sizeof *samples);
@@ -118,7 +123,7 @@ static void read_at_rest(const tw_delay *delay, double frames, float *samples, s
     tw_blended_read read = sinc_read(delay, delay->written, frames);
     float kernel[TAPS];
     for (int i = 0; i < TAPS; i++)
-        kernel[i] = (1 - read.share) * read.kernels[i] + read.share * read.kernels[TAPS + i];
+        kernel[i] = (1 - read.weight) * read.kernels[i] + read.weight * read.kernels[TAPS + i];
     memset(samples, 0, count * sizeof *samples);
     tw_direct_form_add(kernel, TAPS, read.input, samples, count);
 }
@@ -127,17 +132,18 @@ static void read_at_rest(const tw_delay *delay, double frames, float *samples, s
 static void read_moving(const tw_delay *delay, double last_frames, double speed, float *samples,
                         size_t count)
 {
+    assert(count <= PART_FRAMES);
     if (count == 0)
         return;
     tw_blended_read reads[PART_FRAMES];
     for (size_t i = 0; i < count; i++)
         reads[i] = sinc_read(delay, delay->written + i, last_frames - speed * (int)(count - 1 - i));
     tw_direct_form_blend(reads, TAPS, samples, count);
-    if (fmin(last_frames, last_frames - speed * (double)count) >= TW_DELAY_REACH)
+    if (fmin(last_frames, last_frames - speed * (double)count) >= TW_DELAY_HALF_WIDTH)
         return;
     for (size_t i = 0; i < count; i++) {
         double frames = last_frames - speed * (int)(count - 1 - i);
-        if (frames < TW_DELAY_REACH)
+        if (frames < TW_DELAY_HALF_WIDTH)
             samples[i] = read_linearly(delay, delay->written + i, frames);
     }
 }
@@ -146,12 +152,13 @@ void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, flo
 {
     size_t frames = delay->block_frames;
     double speed = (to_frames - from_frames) / (double)frames;
-    bool rests = speed == 0 && (to_frames >= TW_DELAY_REACH || to_frames == floor(to_frames));
+    bool is_steady =
+        speed == 0 && (to_frames >= TW_DELAY_HALF_WIDTH || to_frames == floor(to_frames));
     for (size_t done = 0; done < frames; done += PART_FRAMES) {
         size_t count = tw_min_size(frames - done, PART_FRAMES);
         write_part(delay, samples + done, count);
-        if (rests)
-            read_at_rest(delay, to_frames, samples + done, count);
+        if (is_steady)
+            read_steady(delay, to_frames, samples + done, count);
         else
             read_moving(delay, tw_ramp(from_frames, to_frames, done + count - 1, frames), speed,
                         samples + done, count);

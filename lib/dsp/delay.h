@@ -1,14 +1,15 @@
-/* A delay line that reads between samples through a Kaiser-windowed sinc, and may move.
+/* A variable fractional delay line, by Kaiser-windowed sinc interpolation. A delay that changes
+ * gives the Doppler shift.
  *
  * It is flat within 0.01 dB up to 0.45 of the rate, and a whole number of frames is bit-exact.
- * Proved in tests/dsp/test_delay.c. Only creating allocates. */
+ * Tested in tests/dsp/test_delay.c. Only creating allocates. */
 #ifndef TW_DSP_DELAY_H
 #define TW_DSP_DELAY_H
 
 #include <stddef.h>
 
 /* How many frames the sinc reaches to either side. */
-enum { TW_DELAY_REACH = 24 };
+enum { TW_DELAY_HALF_WIDTH = 24 };
 
 typedef struct tw_delay tw_delay;
 
@@ -17,7 +18,7 @@ tw_delay *tw_delay_create(double longest_frames, size_t block_frames);
 void tw_delay_destroy(tw_delay *delay);
 
 /* The nearest delay at which the line can rest: from 0 to its longest, and a whole number if it is
- * under TW_DELAY_REACH, where the sinc would need input that has not yet come. */
+ * under TW_DELAY_HALF_WIDTH, where the sinc would need input that has not yet come. */
 double tw_delay_nearest(const tw_delay *delay, double frames);
 
 /* Delays one block in place, while the delay ramps across it. Both ends lie between delays that

@@ -115,7 +115,7 @@ TW_AVX2 static inline __m256 blend(const tw_blended_read *read, size_t taps)
         first = _mm256_fmadd_ps(x, _mm256_loadu_ps(read->kernels + k), first);
         second = _mm256_fmadd_ps(x, _mm256_loadu_ps(read->kernels + taps + k), second);
     }
-    return _mm256_fmadd_ps(_mm256_set1_ps(read->share), _mm256_sub_ps(second, first), first);
+    return _mm256_fmadd_ps(_mm256_set1_ps(read->weight), _mm256_sub_ps(second, first), first);
 }
 
 /* The two halves add up to four frames. */

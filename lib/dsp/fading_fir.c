@@ -3,6 +3,7 @@
 #include "dsp/convolver.h"
 #include "dsp/samples.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ struct tw_fading_fir {
 
 tw_fading_fir *tw_fading_fir_create(double rate_hz, size_t block_frames, size_t fade_blocks)
 {
+    assert(fade_blocks > 0);
     tw_fading_fir *filter = calloc(1, sizeof *filter + block_frames * sizeof(float));
     if (!filter)
         return NULL;
@@ -41,18 +43,19 @@ void tw_fading_fir_destroy(tw_fading_fir *filter)
     free(filter);
 }
 
-void tw_fading_fir_load(tw_fading_fir *filter, const tw_fir *fir, bool at_once)
+void tw_fading_fir_load(tw_fading_fir *filter, const tw_fir *fir, bool immediate)
 {
-    filter->newest = at_once ? filter->newest : 1 - filter->newest;
-    filter->blocks_left = at_once ? 0 : filter->fade_blocks;
+    filter->newest = immediate ? filter->newest : 1 - filter->newest;
+    filter->blocks_left = immediate ? 0 : filter->fade_blocks;
     filter->slots[filter->newest].gain = fir->gain;
     filter->slots[filter->newest].is_flat = !fir->taps;
     if (fir->taps)
         tw_convolver_load(filter->convolver, filter->newest, fir->taps);
 }
 
-/* The samples hold the block that the convolver has just been given. */
-static void hear(tw_fading_fir *filter, size_t slot, float *samples)
+/* Filters through one slot. On entry `samples` holds the block that the convolver was just
+ * given, which is all that a flat slot needs. */
+static void apply_slot(tw_fading_fir *filter, size_t slot, float *samples)
 {
     double gain = filter->slots[slot].gain;
     if (!filter->slots[slot].is_flat)
@@ -65,12 +68,12 @@ void tw_fading_fir_process(tw_fading_fir *filter, float *samples)
     size_t frames = filter->block_frames;
     tw_convolver_push(filter->convolver, samples);
     if (filter->blocks_left == 0) {
-        hear(filter, filter->newest, samples);
+        apply_slot(filter, filter->newest, samples);
         return;
     }
     memcpy(filter->fading, samples, frames * sizeof *samples);
-    hear(filter, 1 - filter->newest, filter->fading);
-    hear(filter, filter->newest, samples);
+    apply_slot(filter, 1 - filter->newest, filter->fading);
+    apply_slot(filter, filter->newest, samples);
     size_t done = filter->fade_blocks - filter->blocks_left--;
     tw_crossfade(filter->fading, samples, frames, done * frames, filter->fade_blocks * frames);
 }

@@ -1,35 +1,41 @@
 #include "dsp/fdn.h"
 
 #include "base/random.h"
+#include "base/statistics.h"
 #include "base/units.h"
-#include "dsp/fdn_shelves.h"
+#include "dsp/fdn_kernels.h"
+#include "dsp/fft.h"
+#include "dsp/pink.h"
 #include "dsp/samples.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     LINES = TW_FDN_LINES,
-    RUN = TW_FDN_RUN_FRAMES,
+    CHUNK = TW_FDN_CHUNK_FRAMES,
     SHELVES = TW_FDN_MAX_SHELVES,
     OCTAVES = SHELVES + 1, /* 31.5 Hz to 16 kHz */
     FIT_ROUNDS = 12,
-    READ_POINTS = 8, /* across an octave */
-    STEP_FRAMES = 32 /* between two steps of a glide */
+    OCTAVE_POINTS = 8, /* across an octave */
+    STEP_FRAMES = 32   /* between two steps of a glide */
 };
 
 _Static_assert((int)TW_FDN_MAX_OUTPUTS == (int)LINES, "each line is an output");
 
-/* The banks of lines: two that spread the input, and the loop. */
+/* The banks of delay lines: the two stages of the input diffuser, and the feedback loop. */
 enum { FINE, COARSE, LOOP, BANKS };
 
-/* Ours. A trip round a line of mean length loses 3 dB, and the lines together hold 0.8 of the decay
- * time. That is as many modes to a hertz, so they overlap and none rings alone. */
+/* Ours. A trip round a line of mean length loses 3 dB, and the total delay is 0.8 of the decay
+ * time. The total delay in seconds is the modal density in modes per hertz, and at this density
+ * the modes overlap, so that none rings alone. */
 #define TRIPS_PER_T60 20.0
 #define SHORTEST_MEAN_S 0.002
 #define LONGEST_MEAN_S 0.1
 
-/* In mean lengths. The input is spread over one, which fills the wait for the first trip. */
+/* The range of each bank's lengths, relative to the loop's mean. The diffuser spreads the input
+ * over one mean length, which fills the wait for the first trip. */
 static const struct {
     double shortest, longest;
 } bank_ranges[BANKS] = {[FINE] = {0, 0.15}, [COARSE] = {0, 0.85}, [LOOP] = {0.5, 1.5}};
@@ -37,15 +43,15 @@ static const struct {
 /* No trip loses more, so that the shelves stay gentle and their product stays below 1. */
 #define MAX_TRIP_LOSS_DB 30.0
 
-#define READ_AT_DB 20.0
+#define MID_T30_DB 20.0
 #define MAX_CORRECTION 2.0  /* a factor on a decay */
 #define HIGHEST_CORNER 0.45 /* of the rate */
 #define GLIDE_S 0.05
-#define NEAR_SHARE 1e-4
+#define NEAR_FRACTION 1e-4
 
-/* Each line is a ring with room for a run on either side of its delay. The ring's start is repeated
- * after its end, so that a run never wraps. */
-enum { SPARE_FRAMES = 2 * RUN, REPEATED_FRAMES = RUN };
+/* Each line is a ring buffer with room for a chunk on either side of its delay. A guard region
+ * repeats its start after its end, so that a chunk never wraps. */
+enum { SPARE_FRAMES = 2 * CHUNK, GUARD_FRAMES = CHUNK };
 
 typedef struct bank {
     float *samples[LINES];
@@ -55,20 +61,22 @@ typedef struct bank {
 
 struct tw_fdn {
     tw_fdn_shelves shelves;
-    tw_shelving_kernel *shelve;
+    tw_fdn_absorb_kernel *absorb;
     double rate_hz;
     int octaves;            /* that begin below the highest corner */
     double corner[SHELVES]; /* between two octaves, warped */
-    /* The decay in dB a second of each level between two corners. */
+    /* The decay rate in dB a second between each two corners: as it is, and where it glides to. */
     double level[OCTAVES], target[OCTAVES];
-    bool was_heard;
+    bool has_started;
     size_t frames_to_step;
-    size_t longest_run; /* which reads nothing from the loop that it has yet to write */
+    size_t longest_chunk; /* no longer than the loop's shortest line */
     bank banks[BANKS];
     float store[];
 };
 
-/* Frequency as the bilinear transform sees it. */
+/* ---- Design ---- */
+
+/* Frequency prewarped for the bilinear transform. */
 static double warped(const tw_fdn *fdn, double hz)
 {
     return tan(TW_PI * fmin(hz / fdn->rate_hz, HIGHEST_CORNER));
@@ -82,34 +90,35 @@ static bool is_prime(size_t number)
     return true;
 }
 
-/* One length from each sixteenth of the range. The loop's are different primes, so that echoes
- * seldom coincide. Gives the frames that their rings take. */
-static size_t draw_bank(bank *lines, int kind, double mean_frames, tw_random *random)
+/* Stratified sampling: one length from each sixteenth of the range. The loop's are distinct
+ * primes, so that echoes seldom coincide. Returns the frames that their rings take. */
+static size_t draw_lengths(bank *lines, int kind, double mean_frames, tw_random *random)
 {
-    double from = bank_ranges[kind].shortest, span = bank_ranges[kind].longest - from;
+    double from = bank_ranges[kind].shortest, width = bank_ranges[kind].longest - from;
     size_t sum = 0, length = 0;
     for (int i = 0; i < LINES; i++) {
-        double share = tw_random_between(random, i, i + 1) / LINES;
-        length = (size_t)fmax(mean_frames * (from + span * share), (double)length + 1);
+        double fraction = tw_random_between(random, i, i + 1) / LINES;
+        length = (size_t)fmax(mean_frames * (from + width * fraction), (double)length + 1);
         while (kind == LOOP && !is_prime(length))
             length++;
-        size_t place = tw_random_bits(random) % (size_t)(i + 1); /* shuffled as they come */
-        lines->length[i] = lines->length[place];
-        lines->length[place] = length;
+        size_t other = tw_random_bits(random) % (size_t)(i + 1); /* Fisher-Yates, inside out */
+        lines->length[i] = lines->length[other];
+        lines->length[other] = length;
         lines->sign[i] = tw_random_bits(random) & 1 ? 1 : -1;
-        sum += length + SPARE_FRAMES + REPEATED_FRAMES;
+        sum += length + SPARE_FRAMES + GUARD_FRAMES;
     }
     return sum;
 }
 
 tw_fdn *tw_fdn_create(const tw_fdn_options *options)
 {
-    double mean_s = tw_clamp(options->suits_t60_s / TRIPS_PER_T60, SHORTEST_MEAN_S, LONGEST_MEAN_S);
+    double mean_s =
+        tw_clamp(options->nominal_t60_s / TRIPS_PER_T60, SHORTEST_MEAN_S, LONGEST_MEAN_S);
     tw_random random = {options->seed};
     bank banks[BANKS] = {0};
-    size_t frames = RUN; /* to prefetch from, after the last ring */
+    size_t frames = CHUNK; /* to prefetch from, after the last ring */
     for (int kind = 0; kind < BANKS; kind++)
-        frames += draw_bank(&banks[kind], kind, mean_s * options->rate_hz, &random);
+        frames += draw_lengths(&banks[kind], kind, mean_s * options->rate_hz, &random);
 
     size_t alignment = _Alignof(tw_fdn), bytes = sizeof(tw_fdn) + frames * sizeof(float);
     tw_fdn *fdn = aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
@@ -121,11 +130,11 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
     for (bank *lines = fdn->banks; lines < fdn->banks + BANKS; lines++)
         for (int i = 0; i < LINES; i++) {
             lines->samples[i] = next;
-            next += lines->length[i] + SPARE_FRAMES + REPEATED_FRAMES;
+            next += lines->length[i] + SPARE_FRAMES + GUARD_FRAMES;
         }
-    fdn->longest_run = RUN;
+    fdn->longest_chunk = CHUNK;
     for (int i = 0; i < LINES; i++)
-        fdn->longest_run = tw_min_size(fdn->longest_run, banks[LOOP].length[i]);
+        fdn->longest_chunk = tw_min_size(fdn->longest_chunk, banks[LOOP].length[i]);
 
     fdn->rate_hz = options->rate_hz;
     for (fdn->octaves = 1; fdn->octaves < OCTAVES; fdn->octaves++) {
@@ -135,7 +144,7 @@ tw_fdn *tw_fdn_create(const tw_fdn_options *options)
         fdn->corner[fdn->octaves - 1] = warped(fdn, corner_hz);
     }
     fdn->shelves.count = fdn->octaves - 1;
-    fdn->shelve = TW_KERNEL(tw_shelve);
+    fdn->absorb = TW_KERNEL(tw_fdn_absorb);
     return fdn;
 }
 
@@ -144,7 +153,7 @@ void tw_fdn_destroy(tw_fdn *fdn)
     free(fdn);
 }
 
-/* A Butterworth shelf from 0 dB up to `step_db`, which is half way there at its corner. */
+/* A second-order Butterworth high shelf from 0 dB to `step_db`, and half of that at its corner. */
 static void design_shelf(tw_fdn_shelf *section, int line, double corner, double step_db)
 {
     double spread = tw_amplitude(step_db / 4), squared = spread * spread;
@@ -157,6 +166,8 @@ static void design_shelf(tw_fdn_shelf *section, int line, double corner, double 
     section->a2[line] = (1 - sqrt(2) * pole + pole * pole) / a0;
 }
 
+/* Each line's absorption filter loses the decay rate times the line's delay: a gain for the
+ * lowest octave, and then a shelf at each corner for the step to the next. */
 static void design_filters(tw_fdn *fdn)
 {
     for (int line = 0; line < LINES; line++) {
@@ -171,7 +182,8 @@ static void design_filters(tw_fdn *fdn)
     }
 }
 
-/* What gentle shelves make of the target levels at a frequency. */
+/* The decay rate at one frequency, were the shelves set to their targets. For small steps their
+ * responses in dB add up linearly. */
 static double decay_at(const tw_fdn *fdn, double hz)
 {
     double decay = fdn->target[0], at = warped(fdn, hz);
@@ -180,27 +192,27 @@ static double decay_at(const tw_fdn *fdn, double hz)
     return decay;
 }
 
-/* What a measurement reads in an octave: the slope of its backward integral, half way along a T30.
- * By then the slower side of the octave has the greater part. */
-static double decay_read(const tw_fdn *fdn, int octave, double wanted)
+/* The decay rate that a T30 would measure in an octave: the slope of Schroeder's backward
+ * integral, half way along its range. By then the slower side of the octave dominates. */
+static double measured_decay(const tw_fdn *fdn, int octave, double wanted)
 {
     tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
     double low_hz = tw_band_low_hz(octaves, octave), high_hz = tw_band_high_hz(octaves, octave);
-    double decay[READ_POINTS], slowest = INFINITY, power = 0, energy = 0;
-    for (int i = 0; i < READ_POINTS; i++) {
-        decay[i] = decay_at(fdn, low_hz + (high_hz - low_hz) * (i + 0.5) / READ_POINTS);
+    double decay[OCTAVE_POINTS], slowest = INFINITY, power = 0, energy = 0;
+    for (int i = 0; i < OCTAVE_POINTS; i++) {
+        decay[i] = decay_at(fdn, low_hz + (high_hz - low_hz) * (i + 0.5) / OCTAVE_POINTS);
         slowest = fmin(slowest, decay[i]);
     }
-    for (int i = 0; i < READ_POINTS; i++) {
-        double left = tw_tau(READ_AT_DB * (decay[i] - slowest) / wanted);
+    for (int i = 0; i < OCTAVE_POINTS; i++) {
+        double left = tw_tau(MID_T30_DB * (decay[i] - slowest) / wanted);
         power += left;
         energy += left / decay[i];
     }
     return power / energy;
 }
 
-/* Ours. A shelf leaks into the octaves beside it, so the levels are corrected until each octave
- * reads right. Every level stays a loss, so nothing can grow. */
+/* Ours. A shelf leaks into the octaves beside it, so the targets are corrected by fixed-point
+ * iteration until each octave measures right. Every one stays a loss, so the loop is stable. */
 void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
 {
     double wanted[OCTAVES] = {0};
@@ -210,22 +222,23 @@ void tw_fdn_set_decay(tw_fdn *fdn, const double t60_s[TW_THIRDS])
     }
     for (int round = 0; round < FIT_ROUNDS; round++)
         for (int i = 0; i < fdn->octaves; i++)
-            fdn->target[i] = tw_clamp(fdn->target[i] * wanted[i] / decay_read(fdn, i, wanted[i]),
-                                      wanted[i] / MAX_CORRECTION, wanted[i] * MAX_CORRECTION);
-    if (!fdn->was_heard) {
+            fdn->target[i] =
+                tw_clamp(fdn->target[i] * wanted[i] / measured_decay(fdn, i, wanted[i]),
+                         wanted[i] / MAX_CORRECTION, wanted[i] * MAX_CORRECTION);
+    if (!fdn->has_started) {
         memcpy(fdn->level, fdn->target, sizeof fdn->level);
         design_filters(fdn);
     }
 }
 
-static void take_step(tw_fdn *fdn)
+static void step_glide(tw_fdn *fdn)
 {
-    double share = STEP_FRAMES / (GLIDE_S * fdn->rate_hz);
+    double fraction = STEP_FRAMES / (GLIDE_S * fdn->rate_hz);
     bool has_moved = false;
     for (int i = 0; i < fdn->octaves; i++) {
         double left = fdn->target[i] - fdn->level[i];
-        if (fabs(left) > NEAR_SHARE * fdn->target[i]) {
-            fdn->level[i] += share * left;
+        if (fabs(left) > NEAR_FRACTION * fdn->target[i]) {
+            fdn->level[i] += fraction * left;
             has_moved = true;
         }
     }
@@ -234,40 +247,42 @@ static void take_step(tw_fdn *fdn)
     fdn->frames_to_step = STEP_FRAMES;
 }
 
-/* The lines are too many for the CPU to foresee. Past the end of a ring this is merely wasted. */
-static void prefetch_run(const float *samples)
+/* ---- Processing ---- */
+
+/* The lines are too many for the hardware prefetcher. Past the end of a ring this is harmless. */
+static void prefetch_chunk(const float *samples)
 {
-    __builtin_prefetch(samples + RUN / 2 - 1);
-    __builtin_prefetch(samples + RUN - 1);
+    __builtin_prefetch(samples + CHUNK / 2 - 1);
+    __builtin_prefetch(samples + CHUNK - 1);
 }
 
-/* The run that went in one length before the next write. */
-static void read_bank(const bank *lines, tw_fdn_run *restrict run)
+/* Reads the chunk that was written one delay before the next write. */
+static void read_bank(const bank *lines, tw_fdn_chunk *restrict chunk)
 {
     for (int i = 0; i < LINES; i++) {
         size_t at = lines->at[i], length = lines->length[i];
         const float *from = lines->samples[i] + (at < length ? at + SPARE_FRAMES : at - length);
         float sign = lines->sign[i];
-        prefetch_run(from + RUN);
+        prefetch_chunk(from + CHUNK);
 #pragma GCC unroll 8
-        for (size_t n = 0; n < RUN; n++)
-            run->lines[i][n] = sign * from[n];
+        for (size_t n = 0; n < CHUNK; n++)
+            chunk->lines[i][n] = sign * from[n];
     }
 }
 
-/* The whole run is written, and what lies beyond its frames is overwritten by the next. */
-static void write_bank(const bank *lines, const tw_fdn_run *restrict run)
+/* The whole chunk is written, and the next overwrites whatever lies beyond its valid frames. */
+static void write_bank(const bank *lines, const tw_fdn_chunk *restrict chunk)
 {
     for (int i = 0; i < LINES; i++) {
         float *ring = lines->samples[i];
         size_t at = lines->at[i], size = lines->length[i] + SPARE_FRAMES;
 #pragma GCC unroll 8
-        for (size_t n = 0; n < RUN; n++)
-            ring[at + n] = tw_flushf(run->lines[i][n]);
-        if (at < REPEATED_FRAMES)
-            memcpy(ring + size, ring, REPEATED_FRAMES * sizeof *ring);
-        else if (at + RUN > size)
-            memcpy(ring, ring + size, (at + RUN - size) * sizeof *ring);
+        for (size_t n = 0; n < CHUNK; n++)
+            ring[at + n] = tw_flushf(chunk->lines[i][n]);
+        if (at < GUARD_FRAMES)
+            memcpy(ring + size, ring, GUARD_FRAMES * sizeof *ring);
+        else if (at + CHUNK > size)
+            memcpy(ring, ring + size, (at + CHUNK - size) * sizeof *ring);
     }
 }
 
@@ -280,9 +295,9 @@ static void advance_bank(bank *lines, size_t frames)
 }
 
 /* The orthogonal Hadamard matrix of order 4, on lines that lie `stride` apart. */
-static inline void mix_four(float (*lines)[RUN], size_t stride)
+static inline void hadamard4(float (*lines)[CHUNK], size_t stride)
 {
-    for (size_t n = 0; n < RUN; n++) {
+    for (size_t n = 0; n < CHUNK; n++) {
         float w = lines[0][n], x = lines[stride][n], y = lines[2 * stride][n],
               z = lines[3 * stride][n];
         lines[0][n] = ((w + x) + (y + z)) / 2;
@@ -292,57 +307,189 @@ static inline void mix_four(float (*lines)[RUN], size_t stride)
     }
 }
 
-/* That of order 16 is the same along the rows and then the columns of a square. */
-static void mix(tw_fdn_run *run)
+/* Order 16 is the Kronecker product of two of order 4: along the rows of a square of lines, and
+ * then down its columns. */
+static void hadamard16(tw_fdn_chunk *chunk)
 {
     for (size_t row = 0; row < 4; row++)
-        mix_four(run->lines + 4 * row, 1);
+        hadamard4(chunk->lines + 4 * row, 1);
     for (size_t column = 0; column < 4; column++)
-        mix_four(run->lines + column, 4);
+        hadamard4(chunk->lines + column, 4);
 }
 
-/* These lines may be shorter than a run, so each is written before it is read. */
-static void spread_input(const tw_fdn *fdn, const float *input, size_t frames, tw_fdn_run *run)
+/* The diffuser's lines may be shorter than a chunk, so each is written before it is read. */
+static void diffuse_input(const tw_fdn *fdn, const float *input, size_t frames, tw_fdn_chunk *chunk)
 {
-    float padded[RUN] = {0};
+    float padded[CHUNK] = {0};
     memcpy(padded, input, frames * sizeof *input);
     for (int i = 0; i < LINES; i++)
-        memcpy(run->lines[i], padded, sizeof padded);
-    write_bank(&fdn->banks[FINE], run);
-    read_bank(&fdn->banks[FINE], run);
-    mix(run);
-    write_bank(&fdn->banks[COARSE], run);
-    read_bank(&fdn->banks[COARSE], run);
+        memcpy(chunk->lines[i], padded, sizeof padded);
+    write_bank(&fdn->banks[FINE], chunk);
+    read_bank(&fdn->banks[FINE], chunk);
+    hadamard16(chunk);
+    write_bank(&fdn->banks[COARSE], chunk);
+    read_bank(&fdn->banks[COARSE], chunk);
 }
 
-/* Gives what enters the loop's lines. */
-static void circulate(tw_fdn *fdn, const float *input, size_t frames, tw_fdn_run *run)
+/* One chunk round the loop. `chunk` receives what enters the lines, which is also the output. */
+static void circulate(tw_fdn *fdn, const float *input, size_t frames, tw_fdn_chunk *chunk)
 {
-    tw_fdn_run spread;
-    spread_input(fdn, input, frames, &spread);
-    read_bank(&fdn->banks[LOOP], run);
-    fdn->shelve(&fdn->shelves, run, frames);
+    assert(frames <= fdn->longest_chunk);
+    tw_fdn_chunk diffused;
+    diffuse_input(fdn, input, frames, &diffused);
+    read_bank(&fdn->banks[LOOP], chunk);
+    fdn->absorb(&fdn->shelves, chunk, frames);
     for (int i = 0; i < LINES; i++)
-        for (size_t n = 0; n < RUN; n++)
-            run->lines[i][n] += spread.lines[i][n];
-    mix(run);
-    write_bank(&fdn->banks[LOOP], run);
+        for (size_t n = 0; n < CHUNK; n++)
+            chunk->lines[i][n] += diffused.lines[i][n];
+    hadamard16(chunk);
+    write_bank(&fdn->banks[LOOP], chunk);
     for (int kind = 0; kind < BANKS; kind++)
         advance_bank(&fdn->banks[kind], frames);
 }
 
 void tw_fdn_process(tw_fdn *fdn, const float *input, size_t frames, float *outputs, size_t count)
 {
-    fdn->was_heard = true;
+    assert(count <= TW_FDN_MAX_OUTPUTS);
+    fdn->has_started = true;
     for (size_t done = 0; done < frames;) {
         if (fdn->frames_to_step == 0)
-            take_step(fdn);
-        size_t now = tw_min_size(tw_min_size(frames - done, fdn->frames_to_step), fdn->longest_run);
-        tw_fdn_run run;
-        circulate(fdn, input + done, now, &run);
+            step_glide(fdn);
+        size_t length =
+            tw_min_size(tw_min_size(frames - done, fdn->frames_to_step), fdn->longest_chunk);
+        tw_fdn_chunk chunk;
+        circulate(fdn, input + done, length, &chunk);
         for (size_t i = 0; i < count; i++)
-            tw_copy_flushed(run.lines[i], outputs + i * frames + done, now);
-        fdn->frames_to_step -= now;
-        done += now;
+            tw_copy_flushed(chunk.lines[i], outputs + i * frames + done, length);
+        fdn->frames_to_step -= length;
+        done += length;
     }
+}
+
+/* ---- The scalar reference of the absorption filters ---- */
+
+/* One frame of every line through a biquad in transposed direct form II. */
+static void pass_shelf(tw_fdn_shelf *s, double *restrict values)
+{
+    for (int i = 0; i < TW_FDN_LINES; i++) {
+        double in = values[i], out = s->b0[i] * in + s->state[0][i];
+        s->state[0][i] = s->b1[i] * in - s->a1[i] * out + s->state[1][i];
+        s->state[1][i] = s->b2[i] * in - s->a2[i] * out;
+        values[i] = out;
+    }
+}
+
+void tw_fdn_absorb(tw_fdn_shelves *shelves, tw_fdn_chunk *chunk, size_t frames)
+{
+    for (size_t frame = 0; frame < frames; frame++) {
+        double values[TW_FDN_LINES];
+        for (int i = 0; i < TW_FDN_LINES; i++)
+            values[i] = shelves->gain[i] * chunk->lines[i][frame];
+        for (int i = 0; i < shelves->count; i++)
+            pass_shelf(&shelves->items[i], values);
+        for (int i = 0; i < TW_FDN_LINES; i++)
+            chunk->lines[i][frame] = (float)values[i];
+    }
+    for (tw_fdn_shelf *s = shelves->items; s < shelves->items + shelves->count; s++)
+        for (int i = 0; i < TW_FDN_LINES; i++) {
+            s->state[0][i] = tw_flush(s->state[0][i]);
+            s->state[1][i] = tw_flush(s->state[1][i]);
+        }
+}
+
+/* ---- Selecting a seed ---- */
+
+enum { CANDIDATES = 6, TEST_THIRD = TW_AT_125_HZ /* the middle of its octave */ };
+
+/* The decay times worth selecting for. A longer one has modes enough, and a shorter one is lost
+ * in the ringing of any band filter. */
+#define SHORTEST_S 0.15
+#define LONGEST_S 1.5
+
+/* A response is measured until it has fallen by 54 dB, and the FFT has room for the filter to ring.
+ */
+#define MEASURED_T60S 0.9
+#define RINGING_S 0.1
+
+/* The range of a T30. */
+#define FROM_DB 5.0
+#define TO_DB 35.0
+
+/* Band-passes the bins to the test octave, and equalises its thirds as the renderer will. */
+static void isolate_octave(tw_fft *fft, double rate_hz)
+{
+    tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
+    size_t bins = fft->size / 2 + 1;
+    double bin_hz = rate_hz / (double)fft->size, *power = fft->samples, level_db[3];
+    for (size_t bin = 0; bin < bins; bin++)
+        power[bin] = tw_power(fft->bins[bin]);
+    for (int i = 0; i < 3; i++)
+        level_db[i] = -tw_loss_db(tw_pink_mean(power, bins, bin_hz,
+                                               tw_band_low_hz(thirds, TEST_THIRD - 1 + i),
+                                               tw_band_high_hz(thirds, TEST_THIRD - 1 + i)));
+    fft->bins[0] = 0;
+    for (size_t bin = 1; bin < bins; bin++) {
+        double ratio = (double)bin * bin_hz / tw_band_centre_hz(thirds, TEST_THIRD);
+        double side = tw_clamp(3 * log2(ratio), -1, 1); /* in thirds */
+        double third_db = level_db[1] + fabs(side) * (level_db[side < 0 ? 0 : 2] - level_db[1]);
+        double off = sqrt(2) * (ratio - 1 / ratio); /* 1 at the edge of a Butterworth band */
+        fft->bins[bin] *= tw_amplitude(-third_db) / sqrt(1 + pow(off, 6));
+    }
+}
+
+/* T30 in frames: the least-squares slope of Schroeder's backward integral, extended to 60 dB. */
+static double t30_frames(double *samples, size_t frames)
+{
+    double total = 0;
+    for (size_t n = frames; n-- > 0;)
+        samples[n] = total += samples[n] * samples[n];
+    tw_line_fit fit = {0};
+    for (size_t n = 0; n < frames; n++) {
+        double down_db = tw_loss_db(samples[n] / total);
+        if (down_db >= FROM_DB && down_db <= TO_DB)
+            tw_line_fit_add(&fit, (double)n, down_db);
+    }
+    return 60 / tw_line_fit_slope(&fit);
+}
+
+static bool transform_response(const tw_fdn_options *options, const double *t60_s, size_t frames,
+                               tw_fft *fft)
+{
+    tw_fdn *fdn = tw_fdn_create(options);
+    float *response = calloc(frames, sizeof *response);
+    bool allocated = fdn && response;
+    if (allocated) {
+        response[0] = 1;
+        tw_fdn_set_decay(fdn, t60_s);
+        tw_fdn_process(fdn, response, frames, response, 1);
+        tw_fft_forward_padded(fft, response, frames);
+    }
+    free(response);
+    tw_fdn_destroy(fdn);
+    return allocated;
+}
+
+bool tw_fdn_select(tw_fdn_options *options, const double t60_s[TW_THIRDS])
+{
+    double time_s = t60_s[TEST_THIRD], rate_hz = options->rate_hz, best_error = INFINITY;
+    if (!(time_s >= SHORTEST_S && time_s <= LONGEST_S))
+        return true;
+    size_t frames = (size_t)(MEASURED_T60S * time_s * rate_hz);
+    tw_fft *fft = tw_fft_create(tw_power_of_two(frames + (size_t)(RINGING_S * rate_hz)));
+    tw_random seeds = {options->seed};
+    tw_fdn_options candidate = *options;
+    bool allocated = fft != NULL;
+    for (int i = 0; allocated && i < CANDIDATES; i++) {
+        candidate.seed = tw_random_bits(&seeds);
+        allocated = transform_response(&candidate, t60_s, frames, fft);
+        isolate_octave(fft, rate_hz);
+        tw_fft_inverse(fft);
+        double error_s = fabs(t30_frames(fft->samples, frames) / rate_hz - time_s);
+        if (error_s < best_error) {
+            best_error = error_s;
+            *options = candidate;
+        }
+    }
+    tw_fft_destroy(fft);
+    return allocated;
 }

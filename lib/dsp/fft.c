@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "dsp/fft_kernels.h"
 
+#include <assert.h>
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,14 +12,22 @@
 /* FFTW may execute on many threads, but plan on only one. */
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
+size_t tw_power_of_two(size_t size)
+{
+    size_t power = 1;
+    while (power < size)
+        power *= 2;
+    return power;
+}
+
 static void *aligned_zeros(size_t count, size_t size)
 {
     void *memory = fftw_malloc(count * size);
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
-/* FFTW aborts if its tables find no memory, so a large plan first tries for as much as they take.
- */
+/* FFTW aborts if it cannot allocate its tables. So before a large plan, as much memory as they
+ * take is allocated and freed, and a shortage becomes an error. */
 static bool has_room_to_plan(size_t array_bytes)
 {
     enum { SMALL_BYTES = 1 << 20, ARRAYS_OF_TABLES = 4 };
@@ -29,6 +38,8 @@ static bool has_room_to_plan(size_t array_bytes)
     fftw_free(room);
     return has_room;
 }
+
+/* ---- Real transforms ---- */
 
 /* The two precisions differ only in their names. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and prefixes
@@ -99,26 +110,56 @@ void tw_fft_forward_padded(tw_fft *fft, const float *samples, size_t count)
     tw_fft_forward(fft);
 }
 
-/* Pairs of samples are taken for complex numbers, and dealt out to the rows. Each row is padded by
- * a cache line, so that a column does not fall into one set of the cache. */
+/* ---- Long real transforms ---- */
+
+/* Written out, since C's own product is slowed by its care for infinities. */
+static float complex product(float complex a, float complex b)
+{
+    return tw_complexf(crealf(a) * crealf(b) - cimagf(a) * cimagf(b),
+                       cimagf(a) * crealf(b) + crealf(a) * cimagf(b));
+}
+
+void tw_fft_twiddle(float complex *bins, const float complex *twiddles, size_t count)
+{
+    assert(count % 4 == 0);
+    for (size_t k = 0; k < count; k++)
+        bins[k] = product(bins[k], twiddles[k]);
+}
+
+void tw_fft_unpack_real(float complex *bins, const float complex *twiddles, size_t half)
+{
+    assert(half % 8 == 0);
+    bins[half] = bins[0];
+    for (size_t k = 0; k < half / 2; k++) {
+        float complex low = bins[k], high = conjf(bins[half - k]);
+        float complex even = 0.5F * (low + high), odd = product(low - high, twiddles[k]);
+        bins[k] = even + odd;
+        bins[half - k] = conjf(even - odd);
+    }
+    bins[half / 2] = conjf(bins[half / 2]);
+}
+
+/* The four-step algorithm: transform the rows, multiply by twiddle factors, and transform the
+ * columns. Pairs of real samples are packed as complex numbers, which halves the size. Each row
+ * is padded by a cache line, so that a column does not fall into one set of the cache. */
 enum { ROWS = 12, ROW_PADDING = 8 };
 
 /* first * exp(-i step k). Rotation in double precision drifts by far less than a float's last bit.
  */
-static void fill_turns(float complex *turns, size_t count, double complex first, double step)
+static void fill_twiddles(float complex *twiddles, size_t count, double complex first, double step)
 {
-    double complex turn = first, rotation = cexp(-I * step);
-    for (size_t k = 0; k < count; k++, turn *= rotation)
-        turns[k] = (float complex)turn;
+    double complex twiddle = first, rotation = cexp(-I * step);
+    for (size_t k = 0; k < count; k++, twiddle *= rotation)
+        twiddles[k] = (float complex)twiddle;
 }
 
 static void plan_long(tw_long_fft *fft)
 {
     int rows = ROWS, columns = (int)(fft->size / 2 / ROWS), pitch = columns + ROW_PADDING;
     for (size_t row = 1; row < ROWS; row++)
-        fill_turns(fft->row_turns + (row - 1) * columns, columns, 1,
-                   4 * TW_PI * (double)row / (double)fft->size);
-    fill_turns(fft->bin_turns, fft->size / 4, -0.5 * I, 2 * TW_PI / (double)fft->size);
+        fill_twiddles(fft->row_twiddles + (row - 1) * columns, columns, 1,
+                      4 * TW_PI * (double)row / (double)fft->size);
+    fill_twiddles(fft->bin_twiddles, fft->size / 4, -0.5 * I, 2 * TW_PI / (double)fft->size);
     pthread_mutex_lock(&planner);
     fft->along_rows =
         fftwf_plan_many_dft(1, &columns, rows, (float complex *)fft->samples, NULL, rows, 1,
@@ -130,6 +171,7 @@ static void plan_long(tw_long_fft *fft)
 
 tw_long_fft *tw_long_fft_create(size_t size)
 {
+    assert(size % ((size_t)8 * ROWS) == 0);
     tw_long_fft *fft = calloc(1, sizeof *fft);
     if (!fft)
         return NULL;
@@ -137,9 +179,9 @@ tw_long_fft *tw_long_fft_create(size_t size)
     fft->samples = aligned_zeros(size, sizeof *fft->samples);
     fft->bins = aligned_zeros(size / 2 + 1, sizeof *fft->bins);
     fft->rows = aligned_zeros(size / 2 + (size_t)ROWS * ROW_PADDING, sizeof *fft->rows);
-    fft->row_turns = aligned_zeros(size / 2, sizeof *fft->row_turns);
-    fft->bin_turns = aligned_zeros(size / 4, sizeof *fft->bin_turns);
-    if (fft->samples && fft->bins && fft->rows && fft->row_turns && fft->bin_turns)
+    fft->row_twiddles = aligned_zeros(size / 2, sizeof *fft->row_twiddles);
+    fft->bin_twiddles = aligned_zeros(size / 4, sizeof *fft->bin_twiddles);
+    if (fft->samples && fft->bins && fft->rows && fft->row_twiddles && fft->bin_twiddles)
         plan_long(fft);
     if (fft->along_rows && fft->down_columns)
         return fft;
@@ -151,11 +193,12 @@ void tw_long_fft_forward(tw_long_fft *fft)
 {
     size_t columns = fft->size / 2 / ROWS;
     fftwf_execute(fft->along_rows);
-    for (size_t row = 1; row < ROWS; row++)
-        TW_KERNEL(tw_fft_turn)
-    (fft->rows + row * (columns + ROW_PADDING), fft->row_turns + (row - 1) * columns, columns);
+    for (size_t row = 1; row < ROWS; row++) {
+        float complex *bins = fft->rows + row * (columns + ROW_PADDING);
+        TW_KERNEL(tw_fft_twiddle)(bins, fft->row_twiddles + (row - 1) * columns, columns);
+    }
     fftwf_execute(fft->down_columns);
-    TW_KERNEL(tw_fft_untangle)(fft->bins, fft->bin_turns, fft->size / 2);
+    TW_KERNEL(tw_fft_unpack_real)(fft->bins, fft->bin_twiddles, fft->size / 2);
 }
 
 void tw_long_fft_destroy(tw_long_fft *fft)
@@ -169,18 +212,12 @@ void tw_long_fft_destroy(tw_long_fft *fft)
     fftw_free(fft->samples);
     fftw_free(fft->bins);
     fftw_free(fft->rows);
-    fftw_free(fft->row_turns);
-    fftw_free(fft->bin_turns);
+    fftw_free(fft->row_twiddles);
+    fftw_free(fft->bin_twiddles);
     free(fft);
 }
 
-size_t tw_power_of_two(size_t size)
-{
-    size_t power = 1;
-    while (power < size)
-        power *= 2;
-    return power;
-}
+/* ---- Complex transforms ---- */
 
 tw_complex_fft *tw_complex_fft_create(size_t size)
 {

@@ -1,5 +1,5 @@
 /* Real FFTs, in double precision for analysis and design, and in single for the audio path. This is
- * the one door to FFTW. Plans are estimated, never timed, so every run gives the same bits. */
+ * the only caller of FFTW. Plans are estimated, never timed, so every run gives the same bits. */
 #ifndef TW_DSP_FFT_H
 #define TW_DSP_FFT_H
 
@@ -42,7 +42,7 @@ typedef struct tw_long_fft {
     size_t size;
     float *samples;      /* size */
     float complex *bins; /* size / 2 + 1 */
-    float complex *rows, *row_turns, *bin_turns;
+    float complex *rows, *row_twiddles, *bin_twiddles;
     struct fftwf_plan_s *along_rows, *down_columns;
 } tw_long_fft;
 

@@ -1,9 +1,14 @@
-/* Minimum-phase FIR filters that meet a spectrum in thirds, in pink-weighted energy.
+/* Designs minimum-phase FIR filters whose pink-weighted energy meets a loss in each third.
  *
- * A smooth curve (band_curve.h) gets its minimum phase from the folded real cepstrum, the
- * homomorphic method. Ours: the response is cut to length with a taper and then measured, and the
- * curve is fitted again to make up for what the cut changed. Thirds above Nyquist are ignored.
- * Proved by plain FFTs in tests/dsp/test_fir.c. */
+ *     losses --> fit a gain curve --> minimum phase --> truncate, taper --> taps
+ *                      ^                                       |
+ *                      +---- error in each third <-- measure <-+
+ *
+ * The gain curve (ours) is a cubic B-spline in dB over log frequency, with two knots to a third,
+ * fitted by Gauss-Newton least squares. It is level beyond the outermost thirds. Its minimum
+ * phase comes from the folded real cepstrum, the homomorphic method. The feedback (ours) makes
+ * up for what truncation changes. Thirds above Nyquist are ignored. Tested in
+ * tests/dsp/test_fir.c. */
 #ifndef TW_DSP_FIR_H
 #define TW_DSP_FIR_H
 

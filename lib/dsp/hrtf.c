@@ -1,23 +1,198 @@
-/* Building a set: checking, aligning, resampling and levelling the responses of a file. */
-#include "dsp/hrtf_set.h"
+#include "dsp/hrtf.h"
 
 #include "base/stream.h"
 #include "base/units.h"
 #include "dsp/fft.h"
 #include "dsp/sinc.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Distances between directions are chords of the unit sphere, which are nearly radians. */
+#define SAME_DIRECTION 1e-5
+
+#define STRAIGHT_AHEAD ((tw_vec3){1, 0, 0})
+
+/* One measured direction. */
+typedef struct hrir {
+    tw_vec3 direction;
+    const float *response[TW_EARS]; /* prepared for shifting, once built */
+    double delay_frames[TW_EARS];   /* still to be applied to the response */
+    double onset_frames[TW_EARS];   /* once it has been */
+} hrir;
+
+struct tw_hrtf {
+    int rate_hz;
+    size_t count, stored_taps, taps;
+    hrir *measurements; /* from right to left, once built */
+    bool has_rear, has_height;
+    double gain;
+    tw_arena arena;
+};
+
+static inline double squared_distance(const hrir *m, tw_vec3 direction)
+{
+    tw_vec3 apart = tw_sub(m->direction, direction);
+    return tw_dot(apart, apart);
+}
+
+/* ---- Interpolating the pair for a direction ---- */
+
+#define WIDEST_BLEND 0.17
+enum { NEIGHBOURS = 4 };
+
+/* Maps a direction into the part of the sphere that the set covers. Both folds stay on the same
+ * cone of confusion, and so keep the interaural time difference. */
+static tw_vec3 fold_into_set(const tw_hrtf *hrtf, tw_vec3 direction)
+{
+    double length = tw_length(direction);
+    tw_vec3 unit = isnormal(length) ? tw_scale(direction, 1 / length) : STRAIGHT_AHEAD;
+    if (hrtf->has_rear)
+        return unit;
+    return hrtf->has_height ? (tw_vec3){fabs(unit.x), unit.y, unit.z}
+                            : (tw_vec3){hypot(unit.x, unit.z), unit.y, 0};
+}
+
+/* Binary search for the first measurement that is at least this far to the left. */
+static const hrir *lower_bound(const tw_hrtf *hrtf, double y)
+{
+    const hrir *first = hrtf->measurements;
+    for (const hrir *end = first + hrtf->count; first < end;) {
+        const hrir *middle = first + (end - first) / 2;
+        if (middle->direction.y < y)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+typedef struct neighbours {
+    tw_vec3 direction;
+    double squared_distances[NEIGHBOURS + 1]; /* in rising order */
+    const hrir *nearest;
+} neighbours;
+
+/* Insertion sort into the nearest few. Returns false once the distance along y alone rules out
+ * this measurement, and so all those beyond it. */
+static inline bool insert_neighbour(neighbours *found, const hrir *m)
+{
+    double *best = found->squared_distances, squared = squared_distance(m, found->direction);
+    if (squared >= best[NEIGHBOURS]) {
+        double aside = m->direction.y - found->direction.y;
+        return aside * aside < best[NEIGHBOURS];
+    }
+    size_t rank = NEIGHBOURS;
+    for (; rank > 0 && squared < best[rank - 1]; rank--)
+        best[rank] = best[rank - 1];
+    best[rank] = squared;
+    if (rank == 0)
+        found->nearest = m;
+    return true;
+}
+
+/* A k-nearest-neighbour search. The measurements are sorted by y, so it sweeps outwards from the
+ * direction's own y, and stops early on each side. */
+static neighbours find_neighbours(const tw_hrtf *hrtf, tw_vec3 direction)
+{
+    assert(hrtf->count > 0);
+    neighbours found = {direction, .nearest = hrtf->measurements};
+    for (size_t i = 0; i <= NEIGHBOURS; i++)
+        found.squared_distances[i] = INFINITY;
+    const hrir *left = lower_bound(hrtf, direction.y), *right = left;
+    while (left < hrtf->measurements + hrtf->count && insert_neighbour(&found, left))
+        left++;
+    while (right > hrtf->measurements && insert_neighbour(&found, right - 1))
+        right--;
+    return found;
+}
+
+/* How far from a direction measurements count: as far as the first that is not a neighbour, and
+ * further in a gap, so that both its sides are heard. It changes continuously with direction. */
+static double blend_radius(const neighbours *found)
+{
+    double nearest = sqrt(found->squared_distances[0]);
+    return fmax(sqrt(found->squared_distances[NEIGHBOURS]), nearest + fmin(nearest, WIDEST_BLEND));
+}
+
+/* Shepard's inverse-distance weight, lowered so that it reaches 0 at the radius. */
+static inline double weight_of(const hrir *m, tw_vec3 direction, double radius)
+{
+    double squared = squared_distance(m, direction);
+    return squared < radius * radius ? fmax(1 / sqrt(squared) - 1 / radius, 0) : 0;
+}
+
+static void add_response(const tw_hrtf *hrtf, const hrir *m, double weight,
+                         const double *onset_frames, float *const *ears)
+{
+    for (size_t ear = 0; ear < TW_EARS; ear++)
+        tw_sinc_add_shifted(m->response[ear], hrtf->stored_taps,
+                            m->delay_frames[ear] + (onset_frames[ear] - m->onset_frames[ear]),
+                            weight * hrtf->gain, ears[ear], hrtf->taps);
+}
+
+/* Two passes: the weighted mean of the onsets, and then the sum of the responses shifted to it. */
+static void blend(const tw_hrtf *hrtf, tw_vec3 direction, double radius, float *const *ears)
+{
+    const hrir *end = lower_bound(hrtf, direction.y + radius), *first = end, *last = NULL;
+    double total = 0, onset_frames[TW_EARS] = {0};
+    for (const hrir *m = lower_bound(hrtf, direction.y - radius); m < end; m++) {
+        double weight = weight_of(m, direction, radius);
+        if (weight == 0)
+            continue;
+        first = last ? first : m;
+        last = m;
+        total += weight;
+        for (size_t ear = 0; ear < TW_EARS; ear++)
+            onset_frames[ear] += weight * m->onset_frames[ear];
+    }
+    for (size_t ear = 0; ear < TW_EARS; ear++)
+        onset_frames[ear] /= total;
+    for (const hrir *m = first; last && m <= last; m++) {
+        double weight = weight_of(m, direction, radius);
+        if (weight > 0)
+            add_response(hrtf, m, weight / total, onset_frames, ears);
+    }
+}
+
+void tw_hrtf_pair(const tw_hrtf *hrtf, tw_vec3 direction, float *left, float *right)
+{
+    float *const ears[TW_EARS] = {left, right};
+    memset(left, 0, hrtf->taps * sizeof *left);
+    memset(right, 0, hrtf->taps * sizeof *right);
+    direction = fold_into_set(hrtf, direction);
+    neighbours found = find_neighbours(hrtf, direction);
+    if (found.squared_distances[0] < SAME_DIRECTION * SAME_DIRECTION)
+        add_response(hrtf, found.nearest, 1, found.nearest->onset_frames, ears);
+    else
+        blend(hrtf, direction, blend_radius(&found), ears);
+}
+
+/* Marks the measurements that a direction's pair is blended from, and the one that sets its
+ * radius. */
+static void mark_needed(const tw_hrtf *hrtf, tw_vec3 direction, bool *needed)
+{
+    direction = fold_into_set(hrtf, direction);
+    neighbours found = find_neighbours(hrtf, direction);
+    bool is_measured = found.squared_distances[0] < SAME_DIRECTION * SAME_DIRECTION;
+    double radius = SAME_DIRECTION + (is_measured ? 0 : blend_radius(&found));
+    for (size_t i = 0; i < hrtf->count; i++)
+        needed[i] |= squared_distance(&hrtf->measurements[i], direction) <= radius * radius;
+}
+
+/* ---- Building a set: checking, aligning, resampling and normalising ---- */
 
 #define UNIT_GAIN_FROM_HZ 500.0
 #define UNIT_GAIN_TO_HZ 4000.0
 
-/* A response has begun once it has gathered this share of its largest tap's energy. */
-#define ONSET_SHARE 0.1
+/* The onset is where the cumulative energy reaches this fraction of the largest tap's. */
+#define ONSET_FRACTION 0.1
 
-/* The least time before any onset, in frames of the lower rate, for a sinc to ring in. */
+/* The minimum time before any onset, in frames of the lower rate, for a sinc's pre-ringing. */
 #define LEAD_FRAMES 8.0
 
-#define HEAD_ITD_S 0.0007 /* the most, roughly */
+#define HEAD_ITD_S 0.0007 /* roughly the largest of a human head */
 #define LONGEST_DELAY_S 1.0
 #define FAINTEST_FRONT 1e-20 /* in power */
 
@@ -28,7 +203,7 @@ static bool is_usable_rate(double rate_hz)
     return rate_hz >= TW_MIN_RATE_HZ && rate_hz <= TW_MAX_RATE_HZ;
 }
 
-static const char *fault_of(const tw_sofa *sofa, size_t index)
+static const char *measurement_fault(const tw_sofa *sofa, size_t index)
 {
     if (!isnormal(tw_length(sofa->positions[index])))
         return "has no direction";
@@ -51,10 +226,10 @@ static tw_status validate(const tw_sofa *sofa, int rate_hz, tw_error *error)
     if (sofa->count == 0 || sofa->taps == 0)
         return tw_fail(error, "%s: holds no responses; use another file", sofa->name);
     for (size_t index = 0; index < sofa->count; index++) {
-        const char *fault = fault_of(sofa, index);
+        const char *fault = measurement_fault(sofa, index);
         if (fault)
-            return tw_fail(error, "%s: measurement %zu %s; mend it, or use another file",
-                           sofa->name, index + 1, fault);
+            return tw_fail(error, "%s: measurement %zu %s; fix it, or use another file", sofa->name,
+                           index + 1, fault);
     }
     return TW_OK;
 }
@@ -64,7 +239,7 @@ static double onset_of(const float *response, size_t taps)
     double peak = 0, gathered = 0;
     for (size_t n = 0; n < taps; n++)
         peak = fabsf(response[n]) > peak ? fabsf(response[n]) : peak;
-    double enough = ONSET_SHARE * peak * peak;
+    double enough = ONSET_FRACTION * peak * peak;
     for (size_t n = 0; n < taps; n++) {
         double energy = (double)response[n] * response[n];
         if (gathered + energy > enough)
@@ -74,12 +249,12 @@ static double onset_of(const float *response, size_t taps)
     return 0;
 }
 
-/* Takes the file's measurements, with their times at the new rate, and gives the earliest onset. */
-static double take_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio)
+/* Copies the file's measurements, with their times at the new rate. Returns the earliest onset. */
+static double copy_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio)
 {
     double earliest = INFINITY;
     for (size_t index = 0; index < sofa->count; index++) {
-        tw_hrir *m = &hrtf->measurements[index];
+        hrir *m = &hrtf->measurements[index];
         m->direction = tw_unit(sofa->positions[index]);
         hrtf->has_rear |= m->direction.x < -OFF_PLANE;
         hrtf->has_height |= fabs(m->direction.z) > OFF_PLANE;
@@ -100,7 +275,7 @@ static double take_measurements(tw_hrtf *hrtf, const tw_sofa *sofa, double ratio
 /* The responses keep all of the sinc's ringing, and their delays take back the room for it. */
 static tw_sinc_resampling plan_resampling(tw_hrtf *hrtf, double ratio)
 {
-    size_t ring = ratio == 1 ? 0 : (size_t)ceil(TW_SINC_REACH * fmax(ratio, 1));
+    size_t ring = ratio == 1 ? 0 : (size_t)ceil(TW_SINC_HALF_WIDTH * fmax(ratio, 1));
     size_t from_taps = hrtf->stored_taps;
     hrtf->stored_taps = (size_t)ceil((double)from_taps * ratio) + 2 * ring;
     for (size_t i = 0; i < hrtf->count * TW_EARS; i++)
@@ -133,9 +308,9 @@ static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_ar
     bool *needed = tw_arena_alloc(scratch, hrtf->count, sizeof *needed);
     if (!needed)
         return tw_fail_memory(error);
-    tw_hrtf_mark_needed(hrtf, TW_STRAIGHT_AHEAD, needed);
+    mark_needed(hrtf, STRAIGHT_AHEAD, needed);
     for (size_t i = 0; i < wanted->count; i++)
-        tw_hrtf_mark_needed(hrtf, wanted->items[i], needed);
+        mark_needed(hrtf, wanted->items[i], needed);
     size_t kept = 0;
     for (size_t i = 0; i < hrtf->count; i++)
         if (needed[i])
@@ -148,13 +323,13 @@ static tw_status drop_unneeded(tw_hrtf *hrtf, const tw_directions *wanted, tw_ar
 static void add_lead(tw_hrtf *hrtf, double lead_frames)
 {
     double longest = -(double)hrtf->stored_taps;
-    for (tw_hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
+    for (hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++)
         for (size_t ear = 0; ear < TW_EARS; ear++) {
             m->delay_frames[ear] += lead_frames;
             m->onset_frames[ear] += lead_frames;
             longest = fmax(longest, m->delay_frames[ear]);
         }
-    hrtf->taps = (size_t)ceil((double)hrtf->stored_taps + longest) + TW_SINC_REACH;
+    hrtf->taps = (size_t)ceil((double)hrtf->stored_taps + longest) + TW_SINC_HALF_WIDTH;
 }
 
 static double energy_of(const float *response, size_t taps)
@@ -170,7 +345,7 @@ static double energy_of(const float *response, size_t taps)
 static bool is_mirrored(const tw_hrtf *hrtf)
 {
     double agreement = 0, weight = 0;
-    for (const tw_hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++) {
+    for (const hrir *m = hrtf->measurements; m < hrtf->measurements + hrtf->count; m++) {
         double left = energy_of(m->response[TW_LEFT_EAR], hrtf->stored_taps);
         double right = energy_of(m->response[TW_RIGHT_EAR], hrtf->stored_taps);
         double itd_s =
@@ -187,15 +362,15 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
 {
     size_t kept = 0;
     for (size_t index = 0; index < sofa->count; index++) {
-        tw_hrir m = hrtf->measurements[index];
-        size_t place = 0;
-        while (place < kept && tw_hrir_squared_distance(&hrtf->measurements[place], m.direction) >=
-                                   TW_SAME_DIRECTION * TW_SAME_DIRECTION)
-            place++;
-        kept += place == kept;
-        if (tw_length(sofa->positions[index]) > distances_m[place]) {
-            distances_m[place] = tw_length(sofa->positions[index]);
-            hrtf->measurements[place] = m;
+        hrir m = hrtf->measurements[index];
+        size_t match = 0;
+        while (match < kept && squared_distance(&hrtf->measurements[match], m.direction) >=
+                                   SAME_DIRECTION * SAME_DIRECTION)
+            match++;
+        kept += match == kept;
+        if (tw_length(sofa->positions[index]) > distances_m[match]) {
+            distances_m[match] = tw_length(sofa->positions[index]);
+            hrtf->measurements[match] = m;
         }
     }
     hrtf->count = kept;
@@ -204,7 +379,7 @@ static void drop_nearer(tw_hrtf *hrtf, const tw_sofa *sofa, double *distances_m)
 /* Ties keep the order of the file, in which the responses lie. */
 static int compare_sides(const void *a, const void *b)
 {
-    const tw_hrir *first = a, *second = b;
+    const hrir *first = a, *second = b;
     if (first->direction.y != second->direction.y)
         return first->direction.y < second->direction.y ? -1 : 1;
     return (first->response[0] > second->response[0]) - (first->response[0] < second->response[0]);
@@ -222,6 +397,7 @@ static double pink_power(const float *response, const tw_hrtf *hrtf, tw_fft *fft
     return sum / total;
 }
 
+/* Scales the set so that the frontal pair has a gain of 1. */
 static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
 {
     float *left = tw_arena_alloc(&hrtf->arena, TW_EARS * hrtf->taps, sizeof *left);
@@ -232,7 +408,7 @@ static tw_status normalise(tw_hrtf *hrtf, const char *name, tw_error *error)
         return tw_fail_memory(error);
     float *right = left + hrtf->taps;
     hrtf->gain = 1;
-    tw_hrtf_pair(hrtf, TW_STRAIGHT_AHEAD, left, right);
+    tw_hrtf_pair(hrtf, STRAIGHT_AHEAD, left, right);
     double power = (pink_power(left, hrtf, fft) + pink_power(right, hrtf, fft)) / TW_EARS;
     tw_fft_destroy(fft);
     if (!isfinite(power) || power < FAINTEST_FRONT)
@@ -253,7 +429,7 @@ static tw_status build(tw_hrtf *hrtf, const tw_sofa *sofa, const tw_directions *
         return tw_fail_memory(error);
 
     double ratio = hrtf->rate_hz / sofa->rate_hz;
-    double earliest = take_measurements(hrtf, sofa, ratio);
+    double earliest = copy_measurements(hrtf, sofa, ratio);
     if (is_mirrored(hrtf)) {
         tw_warn(run,
                 "%s is mirrored: a sound at its +90 degrees reaches the right ear first; its "

@@ -1,11 +1,15 @@
-/* A set of head-related impulse responses at one rate, for any direction.
+/* A set of head-related impulse responses (HRIRs) at one rate, interpolated to any direction.
  *
- * The frontal pair has a gain of 1: the mean of both ears' power, pink-weighted from 500 Hz to
- * 4 kHz (ours). Between measured directions the neighbours are moved to their mean onset before
- * they are summed, so delay and response are interpolated apart and make no comb filter. The
- * weights are Shepard's inverse distances, falling to zero at a radius that follows the density of
- * the set (ours), so the result is exact where measured and continuous between.
- * Proved in tests/dsp/test_hrtf.c. */
+ *              +x (ahead)
+ *                  ^
+ *     +y (left) <--o        seen from above; +z is up
+ *
+ * The frontal pair has a gain of 1: the mean of both ears' power, pink-weighted from 500 Hz to 4
+ * kHz (ours). Between measured directions the neighbours are time-aligned to their mean onset
+ * before they are summed, so that delay and response are interpolated separately and make no
+ * comb filter. The weights are Shepard's inverse distances, falling to zero at a radius that
+ * follows the density of the set (ours). So the result is exact where measured, and continuous
+ * between. Tested in tests/dsp/test_hrtf.c. */
 #ifndef TW_DSP_HRTF_H
 #define TW_DSP_HRTF_H
 
@@ -35,10 +39,9 @@ void tw_hrtf_close(tw_hrtf *hrtf);
 int tw_hrtf_rate_hz(const tw_hrtf *hrtf);
 size_t tw_hrtf_taps(const tw_hrtf *hrtf);
 
-/* Writes tw_hrtf_taps() taps for each ear, and does not allocate. The direction is in the head's
- * frame (+x ahead, +y left, +z up) and of any length; zero means ahead. A set with no rear answers
- * for the mirror image in front; if it is also horizontal, for the same angle off the median
- * plane. */
+/* Writes tw_hrtf_taps() taps for each ear, and does not allocate. The direction is in the head
+ * coordinates drawn above, and of any length; zero means ahead. A set with no rear answers for
+ * the mirror image in front; if it is also horizontal, for the same angle off the median plane. */
 void tw_hrtf_pair(const tw_hrtf *hrtf, tw_vec3 direction, float *left, float *right);
 
 #endif

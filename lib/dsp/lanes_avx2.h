@@ -22,7 +22,7 @@ TW_AVX2 static inline __m256 tw_lane_numbers(void)
     return _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
 }
 
-/* Makes this thread take denormals as zeros, and yields the mode that _mm_setcsr() must restore. */
+/* Sets flush-to-zero and denormals-are-zero. Returns the mode that _mm_setcsr() must restore. */
 TW_AVX2 static inline unsigned tw_ignore_denormals(void)
 {
     unsigned mode = _mm_getcsr();

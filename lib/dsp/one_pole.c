@@ -40,10 +40,10 @@ void tw_one_pole_process(tw_one_pole_state *state, const tw_one_pole *from, cons
                          float *samples, size_t frames)
 {
     for (size_t i = 0; i < frames; i++) {
-        double to_go = tw_ramp(1, 0, i, frames);
-        double b0 = to->b0 + to_go * (from->b0 - to->b0);
-        double b1 = to->b1 + to_go * (from->b1 - to->b1);
-        double a1 = to->a1 + to_go * (from->a1 - to->a1);
+        double remaining = tw_ramp(1, 0, i, frames);
+        double b0 = to->b0 + remaining * (from->b0 - to->b0);
+        double b1 = to->b1 + remaining * (from->b1 - to->b1);
+        double a1 = to->a1 + remaining * (from->a1 - to->a1);
         state->output = tw_flush(b0 * samples[i] + b1 * state->input - a1 * state->output);
         state->input = samples[i];
         samples[i] = (float)state->output;

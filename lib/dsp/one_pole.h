@@ -2,7 +2,7 @@
  *
  * Ours: the usual digital forms stray from the analogue curve by an amount that depends on the
  * rate. This one adds a zero, placed so that the two also agree at 3 kHz. Valid from 8 kHz up, for
- * any cutoff. Proved in tests/dsp/test_one_pole.c. */
+ * any cutoff. Tested in tests/dsp/test_one_pole.c. */
 #ifndef TW_DSP_ONE_POLE_H
 #define TW_DSP_ONE_POLE_H
 

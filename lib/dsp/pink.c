@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { PANELS_PER_OCTAVE = 24, SERIES_FROM_BIN = 64 };
@@ -36,6 +37,7 @@ static inline double log_width(const tw_pink_band *band, size_t bin)
 
 double tw_pink_weight(const tw_pink_band *band, size_t bin)
 {
+    assert(bin >= band->first_bin && bin < band->end_bin);
     return log_width(band, bin) / log(band->high / band->low);
 }
 
@@ -51,6 +53,7 @@ double tw_pink_mean(const double *power, size_t bin_count, double bin_hz, double
 
 double tw_pink_mean_of(tw_power_function *power, const void *context, double low_hz, double high_hz)
 {
+    assert(0 < low_hz && low_hz < high_hz);
     double octaves = log2(high_hz / low_hz), sum = 0;
     int panels = (int)ceil(octaves * PANELS_PER_OCTAVE);
     for (int panel = 0; panel < panels; panel++) {

@@ -1,7 +1,7 @@
 /* Pink-weighted means over a band: the integral of power df/f, divided by ln(high/low).
  *
- * Of a filter's |H|^2, that is the share of pink noise's energy in the band that the filter lets
- * through, which is what a placard states. Proved against closed forms in tests/dsp/test_pink.c. */
+ * Of a filter's |H|^2, that is the fraction of pink noise's energy in the band that the filter lets
+ * through, which is what a placard states. Tested against closed forms in tests/dsp/test_pink.c. */
 #ifndef TW_DSP_PINK_H
 #define TW_DSP_PINK_H
 

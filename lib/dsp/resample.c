@@ -13,7 +13,7 @@ typedef struct resampler {
     tw_stream stream;
     tw_stream *source;
     soxr_t soxr;
-    size_t used, held; /* frames of `input` */
+    size_t used, buffered; /* frames of `input` */
     bool source_ended;
     int64_t position;
     float *input, *discard; /* a block each */
@@ -29,9 +29,9 @@ static tw_status fail_soxr(const resampler *resampling, soxr_error_t cause, tw_e
 static tw_status refill(resampler *resampling, tw_error *error)
 {
     resampling->used = 0;
-    TW_TRY(tw_stream_read(resampling->source, resampling->input, BLOCK_FRAMES, &resampling->held,
-                          error));
-    resampling->source_ended = resampling->held == 0;
+    TW_TRY(tw_stream_read(resampling->source, resampling->input, BLOCK_FRAMES,
+                          &resampling->buffered, error));
+    resampling->source_ended = resampling->buffered == 0;
     return TW_OK;
 }
 
@@ -45,21 +45,21 @@ static tw_status read_resampled(tw_stream *stream, float *samples, size_t frames
         frames = (size_t)(stream->frames - resampling->position);
 
     while (*got < frames) {
-        if (resampling->used == resampling->held && !resampling->source_ended)
+        if (resampling->used == resampling->buffered && !resampling->source_ended)
             TW_TRY(refill(resampling, error));
         /* No input tells soxr to flush. */
         const float *input =
             resampling->source_ended ? NULL : resampling->input + resampling->used * channels;
-        size_t taken = 0, made = 0;
+        size_t consumed = 0, produced = 0;
         soxr_error_t cause =
-            soxr_process(resampling->soxr, input, resampling->held - resampling->used, &taken,
-                         samples + *got * channels, frames - *got, &made);
+            soxr_process(resampling->soxr, input, resampling->buffered - resampling->used,
+                         &consumed, samples + *got * channels, frames - *got, &produced);
         if (cause)
             return fail_soxr(resampling, cause, error);
-        if (resampling->source_ended && made == 0)
+        if (resampling->source_ended && produced == 0)
             break;
-        resampling->used += taken;
-        *got += made;
+        resampling->used += consumed;
+        *got += produced;
     }
     resampling->position += (int64_t)*got;
     return TW_OK;
@@ -73,12 +73,13 @@ static tw_status restart(resampler *resampling, tw_error *error)
     soxr_delete(resampling->soxr);
     resampling->soxr = soxr_create(resampling->source->rate_hz, resampling->stream.rate_hz,
                                    resampling->stream.channels, &cause, NULL, &quality, NULL);
-    resampling->used = resampling->held = 0;
+    resampling->used = resampling->buffered = 0;
     resampling->source_ended = false;
     return cause ? fail_soxr(resampling, cause, error) : TW_OK;
 }
 
-/* The two clocks tick together on whole seconds. Starting at least one early fills the filter. */
+/* Input and output samples coincide on whole seconds. Restarting on one, at least a second
+ * early, gives the filter its pre-roll, and so the same samples as reading from the start. */
 static tw_status seek_resampled(tw_stream *stream, int64_t frame, tw_error *error)
 {
     resampler *resampling = (resampler *)stream;

@@ -5,7 +5,7 @@
 
 #include "base/stream.h"
 
-/* The response is flat up to this share of the lower Nyquist frequency. */
+/* The response is flat up to this fraction of the lower Nyquist frequency. */
 #define TW_RESAMPLE_PASSBAND 0.91
 
 /* Replaces `*stream`, which stands at its start, by one at `rate_hz` that owns it. If the rate is

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <assert.h>
+
 /* Compilers vectorise a loop of a fixed length, even at -O2. */
 enum { LANES = 8 };
 
@@ -27,9 +29,10 @@ void tw_add_samples(const float *restrict from, float *restrict to, size_t frame
 
 void tw_crossfade(const float *from, float *to, size_t frames, size_t first, size_t fade_frames)
 {
+    assert(first + frames <= fade_frames);
     for (size_t i = 0; i < frames; i++) {
-        double old_share = 0.5 + 0.5 * cos(tw_ramp(0, TW_PI, first + i, fade_frames));
-        to[i] = (float)tw_flush(old_share * from[i] + (1 - old_share) * to[i]);
+        double old_weight = 0.5 + 0.5 * cos(tw_ramp(0, TW_PI, first + i, fade_frames));
+        to[i] = (float)tw_flush(old_weight * from[i] + (1 - old_weight) * to[i]);
     }
 }
 
@@ -50,10 +53,10 @@ static void ramp(float *samples, size_t frames, double from, double to)
     double slope = (from - to) / (double)frames;
     size_t i = 0;
     for (; i + LANES <= frames; i += LANES) {
-        double to_go = (double)(frames - 1 - i);
+        double remaining = (double)(frames - 1 - i);
         for (size_t lane = 0; lane < LANES; lane++)
             samples[i + lane] =
-                tw_flushf((float)(samples[i + lane] * (to + slope * (to_go - lanes[lane]))));
+                tw_flushf((float)(samples[i + lane] * (to + slope * (remaining - lanes[lane]))));
     }
     for (; i < frames; i++)
         samples[i] = tw_flushf((float)(samples[i] * tw_ramp(from, to, i, frames)));

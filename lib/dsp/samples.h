@@ -1,4 +1,4 @@
-/* What filters do to each sample they write: keep it clear of denormals, and fade it. */
+/* Operations on blocks of samples: flushing denormals, ramping a gain, and crossfading. */
 #ifndef TW_DSP_SAMPLES_H
 #define TW_DSP_SAMPLES_H
 
@@ -29,8 +29,8 @@ void tw_copy_flushed(const float *restrict from, float *restrict to, size_t fram
 /* Adds `from` to `to`. */
 void tw_add_samples(const float *restrict from, float *restrict to, size_t frames);
 
-/* Moves `to` from `from` over to itself along a raised cosine. The block begins `first` frames into
- * the fade. */
+/* A raised-cosine crossfade from `from` to `to`, written over `to`. The block begins `first`
+ * frames into a fade of `fade_frames`. */
 void tw_crossfade(const float *from, float *to, size_t frames, size_t first, size_t fade_frames);
 
 /* Multiplies by a gain that ramps. A steady gain of 1 changes no bit. */

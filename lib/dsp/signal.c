@@ -10,7 +10,7 @@
 
 #define LOWEST_HZ 10.0 /* of pink noise and of a sweep: well under the 20 Hz band */
 #define SWEEP_TOP_HZ 24000.0
-#define SWEEP_TOP_SHARE 0.48 /* of the rate */
+#define SWEEP_TOP_FRACTION 0.48 /* of the rate */
 #define SWEEP_FADE_S 0.01
 #define EVENT_S 0.04 /* a chirp or a burst */
 #define CHIRP_LOW_HZ 500.0
@@ -47,7 +47,7 @@ static double time_s(const signal_stream *signal, int64_t frame)
 
 /* ---- Formulas ---- */
 
-/* A function of the frame alone, so that it can seek. */
+/* A counter-based generator: each sample is a hash of its frame, so that the stream can seek. */
 static double white_sample(const signal_stream *signal, int64_t frame)
 {
     tw_random mixer = {(uint64_t)frame};
@@ -87,7 +87,7 @@ static tw_status prepare_tone(signal_stream *signal, tw_error *error)
  * technique" (2000), with faded ends. */
 static double sweep_sample(const signal_stream *signal, int64_t frame)
 {
-    double top_hz = fmin(SWEEP_TOP_HZ, SWEEP_TOP_SHARE * signal->stream.rate_hz);
+    double top_hz = fmin(SWEEP_TOP_HZ, SWEEP_TOP_FRACTION * signal->stream.rate_hz);
     double t = time_s(signal, frame), length_s = time_s(signal, signal->stream.frames);
     double growth_s = length_s / log(top_hz / LOWEST_HZ);
     double fade = sin(TW_PI / 2 * fmin(fmin(t, length_s - t) / SWEEP_FADE_S, 1));

@@ -1,7 +1,7 @@
-/* Moving short impulse responses in time and to another rate, through a windowed sinc that is flat
- * within 0.01 dB up to 0.42 of the lower rate. soxr serves streams: it would take far longer to
- * start afresh for each of a set's thousands of responses. Proved in tests/dsp/test_sinc.c and
- * test_hrtf.c. */
+/* Fractional shifting and resampling of short impulse responses, by windowed-sinc interpolation
+ * that is flat within 0.01 dB up to 0.42 of the lower rate. Streams use soxr (resample.h), which
+ * would take far longer to start afresh for each of an HRTF's thousands of responses. Tested in
+ * tests/dsp/test_sinc.c and test_hrtf.c. */
 #ifndef TW_DSP_SINC_H
 #define TW_DSP_SINC_H
 
@@ -9,10 +9,10 @@
 #include <stddef.h>
 
 /* How many frames of the lower rate the sinc reaches to either side. */
-enum { TW_SINC_REACH = 24 };
+enum { TW_SINC_HALF_WIDTH = 24 };
 
-/* A response is prepared for shifting by finding its values half way between its taps. With those
- * at hand, a sinc a third as long finds any other value to within -100 dB. */
+/* A response is prepared for shifting by oversampling it by two. After that, a sinc a third as
+ * long finds any other value to within -100 dB. Returns how many floats a prepared one takes. */
 size_t tw_sinc_prepared_size(size_t taps);
 
 /* `prepared` holds that many zeros. */

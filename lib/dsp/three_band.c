@@ -6,19 +6,20 @@
 #include "dsp/pink.h"
 #include "dsp/samples.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define LOWER_CROSSOVER_HZ 355.0
 #define UPPER_CROSSOVER_HZ 1400.0
 
-/* Each sweep of the solver gains about a digit, and it stops once a float would not show the
- * change. */
+/* Compensation is solved by Gauss-Seidel iteration. Each sweep gains about a digit, and it stops
+ * once a float would not show the change. */
 enum { SWEEPS = 16 };
-#define SETTLED 1e-8
+#define CONVERGED 1e-8
 
 enum { NONE = -1 };
 
-/* The frequency axis of the bilinear transform. */
+/* Frequency prewarped for the bilinear transform. */
 static double warped(double hz, double rate_hz)
 {
     return tan(TW_PI * hz / rate_hz);
@@ -49,7 +50,7 @@ static inline section step_section(tw_crossover at, double state[2], double x)
 
 /* With p the lower corner over the upper, the low band is D(-ps) / D(ps) / D(s)^2. Since
  * D(s) D(-s) = 1 + s^4, that is D(-ps)^2 / D(s)^2 less p^4 times the other two bands. Dividing
- * D(-ps)^2 by D(s) leaves the shares of the lower crossover's outputs, from s^4 down. */
+ * D(-ps)^2 by D(s) leaves the weights of the lower crossover's outputs, from s^4 down. */
 static void find_low_mix(double p, double mix[5])
 {
     double p2 = p * p;
@@ -80,37 +81,40 @@ static inline void step(const tw_three_band *filter, double *state, double x, do
     bands[2] = above - d.low;
 }
 
-/* Of a 1 in one state or at one frame. The other index is NONE. */
-static tw_three_band_effect effect_of(const tw_three_band *filter, int which_state, int which_frame)
+/* The response over one stride to a 1 in one state, or in one frame of input. The other index is
+ * NONE. These are the columns of the block state-space matrices of the AVX2 kernel. */
+static tw_three_band_response response_to(const tw_three_band *filter, int which_state,
+                                          int which_frame)
 {
-    tw_three_band_effect effect;
+    tw_three_band_response response;
     double state[TW_THREE_BAND_STATES], bands[TW_THREE_BANDS];
     for (int i = 0; i < TW_THREE_BAND_STATES; i++)
         state[i] = i == which_state;
     for (int frame = 0; frame < TW_THREE_BAND_STRIDE; frame++) {
         step(filter, state, frame == which_frame, bands);
         for (int b = 0; b < TW_THREE_BANDS; b++)
-            effect.bands[b][frame] = (float)bands[b];
+            response.bands[b][frame] = (float)bands[b];
     }
     for (int i = 0; i < TW_THREE_BAND_STATES; i++)
-        effect.change[i] = (float)(state[i] - (i == which_state));
-    return effect;
+        response.change[i] = (float)(state[i] - (i == which_state));
+    return response;
 }
 
 tw_three_band tw_three_band_at(double rate_hz)
 {
+    assert(rate_hz > 2 * UPPER_CROSSOVER_HZ);
     tw_three_band filter = {.lower = crossover(LOWER_CROSSOVER_HZ, rate_hz),
                             .upper = crossover(UPPER_CROSSOVER_HZ, rate_hz)};
     find_low_mix(filter.lower.corner / filter.upper.corner, filter.low_mix);
     for (int i = 0; i < TW_THREE_BAND_STATES; i++)
-        filter.of_state[i] = effect_of(&filter, i, NONE);
+        filter.of_state[i] = response_to(&filter, i, NONE);
     for (int frame = 0; frame < TW_THREE_BAND_STRIDE; frame++)
-        filter.of_input[frame] = effect_of(&filter, NONE, frame);
+        filter.of_input[frame] = response_to(&filter, NONE, frame);
     return filter;
 }
 
-void tw_three_band_plain(tw_three_band *filter, const tw_three_gains *from,
-                         const tw_three_gains *to, float *samples, size_t frames)
+void tw_three_band_scalar(tw_three_band *filter, const tw_three_gains *from,
+                          const tw_three_gains *to, float *samples, size_t frames)
 {
     for (size_t i = 0; i < frames; i++) {
         double bands[TW_THREE_BANDS], sum = 0;
@@ -143,7 +147,7 @@ void tw_three_band_process(tw_three_band *filter, const tw_three_gains *from,
         tw_three_band_avx2(filter, from, &reached, samples, done);
     }
 #endif
-    tw_three_band_plain(filter, &reached, to, samples + done, frames - done);
+    tw_three_band_scalar(filter, &reached, to, samples + done, frames - done);
     flush_states(filter);
 }
 
@@ -192,6 +196,7 @@ tw_three_band_overlap tw_three_band_overlap_at(double rate_hz)
 double tw_three_band_tau(const tw_three_band_overlap *overlap, const tw_three_gains *gains,
                          int centre)
 {
+    assert(centre >= 0 && centre < TW_THREE_BANDS);
     double tau = 0;
     for (int i = 0; i < TW_THREE_BANDS; i++)
         for (int j = 0; j < TW_THREE_BANDS; j++)
@@ -214,15 +219,15 @@ static double own_gain(const tw_three_band_overlap *overlap, tw_three_gains othe
 }
 
 tw_three_gains tw_three_band_compensate(const tw_three_band_overlap *overlap,
-                                        const tw_three_gains *wanted)
+                                        const tw_three_gains *target)
 {
-    tw_three_gains gains = *wanted;
-    bool has_settled = false;
-    for (int sweep = 0; sweep < SWEEPS && !has_settled; sweep++) {
-        has_settled = true;
+    tw_three_gains gains = *target;
+    bool has_converged = false;
+    for (int sweep = 0; sweep < SWEEPS && !has_converged; sweep++) {
+        has_converged = true;
         for (int i = 0; i < TW_THREE_BANDS; i++) {
-            double gain = own_gain(overlap, gains, i, wanted->band[i] * wanted->band[i]);
-            has_settled = has_settled && fabs(gain - gains.band[i]) <= SETTLED * gain;
+            double gain = own_gain(overlap, gains, i, target->band[i] * target->band[i]);
+            has_converged = has_converged && fabs(gain - gains.band[i]) <= CONVERGED * gain;
             gains.band[i] = gain;
         }
     }

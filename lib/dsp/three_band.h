@@ -1,10 +1,16 @@
-/* The three-band filter of games: fourth-order Linkwitz-Riley crossovers at 355 and 1400 Hz.
+/* The three-band equaliser of games: fourth-order Linkwitz-Riley crossovers at 355 and 1400 Hz.
  *
- * Each crossover's two sides are squared Butterworth filters, which are in phase at every frequency
- * and sum to an all-pass. The low band goes through the upper crossover's all-pass, so that equal
- * gains sum flat. The three bands share their poles, so four state-variable sections yield them all
- * (ours), where the usual tree takes nine biquads. Valid from 8 kHz up.
- * Proved against that tree in tests/dsp/test_three_band.c. */
+ *     input --+-- low-pass 355 ------ all-pass 1400 --- low gain ---+
+ *             |                                                     |
+ *             +-- high-pass 355 --+-- low-pass 1400 --- mid gain --(+)--> output
+ *                                 |                                 |
+ *                                 +-- high-pass 1400 -- high gain --+
+ *
+ * Each crossover's two sides are squared Butterworth filters, which are in phase at every
+ * frequency and sum to an all-pass. The low band goes through the upper crossover's all-pass, so
+ * that equal gains sum flat. The three bands share their poles, so four state-variable sections
+ * give them all (ours), where the tree above takes nine biquads. Valid at rates from 8 kHz up.
+ * Tested against that tree in tests/dsp/test_three_band.c. */
 #ifndef TW_DSP_THREE_BAND_H
 #define TW_DSP_THREE_BAND_H
 
@@ -18,10 +24,10 @@ typedef struct tw_three_gains {
 } tw_three_gains;
 
 /* What one state, or one frame of input, adds to a stride of frames. */
-typedef struct tw_three_band_effect {
+typedef struct tw_three_band_response {
     float bands[TW_THREE_BANDS][TW_THREE_BAND_STRIDE];
     float change[TW_THREE_BAND_STATES]; /* in the states: small, and so exact, at high rates */
-} tw_three_band_effect;
+} tw_three_band_response;
 
 typedef struct tw_crossover {
     double corner; /* warped */
@@ -32,18 +38,18 @@ typedef struct tw_three_band {
     tw_crossover lower, upper;
     double low_mix[5];
     double state[TW_THREE_BAND_STATES];
-    tw_three_band_effect of_state[TW_THREE_BAND_STATES], of_input[TW_THREE_BAND_STRIDE];
+    tw_three_band_response of_state[TW_THREE_BAND_STATES], of_input[TW_THREE_BAND_STRIDE];
 } tw_three_band;
 
 tw_three_band tw_three_band_at(double rate_hz);
 
-/* The gains that are `to_go` of the way back from `to`. */
+/* The gains that are a fraction `remaining` of the way back from `to`. */
 static inline tw_three_gains tw_three_gains_between(const tw_three_gains *from,
-                                                    const tw_three_gains *to, double to_go)
+                                                    const tw_three_gains *to, double remaining)
 {
     tw_three_gains gains;
     for (int b = 0; b < TW_THREE_BANDS; b++)
-        gains.band[b] = to->band[b] + to_go * (from->band[b] - to->band[b]);
+        gains.band[b] = to->band[b] + remaining * (from->band[b] - to->band[b]);
     return gains;
 }
 
@@ -51,9 +57,9 @@ static inline tw_three_gains tw_three_gains_between(const tw_three_gains *from,
 void tw_three_band_process(tw_three_band *filter, const tw_three_gains *from,
                            const tw_three_gains *to, float *samples, size_t frames);
 
-/* Its kernels. The plain one works in double precision; the other in single, on whole strides. */
-void tw_three_band_plain(tw_three_band *filter, const tw_three_gains *from,
-                         const tw_three_gains *to, float *samples, size_t frames);
+/* Its kernels. The scalar reference works in double precision; AVX2 in single, on whole strides. */
+void tw_three_band_scalar(tw_three_band *filter, const tw_three_gains *from,
+                          const tw_three_gains *to, float *samples, size_t frames);
 void tw_three_band_avx2(tw_three_band *filter, const tw_three_gains *from, const tw_three_gains *to,
                         float *samples, size_t frames);
 
@@ -68,13 +74,13 @@ typedef struct tw_three_band_overlap {
 
 tw_three_band_overlap tw_three_band_overlap_at(double rate_hz);
 
-/* The share of pink noise that some gains let through in the octave round one centre. */
+/* The fraction of pink noise that some gains let through in the octave round one centre. */
 double tw_three_band_tau(const tw_three_band_overlap *overlap, const tw_three_gains *gains,
                          int centre);
 
-/* Ours. The gains that measure as `wanted` would if the bands did not overlap. Where its neighbours
+/* Ours. The gains that measure as `target` would if the bands did not overlap. Where its neighbours
  * alone make a band too loud, its gain is 0: a negative one would cut a notch. */
 tw_three_gains tw_three_band_compensate(const tw_three_band_overlap *overlap,
-                                        const tw_three_gains *wanted);
+                                        const tw_three_gains *target);
 
 #endif

@@ -1,5 +1,6 @@
 /* The filter in block state-space form: eight states and eight frames of input give the next eight
- * frames and the next states, as sums of tabled effects. Only the states wait for the last stride.
+ * frames and the next states, as sums of tabled responses. Only the states wait for the last
+ * stride.
  */
 #include "dsp/three_band.h"
 
@@ -8,22 +9,22 @@
 #if TW_HAS_AVX2
 #include "dsp/lanes_avx2.h"
 
-/* An effect with the gains applied, or a sum of such. */
+/* A response with the gains applied, or a sum of such. */
 typedef struct mix {
     __m256 end;    /* the frames under the gains at the ramp's end */
     __m256 offset; /* what the gains at its start would add */
     __m256 change;
 } mix;
 
-TW_AVX2 static inline __m256 weigh(const tw_three_band_effect *effect, const __m256 *gains)
+TW_AVX2 static inline __m256 weigh(const tw_three_band_response *response, const __m256 *gains)
 {
-    __m256 sum = _mm256_mul_ps(gains[0], _mm256_loadu_ps(effect->bands[0]));
-    sum = _mm256_fmadd_ps(gains[1], _mm256_loadu_ps(effect->bands[1]), sum);
-    return _mm256_fmadd_ps(gains[2], _mm256_loadu_ps(effect->bands[2]), sum);
+    __m256 sum = _mm256_mul_ps(gains[0], _mm256_loadu_ps(response->bands[0]));
+    sum = _mm256_fmadd_ps(gains[1], _mm256_loadu_ps(response->bands[1]), sum);
+    return _mm256_fmadd_ps(gains[2], _mm256_loadu_ps(response->bands[2]), sum);
 }
 
-TW_AVX2 static void mix_effects(const tw_three_band_effect *effects, const tw_three_gains *from,
-                                const tw_three_gains *to, mix *mixes)
+TW_AVX2 static void mix_responses(const tw_three_band_response *responses,
+                                  const tw_three_gains *from, const tw_three_gains *to, mix *mixes)
 {
     __m256 end[TW_THREE_BANDS], offset[TW_THREE_BANDS];
     for (int b = 0; b < TW_THREE_BANDS; b++) {
@@ -31,24 +32,25 @@ TW_AVX2 static void mix_effects(const tw_three_band_effect *effects, const tw_th
         offset[b] = _mm256_set1_ps((float)(from->band[b] - to->band[b]));
     }
     for (int i = 0; i < TW_LANES; i++)
-        mixes[i] = (mix){weigh(&effects[i], end), weigh(&effects[i], offset),
-                         _mm256_loadu_ps(effects[i].change)};
+        mixes[i] = (mix){weigh(&responses[i], end), weigh(&responses[i], offset),
+                         _mm256_loadu_ps(responses[i].change)};
 }
 
-TW_AVX2 static inline mix scaled(const mix *effect, __m256 cause)
+TW_AVX2 static inline mix scaled(const mix *response, __m256 excitation)
 {
-    return (mix){_mm256_mul_ps(cause, effect->end), _mm256_mul_ps(cause, effect->offset),
-                 _mm256_mul_ps(cause, effect->change)};
+    return (mix){_mm256_mul_ps(excitation, response->end),
+                 _mm256_mul_ps(excitation, response->offset),
+                 _mm256_mul_ps(excitation, response->change)};
 }
 
-TW_AVX2 static inline void add(mix *sum, const mix *effect, __m256 cause)
+TW_AVX2 static inline void add(mix *sum, const mix *response, __m256 excitation)
 {
-    sum->end = _mm256_fmadd_ps(cause, effect->end, sum->end);
-    sum->offset = _mm256_fmadd_ps(cause, effect->offset, sum->offset);
-    sum->change = _mm256_fmadd_ps(cause, effect->change, sum->change);
+    sum->end = _mm256_fmadd_ps(excitation, response->end, sum->end);
+    sum->offset = _mm256_fmadd_ps(excitation, response->offset, sum->offset);
+    sum->change = _mm256_fmadd_ps(excitation, response->change, sum->change);
 }
 
-TW_AVX2 static inline __m256 spread(__m256 values, int lane)
+TW_AVX2 static inline __m256 broadcast(__m256 values, int lane)
 {
     return _mm256_permutevar8x32_ps(values, _mm256_set1_epi32(lane));
 }
@@ -61,7 +63,7 @@ TW_AVX2 static inline __attribute__((always_inline)) __m256 run(const mix *of_st
 {
     enum { HALF = TW_LANES / 2 };
     const __m256 per_frame = _mm256_set1_ps(1 / (float)frames);
-    __m256 to_go = _mm256_sub_ps(_mm256_set1_ps((float)(frames - 1)), tw_lane_numbers());
+    __m256 remaining = _mm256_sub_ps(_mm256_set1_ps((float)(frames - 1)), tw_lane_numbers());
     for (float *x = samples; x < samples + frames; x += TW_LANES) {
         mix lower = scaled(&of_input[0], _mm256_set1_ps(x[0]));
         mix upper = scaled(&of_input[HALF], _mm256_set1_ps(x[HALF]));
@@ -72,16 +74,16 @@ TW_AVX2 static inline __attribute__((always_inline)) __m256 run(const mix *of_st
         }
 #pragma GCC unroll 4
         for (int i = 0; i < HALF; i++) {
-            add(&lower, &of_state[i], spread(state, i));
-            add(&upper, &of_state[HALF + i], spread(state, HALF + i));
+            add(&lower, &of_state[i], broadcast(state, i));
+            add(&upper, &of_state[HALF + i], broadcast(state, HALF + i));
         }
         state = _mm256_add_ps(state, _mm256_add_ps(lower.change, upper.change));
         __m256 y = _mm256_add_ps(lower.end, upper.end);
         if (ramps)
-            y = _mm256_fmadd_ps(_mm256_mul_ps(to_go, per_frame),
+            y = _mm256_fmadd_ps(_mm256_mul_ps(remaining, per_frame),
                                 _mm256_add_ps(lower.offset, upper.offset), y);
         _mm256_storeu_ps(x, tw_flush_lanes(y));
-        to_go = _mm256_sub_ps(to_go, _mm256_set1_ps(TW_LANES));
+        remaining = _mm256_sub_ps(remaining, _mm256_set1_ps(TW_LANES));
     }
     return state;
 }
@@ -91,8 +93,8 @@ TW_AVX2 void tw_three_band_avx2(tw_three_band *filter, const tw_three_gains *fro
 {
     unsigned mode = tw_ignore_denormals();
     mix of_state[TW_THREE_BAND_STATES], of_input[TW_THREE_BAND_STRIDE];
-    mix_effects(filter->of_state, from, to, of_state);
-    mix_effects(filter->of_input, from, to, of_input);
+    mix_responses(filter->of_state, from, to, of_state);
+    mix_responses(filter->of_input, from, to, of_input);
     bool ramps = false;
     for (int b = 0; b < TW_THREE_BANDS; b++)
         ramps = ramps || from->band[b] != to->band[b];

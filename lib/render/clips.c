@@ -27,13 +27,13 @@ static tw_status read_clip(tw_clips *clips, tw_clip *clip, tw_stream **stream, t
         return tw_fail_memory(error);
     TW_TRY(tw_stream_read(*stream, clip->samples, frames, &frames, error));
     clip->frames = (int64_t)frames;
-    return TW_ARRAY_PUSH(&clips->held, *clip) ? TW_OK : tw_fail_memory(error);
+    return TW_ARRAY_PUSH(&clips->cached, *clip) ? TW_OK : tw_fail_memory(error);
 }
 
 tw_status tw_clips_get(tw_clips *clips, const char *path, tw_clip *clip, tw_error *error)
 {
-    for (size_t i = 0; i < clips->held.count; i++) {
-        *clip = clips->held.items[i];
+    for (size_t i = 0; i < clips->cached.count; i++) {
+        *clip = clips->cached.items[i];
         if (strcmp(clip->path, path) == 0)
             return TW_OK;
     }
@@ -48,9 +48,9 @@ tw_status tw_clips_get(tw_clips *clips, const char *path, tw_clip *clip, tw_erro
 
 void tw_clips_free(tw_clips *clips)
 {
-    for (size_t i = 0; i < clips->held.count; i++)
-        free(clips->held.items[i].samples);
-    free(clips->held.items);
+    for (size_t i = 0; i < clips->cached.count; i++)
+        free(clips->cached.items[i].samples);
+    free(clips->cached.items);
 }
 
 void tw_clip_add(const tw_clip *clip, int64_t offset, double gain, float *block, size_t frames)

@@ -1,4 +1,5 @@
-/* Short audio files that a scene sets off: each is read once, and held as mono at one rate. */
+/* A cache of the short audio files that a scene triggers. Each is read once, and held as mono at
+ * one rate. */
 #ifndef TW_RENDER_CLIPS_H
 #define TW_RENDER_CLIPS_H
 
@@ -19,7 +20,7 @@ typedef struct tw_clip {
 typedef struct tw_clips {
     int rate_hz;
     tw_run *run;
-    TW_ARRAY(tw_clip) held;
+    TW_ARRAY(tw_clip) cached;
 } tw_clips;
 
 /* The path must outlive the clips, and the samples last as long as they do. */

@@ -1,22 +1,22 @@
-/* What a voice asks of a kind of filter. Each kind is one file and one tw_filter_type.
+/* The three kinds of filter with which a voice applies a loss, each a tw_filter_type.
  *
- * A filter is set by a few losses in dB. The voice glides those from block to block, and the filter
- * smooths each change across one block. */
+ * A filter is set by a few losses in dB. The voice glides those from block to block, and the
+ * filter smooths each change across one block. */
 #ifndef TW_RENDER_FILTER_H
 #define TW_RENDER_FILTER_H
 
 #include "render/voice.h"
 
 typedef enum tw_filter_change {
-    TW_CHANGE_AT_ONCE, /* nothing has been heard yet */
-    TW_CHANGE_GLIDING, /* more will follow, so a small change may wait */
-    TW_CHANGE_ARRIVING /* the end of a glide */
+    TW_CHANGE_IMMEDIATE, /* nothing has been heard yet */
+    TW_CHANGE_GLIDING,   /* more will follow, so a small change may wait */
+    TW_CHANGE_ARRIVING   /* the end of a glide */
 } tw_filter_change;
 
 /* The first member of each kind's own struct. */
 typedef struct tw_filter {
     size_t tail_frames;
-    tw_voice_miss worst_miss;
+    tw_filter_error worst_error;
 } tw_filter;
 
 typedef struct tw_filter_type {
@@ -30,12 +30,5 @@ typedef struct tw_filter_type {
 } tw_filter_type;
 
 extern const tw_filter_type tw_fir_filter, tw_three_band_filter, tw_lowpass_filter;
-
-/* An arrival's losses in a filter's own bands, and the reverse. */
-void tw_filter_band_losses(const tw_arrival *arrival, tw_bands bands, double *loss_db);
-tw_spectrum tw_filter_spectrum(tw_bands bands, const double *loss_db);
-
-/* Keeps a miss if it is the worst so far. */
-void tw_filter_note_miss(tw_filter *filter, double error_db, double band_hz);
 
 #endif

@@ -1,5 +1,5 @@
-/* A block of a sum, with the ears interleaved if there are two. The first sound is written, not
- * added, so that a lone one keeps even the sign of a zero. */
+/* A mix bus: one block, with the ears interleaved if there are two. The first sound is copied,
+ * not added to zeros, so that a lone one keeps even the sign of a zero. */
 #ifndef TW_RENDER_MIX_H
 #define TW_RENDER_MIX_H
 
@@ -8,7 +8,7 @@
 
 typedef struct tw_mix {
     float *samples;
-    bool is_begun;
+    bool has_samples;
 } tw_mix;
 
 /* `sound` holds a block for each channel, end to end: one, or two ears. */

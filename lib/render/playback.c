@@ -11,9 +11,9 @@ enum { MIX_FRAMES = 1024, AHEAD_FRAMES = 16384 };
 typedef struct wrapper {
     tw_stream stream;
     tw_stream *inner;
-    int64_t left;        /* of a loop */
-    size_t held, served; /* frames that were read ahead */
-    float samples[];     /* those, or a mix's interleaved input */
+    int64_t left;              /* of a loop */
+    size_t buffered, consumed; /* frames that were read ahead */
+    float samples[];           /* those, or a mix's interleaved input */
 } wrapper;
 
 static void wrapper_close(tw_stream *stream)
@@ -75,16 +75,17 @@ static tw_status ahead_read(tw_stream *stream, float *samples, size_t frames, si
     wrapper *ahead = (wrapper *)stream;
     size_t channels = stream->channels;
     while (*got < frames) {
-        if (ahead->served == ahead->held) {
-            ahead->served = 0;
-            TW_TRY(tw_stream_read(ahead->inner, ahead->samples, AHEAD_FRAMES, &ahead->held, error));
+        if (ahead->consumed == ahead->buffered) {
+            ahead->consumed = 0;
+            TW_TRY(tw_stream_read(ahead->inner, ahead->samples, AHEAD_FRAMES, &ahead->buffered,
+                                  error));
         }
-        size_t left = ahead->held - ahead->served, count = tw_min_size(frames - *got, left);
+        size_t left = ahead->buffered - ahead->consumed, count = tw_min_size(frames - *got, left);
         if (count == 0)
             break;
-        memcpy(samples + *got * channels, ahead->samples + ahead->served * channels,
+        memcpy(samples + *got * channels, ahead->samples + ahead->consumed * channels,
                count * channels * sizeof *samples);
-        ahead->served += count;
+        ahead->consumed += count;
         *got += count;
     }
     return TW_OK;
@@ -93,7 +94,7 @@ static tw_status ahead_read(tw_stream *stream, float *samples, size_t frames, si
 static tw_status ahead_seek(tw_stream *stream, int64_t frame, tw_error *error)
 {
     wrapper *ahead = (wrapper *)stream;
-    ahead->held = ahead->served = 0;
+    ahead->buffered = ahead->consumed = 0;
     return tw_stream_seek(ahead->inner, frame, error);
 }
 

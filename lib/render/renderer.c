@@ -1,74 +1,426 @@
 #include "render/renderer.h"
 
-#include "render/distance.h"
-#include "render/player.h"
+#include "base/units.h"
+#include "propagation/interference.h"
+#include "propagation/models/model.h"
+#include "propagation/realtime/tracker.h"
+#include "render/echoes.h"
+#include "render/reverb.h"
+#include "render/signals.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The usual blocks in one of a steady render. Longer transforms would outgrow the first cache. */
+/* What the sources of one render share. The renderer owns it, and keeps its time. */
+typedef struct render_context {
+    tw_selection selection;
+    tw_render_options options;
+    tw_run *run;
+    int rate_hz;
+    size_t block_frames;
+    int64_t position; /* the frame at which the block begins */
+    double time_s;    /* the scene's, for that block */
+    bool is_static;   /* every source is queried once, in the first block */
+    tw_tracker *tracker;
+    tw_workspace *workspace; /* NULL without reflections */
+    tw_reverb *reverb;       /* or NULL */
+    tw_clips clips;
+    float *dry; /* one block, which the sources use in turn */
+    tw_mix heard, open;
+} render_context;
+
+/* One source's part in a render: its signal, and the voices and echoes by which it is heard. */
+typedef struct source_renderer {
+    render_context *context;
+    size_t index; /* of its source in the selection */
+    const tw_source *source;
+    tw_stream *signal;
+    int64_t start;               /* the frame at which it begins */
+    tw_voice_pool *heard, *open; /* `open` may be NULL */
+    tw_image_cache *images;      /* these two are NULL without reflections */
+    tw_echoes *echoes;
+} source_renderer;
+
+/* ---- Distance and the time of flight ---- */
+
+/* A delay line this long takes 12 MB at 48 kHz, and sound has gone 20 km. */
+#define LONGEST_FLIGHT_S 60.0
+
+/* Of all the sources together. Their delay lines then take at most 400 MB. */
+#define MAX_FRAMES_IN_FLIGHT 50e6
+
+/* Between keyframes both points move in straight lines, so their distance is greatest at a
+ * keyframe of one of them. */
+static double farthest_m(const tw_track *a, const tw_track *b)
+{
+    double farthest = 0;
+    for (const tw_key *key = a->keys; key < a->keys + a->count; key++)
+        farthest = fmax(farthest, tw_distance(key->value, tw_track_point(b, key->at)));
+    for (const tw_key *key = b->keys; key < b->keys + b->count; key++)
+        farthest = fmax(farthest, tw_distance(key->value, tw_track_point(a, key->at)));
+    return farthest;
+}
+
+static bool has_flight_time(const tw_render_options *options)
+{
+    return !options->no_distance && !options->frozen;
+}
+
+/* The longest time of flight along a source's straight line to the listener, or 0 if the options
+ * leave it out. */
+static double longest_flight_s(const tw_render_options *options, const tw_selection *selection,
+                               const tw_source *source)
+{
+    if (!has_flight_time(options))
+        return 0;
+    return farthest_m(&source->position, &selection->listeners->position) /
+           source->settings.speed_of_sound_m_s;
+}
+
+/* Refuses sources whose delay lines would take too much memory. */
+static tw_status check_flights(const tw_render_options *options, const tw_selection *selection,
+                               int rate_hz, tw_error *error)
+{
+    double total_s = 0, max_s = MAX_FRAMES_IN_FLIGHT / rate_hz;
+    for (size_t n = 0; n < selection->source_count; n++) {
+        const tw_source *source = &selection->sources[n];
+        double flight_s = longest_flight_s(options, selection, source);
+        if (flight_s > LONGEST_FLIGHT_S)
+            return tw_fail(
+                error,
+                "source '%s' is %.0f m from the listener, more than the limit of %g s of "
+                "flight; positions are in metres",
+                source->name, flight_s * source->settings.speed_of_sound_m_s, LONGEST_FLIGHT_S);
+        total_s += flight_s;
+    }
+    if (total_s <= max_s)
+        return TW_OK;
+    return tw_fail(
+        error,
+        "the sources' times of flight add up to %.0f s, more than the limit of %.0f s at "
+        "%d Hz; render fewer at a time with --source, or give --no-distance",
+        total_s, max_s, rate_hz);
+}
+
+/* Applies the source's gain. Where the options leave out distance or the time of flight, only
+ * the straight line's is taken away, so that a longer path keeps its excess. */
+static void adjust_arrivals(const tw_render_options *options, const tw_pose *pose,
+                            tw_arrival *arrivals, size_t count)
+{
+    tw_arrival straight = tw_free_field(pose);
+    for (tw_arrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
+        if (options->no_distance && straight.distance_gain > 0)
+            arrival->distance_gain /= straight.distance_gain;
+        else if (options->no_distance) /* beyond the end of `attenuation`: by 1/r */
+            arrival->distance_gain =
+                arrival->delay_s > straight.delay_s ? straight.delay_s / arrival->delay_s : 1;
+        arrival->distance_gain *= tw_amplitude(pose->source->gain_db);
+        if (!has_flight_time(options))
+            arrival->delay_s = fmax(arrival->delay_s - straight.delay_s, 0);
+    }
+}
+
+/* ---- One source ---- */
+
+/* A filter that misses its target by more than this deserves a warning. */
+#define NOTABLE_ERROR_DB 0.1
+
+static tw_voice_options voice_options(const source_renderer *part)
+{
+    const tw_settings *settings = &part->source->settings;
+    tw_voice_options options =
+        tw_voice_defaults(part->context->rate_hz, tw_model_of(settings)->filter);
+    options.block_frames = part->context->block_frames;
+    options.compensate = settings->compensate;
+    options.louder_s = settings->louder_s;
+    options.quieter_s = settings->quieter_s;
+    return options;
+}
+
+static tw_status create_pools(source_renderer *part, tw_error *error)
+{
+    const render_context *context = part->context;
+    const tw_render_options *options = &context->options;
+    tw_voice_options voice = voice_options(part);
+    voice.longest_delay_s = longest_flight_s(options, &context->selection, part->source);
+    if (context->reverb)
+        TW_TRY(tw_reverb_add(context->reverb, part->index, &voice, error));
+
+    tw_voice_pool_options pool = {voice, options->hrtf, .has_direct = true};
+    TW_TRY(tw_voice_pool_create(&pool, &part->heard, error));
+    pool.voice.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
+    return options->with_open ? tw_voice_pool_create(&pool, &part->open, error) : TW_OK;
+}
+
+static tw_status create_echoes(source_renderer *part, int64_t period, tw_error *error)
+{
+    render_context *context = part->context;
+    tw_echoes_options options = {.scene = context->selection.scene,
+                                 .source = part->source,
+                                 .voice = voice_options(part),
+                                 .hrtf = context->options.hrtf,
+                                 .start = part->start,
+                                 .period = period > 0 ? period : 0};
+    TW_TRY(tw_image_cache_create(&part->images, error));
+    return tw_echoes_create(&options, &context->clips, &part->echoes, error);
+}
+
+/* It needs closing even after a failure. */
+static tw_status open_source(source_renderer *part, render_context *context, size_t index,
+                             tw_signals *signals, tw_error *error)
+{
+    assert(index < context->selection.source_count);
+    const tw_render_options *options = &context->options;
+    const tw_source *source = &context->selection.sources[index];
+    *part = (source_renderer){
+        context, index, source,
+        .start = options->frozen ? 0 : llround(source->start_s * context->rate_hz)};
+    bool loops = source->loops && options->duration_s > 0;
+    TW_TRY(tw_signals_play(signals, index, loops, &part->signal, error));
+    TW_TRY(create_pools(part, error));
+    if (!options->reflections)
+        return TW_OK;
+    return create_echoes(part, loops ? tw_signals_frames(signals, index) : 0, error);
+}
+
+static void close_source(source_renderer *part)
+{
+    tw_stream_close(part->signal);
+    tw_voice_pool_destroy(part->heard);
+    tw_voice_pool_destroy(part->open);
+    tw_image_cache_destroy(part->images);
+    tw_echoes_destroy(part->echoes);
+}
+
+static tw_status set_targets(const source_renderer *part, const tw_pose *pose, tw_voice_pool *pool,
+                             tw_arrival *arrivals, size_t count, tw_error *error)
+{
+    adjust_arrivals(&part->context->options, pose, arrivals, count);
+    return tw_voice_pool_set_targets(pool, arrivals, count, pose->yaw_deg, error);
+}
+
+static tw_status set_echo_targets(const source_renderer *part, const tw_pose *pose,
+                                  tw_reflections *found, tw_error *error)
+{
+    for (size_t i = 0; i < found->count; i++)
+        adjust_arrivals(&part->context->options, pose, &found->items[i].arrival, 1);
+    return tw_echoes_set_targets(part->echoes, found, pose->yaw_deg, error);
+}
+
+/* The reverb send is taken before distance attenuation, since a diffuse field is as loud
+ * anywhere in its room. */
+static tw_status set_reverb_target(const source_renderer *part, const tw_pose *pose,
+                                   tw_arrival direct, const tw_reflections *reflected,
+                                   tw_error *error)
+{
+    direct.distance_gain = 1;
+    adjust_arrivals(&part->context->options, pose, &direct, 1);
+    return tw_reverb_set_target(part->context->reverb, part->index, pose, &direct, reflected,
+                                error);
+}
+
+static void report_answer(const source_renderer *part, const tw_tracked *tracked)
+{
+    const tw_render_options *options = &part->context->options;
+    tw_answer answer = {.filter = tw_model_of(&part->source->settings)->filter,
+                        .rays = tracked->rays,
+                        .occlusion = NAN};
+    tw_voice_pool_current(part->heard, &answer.arrivals);
+    options->on_answer(options->user, &tracked->pose, &answer);
+}
+
+/* Asks the tracker for the source's arrivals, and makes them the targets of all that renders it. */
+static tw_status update_targets(const source_renderer *part, tw_error *error)
+{
+    const render_context *context = part->context;
+    tw_tracked tracked;
+    TW_TRY(tw_tracker_ask(context->tracker, part->index, &tracked, error));
+    const tw_pose *pose = &tracked.pose;
+    if (tracked.is_off_map)
+        tw_warn(context->run,
+                "'%s' goes off the soundmap of '%s', and there hears what `soundmap_outside` says",
+                context->selection.listeners->name, pose->source->name);
+    tw_arrivals *arrivals = &tracked.arrivals;
+    if (arrivals->count == 0)
+        return TW_OK;
+    tw_reflections found;
+    found.count = 0;
+    if (part->images)
+        TW_TRY(tw_image_cache_find(part->images,
+                                   &(tw_query){.pose = *pose, .workspace = context->workspace},
+                                   &found, error));
+    if (context->reverb)
+        TW_TRY(set_reverb_target(part, pose, tw_arrivals_as_one(arrivals), &found, error));
+    TW_TRY(set_targets(part, pose, part->heard, arrivals->items, arrivals->count, error));
+    if (part->echoes)
+        TW_TRY(set_echo_targets(part, pose, &found, error));
+    if (part->open) {
+        tw_arrival straight = tw_free_field(pose);
+        TW_TRY(set_targets(part, pose, part->open, &straight, 1, error));
+    }
+    if (context->options.on_answer)
+        report_answer(part, &tracked);
+    return TW_OK;
+}
+
+/* `frames` of the block pass before the source falls silent for good. */
+static tw_status update_if_sounding(const source_renderer *part, size_t frames, tw_error *error)
+{
+    const render_context *context = part->context;
+    if (context->is_static)
+        return context->position == 0 ? update_targets(part, error) : TW_OK;
+    if (frames == 0)
+        tw_tracker_end(context->tracker, part->index);
+    else if (context->position + (int64_t)frames > part->start)
+        return update_targets(part, error);
+    return TW_OK;
+}
+
+static tw_status advance_echoes(const source_renderer *part, tw_error *error)
+{
+    const render_context *context = part->context;
+    const tw_selection *selection = &context->selection;
+    tw_query query = {.pose = tw_scene_pose(selection->scene, part->source, selection->listeners,
+                                            context->time_s),
+                      .workspace = context->workspace};
+    return tw_echoes_advance(part->echoes, &query, context->position, error);
+}
+
+/* Whether a sample or a tail of the source has yet to end. */
+static bool echoes_are_playing(const source_renderer *part)
+{
+    return part->echoes && tw_echoes_are_playing(part->echoes);
+}
+
+static tw_status read_dry(const source_renderer *part, size_t wanted, size_t *frames,
+                          tw_error *error)
+{
+    assert(wanted <= part->context->block_frames);
+    const render_context *context = part->context;
+    int64_t until_start = part->start - context->position;
+    size_t silent = (size_t)tw_clamp((double)until_start, 0, (double)wanted), got = 0;
+    memset(context->dry, 0, context->block_frames * sizeof *context->dry);
+    if (silent < wanted)
+        TW_TRY(tw_stream_read(part->signal, context->dry + silent, wanted - silent, &got, error));
+    *frames = silent + got;
+    return TW_OK;
+}
+
+/* Everything that is made of the source's block of `dry`. */
+static void mix_source(const source_renderer *part)
+{
+    render_context *context = part->context;
+    const float *dry = context->dry;
+    const float *sent = part->echoes ? tw_echoes_mix(part->echoes, dry, &context->heard) : dry;
+    tw_voice_pool_mix(part->heard, sent, &context->heard);
+    if (context->reverb)
+        tw_reverb_mix(context->reverb, part->index, dry, &context->heard);
+    if (part->open)
+        tw_voice_pool_mix(part->open, dry, &context->open);
+}
+
+/* Adds a block, with up to `wanted` frames of the source's signal, to the context's mixes.
+ * `frames` of the block pass before that signal has ended. */
+static tw_status render_source(source_renderer *part, size_t wanted, size_t *frames,
+                               tw_error *error)
+{
+    TW_TRY(read_dry(part, wanted, frames, error));
+    if (part->echoes)
+        TW_TRY(advance_echoes(part, error));
+    size_t sounding = echoes_are_playing(part) ? part->context->block_frames : *frames;
+    TW_TRY(update_if_sounding(part, sounding, error));
+    mix_source(part);
+    return TW_OK;
+}
+
+static void warn_of_filter_error(const source_renderer *part)
+{
+    const render_context *context = part->context;
+    tw_filter_error worst = tw_voice_worst_error(tw_voice_pool_direct(part->heard));
+    if (fabs(worst.error_db) > NOTABLE_ERROR_DB)
+        tw_warn(context->run,
+                "the filter cannot carry the loss from '%s' to '%s', and is %+.1f dB off at %g Hz",
+                part->source->name, context->selection.listeners->name, worst.error_db,
+                worst.band_hz);
+}
+
+static void warn_of_cut(const source_renderer *part)
+{
+    if (part->context->options.duration_s == 0 && echoes_are_playing(part))
+        tw_warn(part->context->run,
+                "a sample or tail of '%s' is cut off where the signal ends; to hear it out, "
+                "give --duration, and the source `loop: false`",
+                part->source->name);
+}
+
+/* ---- All the sources ---- */
+
+/* A steady render uses blocks this many times the usual. Longer FFTs would outgrow the L1 cache. */
 enum { STEADY_BLOCKS = 4 };
 
 struct tw_renderer {
-    tw_ensemble ensemble;
+    render_context context;
     int64_t end; /* the frame at which it stops */
-    tw_player players[];
+    source_renderer parts[];
 };
 
-static bool scene_moves(const tw_ensemble *ensemble)
+static bool scene_moves(const render_context *context)
 {
-    return !ensemble->options.frozen && tw_selection_moves(&ensemble->selection);
+    return !context->options.frozen && tw_selection_moves(&context->selection);
 }
 
 /* Where no control ever changes, a block's length sets only its cost. A FIR's falls with the number
  * of its partitions. Reverberation and echoes keep their own time in blocks. */
-static size_t choose_block_frames(const tw_ensemble *ensemble)
+static size_t choose_block_frames(const render_context *context)
 {
-    const tw_render_options *options = &ensemble->options;
-    size_t usual = tw_voice_defaults(ensemble->rate_hz, TW_FILTER_FIR).block_frames;
+    const tw_render_options *options = &context->options;
+    size_t usual = tw_voice_defaults(context->rate_hz, TW_FILTER_FIR).block_frames;
     bool is_steady =
-        ensemble->is_settled && !options->reverb && !options->reflections && !options->hrtf;
+        context->is_static && !options->reverb && !options->reflections && !options->hrtf;
     return is_steady ? STEADY_BLOCKS * usual : usual;
 }
 
-static tw_status create_follower(tw_ensemble *ensemble, tw_error *error)
+static tw_status create_tracker(render_context *context, tw_error *error)
 {
-    const tw_render_options *options = &ensemble->options;
-    bool moves = scene_moves(ensemble);
-    /* A still scene borrows and remembers nothing, so that it sounds exactly as it is traced. */
-    tw_tracker_options following = {.from_s = options->frozen ? options->frozen_at_s : 0,
-                                    .ignores_range = options->no_distance || ensemble->is_settled,
-                                    .borrows = moves,
-                                    .remembers = moves};
-    return tw_tracker_create(&ensemble->selection, &following, &ensemble->follower, error);
+    const tw_render_options *options = &context->options;
+    bool moves = scene_moves(context);
+    /* A still scene shares no rays and keeps no state, so that it sounds exactly as it is
+     * traced. */
+    tw_tracker_options tracking = {.from_s = options->frozen ? options->frozen_at_s : 0,
+                                   .ignores_range = options->no_distance || context->is_static,
+                                   .borrows = moves,
+                                   .remembers = moves};
+    return tw_tracker_create(&context->selection, &tracking, &context->tracker, error);
 }
 
-static tw_status prepare_ensemble(tw_ensemble *ensemble, tw_error *error)
+static tw_status prepare_context(render_context *context, tw_error *error)
 {
-    const tw_render_options *options = &ensemble->options;
-    ensemble->is_settled = !scene_moves(ensemble) && !options->tells_every_block;
-    size_t frames = ensemble->block_frames = choose_block_frames(ensemble);
-    ensemble->clips = (tw_clips){.rate_hz = ensemble->rate_hz, .run = ensemble->run};
-    ensemble->dry = calloc((1 + 2 * TW_EARS) * frames, sizeof(float));
-    if (!ensemble->dry)
+    const tw_render_options *options = &context->options;
+    context->is_static = !scene_moves(context) && !options->tells_every_block;
+    size_t frames = context->block_frames = choose_block_frames(context);
+    context->clips = (tw_clips){.rate_hz = context->rate_hz, .run = context->run};
+    context->dry = calloc((1 + 2 * TW_EARS) * frames, sizeof(float));
+    if (!context->dry)
         return tw_fail_memory(error);
-    ensemble->heard.samples = ensemble->dry + frames;
-    ensemble->open.samples = ensemble->heard.samples + TW_EARS * frames;
-    TW_TRY(create_follower(ensemble, error));
-    tw_reverb_options reverb = {ensemble->rate_hz, frames, options->hrtf, options->seed};
+    context->heard.samples = context->dry + frames;
+    context->open.samples = context->heard.samples + TW_EARS * frames;
+    TW_TRY(create_tracker(context, error));
+    tw_reverb_options reverb = {context->rate_hz, frames, options->hrtf, options->seed};
     if (options->reverb)
-        TW_TRY(tw_reverb_create(&ensemble->selection, &reverb, &ensemble->reverb, error));
-    return options->reflections ? tw_workspace_create(&ensemble->workspace, error) : TW_OK;
+        TW_TRY(tw_reverb_create(&context->selection, &reverb, &context->reverb, error));
+    return options->reflections ? tw_workspace_create(&context->workspace, error) : TW_OK;
 }
 
 static tw_status prepare(tw_renderer *renderer, tw_signals *signals, tw_error *error)
 {
-    tw_ensemble *ensemble = &renderer->ensemble;
-    tw_player *players = renderer->players;
-    TW_TRY(prepare_ensemble(ensemble, error));
-    for (size_t n = 0; n < ensemble->selection.source_count; n++) {
-        TW_TRY(tw_player_open(&players[n], ensemble, n, signals, error));
-        if (n > 0 && players[n].mirrors)
-            tw_image_cache_share(players[n].mirrors, players[n - 1].mirrors);
+    render_context *context = &renderer->context;
+    source_renderer *parts = renderer->parts;
+    TW_TRY(prepare_context(context, error));
+    for (size_t n = 0; n < context->selection.source_count; n++) {
+        TW_TRY(open_source(&parts[n], context, n, signals, error));
+        if (n > 0 && parts[n].images)
+            tw_image_cache_share(parts[n].images, parts[n - 1].images);
     }
     return TW_OK;
 }
@@ -78,11 +430,12 @@ tw_status tw_renderer_create(const tw_selection *selection, tw_signals *signals,
                              tw_error *error)
 {
     int rate_hz = tw_signals_rate_hz(signals);
-    TW_TRY(tw_check_flights(options, selection, rate_hz, error));
-    tw_renderer *created = calloc(1, sizeof *created + selection->source_count * sizeof(tw_player));
+    TW_TRY(check_flights(options, selection, rate_hz, error));
+    tw_renderer *created =
+        calloc(1, sizeof *created + selection->source_count * sizeof(source_renderer));
     if (!created)
         return tw_fail_memory(error);
-    created->ensemble = (tw_ensemble){*selection, *options, run, .rate_hz = rate_hz};
+    created->context = (render_context){*selection, *options, run, .rate_hz = rate_hz};
     created->end = options->duration_s > 0 ? llround(options->duration_s * rate_hz) : INT64_MAX;
     tw_status status = prepare(created, signals, error);
     if (status == TW_OK)
@@ -96,60 +449,59 @@ void tw_renderer_destroy(tw_renderer *renderer)
 {
     if (!renderer)
         return;
-    tw_ensemble *ensemble = &renderer->ensemble;
-    for (size_t n = 0; n < ensemble->selection.source_count; n++)
-        tw_player_close(&renderer->players[n]);
-    tw_clips_free(&ensemble->clips);
-    tw_workspace_destroy(ensemble->workspace);
-    tw_tracker_destroy(ensemble->follower);
-    tw_reverb_destroy(ensemble->reverb);
-    free(ensemble->dry);
+    render_context *context = &renderer->context;
+    for (size_t n = 0; n < context->selection.source_count; n++)
+        close_source(&renderer->parts[n]);
+    tw_clips_free(&context->clips);
+    tw_workspace_destroy(context->workspace);
+    tw_tracker_destroy(context->tracker);
+    tw_reverb_destroy(context->reverb);
+    free(context->dry);
     free(renderer);
 }
 
-static void warn_of_no_reverb(const tw_ensemble *ensemble)
+static void warn_of_no_reverb(const render_context *context)
 {
-    if (ensemble->reverb && !tw_reverb_has_rung(ensemble->reverb))
-        tw_warn(ensemble->run, "'%s' hears no reverberation: %s",
-                ensemble->selection.listeners->name,
-                ensemble->selection.scene->rooms.count > 0
+    if (context->reverb && !tw_reverb_was_active(context->reverb))
+        tw_warn(context->run, "'%s' hears no reverberation: %s", context->selection.listeners->name,
+                context->selection.scene->rooms.count > 0
                     ? "it and a sounding source must both be in rooms"
                     : "it needs a sounding source and a closed space, which `probe` looks for");
 }
 
 static void warn_at_end(const tw_renderer *renderer)
 {
-    size_t count = renderer->ensemble.selection.source_count;
+    size_t count = renderer->context.selection.source_count;
     for (size_t n = 0; n < count; n++)
-        tw_player_warn_of_miss(&renderer->players[n]);
-    warn_of_no_reverb(&renderer->ensemble);
+        warn_of_filter_error(&renderer->parts[n]);
+    warn_of_no_reverb(&renderer->context);
     for (size_t n = 0; n < count; n++)
-        tw_player_warn_of_cut(&renderer->players[n]);
+        warn_of_cut(&renderer->parts[n]);
 }
 
 tw_status tw_renderer_next(tw_renderer *renderer, tw_block *block, tw_error *error)
 {
-    tw_ensemble *ensemble = &renderer->ensemble;
-    const tw_render_options *options = &ensemble->options;
-    size_t wanted = ensemble->block_frames, longest = 0;
-    if ((int64_t)wanted > renderer->end - ensemble->position)
-        wanted = (size_t)(renderer->end - ensemble->position);
+    render_context *context = &renderer->context;
+    const tw_render_options *options = &context->options;
+    size_t wanted = context->block_frames, longest = 0;
+    if ((int64_t)wanted > renderer->end - context->position)
+        wanted = (size_t)(renderer->end - context->position);
 
-    ensemble->time_s =
-        options->frozen ? options->frozen_at_s : (double)ensemble->position / ensemble->rate_hz;
-    if (!ensemble->is_settled || ensemble->position == 0)
-        TW_TRY(tw_tracker_advance(ensemble->follower, ensemble->time_s, error));
-    for (size_t n = 0; wanted > 0 && n < ensemble->selection.source_count; n++) {
+    context->time_s =
+        options->frozen ? options->frozen_at_s : (double)context->position / context->rate_hz;
+    if (!context->is_static || context->position == 0)
+        TW_TRY(tw_tracker_advance(context->tracker, context->time_s, error));
+    for (size_t n = 0; wanted > 0 && n < context->selection.source_count; n++) {
         size_t frames = 0;
-        TW_TRY(tw_player_play(&renderer->players[n], wanted, &frames, error));
+        TW_TRY(render_source(&renderer->parts[n], wanted, &frames, error));
         longest = frames > longest ? frames : longest;
     }
-    tw_mix_finish(&ensemble->heard, TW_EARS, ensemble->block_frames);
-    tw_mix_finish(&ensemble->open, TW_EARS, ensemble->block_frames);
+    tw_mix_finish(&context->heard, TW_EARS, context->block_frames);
+    tw_mix_finish(&context->open, TW_EARS, context->block_frames);
 
-    *block = (tw_block){ensemble->heard.samples, ensemble->open.samples,
+    *block = (tw_block){context->heard.samples, context->open.samples,
                         options->duration_s > 0 ? wanted : longest};
-    ensemble->position += (int64_t)block->frames;
+    context->position += (int64_t)block->frames;
     if (block->frames == 0)
         warn_at_end(renderer);
     return TW_OK;

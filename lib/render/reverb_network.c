@@ -2,10 +2,11 @@
 
 #include "base/random.h"
 #include "dsp/band_eq.h"
-#include "dsp/fdn_select.h"
+#include "dsp/fdn.h"
 #include "dsp/samples.h"
 #include "render/glide.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,8 +18,8 @@
 /* A tail is over when it has fallen by 120 dB. */
 #define TAIL_T60S 2.0
 
-/* The least change in an energy or a decay time that is worth a tuning: 0.1 dB. */
-#define NOTABLE_SHARE 0.023
+/* The smallest relative change in an energy or a decay time that is worth a tuning: 0.1 dB. */
+#define NOTABLE_CHANGE 0.023
 
 typedef struct stage {
     tw_reverb_stage planned;
@@ -31,17 +32,17 @@ typedef struct stage {
 /* The neighbour's reverberation, heard from its doorway. */
 typedef struct inlet {
     tw_reverb_inlet planned;
-    tw_band_eq *leveller; /* to the energy of the whole */
-    tw_chains *chains;    /* NULL if there is none, or no head */
-    bool is_aimed;
-    double rest_gain, rest_target; /* on the amplitude of what comes from all round */
-    double keep;                   /* of that glide, after a block */
+    tw_band_eq *eq;      /* to the energy of the whole */
+    tw_voice_pool *pool; /* NULL if there is none, or no HRTF */
+    bool has_listener;
+    double diffuse_gain, diffuse_target; /* on the amplitude of what comes from all round */
+    double pole;                         /* of that glide, after a block */
 } inlet;
 
 struct tw_network {
     tw_network_options options;
     size_t channels;
-    bool was_heard;
+    bool has_started;
     inlet door;
     TW_ARRAY(stage) stages;
     double energy[TW_THIRDS];
@@ -49,7 +50,7 @@ struct tw_network {
     float sum[]; /* a block for each ear */
 };
 
-static tw_band_eq *new_leveller(const tw_network_options *options)
+static tw_band_eq *create_eq(const tw_network_options *options)
 {
     return tw_band_eq_create(options->rate_hz, options->block_frames, options->fade_blocks);
 }
@@ -63,9 +64,9 @@ tw_status tw_network_create(const tw_network_options *options, tw_network **netw
         return tw_fail_memory(error);
     created->options = *options;
     created->channels = options->hrtf ? TW_EARS : 1;
-    created->door.rest_gain = created->door.rest_target = 1;
+    created->door.diffuse_gain = created->door.diffuse_target = 1;
     for (size_t channel = 0; channel < created->channels; channel++) {
-        created->ears[channel] = new_leveller(options);
+        created->ears[channel] = create_eq(options);
         if (!created->ears[channel]) {
             tw_network_destroy(created);
             return tw_fail_memory(error);
@@ -86,14 +87,14 @@ void tw_network_destroy(tw_network *network)
     }
     for (size_t channel = 0; channel < TW_EARS; channel++)
         tw_band_eq_destroy(network->ears[channel]);
-    tw_band_eq_destroy(network->door.leveller);
-    tw_chains_destroy(network->door.chains);
+    tw_band_eq_destroy(network->door.eq);
+    tw_voice_pool_destroy(network->door.pool);
     free(network->stages.items);
     free(network);
 }
 
-/* Each has lines of its own, or a room that came twice on a route would square its resonances.
- * Only the first is ever heard alone, and so worth an audition. */
+/* Each stage has its own seed, or a room that came twice on a path would square its resonances.
+ * Only the first is ever heard alone, so only its seed is worth selecting. */
 static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, tw_error *error)
 {
     const tw_network_options *options = &network->options;
@@ -101,37 +102,37 @@ static tw_status add_stage(tw_network *network, const tw_reverb_stage *planned, 
     if (!TW_ARRAY_PUSH(&network->stages, (stage){0}))
         return tw_fail_memory(error);
     stage *added = &network->stages.items[network->stages.count - 1];
-    added->options = (tw_fdn_options){options->rate_hz, tw_middle_t60_s(planned->t60_s), seed};
+    added->options = (tw_fdn_options){options->rate_hz, tw_mid_band_t60_s(planned->t60_s), seed};
     if (network->stages.count == 1 && !tw_fdn_select(&added->options, planned->t60_s))
         return tw_fail_memory(error);
-    added->wall = new_leveller(options);
+    added->wall = create_eq(options);
     added->room = tw_fdn_create(&added->options);
     added->output = calloc(network->channels * options->block_frames, sizeof(float));
     if (!added->wall || !added->room || !added->output)
         return tw_fail_memory(error);
-    if (network->was_heard)
-        tw_band_eq_join(added->wall);
+    if (network->has_started)
+        tw_band_eq_force_fade(added->wall);
     return TW_OK;
 }
 
 static tw_status add_inlet(tw_network *network, tw_error *error)
 {
     const tw_network_options *options = &network->options;
-    tw_chains_options chains = {tw_voice_defaults(options->rate_hz, TW_FILTER_LOWPASS),
-                                options->hrtf, .has_direct = true};
-    chains.voice.block_frames = options->block_frames;
-    double glide_s = chains.voice.louder_s,
+    tw_voice_pool_options pool = {tw_voice_defaults(options->rate_hz, TW_FILTER_LOWPASS),
+                                  options->hrtf, .has_direct = true};
+    pool.voice.block_frames = options->block_frames;
+    double glide_s = pool.voice.louder_s,
            block_s = (double)options->block_frames / options->rate_hz;
-    network->door.keep = tw_glides_of(glide_s, glide_s, block_s).louder_keep;
-    network->door.leveller = new_leveller(options);
-    return network->door.leveller ? tw_chains_create(&chains, &network->door.chains, error)
-                                  : tw_fail_memory(error);
+    network->door.pole = tw_glides_of(glide_s, glide_s, block_s).louder_pole;
+    network->door.eq = create_eq(options);
+    return network->door.eq ? tw_voice_pool_create(&pool, &network->door.pool, error)
+                            : tw_fail_memory(error);
 }
 
 static bool differ(const double *a, const double *b)
 {
     for (int i = 0; i < TW_THIRDS; i++)
-        if (fabs(a[i] - b[i]) > NOTABLE_SHARE * b[i])
+        if (fabs(a[i] - b[i]) > NOTABLE_CHANGE * b[i])
             return true;
     return false;
 }
@@ -166,42 +167,44 @@ static size_t measured_frames(const stage *part)
 typedef struct tuning {
     tw_band_eq_designer tools;
     size_t bins;
-    double complex *routes; /* up to each stage's first output */
-    double complex *heard;  /* for each channel, before its leveller */
-    double complex *own;    /* for each channel, of the room in hand */
-    float *impulses;        /* the same in time */
+    double complex *paths;   /* up to each stage's first output */
+    double complex *heard;   /* for each channel, before its equaliser */
+    double complex *current; /* for each channel, of the stage being tuned */
+    float *impulses;         /* the same in time */
     tw_arena arena;
 } tuning;
 
-/* On a twin, since the room itself may be ringing. */
+/* Measures a stage's impulse response on a copy of its FDN, which may itself be ringing. */
 static tw_status measure_room(const stage *part, size_t channels, tuning *work, tw_error *error)
 {
-    tw_fdn *twin = tw_fdn_create(&part->options);
-    if (!twin)
+    tw_fdn *copy = tw_fdn_create(&part->options);
+    if (!copy)
         return tw_fail_memory(error);
     size_t frames = measured_frames(part);
     memset(work->impulses, 0, frames * sizeof *work->impulses);
     work->impulses[0] = 1;
-    tw_fdn_set_decay(twin, part->planned.t60_s);
-    tw_fdn_process(twin, work->impulses, frames, work->impulses, channels);
-    tw_fdn_destroy(twin);
+    tw_fdn_set_decay(copy, part->planned.t60_s);
+    tw_fdn_process(copy, work->impulses, frames, work->impulses, channels);
+    tw_fdn_destroy(copy);
 
     tw_fft *fft = work->tools.fft;
     for (size_t channel = 0; channel < channels; channel++) {
         tw_fft_forward_padded(fft, work->impulses + channel * frames, frames);
-        memcpy(work->own + channel * work->bins, fft->bins, work->bins * sizeof *fft->bins);
+        memcpy(work->current + channel * work->bins, fft->bins, work->bins * sizeof *fft->bins);
     }
     return TW_OK;
 }
 
-/* Puts each channel of the room in hand through a filter. */
-static void filter_own(tuning *work, size_t channels, const double complex *filter)
+/* Puts each channel of the stage being tuned through a filter. */
+static void filter_current(tuning *work, size_t channels, const double complex *filter)
 {
     for (size_t channel = 0; channel < channels; channel++)
         for (size_t bin = 0; bin < work->bins; bin++)
-            work->own[channel * work->bins + bin] *= filter[bin];
+            work->current[channel * work->bins + bin] *= filter[bin];
 }
 
+/* Equalises a stage so that the path up to it has the planned energy. Its parent has been tuned
+ * already, so the path's response is the parent's times its own. */
 static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_error *error)
 {
     const stage *part = &network->stages.items[index];
@@ -209,13 +212,15 @@ static tw_status tune_stage(tw_network *network, size_t index, tuning *work, tw_
     TW_TRY(measure_room(part, channels, work, error));
     tw_fdn_set_decay(part->room, part->planned.t60_s);
 
+    assert(index == 0 || part->planned.parent < index);
     if (index > 0)
-        filter_own(work, channels, work->routes + part->planned.before * bins);
-    filter_own(work, channels,
-               tw_band_eq_design(part->wall, &work->tools, work->own, part->planned.energy));
-    memcpy(work->routes + index * bins, work->own, bins * sizeof *work->own);
+        filter_current(work, channels, work->paths + part->planned.parent * bins);
+    filter_current(
+        work, channels,
+        tw_band_eq_design(part->wall, &work->tools, work->current, part->planned.energy));
+    memcpy(work->paths + index * bins, work->current, bins * sizeof *work->current);
     for (size_t bin = 0; part->planned.is_heard && bin < channels * bins; bin++)
-        work->heard[bin] += work->own[bin];
+        work->heard[bin] += work->current[bin];
     return TW_OK;
 }
 
@@ -229,13 +234,13 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
     work->tools = (tw_band_eq_designer){options->rate_hz, tw_fir_designer_create(options->rate_hz),
                                         tw_fft_create(size)};
     work->bins = size / 2 + 1;
-    work->routes =
-        tw_arena_alloc(&work->arena, (count + 2 * channels) * work->bins, sizeof *work->routes);
+    work->paths =
+        tw_arena_alloc(&work->arena, (count + 2 * channels) * work->bins, sizeof *work->paths);
     work->impulses = tw_arena_alloc(&work->arena, channels * frames, sizeof *work->impulses);
-    if (!work->tools.designer || !work->tools.fft || !work->routes || !work->impulses)
+    if (!work->tools.designer || !work->tools.fft || !work->paths || !work->impulses)
         return tw_fail_memory(error);
-    work->heard = work->routes + count * work->bins;
-    work->own = work->heard + channels * work->bins;
+    work->heard = work->paths + count * work->bins;
+    work->current = work->heard + channels * work->bins;
 
     for (size_t i = 0; i < count; i++)
         TW_TRY(tune_stage(network, i, work, error));
@@ -246,9 +251,9 @@ static tw_status tune(tw_network *network, tuning *work, tw_error *error)
         tw_band_eq_design(network->ears[channel], &work->tools, work->heard + channel * work->bins,
                           energy);
     }
-    if (network->door.chains)
-        tw_band_eq_design(network->door.leveller, &work->tools,
-                          work->routes + network->door.planned.stage * work->bins, network->energy);
+    if (network->door.pool)
+        tw_band_eq_design(network->door.eq, &work->tools,
+                          work->paths + network->door.planned.stage * work->bins, network->energy);
     return TW_OK;
 }
 
@@ -263,7 +268,7 @@ tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_er
         network->stages.items[i].planned = plan->stages.items[i];
     }
     memcpy(network->energy, plan->energy, sizeof network->energy);
-    if (plan->inlet.exists && network->options.hrtf && !network->door.chains)
+    if (plan->inlet.exists && network->options.hrtf && !network->door.pool)
         TW_TRY(add_inlet(network, error));
 
     tuning work = {0};
@@ -274,21 +279,21 @@ tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_er
     return status;
 }
 
-tw_status tw_network_aim(tw_network *network, const tw_pose *pose, tw_error *error)
+tw_status tw_network_set_listener(tw_network *network, const tw_pose *pose, tw_error *error)
 {
     inlet *door = &network->door;
-    if (!door->chains)
+    if (!door->pool)
         return TW_OK;
-    double share = tw_inlet_share(&door->planned, pose->listener_at);
-    door->rest_target = sqrt(1 - share);
-    if (!door->is_aimed)
-        door->rest_gain = door->rest_target;
-    door->is_aimed = true;
+    double fraction = tw_inlet_fraction(&door->planned, pose->listener_at);
+    door->diffuse_target = sqrt(1 - fraction);
+    if (!door->has_listener)
+        door->diffuse_gain = door->diffuse_target;
+    door->has_listener = true;
     tw_arrival arrival = {.lowpass = TW_NO_LOWPASS,
-                          .distance_gain = sqrt(share),
+                          .distance_gain = sqrt(fraction),
                           .polarity = 1,
                           .direction = tw_unit(tw_sub(door->planned.centre, pose->listener_at))};
-    return tw_chains_aim(door->chains, &arrival, 1, pose->yaw_deg, error);
+    return tw_voice_pool_set_targets(door->pool, &arrival, 1, pose->yaw_deg, error);
 }
 
 static void mix_inlet(tw_network *network, tw_mix *mix)
@@ -296,12 +301,12 @@ static void mix_inlet(tw_network *network, tw_mix *mix)
     const inlet *door = &network->door;
     memcpy(network->sum, network->stages.items[door->planned.stage].output,
            network->options.block_frames * sizeof *network->sum);
-    tw_band_eq_process(door->leveller, network->sum);
-    tw_chains_mix(door->chains, network->sum, mix);
+    tw_band_eq_process(door->eq, network->sum);
+    tw_voice_pool_mix(door->pool, network->sum, mix);
 }
 
 /* What one channel hears from all round. */
-static void gather(tw_network *network, size_t channel, float *sum)
+static void sum_diffuse(tw_network *network, size_t channel, float *sum)
 {
     size_t frames = network->options.block_frames;
     memset(sum, 0, frames * sizeof *sum);
@@ -318,22 +323,22 @@ void tw_network_mix(tw_network *network, const float *input, tw_mix *mix)
     size_t frames = network->options.block_frames, channels = network->channels;
     stage *stages = network->stages.items;
     for (stage *part = stages; part < stages + network->stages.count; part++) {
-        memcpy(part->output, part == stages ? input : stages[part->planned.before].output,
+        memcpy(part->output, part == stages ? input : stages[part->planned.parent].output,
                frames * sizeof *input);
         tw_band_eq_process(part->wall, part->output);
         tw_fdn_process(part->room, part->output, frames, part->output, channels);
     }
     inlet *door = &network->door;
-    double from_gain = door->rest_gain;
-    door->rest_gain = tw_glide(from_gain, door->rest_target, door->keep, TW_NEAR_GAIN);
+    double from_gain = door->diffuse_gain;
+    door->diffuse_gain = tw_glide(from_gain, door->diffuse_target, door->pole, TW_GAIN_EPSILON);
     for (size_t channel = 0; channel < channels; channel++) {
         float *sum = network->sum + channel * frames;
-        gather(network, channel, sum);
-        tw_apply_gain(sum, frames, from_gain, door->rest_gain);
+        sum_diffuse(network, channel, sum);
+        tw_apply_gain(sum, frames, from_gain, door->diffuse_gain);
     }
     tw_mix_add(mix, network->sum, channels, frames);
-    network->was_heard = true;
-    if (door->chains)
+    network->has_started = true;
+    if (door->pool)
         mix_inlet(network, mix);
 }
 

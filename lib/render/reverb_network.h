@@ -1,16 +1,24 @@
-/* Plays a plan of routes: a leveller and then a delay network for each stage, and a leveller for
- * each ear.
+/* Renders a plan of paths through coupled rooms, as a tree of feedback delay networks.
  *
- * A stage's leveller is the wall before it, trimmed until the impulse response of the route up to
- * there has the plan's energy. So a door that shuts leaves what has passed to ring on. An ear's
- * leveller makes up for the routes that were dropped, and for how the rest interfere. With two
- * ears, part of the energy comes from the direction of the inlet. Tuning and aiming allocate, and
- * mixing never does. Proved in tests/render/test_reverb.c. */
+ * A stage is a band equaliser (EQ) and an FDN. For a source next door to the listener:
+ *
+ *               source's room      listener's room
+ *     input --> EQ --> FDN --+---> EQ --> FDN --+--> (+) --> EQ for each ear --> mix
+ *                            |                  |     ^
+ *                            |                  +-> more stages, if sound comes back
+ *                            |
+ *                            +---> EQ --> voice at the doorway (the inlet) ----> mix
+ *
+ * A stage's EQ stands for the wall before it, and is trimmed until the impulse response of the
+ * path up to there has the plan's energy. So a door that shuts leaves what has passed it to ring
+ * on. An ear's EQ makes up for the paths that were dropped, and for how the rest interfere. The
+ * inlet is used only with two ears. Mixing never allocates. Tested in
+ * tests/render/test_reverb.c. */
 #ifndef TW_RENDER_REVERB_NETWORK_H
 #define TW_RENDER_REVERB_NETWORK_H
 
-#include "render/chains.h"
 #include "render/reverb_plan.h"
+#include "render/voice_pool.h"
 
 typedef struct tw_network_options {
     double rate_hz;
@@ -31,8 +39,8 @@ void tw_network_destroy(tw_network *network);
  */
 tw_status tw_network_tune(tw_network *network, const tw_reverb_plan *plan, tw_error *error);
 
-/* Tells it where the head is. The first aim applies at once. */
-tw_status tw_network_aim(tw_network *network, const tw_pose *pose, tw_error *error);
+/* Tells it where the head is. The first call applies at once. */
+tw_status tw_network_set_listener(tw_network *network, const tw_pose *pose, tw_error *error);
 
 /* Adds one block of reverberation to the mix. */
 void tw_network_mix(tw_network *network, const float *input, tw_mix *mix);

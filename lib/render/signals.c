@@ -12,27 +12,27 @@
 #include <string.h>
 
 /* 16 MB of samples: 87 s at 48 kHz, and the pink noise's 10 s at the highest rate. */
-enum { LONGEST_HELD_FRAMES = 4 << 20, ALL_HELD_FRAMES = 8 << 20 };
+enum { LONGEST_CACHED_FRAMES = 4 << 20, ALL_CACHED_FRAMES = 8 << 20 };
 
-/* Steps of this share of a loop spread any number of starting points evenly round it. */
-#define GOLDEN_SHARE 0.6180339887498949
+/* Steps of the golden ratio spread any number of starting points evenly round a loop. */
+#define GOLDEN_FRACTION 0.6180339887498949
 
 typedef struct dry_signal {
     const char *name;
     bool is_file;
     int64_t frames;
-    float *held;               /* all its samples, or NULL */
+    float *cached;             /* all its samples, or NULL */
     _Atomic(tw_stream *) pipe; /* until someone plays it */
 } dry_signal;
 
 struct tw_signals {
     tw_signals_options options;
     tw_run *run;
-    size_t first_source; /* in the scene, so that a source alone plays its part of the mix */
-    size_t count;        /* of distinct signals */
-    dry_signal *dry;     /* room for one to each source */
-    size_t *of_source;   /* places in `dry` */
-    int64_t held_frames; /* in all */
+    size_t first_source;   /* in the scene, so that a source alone plays its part of the mix */
+    size_t count;          /* of distinct signals */
+    dry_signal *dry;       /* room for one to each source */
+    size_t *of_source;     /* indices into `dry` */
+    int64_t cached_frames; /* in all */
 };
 
 static bool is_pink(const dry_signal *dry)
@@ -78,16 +78,16 @@ static tw_status inspect(tw_signals *signals, dry_signal *dry, tw_stream **strea
         *stream = NULL;
         return TW_OK;
     }
-    if (!(dry->is_file || is_pink(dry)) || dry->frames > LONGEST_HELD_FRAMES ||
-        (dry->is_file && signals->held_frames + dry->frames > ALL_HELD_FRAMES))
+    if (!(dry->is_file || is_pink(dry)) || dry->frames > LONGEST_CACHED_FRAMES ||
+        (dry->is_file && signals->cached_frames + dry->frames > ALL_CACHED_FRAMES))
         return TW_OK;
 
     size_t got;
-    dry->held = calloc((size_t)dry->frames + 1, sizeof *dry->held);
-    if (!dry->held)
+    dry->cached = calloc((size_t)dry->frames + 1, sizeof *dry->cached);
+    if (!dry->cached)
         return tw_fail_memory(error);
-    signals->held_frames += dry->frames;
-    return tw_stream_read(*stream, dry->held, (size_t)dry->frames, &got, error);
+    signals->cached_frames += dry->frames;
+    return tw_stream_read(*stream, dry->cached, (size_t)dry->frames, &got, error);
 }
 
 static tw_status inspect_all(tw_signals *signals, bool files, tw_error *error)
@@ -103,7 +103,8 @@ static tw_status inspect_all(tw_signals *signals, bool files, tw_error *error)
     return TW_OK;
 }
 
-static tw_status gather(tw_signals *signals, const tw_selection *selection, tw_error *error)
+static tw_status collect_signals(tw_signals *signals, const tw_selection *selection,
+                                 tw_error *error)
 {
     const char *common = signals->options.signal;
     tw_hint hint = {.typed = common};
@@ -143,8 +144,8 @@ tw_status tw_signals_open(const tw_selection *selection, const tw_signals_option
                      .first_source = (size_t)(selection->sources - selection->scene->sources.items),
                      .dry = calloc(selection->source_count, sizeof *opened->dry),
                      .of_source = calloc(selection->source_count, sizeof *opened->of_source)};
-    tw_status status =
-        opened->dry && opened->of_source ? gather(opened, selection, error) : tw_fail_memory(error);
+    tw_status status = opened->dry && opened->of_source ? collect_signals(opened, selection, error)
+                                                        : tw_fail_memory(error);
     if (status == TW_OK)
         *signals = opened;
     else
@@ -157,7 +158,7 @@ void tw_signals_close(tw_signals *signals)
     if (!signals)
         return;
     for (size_t i = 0; i < signals->count; i++) {
-        free(signals->dry[i].held);
+        free(signals->dry[i].cached);
         tw_stream_close(signals->dry[i].pipe);
     }
     free(signals->dry);
@@ -183,14 +184,14 @@ int64_t tw_signals_frames(const tw_signals *signals, size_t n)
     return signals->dry[signals->of_source[n]].frames;
 }
 
-static tw_status open_player(tw_signals *signals, size_t n, bool loops, tw_stream **stream,
+static tw_status open_stream(tw_signals *signals, size_t n, bool loops, tw_stream **stream,
                              tw_error *error)
 {
     dry_signal *dry = &signals->dry[signals->of_source[n]];
     n += signals->first_source;
-    if (dry->held) {
-        TW_TRY(tw_stream_from_memory(dry->name, dry->held, dry->frames, 1, signals->options.rate_hz,
-                                     stream, error));
+    if (dry->cached) {
+        TW_TRY(tw_stream_from_memory(dry->name, dry->cached, dry->frames, 1,
+                                     signals->options.rate_hz, stream, error));
     } else if (dry->frames == TW_UNKNOWN_LENGTH) {
         *stream = atomic_exchange(&dry->pipe, NULL);
         if (!*stream)
@@ -201,7 +202,7 @@ static tw_status open_player(tw_signals *signals, size_t n, bool loops, tw_strea
     }
 
     /* Periodic noise is unrelated to itself begun elsewhere, so one period serves every source. */
-    double start = is_pink(dry) ? fmod((double)n * GOLDEN_SHARE, 1) * (double)dry->frames : 0;
+    double start = is_pink(dry) ? fmod((double)n * GOLDEN_FRACTION, 1) * (double)dry->frames : 0;
     if (!loops && start == 0)
         return TW_OK;
     return tw_loop(stream, (int64_t)start, loops ? INT64_MAX : dry->frames, error);
@@ -211,7 +212,7 @@ tw_status tw_signals_play(tw_signals *signals, size_t n, bool loops, tw_stream *
                           tw_error *error)
 {
     tw_stream *opened = NULL;
-    tw_status status = open_player(signals, n, loops, &opened, error);
+    tw_status status = open_stream(signals, n, loops, &opened, error);
     if (status == TW_OK)
         *stream = opened;
     else

@@ -8,6 +8,7 @@
 #include "render/filter.h"
 #include "render/glide.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,12 +20,13 @@ enum { MIN_BLOCK_FRAMES = 32, MAX_BLOCK_FRAMES = 16384 };
 #define MAX_DELAY_S 3600.0
 #define MAX_BOOST_DB 200.0
 
-/* In frames a frame. A jump is heard as at most half the speed of sound, and never backwards. */
+/* A slew limit on the delay, in frames a frame. A jump is heard as motion at no more than half
+ * the speed of sound, and is never played backwards. */
 #define MAX_DELAY_SPEED 0.5
 
 /* A glide ends when it is this near its target. */
-#define NEAR_FRAMES 1e-3
-#define NEAR_DIRECTION 1e-4
+#define EPSILON_FRAMES 1e-3
+#define EPSILON_DIRECTION 1e-4
 
 static const tw_filter_type *const filter_types[] = {[TW_FILTER_FIR] = &tw_fir_filter,
                                                      [TW_FILTER_THREE_BAND] = &tw_three_band_filter,
@@ -44,7 +46,7 @@ struct tw_voice {
     const tw_filter_type *type;
     tw_filter *filter;
     tw_delay *delay; /* NULL if there is never any */
-    bool has_target, was_heard;
+    bool has_target, has_started;
     controls current, target;
 };
 
@@ -91,6 +93,7 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
     created->glides = tw_glides_of(options->louder_s, options->quieter_s,
                                    (double)options->block_frames / options->rate_hz);
     created->type = filter_types[options->filter];
+    assert(created->type->loss_count <= TW_MAX_BANDS);
     created->filter = created->type->create(options);
 
     bool delays = options->longest_delay_s > 0;
@@ -127,15 +130,15 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     target->direction = arrival->direction;
 
     voice->has_target = true;
-    if (!voice->was_heard) {
+    if (!voice->has_started) {
         voice->current = *target;
-        voice->type->set(voice->filter, target->loss_db, TW_CHANGE_AT_ONCE);
+        voice->type->set(voice->filter, target->loss_db, TW_CHANGE_IMMEDIATE);
     }
 }
 
 void tw_voice_restart(tw_voice *voice)
 {
-    voice->has_target = voice->was_heard = false;
+    voice->has_target = voice->has_started = false;
 }
 
 tw_vec3 tw_voice_direction(const tw_voice *voice)
@@ -143,7 +146,7 @@ tw_vec3 tw_voice_direction(const tw_voice *voice)
     return tw_unit(voice->current.direction);
 }
 
-tw_arrival tw_voice_reached(const tw_voice *voice)
+tw_arrival tw_voice_current(const tw_voice *voice)
 {
     tw_arrival arrival = {.delay_s = voice->current.delay_frames / voice->rate_hz,
                           .distance_gain = fabs(voice->current.gain),
@@ -168,16 +171,17 @@ static void glide_losses(tw_voice *voice)
 static void glide_direction(tw_voice *voice)
 {
     tw_vec3 target = voice->target.direction;
-    tw_vec3 next = tw_lerp(target, voice->current.direction, voice->glides.louder_keep);
-    voice->current.direction = tw_distance(next, target) < NEAR_DIRECTION ? target : next;
+    tw_vec3 next = tw_lerp(target, voice->current.direction, voice->glides.louder_pole);
+    voice->current.direction = tw_distance(next, target) < EPSILON_DIRECTION ? target : next;
 }
 
 static void apply_delay(tw_voice *voice, float *samples)
 {
     double from = voice->current.delay_frames;
-    double to = tw_glide(from, voice->target.delay_frames, voice->glides.louder_keep, NEAR_FRAMES);
-    double furthest = MAX_DELAY_SPEED * (double)voice->block_frames;
-    voice->current.delay_frames = tw_clamp(to, from - furthest, from + furthest);
+    double to =
+        tw_glide(from, voice->target.delay_frames, voice->glides.louder_pole, EPSILON_FRAMES);
+    double max_step = MAX_DELAY_SPEED * (double)voice->block_frames;
+    voice->current.delay_frames = tw_clamp(to, from - max_step, from + max_step);
     tw_delay_process(voice->delay, from, voice->current.delay_frames, samples);
 }
 
@@ -185,7 +189,7 @@ static void apply_gain(tw_voice *voice, float *samples)
 {
     double from = voice->current.gain;
     voice->current.gain =
-        tw_glide(from, voice->target.gain, voice->glides.louder_keep, TW_NEAR_GAIN);
+        tw_glide(from, voice->target.gain, voice->glides.louder_pole, TW_GAIN_EPSILON);
     tw_apply_gain(samples, voice->block_frames, from, voice->current.gain);
 }
 
@@ -195,7 +199,7 @@ void tw_voice_process(tw_voice *voice, const float *input, float *output)
         memset(output, 0, voice->block_frames * sizeof *output);
         return;
     }
-    voice->was_heard = true;
+    voice->has_started = true;
     memmove(output, input, voice->block_frames * sizeof *output);
     if (voice->delay)
         apply_delay(voice, output);
@@ -205,12 +209,12 @@ void tw_voice_process(tw_voice *voice, const float *input, float *output)
     apply_gain(voice, output);
 }
 
-tw_voice_miss tw_voice_worst_miss(const tw_voice *voice)
+tw_filter_error tw_voice_worst_error(const tw_voice *voice)
 {
-    return voice->filter->worst_miss;
+    return voice->filter->worst_error;
 }
 
 size_t tw_voice_tail_frames(const tw_voice *voice)
 {
-    return voice->filter->tail_frames + (voice->delay ? TW_DELAY_REACH : 0);
+    return voice->filter->tail_frames + (voice->delay ? TW_DELAY_HALF_WIDTH : 0);
 }

@@ -1,7 +1,13 @@
-/* A voice renders one arrival of a mono signal: its delay, its filter, and its gain and polarity.
+/* A voice renders one arrival of a mono signal.
  *
- * It adds no latency of its own. With no loss, no delay and a gain of 1 it is bit-exact. Only
- * creating allocates. A voice serves one thread at a time. Proved in tests/render. */
+ *     input --> fractional delay --> filter (filter.h) --> gain and polarity --> output
+ *                      ^                    ^                     ^
+ *                time of flight        band losses             distance
+ *
+ * Each control glides towards its target once a block (glide.h), and is ramped or crossfaded
+ * across the block. The voice adds no latency of its own. With no loss, no delay and a gain of 1
+ * it is bit-exact. Only creating allocates. A voice serves one thread at a time. Tested in
+ * tests/render/test_voice.c. */
 #ifndef TW_RENDER_VOICE_H
 #define TW_RENDER_VOICE_H
 
@@ -38,7 +44,7 @@ void tw_voice_restart(tw_voice *voice);
 
 /* What the glides have reached, as an arrival with no id. The voice only glides the direction, for
  * whatever places it. */
-tw_arrival tw_voice_reached(const tw_voice *voice);
+tw_arrival tw_voice_current(const tw_voice *voice);
 
 /* The direction alone. */
 tw_vec3 tw_voice_direction(const tw_voice *voice);
@@ -47,14 +53,14 @@ tw_vec3 tw_voice_direction(const tw_voice *voice);
 void tw_voice_process(tw_voice *voice, const float *input, float *output);
 
 /* The band in which a filter is furthest from what it was designed for. */
-typedef struct tw_voice_miss {
+typedef struct tw_filter_error {
     double error_db; /* the filter's loss less the target's */
     double band_hz;  /* the nominal centre */
-} tw_voice_miss;
+} tw_filter_error;
 
-/* The worst miss of all the voice's designs so far: of the FIR in the thirds from 100 Hz to 5 kHz,
+/* The worst error of all the voice's designs so far: of the FIR in the thirds from 100 Hz to 5 kHz,
  * and of compensated three bands round their centres. Other filters are not fitted, and give 0. */
-tw_voice_miss tw_voice_worst_miss(const tw_voice *voice);
+tw_filter_error tw_voice_worst_error(const tw_voice *voice);
 
 /* For how many frames the output can go on after the input ends, beyond the arrival's delay. */
 size_t tw_voice_tail_frames(const tw_voice *voice);

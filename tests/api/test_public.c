@@ -69,7 +69,7 @@ TEST(a_material_that_is_found_leaves_the_error_alone)
     }
 }
 
-TEST(a_doorway_is_priced_as_in_the_reference_table)
+TEST(a_doorway_has_the_loss_of_the_reference_table)
 {
     tw_diffraction_options door = tw_diffraction_defaults();
     double loss_db[3];

@@ -51,7 +51,7 @@ static tw_voice_id start(const rig *game, const double *at)
     return id;
 }
 
-static void run_frames(rig *game, int count)
+static void run_ticks(rig *game, int count)
 {
     for (int i = 0; i < count; i++)
         assert_ok(tw_voices_update(game->voices, ++game->frames / 60.0, &test_error));
@@ -60,7 +60,7 @@ static void run_frames(rig *game, int count)
 static void move(rig *game, tw_voice_id id, const double *at)
 {
     assert_ok(tw_voices_move(game->voices, id, at, &test_error));
-    run_frames(game, 2);
+    run_ticks(game, 2);
 }
 
 /* Equal gains make an all-pass, so the energy of its impulse response tells the loss. */
@@ -81,7 +81,7 @@ TEST(a_voice_that_starts_behind_a_wall_is_quiet_from_its_first_sample)
     assert_near(impulse_loss_db(&game, loud), 0, 0);
     tw_voices_stop(game.voices, loud);
     tw_voice_id id = start(&game, behind_wall);
-    run_frames(&game, 9); /* later results overtake the first */
+    run_ticks(&game, 9); /* later results overtake the first */
     assert_near(impulse_loss_db(&game, id), PARTITION_GAME_DB, 1e-4);
     tear_down(&game);
 }
@@ -90,7 +90,7 @@ TEST(a_voice_that_was_never_occluded_keeps_every_bit)
 {
     rig game = set_up(1, NULL);
     tw_voice_id id = start(&game, in_the_open);
-    run_frames(&game, 9);
+    run_ticks(&game, 9);
     float *samples = response_noise(FRAMES);
     ck_assert(tw_voices_process(game.voices, id, samples, FRAMES));
     ck_assert_mem_eq(samples, response_noise(FRAMES), FRAMES * sizeof *samples);
@@ -106,14 +106,15 @@ TEST_LOOP(losses_glide_alike_however_the_buffers_are_cut, i, 3)
     float *samples = test_alloc(FRAMES, sizeof *samples);
     tw_voices_process(game.voices, id, samples, 512); /* only what has been heard glides */
     double loss_db[2];
-    for (int way = 0; way < 2; way++) {
-        move(&game, id, way == 0 ? behind_wall : in_the_open);
+    for (int direction = 0; direction < 2; direction++) {
+        move(&game, id, direction == 0 ? behind_wall : in_the_open);
         for (size_t n = 0; n < FRAMES; n++)
             samples[n] = 1;
         for (size_t n = 0; n < FRAMES; n += lengths[i])
             tw_voices_process(game.voices, id, samples + n, lengths[i]);
         /* At the ends of the 18th and the 23rd blocks of 512 frames. */
-        loss_db[way] = -20 * log10f(samples[way == 0 ? 18 * 512 - 1 : 23 * 512 - 1 - FRAMES]);
+        loss_db[direction] =
+            -20 * log10f(samples[direction == 0 ? 18 * 512 - 1 : 23 * 512 - 1 - FRAMES]);
     }
     double block_s = 512 / 48000.0, turn_db = PARTITION_GAME_DB * (1 - exp(-19 * block_s / 0.15));
     assert_near(loss_db[0], PARTITION_GAME_DB * (1 - exp(-18 * block_s / 0.15)), 1e-4);
@@ -201,13 +202,13 @@ TEST(a_callback_never_allocates_nor_hears_another_voices_result)
     ck_assert_int_eq(pthread_create(&callback, NULL, play_as_a_callback, &shared), 0);
     for (int round = 0; round < 200; round++) {
         tw_voice_id clear = start(&game, in_the_open);
-        run_frames(&game, 4 + round % 5);
+        run_ticks(&game, 4 + round % 5);
         tw_voices_stop(game.voices, clear);
         tw_voice_id walled = start(&game, behind_wall);
         atomic_store(&shared.walled, walled);
         int until = atomic_load_explicit(&shared.buffers, memory_order_relaxed) + 3;
         do
-            run_frames(&game, 4);
+            run_ticks(&game, 4);
         while (round % 20 == 0 &&
                atomic_load_explicit(&shared.buffers, memory_order_relaxed) < until);
         tw_voices_stop(game.voices, walled);
@@ -284,7 +285,7 @@ TEST_LOOP(behind_a_screen_a_voice_loses_half_of_what_diffraction_gives, i, TW_CO
         ck_assert(tw_voices_heard(game.voices, id, loss_db, 3, NULL));
         for (size_t band = 0; band < TW_COUNT(loss_db); band++)
             assert_near(loss_db[band], expected_db[band], 0.02);
-        run_frames(&game, 20);
+        run_ticks(&game, 20);
     }
     tear_down(&game);
 }
@@ -316,7 +317,7 @@ TEST_LOOP(a_voice_leaves_a_screen_without_allocating_and_is_then_clear, i, TW_CO
     ck_assert_uint_eq(allocations, 0);
     ck_assert_int_eq(failures, 0);
     move(&game, id, (const double[]){20, 1, 1.2});
-    run_frames(&game, 9);
+    run_ticks(&game, 9);
     assert_near(impulse_loss_db(&game, id), 0, 0);
     tear_down(&game);
 }
@@ -344,7 +345,7 @@ TEST(mistakes_are_named)
     assert_bad_input(tw_voices_set_listener(voices, in_the_open, NAN, &test_error), "yaw");
     assert_bad_input(tw_voices_set_door(voices, "dor", 0, &test_error), "'door'");
     assert_bad_input(tw_voices_set_door(voices, "door", -1, &test_error), "from 0 to 180");
-    run_frames(&game, 1);
+    run_ticks(&game, 1);
     assert_bad_input(tw_voices_update(voices, 0, &test_error), "runs forwards");
     tear_down(&game);
 }

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "dsp/convolver.h"
-#include "dsp/products.h"
+#include "dsp/convolver_kernels.h"
 #include "support/response.h"
 
 enum { BLOCK = 32, FRAMES = 20 * BLOCK };
@@ -36,13 +36,13 @@ TEST_LOOP(each_slot_gives_the_direct_sum_even_if_loaded_late, index, TW_COUNT(ta
     tw_convolver_destroy(convolver);
 }
 
-TEST(the_best_kernel_adds_the_same_products_as_the_plain_one)
+TEST(the_best_kernel_adds_the_same_products_as_the_scalar_reference)
 {
     const float complex *noise = (const float complex *)response_noise(FRAMES);
-    float complex plain[BLOCK + 1] = {0}, best[BLOCK + 1] = {0};
-    for (size_t bins = 1; bins <= TW_COUNT(plain); bins++) {
-        tw_add_products(plain, noise + bins, noise + 3 * bins, bins);
+    float complex scalar[BLOCK + 1] = {0}, best[BLOCK + 1] = {0};
+    for (size_t bins = 1; bins <= TW_COUNT(scalar); bins++) {
+        tw_add_products(scalar, noise + bins, noise + 3 * bins, bins);
         TW_KERNEL(tw_add_products)(best, noise + bins, noise + 3 * bins, bins);
-        ck_assert_mem_eq(best, plain, sizeof plain);
+        ck_assert_mem_eq(best, scalar, sizeof scalar);
     }
 }

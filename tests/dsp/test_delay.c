@@ -18,7 +18,7 @@ static void delay_all(float *samples, double from_frames, double to_frames)
 
 TEST(whole_frames_are_bit_exact)
 {
-    const int delays[] = {0, 1, TW_DELAY_REACH, LONGEST};
+    const int delays[] = {0, 1, TW_DELAY_HALF_WIDTH, LONGEST};
     const float *input = response_noise(FRAMES);
     for (size_t i = 0; i < TW_COUNT(delays); i++) {
         float *output = response_noise(FRAMES);
@@ -29,7 +29,7 @@ TEST(whole_frames_are_bit_exact)
 
 TEST_LOOP(a_fraction_delays_without_colouring, index, 12)
 {
-    double frames = TW_DELAY_REACH + 0.004 + 13.0831 * index;
+    double frames = TW_DELAY_HALF_WIDTH + 0.004 + 13.0831 * index;
     float *impulse = response_impulse(FRAMES);
     delay_all(impulse, frames, frames);
     for (int i = 0; i <= 45; i++) {

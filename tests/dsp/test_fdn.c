@@ -1,8 +1,7 @@
 #include "dsp/fdn.h"
 
 #include "base/units.h"
-#include "dsp/fdn_select.h"
-#include "dsp/fdn_shelves.h"
+#include "dsp/fdn_kernels.h"
 #include "support/allocations.h"
 #include "support/response.h"
 #include "support/tail.h"
@@ -60,7 +59,7 @@ TEST_LOOP(each_octave_decays_in_its_own_time, index, 2)
         assert_near(mean_s[i] / (0.5 * pow(ratio, i - 3)), 1, 0.05);
 }
 
-TEST(an_audition_narrows_the_scatter_at_125_hz)
+TEST(selecting_a_seed_narrows_the_scatter_at_125_hz)
 {
     double t60_s[TW_THIRDS], squares[2] = {0};
     slope_times(0.4, 1, t60_s);
@@ -73,8 +72,8 @@ TEST(an_audition_narrows_the_scatter_at_125_hz)
     ck_assert_double_lt(squares[1], squares[0] / 2);
 }
 
-/* Of Gaussian noise, a share of erfc(1 / sqrt 2) lies beyond one standard deviation. Sparse echoes
- * have far less. */
+/* Of Gaussian noise, a fraction of erfc(1 / sqrt 2) lies beyond one standard deviation. Sparse
+ * echoes have far less. */
 TEST(the_tail_is_as_dense_as_noise_after_50_ms)
 {
     enum { WINDOW = 960 };
@@ -162,35 +161,35 @@ TEST(it_glides_to_a_new_decay_without_allocating)
     assert_near(tail_t30_s(response, 4000), 0.4, 0.02);
 }
 
-/* In the smallest room, the loop's shortest line is shorter than a run. */
-TEST_LOOP(runs_give_what_single_frames_give, index, 2)
+/* In the smallest room, the loop's shortest line is shorter than a chunk. */
+TEST_LOOP(chunks_give_what_single_frames_give, index, 2)
 {
     enum { FRAMES = 4000 };
     tw_fdn_options options = {RATE_HZ, index ? 0.04 : 0.5, 1};
     double t60_s[TW_THIRDS];
-    slope_times(options.suits_t60_s, 0.9, t60_s);
+    slope_times(options.nominal_t60_s, 0.9, t60_s);
     const float *noise = response_noise(FRAMES);
     tw_fdn *whole = tw_fdn_create(&options), *stepped = tw_fdn_create(&options);
     tw_fdn_set_decay(whole, t60_s);
     tw_fdn_set_decay(stepped, t60_s);
-    float at_once[FRAMES], by_frames[FRAMES];
-    tw_fdn_process(whole, noise, FRAMES, at_once, 1);
+    float immediate[FRAMES], by_frames[FRAMES];
+    tw_fdn_process(whole, noise, FRAMES, immediate, 1);
     for (size_t n = 0; n < FRAMES; n++)
         tw_fdn_process(stepped, noise + n, 1, by_frames + n, 1);
-    ck_assert(energy_of(at_once, 0, FRAMES) > 0);
-    ck_assert_mem_eq(at_once, by_frames, sizeof at_once);
+    ck_assert(energy_of(immediate, 0, FRAMES) > 0);
+    ck_assert_mem_eq(immediate, by_frames, sizeof immediate);
     tw_fdn_destroy(whole);
     tw_fdn_destroy(stepped);
 }
 
-TEST(the_best_kernel_shelves_as_the_plain_one_does)
+TEST(the_best_kernel_filters_as_the_scalar_reference_does)
 {
-    enum { RUN = TW_FDN_RUN_FRAMES, SAMPLES = TW_FDN_LINES * RUN };
-    tw_fdn_shelves plain = {.count = TW_FDN_MAX_SHELVES};
+    enum { CHUNK = TW_FDN_CHUNK_FRAMES, SAMPLES = TW_FDN_LINES * CHUNK };
+    tw_fdn_shelves scalar = {.count = TW_FDN_MAX_SHELVES};
     for (int line = 0; line < TW_FDN_LINES; line++) {
-        plain.gain[line] = 1 - 0.02 * line;
-        for (int i = 0; i < plain.count; i++) {
-            tw_fdn_shelf *s = &plain.items[i];
+        scalar.gain[line] = 1 - 0.02 * line;
+        for (int i = 0; i < scalar.count; i++) {
+            tw_fdn_shelf *s = &scalar.items[i];
             double radius = 0.2 + 0.03 * line, angle = 0.3 * (i + 1);
             s->a1[line] = -2 * radius * cos(angle);
             s->a2[line] = radius * radius;
@@ -199,14 +198,14 @@ TEST(the_best_kernel_shelves_as_the_plain_one_does)
             s->b2[line] = 0.8 * s->a2[line];
         }
     }
-    tw_fdn_shelves best = plain;
-    const float *noise = response_noise((size_t)RUN * SAMPLES);
-    for (size_t frames = 1; frames <= RUN; frames++, noise += SAMPLES) {
-        tw_fdn_run expected, found;
+    tw_fdn_shelves best = scalar;
+    const float *noise = response_noise((size_t)CHUNK * SAMPLES);
+    for (size_t frames = 1; frames <= CHUNK; frames++, noise += SAMPLES) {
+        tw_fdn_chunk expected, found;
         memcpy(expected.lines, noise, sizeof expected.lines);
         found = expected;
-        tw_shelve(&plain, &expected, frames);
-        TW_KERNEL(tw_shelve)(&best, &found, frames);
+        tw_fdn_absorb(&scalar, &expected, frames);
+        TW_KERNEL(tw_fdn_absorb)(&best, &found, frames);
         for (int line = 0; line < TW_FDN_LINES; line++)
             for (size_t n = 0; n < frames; n++)
                 assert_near(found.lines[line][n], expected.lines[line][n], 1e-6);

@@ -3,7 +3,7 @@
 #include "dsp/fft_kernels.h"
 #include "support/test.h"
 
-/* The least, and those of Welch's method at 8, 48 and 96 kHz. */
+/* The smallest, and those of Welch's method at 8, 48 and 96 kHz. */
 static const size_t long_sizes[] = {96, 12288, 49152, 98304};
 
 TEST_LOOP(a_long_fft_agrees_with_one_in_double_precision, i, TW_COUNT(long_sizes))
@@ -31,19 +31,19 @@ TEST_LOOP(a_long_fft_agrees_with_one_in_double_precision, i, TW_COUNT(long_sizes
     tw_fft_destroy(exact);
 }
 
-TEST(the_long_ffts_kernels_match_their_plain_twins)
+TEST(the_long_ffts_kernels_match_their_scalar_references)
 {
     enum { HALF = 40 };
-    float complex plain[HALF + 1], fast[HALF + 1], turns[HALF + 1];
+    float complex scalar[HALF + 1], fast[HALF + 1], twiddles[HALF + 1];
     tw_random random = {TW_DEFAULT_SEED};
     for (size_t k = 0; k <= HALF; k++) {
-        plain[k] = fast[k] = (float complex)cexp(I * tw_random_normal(&random)) * (float)(k + 1);
-        turns[k] = (float complex)cexp(I * tw_random_normal(&random));
+        scalar[k] = fast[k] = (float complex)cexp(I * tw_random_normal(&random)) * (float)(k + 1);
+        twiddles[k] = (float complex)cexp(I * tw_random_normal(&random));
     }
-    tw_fft_turn(plain, turns, HALF);
-    TW_KERNEL(tw_fft_turn)(fast, turns, HALF);
-    ck_assert_mem_eq(fast, plain, sizeof plain);
-    tw_fft_untangle(plain, turns, HALF);
-    TW_KERNEL(tw_fft_untangle)(fast, turns, HALF);
-    ck_assert_mem_eq(fast, plain, sizeof plain);
+    tw_fft_twiddle(scalar, twiddles, HALF);
+    TW_KERNEL(tw_fft_twiddle)(fast, twiddles, HALF);
+    ck_assert_mem_eq(fast, scalar, sizeof scalar);
+    tw_fft_unpack_real(scalar, twiddles, HALF);
+    TW_KERNEL(tw_fft_unpack_real)(fast, twiddles, HALF);
+    ck_assert_mem_eq(fast, scalar, sizeof scalar);
 }

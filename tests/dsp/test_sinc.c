@@ -29,7 +29,7 @@ TEST_LOOP(the_short_sinc_gives_what_the_long_one_would, index, 12)
     for (int n = 0; n < SUM_TAPS; n++) {
         double expected = 0;
         for (int k = 0; k < TAPS; k++) {
-            double angle = TW_PI * (n - shift_frames - k), edge = angle / TW_SINC_REACH;
+            double angle = TW_PI * (n - shift_frames - k), edge = angle / TW_SINC_HALF_WIDTH;
             if (fabs(edge) < TW_PI)
                 expected +=
                     taps[k] * sin(angle) / angle * (0.42 + 0.5 * cos(edge) + 0.08 * cos(2 * edge));

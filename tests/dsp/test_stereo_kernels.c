@@ -1,23 +1,23 @@
 #include "support/test.h"
 
-#include "dsp/stereo_kernels.h"
+#include "dsp/convolver_kernels.h"
 #include "support/response.h"
 
 enum { FRAMES = 27, BINS = 3 * TW_STEREO_BINS, NOISE = 1000 };
 
 static const tw_stereo_kernels *kernels_of(int index)
 {
-    return index ? tw_best_stereo_kernels() : &tw_stereo_plain;
+    return index ? tw_best_stereo_kernels() : &tw_stereo_scalar;
 }
 
-TEST_LOOP(ears_that_are_joined_come_apart_again, index, 2)
+TEST_LOOP(deinterleaving_undoes_interleaving, index, 2)
 {
     const float *left = response_noise(NOISE), *right = left + 100, *gains = left + 200;
     float joined[2 * FRAMES], ears[2][FRAMES] = {0};
-    kernels_of(index)->join(left, right, 0.5F, joined, FRAMES);
-    kernels_of(index)->add_apart(joined, gains, ears[0], ears[1], FRAMES);
-    kernels_of(index)->join(right, NULL, 2, joined, FRAMES);
-    kernels_of(index)->add_apart(joined, NULL, ears[0], ears[1], FRAMES);
+    kernels_of(index)->interleave(left, right, 0.5F, joined, FRAMES);
+    kernels_of(index)->add_deinterleaved(joined, gains, ears[0], ears[1], FRAMES);
+    kernels_of(index)->interleave(right, NULL, 2, joined, FRAMES);
+    kernels_of(index)->add_deinterleaved(joined, NULL, ears[0], ears[1], FRAMES);
     for (int n = 0; n < FRAMES; n++) {
         assert_near(ears[0][n], 0.5 * gains[n] * left[n] + 2 * right[n], 1e-6);
         assert_near(ears[1][n], 0.5 * gains[n] * right[n], 1e-6);

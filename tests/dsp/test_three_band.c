@@ -88,9 +88,9 @@ TEST_LOOP(each_kernel_matches_a_tree_of_biquads, index, TW_COUNT(rates_hz))
     enum { BLOCK = 1003, FRAMES = 4 * BLOCK };
     static double low[FRAMES], mid[FRAMES], high[FRAMES];
     double rate_hz = rates_hz[index];
-    float *chosen = response_noise(FRAMES), *plain = response_noise(FRAMES);
+    float *chosen = response_noise(FRAMES), *scalar = response_noise(FRAMES);
     for (int n = 0; n < FRAMES; n++)
-        low[n] = mid[n] = high[n] = chosen[n] = plain[n] = (plain[n] + sinf((float)n / 300)) / 2;
+        low[n] = mid[n] = high[n] = chosen[n] = scalar[n] = (scalar[n] + sinf((float)n / 300)) / 2;
     for (int twice = 0; twice < 2; twice++) {
         biquad(low, FRAMES, 355 / rate_hz, 1, 0, 0);
         biquad(mid, FRAMES, 355 / rate_hz, 0, 0, 1);
@@ -107,12 +107,12 @@ TEST_LOOP(each_kernel_matches_a_tree_of_biquads, index, TW_COUNT(rates_hz))
         const tw_three_gains *from = &gains[n / BLOCK], *to = from + 1;
         if (n % BLOCK == 0) {
             tw_three_band_process(&first, from, to, chosen + n, BLOCK);
-            tw_three_band_plain(&second, from, to, plain + n, BLOCK);
+            tw_three_band_scalar(&second, from, to, scalar + n, BLOCK);
         }
         double gone = (double)(n % BLOCK + 1) / BLOCK, bands[] = {low[n], mid[n], high[n]}, sum = 0;
         for (int b = 0; b < TW_THREE_BANDS; b++)
             sum += bands[b] * ((1 - gone) * from->band[b] + gone * to->band[b]);
-        assert_near(plain[n], sum, 1e-7);
+        assert_near(scalar[n], sum, 1e-7);
         assert_near(chosen[n], sum, 5e-7);
     }
 }

@@ -177,14 +177,14 @@ static void write_three_rooms(const char *alpha_between)
                             shell("a", 10.2), ROOMS));
 }
 
-TEST(a_route_crosses_a_room_between)
+TEST(a_path_crosses_a_room_between)
 {
     write_three_rooms("0.2");
     assert_level(reverb_of("impulse", 1.5, ""), WORKED_DB + 2 * (31.70 - 80), 0.3);
 }
 
 /* L2 = L1 - R + 10 log10(S / A2), where A2 is 34 m2 in the room between and 17 in the last. */
-TEST(each_stage_of_a_route_has_the_level_of_its_own_absorption)
+TEST(each_stage_of_a_path_has_the_level_of_its_own_absorption)
 {
     write_three_rooms("0.4");
     tw_query query;
@@ -263,11 +263,12 @@ TEST(two_ears_are_uncorrelated_and_as_loud_as_sound_from_all_round)
 }
 
 /* The doorway is 1 m to the right of a head that faces -y. Each
- * ear hears the inlet's share as it would a source there, and the rest as it does its own room. */
+ * ear hears the inlet's fraction as it would a source there, and the rest as it does its own room.
+ */
 TEST(a_neighbour_is_heard_from_its_doorway)
 {
     const char *head = "--binaural --set listeners.l.yaw_deg=-90";
-    double share = 18.51 / (18.51 + 8 * TW_PI + 4 * 1.89);
+    double fraction = 18.51 / (18.51 + 8 * TW_PI + 4 * 1.89);
     write_scene("[-1, 0, 0]", "[0, 0, 0]", "");
     sound side = render("impulse", 0.1, head);
     write_rooms(IN_A, "0.2", "0.2", DOORWAY(""));
@@ -288,8 +289,8 @@ TEST(a_neighbour_is_heard_from_its_doorway)
         const double *side_db = levels_db(channel_of(side, ear), TW_BANDS_OCTAVE);
         const double *own_db = levels_db(channel_of(own, ear), TW_BANDS_OCTAVE);
         for (int i = 3; i < OCTAVES; i++) {
-            double energy =
-                share * tw_tau(-side_db[i] - WORKED_DB + 0.33) + (1 - share) * tw_tau(-own_db[i]);
+            double energy = fraction * tw_tau(-side_db[i] - WORKED_DB + 0.33) +
+                            (1 - fraction) * tw_tau(-own_db[i]);
             assert_near(tw_loss_db(mean[ear][i] / energy), 10, 0.5);
         }
     }

@@ -145,21 +145,21 @@ TEST_LOOP(steady_noise_through_stud_walls_meets_their_thirds, index, 3)
     response_losses(steady_response(voice), FRAMES, RATE_HZ, expected.bands, loss_db);
     for (int i = 0; i < expected.bands.count; i++)
         assert_near(loss_db[i], tw_loss_db(expected.tau[i]), tolerance_db[index]);
-    assert_near(tw_voice_worst_miss(voice).error_db, 0, tolerance_db[index]);
+    assert_near(tw_voice_worst_error(voice).error_db, 0, tolerance_db[index]);
     tw_voice_destroy(voice);
 }
 
-TEST(too_many_walls_give_the_worst_miss)
+TEST(too_many_walls_give_the_worst_error)
 {
     tw_arrival walls = stud_walls(4);
     tw_voice *voice = start(TW_FILTER_FIR, walls);
     tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
     double loss_db[TW_THIRDS];
     measure(voice, thirds, loss_db);
-    tw_voice_miss miss = tw_voice_worst_miss(voice);
-    assert_near(miss.band_hz, 1600, 0);
+    tw_filter_error worst = tw_voice_worst_error(voice);
+    assert_near(worst.band_hz, 1600, 0);
     int band = tw_band_labelled(thirds, 1600);
-    assert_near(miss.error_db, loss_db[band] - 4 * 57.4, 1);
+    assert_near(worst.error_db, loss_db[band] - 4 * 57.4, 1);
     tw_voice_destroy(voice);
 }
 
@@ -181,8 +181,8 @@ static tw_arrival glass(void)
     return arrival;
 }
 
-/* Returns the voice's own account of its worst miss. */
-static tw_voice_miss three_band_errors(tw_arrival arrival, bool compensate, double *error_db)
+/* Returns the voice's own account of its worst error. */
+static tw_filter_error three_band_errors(tw_arrival arrival, bool compensate, double *error_db)
 {
     tw_voice_options options = tw_voice_defaults(RATE_HZ, TW_FILTER_THREE_BAND);
     options.compensate = compensate;
@@ -191,9 +191,9 @@ static tw_voice_miss three_band_errors(tw_arrival arrival, bool compensate, doub
     tw_spectrum wanted = tw_spectrum_fold(&arrival.spectrum, tw_bands_usual(TW_BANDS_THREE));
     for (int i = 0; i < 3; i++)
         error_db[i] -= tw_loss_db(wanted.tau[i]);
-    tw_voice_miss miss = tw_voice_worst_miss(voice);
+    tw_filter_error worst = tw_voice_worst_error(voice);
     tw_voice_destroy(voice);
-    return miss;
+    return worst;
 }
 
 TEST_LOOP(three_bands_overlap_unless_compensated, index, 2)
@@ -212,10 +212,10 @@ TEST_LOOP(three_bands_overlap_unless_compensated, index, 2)
 TEST(three_bands_cannot_carry_a_stud_wall_at_full_loss_and_say_so)
 {
     double error_db[3];
-    tw_voice_miss miss = three_band_errors(stud_walls(1), true, error_db);
+    tw_filter_error worst = three_band_errors(stud_walls(1), true, error_db);
     ck_assert_double_lt(error_db[1], -5);
-    assert_near(miss.error_db, error_db[1], 0.001);
-    assert_near(miss.band_hz, 705, 0);
+    assert_near(worst.error_db, error_db[1], 0.001);
+    assert_near(worst.band_hz, 705, 0);
 }
 
 TEST(the_low_pass_renders_its_spectrum)

@@ -21,7 +21,7 @@ typedef enum tw_status {
     TW_BAD_ENVIRONMENT = 3 /* no memory, a full disk, a missing program */
 } tw_status;
 
-/* A sentence for a person: the place, the cause and the mend. Its size never changes.
+/* A sentence for a person: the place, the cause and the fix. Its size never changes.
  * It is written only on failure, and its words may change, so act on the status. Every function
  * that takes one accepts NULL. */
 typedef struct tw_error {

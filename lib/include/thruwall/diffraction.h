@@ -1,4 +1,4 @@
-/* The loss of sound that bends round edges, as `thruwall compare` gives it. */
+/* The insertion loss of a wedge, an opening or a screen, as `thruwall compare` gives it. */
 #ifndef THRUWALL_DIFFRACTION_H
 #define THRUWALL_DIFFRACTION_H
 

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* The loss of one layer. `material` is a built-in name, FILE or FILE:NAME. A thickness of 0 is the
- * tested one. It reads and parses on each call, so keep it out of a frame's work.
+ * tested one. It reads and parses on each call, so keep it out of a game's loop.
  *
  * TW_BAD_INPUT: no such material, a file that is wrong, a thickness below 0, or a `count` other
  * than tw_band_count(bands). */

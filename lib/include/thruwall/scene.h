@@ -54,7 +54,7 @@ TW_API void tw_workspace_destroy(tw_workspace *workspace);
 
 typedef struct tw_trace_options {
     size_t size;
-    size_t source, listener; /* places in the scene, from 0 */
+    size_t source, listener; /* indices in the scene, from 0 */
     double time_s;           /* at which keyed positions and doors are taken */
     tw_band_set bands;
     const double *source_at, *listener_at; /* x, y and z in place of the scene's, or NULL */

@@ -31,7 +31,7 @@ typedef struct tw_voices_options {
     size_t size;
     int rate_hz;
     size_t most_voices; /* at once, from 1 to 65536 */
-    size_t listener;    /* the place in the scene of the listener whose pose it starts with */
+    size_t listener;    /* the index in the scene of the listener whose pose it starts with */
 } tw_voices_options;
 
 static inline tw_voices_options tw_voices_defaults(void)
@@ -51,7 +51,7 @@ TW_API void tw_voices_destroy(tw_voices *voices);
 
 typedef struct tw_voices_start_options {
     size_t size;
-    size_t source; /* the place in the scene of a `game` source, whose settings the voice takes */
+    size_t source; /* the index in the scene of a `game` source, whose settings the voice takes */
     const double *at; /* x, y and z, or NULL for where that source starts */
     uint64_t owner;   /* any number for whoever makes the sound, or 0 for nobody */
 } tw_voices_start_options;
@@ -62,7 +62,7 @@ static inline tw_voices_start_options tw_voices_start_defaults(void)
     return options;
 }
 
-/* The voice's first buffer is already right: it borrows the rays of its owner's last sound nearby,
+/* The voice's first buffer is already right: it reuses the rays of its owner's last sound nearby,
  * or is traced here, outside the budget. A source may have many voices. `options` may be NULL.
  * Fails, with an id of 0, if there is no such source, its model is not `game`, or `most_voices`
  * are playing. */
@@ -85,8 +85,9 @@ TW_API tw_status tw_voices_set_listener(tw_voices *voices, const double at[3], d
 TW_API tw_status tw_voices_set_door(tw_voices *voices, const char *doorway, double angle_deg,
                                     tw_error *error);
 
-/* Once a frame, with a clock that starts at 0 or later and never runs backwards. It publishes the
- * last frame's results, and casts at most `rays_per_frame` wall rays for the next. */
+/* Call it once a game tick (a video frame), with a clock that starts at 0 or later and never
+ * runs backwards. It publishes the last tick's results, and casts at most `rays_per_frame` wall
+ * rays for the next. */
 TW_API tw_status tw_voices_update(tw_voices *voices, double time_s, tw_error *error);
 
 /* What the voice is gliding towards: up to `count` of the losses in TW_IN_THREE_BANDS, and the
@@ -98,7 +99,7 @@ TW_API bool tw_voices_heard(const tw_voices *voices, tw_voice_id id, double *los
 /* Filters any number of mono frames in place, and never waits, locks or allocates. A voice that has
  * never been occluded keeps every bit. One that has stopped keeps its last losses, so that it can
  * fade out, until its slot is used again. Then, as for any id without a result, the samples become
- * silence and this yields false. */
+ * silence and this returns false. */
 TW_API bool tw_voices_process(tw_voices *voices, tw_voice_id id, float *samples, size_t frames);
 
 #ifdef __cplusplus

@@ -28,19 +28,20 @@ TW_AVX2 static __m256 mirror(__m256 numbers)
     return _mm256_xor_ps(reversed, _mm256_setr_ps(0, -0.0F, 0, -0.0F, 0, -0.0F, 0, -0.0F));
 }
 
-TW_AVX2 void tw_fft_turn_avx2(float complex *bins, const float complex *turns, size_t count)
+TW_AVX2 void tw_fft_twiddle_avx2(float complex *bins, const float complex *twiddles, size_t count)
 {
     for (size_t k = 0; k < count; k += LANES)
-        store(bins + k, product(load(bins + k), load(turns + k)));
+        store(bins + k, product(load(bins + k), load(twiddles + k)));
 }
 
-TW_AVX2 void tw_fft_untangle_avx2(float complex *bins, const float complex *turns, size_t half)
+TW_AVX2 void tw_fft_unpack_real_avx2(float complex *bins, const float complex *twiddles,
+                                     size_t half)
 {
     bins[half] = bins[0];
     for (size_t k = 0; k < half / 2; k += LANES) {
         float complex *opposite = bins + half - k - (LANES - 1);
         __m256 low = load(bins + k), high = mirror(load(opposite));
-        __m256 even = 0.5F * (low + high), odd = product(low - high, load(turns + k));
+        __m256 even = 0.5F * (low + high), odd = product(low - high, load(twiddles + k));
         store(bins + k, even + odd);
         store(opposite, mirror(even - odd));
     }

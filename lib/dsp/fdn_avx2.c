@@ -1,6 +1,6 @@
-/* A vector holds one frame of four lines. Each shelf takes the whole run with its state in
+/* A vector holds one frame of four lines. Each shelf takes the whole chunk with its state in
  * registers, and the four groups of lines side by side hide the wait for its feedback. */
-#include "dsp/fdn_shelves.h"
+#include "dsp/fdn_kernels.h"
 
 #if TW_HAS_AVX2
 #include "dsp/samples.h"
@@ -11,14 +11,14 @@ enum { WIDTH = 4, GROUPS = TW_FDN_LINES / WIDTH };
 
 typedef __m256d frame[GROUPS];
 
-TW_AVX2 static void gather(const tw_fdn_run *run, const double *gain, frame *values)
+TW_AVX2 static void gather(const tw_fdn_chunk *chunk, const double *gain, frame *values)
 {
     for (size_t line = 0; line < TW_FDN_LINES; line += WIDTH)
-        for (size_t n = 0; n < TW_FDN_RUN_FRAMES; n += WIDTH) {
+        for (size_t n = 0; n < TW_FDN_CHUNK_FRAMES; n += WIDTH) {
             __m128 square[WIDTH];
 #pragma GCC unroll WIDTH
             for (size_t i = 0; i < WIDTH; i++)
-                square[i] = _mm_loadu_ps(&run->lines[line + i][n]);
+                square[i] = _mm_loadu_ps(&chunk->lines[line + i][n]);
             _MM_TRANSPOSE4_PS(square[0], square[1], square[2], square[3]);
 #pragma GCC unroll WIDTH
             for (size_t i = 0; i < WIDTH; i++)
@@ -27,10 +27,10 @@ TW_AVX2 static void gather(const tw_fdn_run *run, const double *gain, frame *val
         }
 }
 
-TW_AVX2 static void scatter(frame *values, tw_fdn_run *run)
+TW_AVX2 static void scatter(frame *values, tw_fdn_chunk *chunk)
 {
     for (size_t line = 0; line < TW_FDN_LINES; line += WIDTH)
-        for (size_t n = 0; n < TW_FDN_RUN_FRAMES; n += WIDTH) {
+        for (size_t n = 0; n < TW_FDN_CHUNK_FRAMES; n += WIDTH) {
             __m128 square[WIDTH];
 #pragma GCC unroll WIDTH
             for (size_t i = 0; i < WIDTH; i++)
@@ -38,7 +38,7 @@ TW_AVX2 static void scatter(frame *values, tw_fdn_run *run)
             _MM_TRANSPOSE4_PS(square[0], square[1], square[2], square[3]);
 #pragma GCC unroll WIDTH
             for (size_t i = 0; i < WIDTH; i++)
-                _mm_storeu_ps(&run->lines[line + i][n], square[i]);
+                _mm_storeu_ps(&chunk->lines[line + i][n], square[i]);
         }
 }
 
@@ -76,12 +76,12 @@ TW_AVX2 static void pass_shelf(tw_fdn_shelf *s, frame *values, size_t frames)
     }
 }
 
-TW_AVX2 void tw_shelve_avx2(tw_fdn_shelves *shelves, tw_fdn_run *run, size_t frames)
+TW_AVX2 void tw_fdn_absorb_avx2(tw_fdn_shelves *shelves, tw_fdn_chunk *chunk, size_t frames)
 {
-    frame values[TW_FDN_RUN_FRAMES];
-    gather(run, shelves->gain, values);
+    frame values[TW_FDN_CHUNK_FRAMES];
+    gather(chunk, shelves->gain, values);
     for (int i = 0; i < shelves->count; i++)
         pass_shelf(&shelves->items[i], values, frames);
-    scatter(values, run);
+    scatter(values, chunk);
 }
 #endif
