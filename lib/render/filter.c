@@ -69,7 +69,7 @@ static void fir_destroy(tw_filter *base)
     free(filter);
 }
 
-static tw_filter *fir_create(const tw_voice_options *options)
+static tw_filter *fir_create(const tw_filter_options *options)
 {
     fir_filter *filter = calloc(1, sizeof *filter);
     if (!filter)
@@ -136,7 +136,7 @@ static void three_band_describe(const double *loss_db, tw_arrival *arrival)
     arrival->spectrum = spectrum_of(tw_bands_usual(TW_BANDS_THREE), loss_db);
 }
 
-static tw_filter *three_band_create(const tw_voice_options *options)
+static tw_filter *three_band_create(const tw_filter_options *options)
 {
     three_band_filter *filter = calloc(1, sizeof *filter);
     if (!filter)
@@ -224,7 +224,7 @@ static void lowpass_describe(const double *loss_db, tw_arrival *arrival)
     arrival->lowpass = lowpass_of(loss_db);
 }
 
-static tw_filter *lowpass_create(const tw_voice_options *options)
+static tw_filter *lowpass_create(const tw_filter_options *options)
 {
     lowpass_filter *filter = calloc(1, sizeof *filter);
     if (!filter)

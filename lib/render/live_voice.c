@@ -1,6 +1,6 @@
 #include "render/live_voice.h"
 
-#include "render/filter.h"
+#include "render/voice.h"
 
 #include <string.h>
 

@@ -6,7 +6,6 @@
 #include "propagation/realtime/tracker.h"
 #include "render/echoes.h"
 #include "render/reverb.h"
-#include "render/signals.h"
 
 #include <assert.h>
 #include <stdlib.h>

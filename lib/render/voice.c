@@ -5,7 +5,6 @@
 #include "dsp/delay.h"
 #include "dsp/fft.h"
 #include "dsp/samples.h"
-#include "render/filter.h"
 #include "render/glide.h"
 
 #include <assert.h>
@@ -94,7 +93,8 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
                                    (double)options->block_frames / options->rate_hz);
     created->type = filter_types[options->filter];
     assert(created->type->loss_count <= TW_MAX_BANDS);
-    created->filter = created->type->create(options);
+    tw_filter_options filter = {options->rate_hz, options->block_frames, options->compensate};
+    created->filter = created->type->create(&filter);
 
     bool delays = options->longest_delay_s > 0;
     if (delays)

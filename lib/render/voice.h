@@ -12,7 +12,7 @@
 #define TW_RENDER_VOICE_H
 
 #include "base/error.h"
-#include "propagation/arrival.h"
+#include "render/filter.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,12 +51,6 @@ tw_vec3 tw_voice_direction(const tw_voice *voice);
 
 /* Reads and writes one block; pad a signal's last block with zeros. `output` may be `input`. */
 void tw_voice_process(tw_voice *voice, const float *input, float *output);
-
-/* The band in which a filter is furthest from what it was designed for. */
-typedef struct tw_filter_error {
-    double error_db; /* the filter's loss less the target's */
-    double band_hz;  /* the nominal centre */
-} tw_filter_error;
 
 /* The worst error of all the voice's designs so far: of the FIR in the thirds from 100 Hz to 5 kHz,
  * and of compensated three bands round their centres. Other filters are not fitted, and give 0. */
