@@ -396,7 +396,7 @@ static tw_status create_tracker(render_context *context, tw_error *error)
 static tw_status prepare_context(render_context *context, tw_error *error)
 {
     const tw_render_options *options = &context->options;
-    context->is_static = !scene_moves(context) && !options->tells_every_block;
+    context->is_static = !scene_moves(context) && !options->reports_every_block;
     size_t frames = context->block_frames = choose_block_frames(context);
     context->clips = (tw_clips){.rate_hz = context->rate_hz, .run = context->run};
     context->dry = calloc((1 + 2 * TW_EARS) * frames, sizeof(float));

@@ -38,7 +38,7 @@ typedef struct tw_render_options {
     uint64_t seed;                /* of the reverberation */
     const tw_hrtf *hrtf;          /* at the signals' rate, for two ears; NULL for mono */
     tw_answer_handler *on_answer; /* or NULL */
-    bool tells_every_block;       /* even where nothing moves */
+    bool reports_every_block;     /* even where nothing moves */
     void *user;
 } tw_render_options;
 

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "dsp/binaural.h"
-#include "render/filter.h"
+#include "render/voice.h"
 
 #include <stdio.h>
 #include <stdlib.h>

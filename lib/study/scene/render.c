@@ -175,7 +175,7 @@ static tw_status render_files(render_state *work, size_t count, tw_error *error)
                                  .seed = job->signals.seed,
                                  .hrtf = work->hrtf,
                                  .on_answer = log_answer,
-                                 .tells_every_block = job->logs_every_frame,
+                                 .reports_every_block = job->logs_every_frame,
                                  .user = work};
     TW_TRY(tw_renderer_create(&job->selection, work->signals, &options, work->run, &work->renderer,
                               error));
