@@ -9,7 +9,8 @@
 #include "study/scene/check.h"
 
 static const cli_option own_options[] = {
-    {"out", VALUE_OUTPUT, "DIR", .help = "keep the audio, the plots, the CSV and a report here"},
+    {"out", VALUE_OUTPUT, "DIR", "keep the audio, the plots, the CSV and a report here",
+     .alias = "output", .takes_report = true},
     {"duration", VALUE_NUMBER, "S", "loop the signals for this long (default: their length)",
      .low = 0.5, .high = TW_LONGEST_CHECK_S},
     {0}};
@@ -99,12 +100,13 @@ const cli_command check_command = {
         "was measured from those two recordings alone, in the base-10 bands of IEC 61260-1. It "
         "is from point to point and relative to free field, with no flanking, and is not a "
         "room-to-room rating. An error is the measured loss less the placard's.",
-    .syntax = {"SCENE",
-               1,
-               1,
-               VALUE_INPUT,
-               {own_options, judging_options, time_options, dry_options, seed_options,
-                scene_options, band_options, output_options, plot_options, report_options}},
+    .syntax = {.operands = "SCENE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, judging_options, time_options, dry_options, seed_options,
+                           scene_options, band_options, output_options, plot_options,
+                           report_options}},
     .tables = TW_NAMES("bands", "listeners", "audio", "sources"),
     .run = run,
 };

@@ -52,6 +52,12 @@ tw_status command_find(size_t count, const char *const *words, const cli_command
 bool is_family(const char *word);
 bool command_is_in(const cli_command *command, const char *family);
 
+/* What --help, the man page and zsh say of an option: its help, its choices and its alias. */
+typedef struct option_help {
+    char text[256];
+} option_help;
+option_help help_of(const cli_option *option);
+
 /* Lists the commands of one family, or all if it is NULL. */
 void print_overview(FILE *stream, const char *family);
 void print_help(FILE *stream, const cli_command *command);

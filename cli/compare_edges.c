@@ -3,13 +3,14 @@
 
 #include "base/steps.h"
 #include "base/stream.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "study/diffraction/edge_comparison.h"
 
 #define DOOR_CAP_DB 25.0
 
 static const cli_option wedge_options[] = {
-    {"source", VALUE_TEXT, "R,THETA,Z", .help = "round the edge (default 2,50,0)"},
+    {"source-at", VALUE_TEXT, "R,THETA,Z", "round the edge, by default 2,50,0", .alias = "source"},
     {"receiver", VALUE_TEXT, "R,THETA,Z", .help = "one place, where the default is a walk"},
     {"open-angle", VALUE_NUMBER, "DEG", "that air fills (default 360, a thin wall)",
      .low = TW_NARROWEST_WEDGE_DEG, .high = 360},
@@ -17,7 +18,7 @@ static const cli_option wedge_options[] = {
     {0}};
 
 static const cli_option rectangle_options[] = {
-    {"source", VALUE_TEXT, "X,Y,Z", .help = "on one side of the plane y = 0"},
+    {"source-at", VALUE_TEXT, "X,Y,Z", "on one side of the plane y = 0", .alias = "source"},
     {"receiver", VALUE_TEXT, "X,Y,Z",
      .help = "one place on the other, where the default is a walk"},
     {"width", VALUE_NUMBER, "M", "centred on x = 0", .low = 1e-6, .high = 1e5},
@@ -29,7 +30,8 @@ static const cli_option screen_options[] = {
 
 static const cli_option shared_options[] = {
     {"cases", VALUE_INPUT, "F.csv", .help = "a geometry to each row, with f_hz or band_hz"},
-    {"sweep", VALUE_TEXT, "KEY=A:B:STEP", .help = "move any column of a cases file; or f_hz=A:B"},
+    {"vary", VALUE_TEXT, "KEY=A:B:STEP", "move any column of a cases file; or f_hz=A:B",
+     .alias = "sweep"},
     {"frequency", VALUE_NUMBER, "HZ", "one frequency, in place of bands", .low = 0.01, .high = 1e6},
     {"speed", VALUE_NUMBER, "M_S", "of sound (default 343)", .low = 10, .high = 10000},
     {"impulse", VALUE_OUTPUT, "OUT.wav", .help = "write BTM's impulse response of one geometry"},
@@ -42,7 +44,8 @@ static const cli_option shared_options[] = {
      .help = "judge each model's worst error; or by band, as 1,177=3"},
     {"at-least", VALUE_NONE, .help = "more loss than BTM's passes"},
     {"rms", VALUE_NONE, .help = "judge the RMS error instead"},
-    {"diffraction", VALUE_TEXT, "NAME", .help = "judge only ka, utd or steam"},
+    {"diffraction", VALUE_TEXT, "NAME", "judge only one",
+     .choices = TW_NAMES("ka", "utd", "steam")},
     JUNIT_OPTION,
     JOBS_OPTION,
     {0}};
@@ -52,8 +55,8 @@ static tw_status read_numbers(const cli_arguments *args, const char *name, char 
 {
     const char *text = option_text(args, name, NULL);
     if (text && tw_parse_numbers(text, separator, numbers, count) != count)
-        return tw_fail(error, "--%s needs %zu numbers with '%c' between them, not '%s'", name,
-                       count, separator, text);
+        return tw_fail(error, "--%s needs %zu numbers with '%c' between them, not '%s'",
+                       option_spelling(args, name), count, separator, text);
     return TW_OK;
 }
 
@@ -70,7 +73,7 @@ static tw_status read_geometry(const cli_arguments *args, tw_obstacle obstacle, 
         geometry[TW_WIDTH_AT] = option_number(args, "width", geometry[TW_WIDTH_AT]);
         geometry[TW_HEIGHT_AT] = option_number(args, "height", geometry[TW_HEIGHT_AT]);
     }
-    TW_TRY(read_numbers(args, "source", ',', &geometry[TW_SOURCE_AT], 3, error));
+    TW_TRY(read_numbers(args, "source-at", ',', &geometry[TW_SOURCE_AT], 3, error));
     return read_numbers(args, "receiver", ',', &geometry[TW_RECEIVER_AT], 3, error);
 }
 
@@ -79,7 +82,7 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
 {
     tw_error *error = context->error;
     TW_TRY(refuse_together(args, "cases",
-                           TW_NAMES("sweep", "source", "receiver", "edge", "open-angle"), error));
+                           TW_NAMES("vary", "source-at", "receiver", "edge", "open-angle"), error));
     TW_TRY(refuse_together(args, "frequency", TW_NAMES("bands", "range"), error));
     TW_TRY(require_with(args, "impulse", TW_NAMES("rate", "duration"), error));
     tw_edge_request request = tw_edge_request_usual(cases->obstacle);
@@ -93,7 +96,7 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
     char walk[TW_WALK_LENGTH];
     tw_edge_usual_walk(cases->obstacle, request.geometry, walk);
     bool stands_still = has_option(args, "receiver") || has_option(args, "impulse");
-    request.sweep = option_text(args, "sweep", stands_still ? NULL : walk);
+    request.sweep = option_text(args, "vary", stands_still ? NULL : walk);
     return tw_edge_cases_make(&request, context->run, cases, error);
 }
 
@@ -103,14 +106,16 @@ static tw_status read_scoring(const cli_arguments *args, tw_obstacle obstacle,
     TW_TRY(require_with(args, "tolerance", TW_NAMES("at-least", "rms", "diffraction", "junit"),
                         error));
     TW_TRY(refuse_together(args, "rms", TW_NAMES("at-least"), error));
+    int choice = 0,
+        judged = tw_index_of(option_text(args, "diffraction", ""), tw_diffraction_names);
+    if (judged == TW_BTM)
+        return tw_fail(error, "btm is the reference; judge ka, utd or steam");
     *scoring = (tw_edge_scoring){
         .cap_db = option_number(args, "cap", obstacle == TW_DOOR ? DOOR_CAP_DB : INFINITY),
         .tolerance = has_option(args, "tolerance") ? tolerance : NULL,
         .by_rms = has_option(args, "rms"),
-        .judged = -1};
-    TW_TRY(read_choice(args, "diffraction", tw_diffraction_names, &scoring->judged, error));
-    if (scoring->judged == TW_BTM)
-        return tw_fail(error, "btm is the reference; judge ka, utd or steam");
+        .judged = judged};
+    TW_TRY(read_choice(args, "diffraction", &choice, error));
     return read_tolerance(args, tolerance, error);
 }
 
@@ -169,7 +174,7 @@ const cli_command compare_wedge_command = {
         "Kurze-Anderson, UTD, Biot-Tolstoy-Medwin and Steam Audio's model at a rigid\n"
         "wedge. Its edge is the z axis, and air fills the angles from 0 to the open one.",
     .examples = "compare wedge --open-angle 270 --plot corner.png\n"
-                "compare wedge --receiver 1.5,300,0 --sweep f_hz=50:8000 --impulse edge.wav",
+                "compare wedge --receiver 1.5,300,0 --vary f_hz=50:8000 --impulse edge.wav",
     .syntax = {.options = {wedge_options, shared_options, band_options, output_options,
                            plot_options}},
     .tables = tables,
@@ -196,7 +201,7 @@ const cli_command compare_screen_command = {
     .summary = "the four models round a barrier",
     .description = "The diffraction models round a thin opaque screen in the plane y = 0. It is\n"
                    "2 by 2 m, with the source at 0,-2,1.2, unless options say more.",
-    .examples = "compare screen --floor --width 4.75 --sweep rz=0.2:4:0.1 --plot barrier.png",
+    .examples = "compare screen --floor --width 4.75 --vary rz=0.2:4:0.1 --plot barrier.png",
     .syntax = {.options = {rectangle_options, screen_options, shared_options, band_options,
                            output_options, plot_options}},
     .tables = tables,

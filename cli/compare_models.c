@@ -8,7 +8,30 @@
 
 static const cli_option own_options[] = {
     {"grid", VALUE_TEXT, "AXES", .help = "as x=0:4:0.1,y=0:5:0.1,z=1.6 (default: over the scene)"},
+    {"tolerance", VALUE_TEXT, "DB",
+     .help = "judge each model's worst error; or by band, as 6,125=3"},
+    {"at-least", VALUE_NONE, .help = "more loss than the reference's passes"},
+    {"rms", VALUE_NONE, .help = "judge the RMS error instead"},
+    JUNIT_OPTION,
     {0}};
+
+static tw_status read_judging(const cli_arguments *args, const cli_scene *scene,
+                              tw_tolerance *tolerance, tw_league_request *request, tw_error *error)
+{
+    TW_TRY(require_with(args, "tolerance", TW_NAMES("at-least", "rms", "junit"), error));
+    TW_TRY(refuse_together(args, "rms", TW_NAMES("at-least"), error));
+    if (!has_option(args, "tolerance"))
+        return TW_OK;
+    /* A league scores one source, and a pass must not seem to speak for the others. */
+    if (scene->selection.source_count > 1)
+        return tw_fail(
+            error, "--tolerance judges one source, and the scene has %zu; pick one with --source",
+            scene->selection.source_count);
+    request->tolerance = tolerance;
+    request->by_rms = has_option(args, "rms");
+    TW_TRY(read_tolerance(args, tolerance, error));
+    return tw_tolerance_fits(tolerance, request->bands, error);
+}
 
 static tw_status compare(const cli_arguments *args, const cli_context *context,
                          const cli_scene *scene, tw_sink *sink)
@@ -20,6 +43,8 @@ static tw_status compare(const cli_arguments *args, const cli_context *context,
                                     .time_s = option_number(args, "time", 0),
                                     .jobs = scene->jobs}};
     TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &league.request.bands, context->error));
+    tw_tolerance tolerance;
+    TW_TRY(read_judging(args, scene, &tolerance, &league.request, context->error));
     if (scene->selection.source_count > 1)
         tw_warn(context->run, "only the first source, '%s', is scored; --source picks another",
                 scene->selection.sources->name);
@@ -49,17 +74,20 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 const cli_command compare_models_command = {
     .name = "compare models",
     .summary = "rank the occlusion models against physics, over a scene",
-    .description = "Moves the listener over a grid, and scores every model against the reference,\n"
-                   "`physical` with btm: its error, its largest step between neighbouring points,\n"
-                   "and its cost. --model scores that one alone, and --plot maps the errors.",
+    .description =
+        "Moves the listener over a grid, and scores every model against the reference,\n"
+        "`physical` with btm: its error, its largest step between neighbouring points,\n"
+        "and its cost. --model scores that one alone, and --plot maps the errors.\n"
+        "--tolerance gives a verdict in each band, on every entry or on that of --model.",
     .examples = "compare models doorway --table ranking --plot errors.png\n"
-                "compare models house --source radio --grid x=0:13:0.5,y=0:9:0.5 --model game",
-    .syntax = {"SCENE",
-               1,
-               1,
-               VALUE_INPUT,
-               {own_options, time_options, scene_options, band_options, output_options,
-                plot_options}},
+                "compare models house --source radio --grid x=0:13:0.5,y=0:9:0.5 --model game\n"
+                "compare models doorway --model physical --tolerance 3 --rms --junit models.xml",
+    .syntax = {.operands = "SCENE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, time_options, scene_options, band_options, output_options,
+                           plot_options}},
     .tables = TW_NAMES("bands", "ranking"),
     .run = run,
 };

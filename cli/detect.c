@@ -8,7 +8,7 @@
 static const cli_option own_options[] = {
     {"calibrate", VALUE_NUMBER, "S", "learn the ambience from this much of the start (default 5)",
      .low = TW_SHORTEST_CALIBRATION_S, .high = TW_LONGEST_CALIBRATION_S},
-    {"method", VALUE_TEXT, "NAME", .help = "whitened (default) or classic"},
+    {"method", VALUE_TEXT, "NAME", .choices = tw_detect_method_names, .first_is_default = true},
     {"extract", VALUE_OUTPUT, "DIR", .help = "write each event's raw and extracted clip here"},
     {"hrtf", VALUE_INPUT, "FILE", .help = "a SOFA file for the azimuth, or none (default: KEMAR)"},
     {"truth", VALUE_INPUT, "FILE", .help = "judge by this table of time_s and side"},
@@ -27,7 +27,7 @@ static tw_status check_options(const cli_arguments *args, tw_error *error)
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     int method = TW_DETECT_WHITENED;
-    TW_TRY(read_choice(args, "method", tw_detect_method_names, &method, context->error));
+    TW_TRY(read_choice(args, "method", &method, context->error));
     TW_TRY(check_options(args, context->error));
     const char *hrtf = option_text(args, "hrtf", NULL);
     tw_detection_job job = {.path = args->operands.items[0],
@@ -55,7 +55,11 @@ const cli_command detect_command = {
     .examples = "detect capture.wav --extract clips --plot capture.png\n"
                 "detect capture.wav --calibrate 2 --truth onsets.csv --junit sides.xml\n"
                 "detect binaural.wav --steady",
-    .syntax = {"FILE", 1, 1, VALUE_INPUT, {own_options, plot_options, output_options}},
+    .syntax = {.operands = "FILE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, plot_options, output_options}},
     .tables = TW_NAMES("events", "verdicts"),
     .run = run,
 };

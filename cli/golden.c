@@ -77,7 +77,11 @@ const cli_command golden_add_command = {
         "before the --.",
     .examples = "golden add golden booth -- check booth --model game\n"
                 "golden add golden door --tolerance 0.1 -- measure open.wav shut.wav",
-    .syntax = {"DIR NAME -- ARGS...", 3, ANY_NUMBER, VALUE_TEXT, {add_options, output_options}},
+    .syntax = {.operands = "DIR NAME -- ARGS...",
+               .min_operands = 3,
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_TEXT,
+               .options = {add_options, output_options}},
     .tables = TW_NAMES("added"),
     .run = run_add,
 };
@@ -88,7 +92,11 @@ const cli_command golden_check_command = {
     .description = "Reruns the named cases, or all in DIR, and lists each value that has moved by\n"
                    "more than its tolerance. It writes nothing into DIR.",
     .examples = "golden check golden --junit goldens.xml",
-    .syntax = {"DIR [CASE...]", 1, ANY_NUMBER, VALUE_TEXT, {check_options, output_options}},
+    .syntax = {.operands = "DIR [CASE...]",
+               .min_operands = 1,
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_TEXT,
+               .options = {check_options, output_options}},
     .tables = TW_NAMES("changes"),
     .run = run_check,
 };
@@ -100,7 +108,11 @@ const cli_command golden_accept_command = {
         "Reruns the named cases, or all in DIR, and records what they give. Comments and\n"
         "tolerances stay.",
     .examples = "golden accept golden booth",
-    .syntax = {"DIR [CASE...]", 1, ANY_NUMBER, VALUE_TEXT, {accept_options, output_options}},
+    .syntax = {.operands = "DIR [CASE...]",
+               .min_operands = 1,
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_TEXT,
+               .options = {accept_options, output_options}},
     .tables = TW_NAMES("changes"),
     .run = run_accept,
 };

@@ -3,7 +3,32 @@
 
 #include <string.h>
 
-enum { HELP_COLUMN = 26, USAGE_COLUMNS = 88 };
+enum { HELP_COLUMN = 26, USAGE_COLUMNS = 88, LINE_COLUMNS = 100 };
+
+static void append(option_help *help, const char *before, const char *text, const char *after)
+{
+    size_t length = strlen(help->text);
+    assert(length + strlen(before) + strlen(text) + strlen(after) < sizeof help->text);
+    snprintf(help->text + length, sizeof help->text - length, "%s%s%s", before, text, after);
+}
+
+option_help help_of(const cli_option *option)
+{
+    option_help help = {""};
+    if (option->help)
+        append(&help, "", option->help, option->choices ? ": " : "");
+    for (size_t i = 0; option->choices && option->choices[i]; i++)
+        append(&help,
+               i == 0                   ? ""
+               : option->choices[i + 1] ? ", "
+                                        : " or ",
+               option->choices[i], i == 0 && option->first_is_default ? " (default)" : "");
+    if (option->alias)
+        append(&help, " (also --", option->alias, ")");
+    if (option->repeats)
+        append(&help, " (", "repeats", ")");
+    return help;
+}
 
 void print_overview(FILE *stream, const char *family)
 {
@@ -31,8 +56,19 @@ static void print_option(FILE *stream, const cli_option *option)
                                : fprintf(stream, "  --%s", option->name);
     if (option->placeholder)
         width += fprintf(stream, " %s", option->placeholder);
-    fprintf(stream, "%*s%s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help,
-            option->repeats ? " (repeats)" : "");
+    if (width < HELP_COLUMN - 1)
+        width += fprintf(stream, "%*s", HELP_COLUMN - 1 - width, "");
+
+    /* Word by word, so that a long text wraps within its column. */
+    option_help help = help_of(option);
+    for (const char *word = help.text; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (width + 1 + length > LINE_COLUMNS)
+            width = fprintf(stream, "\n%*s", HELP_COLUMN - 1, "") - 1;
+        width += fprintf(stream, " %.*s", length, word);
+        word += length;
+    }
+    fputc('\n', stream);
 }
 
 static void print_usage(FILE *stream, const cli_command *command)

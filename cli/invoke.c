@@ -48,12 +48,20 @@ static tw_status open_output(const cli_command *command, const cli_arguments *ar
     return tw_format_sink_create(&options, sink, error);
 }
 
+static const char *report_folder(const cli_arguments *args)
+{
+    for (size_t i = 0; i < args->options.count; i++)
+        if (args->options.items[i].option->takes_report)
+            return args->options.items[i].text;
+    return NULL;
+}
+
 /* JUnit begins with its counts and a page with its verdict, so for them the results are held. */
 static tw_status run_and_report(const cli_command *command, const cli_arguments *args,
                                 const cli_context *context, tw_sink *sink)
 {
     const char *junit = option_text(args, "junit", NULL), *html = option_text(args, "html", NULL);
-    const char *folder = option_text(args, "out", NULL);
+    const char *folder = report_folder(args);
     tw_store result;
     tw_store_init(&result);
     tw_status status = command->run(args, context, &result.sink);
@@ -123,7 +131,7 @@ int invoke(const cli_command *command, const cli_arguments *args, size_t count,
 {
     tw_page page = {0};
     cli_context context = {.error = error};
-    context.page = has_option(args, "html") || has_option(args, "out") ? &page : NULL;
+    context.page = has_option(args, "html") || report_folder(args) ? &page : NULL;
     context.run = tw_run_create(print_warning, context.page);
     tw_sink *sink = NULL;
     tw_status status =

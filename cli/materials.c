@@ -8,9 +8,10 @@
 #include <stdlib.h>
 
 static const cli_option own_options[] = {
-    {"fit", VALUE_TEXT, "lowpass", .help = "the best gain and one-pole cut-off, and their error"},
-    {"export", VALUE_TEXT, "steam|three",
-     .help = "three factors on amplitude, for Steam Audio's bands or for ours"},
+    {"fit", VALUE_TEXT, "FILTER", "give the best gain and cut-off, and their error, for a one-pole",
+     .choices = TW_NAMES("lowpass")},
+    {"export", VALUE_TEXT, "BANDS", "three gains on amplitude, for Steam Audio's bands or ours",
+     .choices = tw_export_names},
     {0}};
 
 typedef struct chosen_materials {
@@ -22,8 +23,8 @@ static tw_status read_engine_options(const cli_arguments *args, int *target, tw_
 {
     int fit = 0;
     TW_TRY(refuse_together(args, "export", TW_NAMES("fit", "bands", "range"), error));
-    TW_TRY(read_choice(args, "fit", TW_NAMES("lowpass"), &fit, error));
-    return read_choice(args, "export", tw_export_names, target, error);
+    TW_TRY(read_choice(args, "fit", &fit, error));
+    return read_choice(args, "export", target, error);
 }
 
 static tw_status show(const cli_arguments *args, const cli_context *context,
@@ -77,11 +78,10 @@ const cli_command materials_command = {
                 "materials lab.csv --format csv\n"
                 "materials glass:6mm gypsum:13mm+90mm@400mm+gypsum:13mm\n"
                 "materials --export steam --format csv",
-    .syntax = {"[NAME|FILE...]",
-               0,
-               ANY_NUMBER,
-               VALUE_INPUT,
-               {own_options, band_options, plot_options, output_options}},
+    .syntax = {.operands = "[NAME|FILE...]",
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, band_options, plot_options, output_options}},
     .tables = TW_NAMES("losses", "materials", "sources", "properties", "predictions", "fit",
                        "fit_bands", "export"),
     .run = run,

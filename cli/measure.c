@@ -14,14 +14,15 @@ static const cli_option own_options[] = {
     {"placard", VALUE_INPUT, "P", .help = "judge by this material, FILE, FILE:NAME or flat loss"},
     {"scale", VALUE_NUMBER, "X", "multiply the placard's loss, as a game would", .high = 10},
     {"cap", VALUE_NUMBER, "DB", "then hold it at this loss or less", .high = TW_MAX_LOSS_DB},
-    {"method", VALUE_TEXT, "NAME", .help = "auto (default), transfer, energy or filters"},
+    {"method", VALUE_TEXT, "NAME", .choices = tw_method_names, .first_is_default = true},
     {"from", VALUE_NUMBER, "S", "start at this time of WET", .high = 1e9},
     {"to", VALUE_NUMBER, "S", "end at this time of WET", .low = 0.01, .high = 1e9},
     CHANNEL_OPTION,
     {"gain", VALUE_NUMBER, "DB", "a gain known to be in WET, to take out", .low = -300,
      .high = 300},
     {"background", VALUE_INPUT, "FILE", .help = "what WET holds with the source off"},
-    {"span", VALUE_TEXT, "SPAN", .help = "of three bands: folded (two octaves) or centre (one)"},
+    {"span", VALUE_TEXT, "SPAN", "whether each of three bands is two octaves wide or one",
+     .choices = TW_NAMES("folded", "centre")},
     {"window", VALUE_NUMBER, "S", "give loss against time, in windows this long",
      .low = TW_MIN_WINDOW_S, .high = TW_MAX_WINDOW_S},
     {"against", VALUE_INPUT, "LOG.csv", .help = "judge each window by a render's --log"},
@@ -34,13 +35,12 @@ static const cli_option own_options[] = {
 static tw_status read_span(const cli_arguments *args, const tw_loss_log *log,
                            tw_measurement_request *request, tw_error *error)
 {
-    static const char *const names[] = {"folded", "centre", NULL};
-    enum { FOLDED, CENTRE };
+    enum { FOLDED, CENTRE }; /* in the order of the choices of --span */
     if (!tw_bands_are_three(request->options.bands))
         return has_option(args, "span") ? tw_fail(error, "--span needs --bands three") : TW_OK;
     bool is_from_lab = request->placard && request->scale == 1 && isinf(request->cap_db);
     int span = is_from_lab || (log && !tw_bands_are_three(log->bands)) ? FOLDED : CENTRE;
-    TW_TRY(read_choice(args, "span", names, &span, error));
+    TW_TRY(read_choice(args, "span", &span, error));
     request->options.bands.kind = span == FOLDED ? TW_BANDS_THREE : TW_BANDS_THREE_CENTRES;
     return TW_OK;
 }
@@ -107,7 +107,7 @@ static tw_status read_request(const cli_arguments *args, const cli_context *cont
                               tw_measurement_request *request)
 {
     int method = TW_METHOD_AUTO;
-    TW_TRY(read_choice(args, "method", tw_method_names, &method, context->error));
+    TW_TRY(read_choice(args, "method", &method, context->error));
     *request = (tw_measurement_request){
         .dry_path = args->operands.items[0],
         .wet_path = args->operands.count > 1 ? args->operands.items[1] : NULL,
@@ -223,12 +223,11 @@ const cli_command measure_command = {
               "IEC 61260-1. A loss is how much weaker the wet recording is than the dry one, once "
               "they are aligned, and an error is that less the placard's. A band that cannot be "
               "trusted has a note, and never passes.",
-    .syntax = {"DRY [WET]",
-               0,
-               2,
-               VALUE_INPUT,
-               {own_options, band_options, judging_options, plot_options, output_options,
-                report_options}},
+    .syntax = {.operands = "DRY [WET]",
+               .max_operands = 2,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, band_options, judging_options, plot_options, output_options,
+                           report_options}},
     .tables = TW_NAMES("bands", "windows", "sources"),
     .run = run,
 };

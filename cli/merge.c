@@ -2,8 +2,9 @@
 
 #include "study/scan/scan_file.h"
 
-static const cli_option own_options[] = {
-    {"output", VALUE_OUTPUT, "F.csv", "the file to write", .letter = 'o', .required = true}, {0}};
+static const cli_option own_options[] = {{"output", VALUE_OUTPUT, "F.csv", "the file to write",
+                                          .alias = "out", .letter = 'o', .required = true},
+                                         {0}};
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
@@ -18,7 +19,11 @@ const cli_command merge_command = {
         "Joins the shards of one scan, in any order, into exactly the file that one run\n"
         "would write. It refuses a missing, repeated, unfinished, changed or foreign one.",
     .examples = "merge shards/*.csv -o all.csv",
-    .syntax = {"SHARD...", 1, ANY_NUMBER, VALUE_INPUT, {own_options, output_options}},
+    .syntax = {.operands = "SHARD...",
+               .min_operands = 1,
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, output_options}},
     .tables = TW_NAMES("file"),
     .run = run,
 };

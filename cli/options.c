@@ -3,11 +3,12 @@
 
 #include "base/random.h"
 #include "base/workers.h"
+#include "report/format.h"
 #include "report/gnuplot.h"
 #include "report/html.h"
 
 const cli_option output_options[] = {
-    {"format", VALUE_TEXT, "FORM", .help = "text (default), csv, json or markdown"},
+    {"format", VALUE_TEXT, "FORM", .choices = tw_format_names, .first_is_default = true},
     {"table", VALUE_TEXT, "NAME", .help = "print only this table"},
     {0}};
 
@@ -30,7 +31,7 @@ tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_
 }
 
 const cli_option band_options[] = {
-    {"bands", VALUE_TEXT, "KIND", .help = "octave, third or three"},
+    {"bands", VALUE_TEXT, "KIND", .choices = TW_NAMES("octave", "third", "three")},
     {"range", VALUE_TEXT, "LOW:HIGH", .help = "the lowest and highest band, in Hz"},
     {0}};
 

@@ -27,6 +27,20 @@ static tw_status report(const cli_arguments *args, const cli_context *context,
     return TW_OK;
 }
 
+/* Every command that reads a scene takes these, so that one set of options serves a whole script.
+ */
+static void warn_of_ignored(const cli_arguments *args, tw_run *run)
+{
+    static const char *const ignored[] = {"source", "model", "diffraction", "soundmap", NULL};
+    for (const char *const *name = ignored; *name; name++)
+        if (has_option(args, *name))
+            tw_warn(run,
+                    "probe ignores --%s: a space is the same whatever the source and the model",
+                    *name);
+    if (has_option(args, "jobs"))
+        tw_warn(run, "probe ignores --jobs: it runs on one thread");
+}
+
 static tw_status probe_scene(const cli_arguments *args, const cli_context *context,
                              const cli_scene *scene, tw_sink *sink)
 {
@@ -49,6 +63,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
     TW_TRY(require_with(args, "walk", TW_NAMES("step", "follow"), context->error));
     if (has_option(args, "follow") && strcmp(option_text(args, "table", ""), "materials") == 0)
         return tw_fail(context->error, "--follow keeps no materials; leave it out for that table");
+    warn_of_ignored(args, context->run);
     return with_scene(args, context, sink, probe_scene);
 }
 
@@ -59,16 +74,17 @@ const cli_command probe_command = {
                    "are in sight, with Eyring's decay time (t60_s) and Sabine's. No room need be\n"
                    "declared. The table `materials` lists what the rays hit. --plot draws the\n"
                    "level fan of rays on the plan, and the decay. The space is the same whatever\n"
-                   "the source and the model.",
+                   "the source and the model, so it warns that it ignores --source, --model,\n"
+                   "--diffraction and --soundmap, as it does --jobs.",
     .examples = "probe shed --table materials\n"
                 "probe hall --set solids.curtain=null --plot hall.png\n"
                 "probe house --listener walker --walk --plot walk.png",
-    .syntax = {"SCENE",
-               1,
-               1,
-               VALUE_INPUT,
-               {own_options, time_options, scene_options, band_options, output_options,
-                plot_options}},
+    .syntax = {.operands = "SCENE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, time_options, scene_options, band_options, output_options,
+                           plot_options}},
     .tables = TW_NAMES("space", "materials"),
     .run = run,
 };

@@ -15,7 +15,8 @@ static const cli_option own_options[] = {
     {"part", VALUE_INPUT, "P=AREA", "a part of a composite, in square metres; 0 is an opening",
      .repeats = true},
     {"require", VALUE_TEXT, "TEST", "judge each row, as in 'rw+ctr>=45'", .repeats = true},
-    {"bands", VALUE_TEXT, "KIND", .help = "octave or third (default: those of the placard)"},
+    {"bands", VALUE_TEXT, "KIND", "in place of the placard's own",
+     .choices = TW_NAMES("octave", "third")},
     JUNIT_OPTION,
     {0}};
 
@@ -54,7 +55,7 @@ static tw_status read_job(const cli_arguments *args, const cli_context *context,
         return tw_fail(error,
                        "there is nothing to rate; name a file or a material, or give --part");
     int choice = -1;
-    TW_TRY(read_choice(args, "bands", TW_NAMES("octave", "third"), &choice, error));
+    TW_TRY(read_choice(args, "bands", &choice, error));
     job->has_band_kind = choice >= 0;
     job->band_kind = choice == 0 ? TW_BANDS_OCTAVE : TW_BANDS_THIRD;
     TW_TRY(read_requirements(args, tw_rate_names, &job->requirements, error));
@@ -106,11 +107,10 @@ const cli_command rate_command = {
     .examples = "rate lab.csv --require 'rw+ctr>=45' --plot ratings.svg\n"
                 "rate glass_6mm --bands third\n"
                 "rate --part stud_wood_insulated=10.6 --part 30=1.89 --part 0=0.012",
-    .syntax = {"[FILE|MATERIAL...]",
-               0,
-               ANY_NUMBER,
-               VALUE_INPUT,
-               {own_options, plot_options, report_options, output_options}},
+    .syntax = {.operands = "[FILE|MATERIAL...]",
+               .max_operands = ANY_NUMBER,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, plot_options, report_options, output_options}},
     .tables =
         TW_NAMES("ratings", "extended", "parts", "shares", "bands", "sources", "requirements"),
     .report_title = "Sound insulation ratings",

@@ -9,7 +9,8 @@
 #include "study/scene/render.h"
 
 static const cli_option own_options[] = {
-    {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
+    {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .alias = "out", .letter = 'o',
+     .required = true},
     {"open", VALUE_OUTPUT, "FILE", .help = "also write the same with nothing in the way"},
     {"no-distance", VALUE_NONE, .help = "leave out 1/r and the time of flight"},
     {"reflections", VALUE_NONE, .help = "add early reflections, slapback, samples and tails"},
@@ -115,12 +116,12 @@ const cli_command render_command = {
                 "render yard --reflections --binaural -o yard.wav\n"
                 "render hall --reverb --signal impulse --duration 3 -o response.wav\n"
                 "render drawer --binaural -o ears.wav",
-    .syntax = {"SCENE",
-               1,
-               1,
-               VALUE_INPUT,
-               {own_options, dry_options, seed_options, scene_options, band_options, plot_options,
-                output_options}},
+    .syntax = {.operands = "SCENE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {own_options, dry_options, seed_options, scene_options, band_options,
+                           plot_options, output_options}},
     .tables = TW_NAMES("log", "files"),
     .run = run,
 };

@@ -143,7 +143,7 @@ static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words,
         items[count++] = args->operands.items[i];
     for (size_t i = 0; i < args->options.count; i++) {
         const given_option *given = &args->options.items[i];
-        items[count] = tw_arena_printf(arena, "--%s", given->option->name);
+        items[count] = tw_arena_printf(arena, "--%s", given->spelling);
         if (!items[count++])
             return tw_fail_memory(error);
         if (given->text)
@@ -156,13 +156,13 @@ static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words,
 static tw_status check_has_rows(const step *parsed, tw_error *error)
 {
     for (size_t i = 0; i < parsed->args.options.count; i++) {
-        const cli_option *option = parsed->args.options.items[i].option;
-        if (option->takes_rows)
+        const given_option *given = &parsed->args.options.items[i];
+        if (given->option->takes_rows)
             return tw_fail(
                 error,
                 "with --%s the results of `%s` go to a file, and a golden would guard none; "
                 "leave it out, or give the command to --before",
-                option->name, parsed->command->name);
+                given->spelling, parsed->command->name);
     }
     return TW_OK;
 }

@@ -2,14 +2,16 @@
 
 #include "options.h"
 
+#include "diffraction/diffraction.h"
+#include "dsp/signal.h"
 #include "propagation/models/model.h"
 
 #include <string.h>
 
 const cli_option scene_options[] = {
-    {"model", VALUE_TEXT, "NAME",
-     .help = "physical (default), game, stock, hemisphere, shadow or soundmap"},
-    {"diffraction", VALUE_TEXT, "NAME", .help = "at edges: ka (default), utd, btm or steam"},
+    {"model", VALUE_TEXT, "NAME", .choices = tw_model_names, .first_is_default = true},
+    {"diffraction", VALUE_TEXT, "NAME", "at edges", .choices = tw_diffraction_names,
+     .first_is_default = true},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
      .repeats = true},
     {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
@@ -23,7 +25,8 @@ const cli_option time_options[] = {
     {"time", VALUE_NUMBER, "S", "the moment in a scene that moves (default 0)", .high = 1e9}, {0}};
 
 const cli_option dry_options[] = {
-    {"signal", VALUE_INPUT, "FILE|KIND", .help = "what every source plays, in place of its own"},
+    {"signal", VALUE_INPUT, "FILE|KIND",
+     "what every source plays in place of its own, a file or a kind", .choices = tw_signal_kinds},
     {"rate", VALUE_INTEGER, "HZ", "sample rate (default: the first file's, or 48000)",
      .low = TW_MIN_RATE_HZ, .high = TW_MAX_RATE_HZ},
     {0}};

@@ -6,7 +6,8 @@
 #include <string.h>
 
 static const cli_option own_options[] = {
-    {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .letter = 'o', .required = true},
+    {"output", VALUE_OUTPUT, "OUT.wav", "the file to write", .alias = "out", .letter = 'o',
+     .required = true},
     {"duration", VALUE_NUMBER, "S", "default 10; 1 for impulse, chirp and burst", .low = 0.001,
      .high = 1e6},
     {"rate", VALUE_INTEGER, "HZ", "default 48000", .low = TW_MIN_RATE_HZ, .high = TW_MAX_RATE_HZ},
@@ -66,7 +67,12 @@ const cli_command signal_command = {
                    "  tone     a sine",
     .examples = "signal pink -o dry.wav\n"
                 "signal tone -o tone.wav --frequency 440 --level -12 --duration 2 --rate 44100",
-    .syntax = {"KIND", 1, 1, VALUE_TEXT, {own_options, seed_options, output_options}},
+    .syntax = {.operands = "KIND",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_TEXT,
+               .operand_choices = tw_signal_kinds,
+               .options = {own_options, seed_options, output_options}},
     .tables = TW_NAMES("signal"),
     .run = run,
 };

@@ -48,11 +48,12 @@ const cli_command trace_command = {
                 "trace suite --table rooms\n"
                 "trace yard --table reflections --plot echoes.png\n"
                 "trace booth --plot plan.png",
-    .syntax = {"SCENE",
-               1,
-               1,
-               VALUE_INPUT,
-               {time_options, scene_options, band_options, output_options, plot_options}},
+    .syntax = {.operands = "SCENE",
+               .min_operands = 1,
+               .max_operands = 1,
+               .operand_kind = VALUE_INPUT,
+               .options = {time_options, scene_options, band_options, output_options,
+                           plot_options}},
     .tables = TW_NAMES("loss", "layers", "paths", "rooms", "couplings", "reflections", "tails"),
     .run = run,
 };

@@ -1,23 +1,35 @@
 #include "options.h"
 
 #include "base/steps.h"
+#include "dsp/signal.h"
 #include "material/library.h"
 #include "study/detection/trial.h"
+
+#include <string.h>
 
 static const cli_option own_options[] = {
     {"full", VALUE_NONE,
      .help = "60 s of calibration, 300 s with no event, and five of each event"},
-    {"method", VALUE_TEXT, "NAME", .help = "only whitened or classic (default: both)"},
+    {"method", VALUE_TEXT, "NAME", "score one method, not both", .choices = tw_detect_method_names},
     {"seeds", VALUE_INTEGER, "N", "pool this many seeds, from --seed up", .low = 1, .high = 1000},
     {"hrtf", VALUE_INPUT, "FILE", .help = "the head, as a SOFA file (default: KEMAR)"},
-    {"ambience", VALUE_INPUT, "FILE|KIND", .help = "pink (default), white, or a recording"},
-    {"event", VALUE_INPUT, "FILE|KIND", "in place of chirp and burst", .repeats = true},
+    {"ambience", VALUE_INPUT, "FILE|KIND", "a recording, or noise",
+     .choices = TW_NAMES("pink", "white"), .first_is_default = true},
+    {"event", VALUE_INPUT, "FILE|KIND", "in place of chirp and burst, a file or a kind",
+     .choices = tw_signal_kinds, .repeats = true},
     {"azimuths", VALUE_TEXT, "A,B,...", .help = "of the events (default 60,-60,120,-120)"},
     {"snrs", VALUE_TEXT, "A,B,...", .help = "in dB at the ears (default 12,6,0,-6)"},
     {"material", VALUE_INPUT, "P", .help = "a wall that the events come through"},
     {"turn", VALUE_NUMBER, "DEG_S", "swing the head 45 degrees each way, at up to this speed",
      .high = 1000},
     {"rate", VALUE_INTEGER, "HZ", "default 48000", .low = TW_MIN_RATE_HZ, .high = TW_MAX_RATE_HZ},
+    {"tolerance", VALUE_NUMBER, "SHARE",
+     "judge each SNR: this share may be missed or on the wrong side", .high = 0.99},
+    {"max-false-alarms", VALUE_INTEGER, "N", "that pass, in the whole trial (default 0)",
+     .high = 1e9},
+    {"max-latency", VALUE_NUMBER, "MS", "also judge each SNR's median latency", .high = 99},
+    {"min-si-sdr", VALUE_NUMBER, "DB", "also judge each SNR's mean SI-SDR", .low = -59, .high = 60},
+    JUNIT_OPTION,
     JOBS_OPTION,
     {0}};
 
@@ -56,17 +68,31 @@ static tw_status read_protocol(const cli_arguments *args, tw_protocol *protocol,
                      error);
 }
 
+/* The options' ranges stop short of the limits that every trial would meet. */
+static tw_status read_limits(const cli_arguments *args, tw_trial_limits *limits, tw_error *error)
+{
+    *limits = (tw_trial_limits){.max_error_share = option_number(args, "tolerance", NAN),
+                                .max_false_alarms = option_number(args, "max-false-alarms", 0),
+                                .max_latency_ms = option_number(args, "max-latency", NAN),
+                                .min_si_sdr_db = option_number(args, "min-si-sdr", NAN)};
+    if (strcmp(option_text(args, "table", ""), "verdicts") == 0 && !has_option(args, "tolerance"))
+        return tw_fail(error, "the table 'verdicts' needs --tolerance");
+    return require_with(args, "tolerance",
+                        TW_NAMES("max-false-alarms", "max-latency", "min-si-sdr", "junit"), error);
+}
+
 static tw_status run_trial(const cli_arguments *args, const cli_context *context, tw_hrtf **hrtf,
                            tw_library **library, tw_sink *sink)
 {
     tw_error *error = context->error;
     int method = TW_DETECT_WHITENED;
-    TW_TRY(read_choice(args, "method", tw_detect_method_names, &method, error));
+    TW_TRY(read_choice(args, "method", &method, error));
     tw_trial trial = {.method = (tw_detect_method)method,
                       .with_classic = !has_option(args, "method"),
                       .seed = read_seed(args),
                       .seeds = (size_t)option_number(args, "seeds", 1),
                       .jobs = read_jobs(args)};
+    TW_TRY(read_limits(args, &trial.limits, error));
     TW_TRY(read_protocol(args, &trial.protocol, error));
     if (has_option(args, "material")) {
         TW_TRY(tw_library_create(library, error));
@@ -95,11 +121,14 @@ const cli_command trial_command = {
     .description =
         "Renders short sounds from known sides in an ambience, and scores the detector\n"
         "on the audio: what it finds, on which side, how soon, how well it extracts it,\n"
-        "and its false alarms. Without --full it takes 30 s with no event and one of each.",
+        "and its false alarms. Without --full it takes 30 s with no event and one of each.\n"
+        "--tolerance gives a verdict on the events at each SNR, and on the false alarms.",
     .examples = "trial\n"
                 "trial --full --seeds 4\n"
-                "trial --method whitened --material door_hollow --azimuths 15,-15 --turn 30",
+                "trial --method whitened --material door_hollow --azimuths 15,-15 --turn 30\n"
+                "trial --snrs 12,6 --tolerance 0.05 --max-latency 25 --junit detector.xml",
     .syntax = {.options = {own_options, seed_options, output_options}},
-    .tables = TW_NAMES("snr", "signals", "azimuths", "classic", "false_alarms", "events"),
+    .tables =
+        TW_NAMES("snr", "signals", "azimuths", "classic", "false_alarms", "events", "verdicts"),
     .run = run,
 };

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-static void print_offer(offer offered)
+static void print_completion(completion values)
 {
     static const char *const actions[] = {
         [NO_PATHS] = "", [FILES] = "file", [FOLDERS] = "directory"};
-    printf("paths='%s' words='", actions[offered.paths]);
-    print_words(offered.words);
+    printf("paths='%s' words='", actions[values.paths]);
+    print_words(values.words);
     puts("' ;;");
 }
 
@@ -26,16 +26,18 @@ static void print_command(const cli_command *command)
     for (size_t i = 0; (option = option_at(&command->syntax, i)); i++)
         printf(" --%s", option->name);
     fputs("' ", stdout);
-    print_offer(offer_for_operands(command));
+    print_completion(completion_of_operands(command));
 
     for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
         if (option->kind == VALUE_NONE)
             continue;
         printf("    '%s --%s'", command->name, option->name);
+        if (option->alias)
+            printf(" | '%s --%s'", command->name, option->alias);
         if (option->letter)
             printf(" | '%s -%c'", command->name, option->letter);
         fputs(") ", stdout);
-        print_offer(offer_for_option(command, option));
+        print_completion(completion_of_option(command, option));
     }
 }
 

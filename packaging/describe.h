@@ -5,25 +5,23 @@
 
 #include "command.h"
 
-/* What a shell may offer for an operand or for an option's value. */
-typedef struct offer {
+/* What the Tab key completes an operand or an option's value to. */
+typedef struct completion {
     const char *const *words; /* NULL after the last; or NULL for none */
     enum { NO_PATHS, FILES, FOLDERS } paths;
-} offer;
+} completion;
 
-offer offer_for_operands(const cli_command *command);
-offer offer_for_option(const cli_command *command, const cli_option *option);
-
-/* Call it before those two. It reads the bundled scenes and materials. */
-tw_status offers_prepare(tw_arena *arena, tw_error *error);
+completion completion_of_operands(const cli_command *command);
+completion completion_of_option(const cli_command *command, const cli_option *option);
 
 bool same_first_word(const char *name, const char *other);
 
 /* The length of a command's first word, if no command before it starts with that word; or 0. */
 int new_first_word(size_t index);
 
-/* Each after a space: `words`, if any; the second words in the family of the command `name`. */
+/* These print each word after a space. `words` may be NULL. */
 void print_words(const char *const *words);
+/* The second words in the family of the command `name`: "add check accept" for "golden add". */
 void print_second_words(const char *name);
 
 void describe_for_man(void);

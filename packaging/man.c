@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Prints up to the end of the line, and yields what follows it. Hyphens and quotes are kept as
+/* Prints up to the end of the line, and returns what follows it. Hyphens and quotes are kept as
  * ASCII, so that they can be searched for and pasted. */
 static const char *print_text(const char *text)
 {
@@ -75,7 +75,7 @@ static void print_command(const cli_command *command)
         if (option->letter)
             printf("\\fB\\-%c\\fR, ", option->letter);
         print_option(option);
-        print_between("\n", option->help, option->repeats ? " (repeats)\n" : "\n");
+        print_between("\n", help_of(option).text, "\n");
     }
 
     fputs(".PD\n.PP\nTables:", stdout);

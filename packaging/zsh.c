@@ -14,34 +14,46 @@ static void print_text(const char *text)
     }
 }
 
-static void print_offer(const char *placeholder, offer offered)
+static void print_completion(const char *placeholder, completion values)
 {
     static const char *const actions[] = {
         [NO_PATHS] = "none", [FILES] = "files", [FOLDERS] = "folders"};
     putchar(':');
     print_text(placeholder);
-    if (!offered.words && offered.paths == NO_PATHS) {
+    if (!values.words && values.paths == NO_PATHS) {
         fputs(": ", stdout);
         return;
     }
-    printf(": _thruwall_offer %s", actions[offered.paths]);
-    print_words(offered.words);
+    printf(": _thruwall_values %s", actions[values.paths]);
+    print_words(values.words);
 }
 
-static void print_option(const cli_command *command, const cli_option *option, bool is_short)
+typedef enum spelling { BY_NAME, BY_ALIAS, BY_LETTER } spelling;
+
+/* One spec for _arguments. A leading ! makes zsh understand an alias without listing it, a * lets
+ * an option repeat, and a list in brackets names the spellings that it rules out. */
+static void print_option(const cli_command *command, const cli_option *option, spelling spelt)
 {
     bool has_value = option->kind != VALUE_NONE;
-    fputs(option->repeats ? "        '*" : "        '", stdout);
-    if (option->letter && !option->repeats)
-        printf("(-%c --%s)", option->letter, option->name);
-    if (is_short)
+    fputs(spelt == BY_ALIAS ? "        '!" : "        '", stdout);
+    if (option->repeats) {
+        putchar('*');
+    } else if (option->letter || option->alias) {
+        printf("(--%s", option->name);
+        if (option->alias)
+            printf(" --%s", option->alias);
+        if (option->letter)
+            printf(" -%c", option->letter);
+        putchar(')');
+    }
+    if (spelt == BY_LETTER)
         printf("-%c[", option->letter);
     else
-        printf("--%s%s[", option->name, has_value ? "=" : "");
-    print_text(option->help);
+        printf("--%s%s[", spelt == BY_ALIAS ? option->alias : option->name, has_value ? "=" : "");
+    print_text(help_of(option).text);
     putchar(']');
     if (has_value)
-        print_offer(option->placeholder, offer_for_option(command, option));
+        print_completion(option->placeholder, completion_of_option(command, option));
     puts("'");
 }
 
@@ -50,13 +62,15 @@ static void print_command(const cli_command *command)
     printf("    '%s') specs=(\n", command->name);
     const cli_option *option;
     for (size_t i = 0; (option = option_at(&command->syntax, i)); i++) {
-        print_option(command, option, false);
+        print_option(command, option, BY_NAME);
+        if (option->alias)
+            print_option(command, option, BY_ALIAS);
         if (option->letter)
-            print_option(command, option, true);
+            print_option(command, option, BY_LETTER);
     }
     if (command->syntax.operands) {
-        printf("        '%s", command->syntax.most_operands > 1 ? "*" : "1");
-        print_offer(command->syntax.operands, offer_for_operands(command));
+        printf("        '%s", command->syntax.max_operands > 1 ? "*" : "1");
+        print_completion(command->syntax.operands, completion_of_operands(command));
         puts("'");
     }
     puts("    ) ;;");

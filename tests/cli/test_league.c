@@ -184,3 +184,40 @@ TEST(a_baked_soundmap_has_no_node_outside_the_rooms)
                            "--range 1000:1000 --set settings.soundmap_outside=error");
     assert_near(score_of(baked, "soundmap", "worst_db"), worst_db, 0.001);
 }
+
+TEST(a_tolerance_judges_the_worst_error_or_the_rms_or_one_side)
+{
+    write_wall();
+    /* `game` is right at one point and 20 dB too loud at the other, so its RMS error is 14.14 dB.
+     */
+    const char *game = "compare models scene.yaml --model game --grid x=1:4:3";
+    assert_contains(thruwall_ok("%s --tolerance 20.01", game), "6 of 6 bands are within");
+    assert_contains(assert_exit(thruwall("%s --tolerance 19.99", game), 1, ""),
+                    "-20.00 dB, game at");
+    assert_contains(assert_exit(thruwall("%s --tolerance 21,500=19", game), 1, ""), "5 of 6 bands");
+    thruwall_ok("%s --tolerance 14.2 --rms", game);
+    assert_exit(thruwall("%s --tolerance 14.1 --rms", game), 1, "");
+    assert_exit(thruwall("%s --tolerance 19.99 --at-least", game), 1, "");
+
+    /* Half as much loss again is 20 dB too quiet, which only --at-least allows. */
+    const char *quiet =
+        "compare models scene.yaml --model physical --grid x=1:4:3 --set settings.loss_scale=1.5";
+    assert_exit(thruwall("%s --tolerance 1", quiet), 1, "");
+    thruwall_ok("%s --tolerance 1 --at-least", quiet);
+}
+
+TEST(without_a_model_every_entry_is_judged_and_is_a_junit_case)
+{
+    write_wall();
+    const char *league = "compare models scene.yaml --grid x=4 --range 500:500 --format csv";
+    ck_assert_ptr_null(strstr(thruwall_ok("%s", league), "verdict"));
+    csv bands = csv_of(assert_exit(thruwall("%s --tolerance 1 --junit a.xml", league), 1, ""));
+    ck_assert_str_eq(csv_text(bands, csv_find(bands, "model", "reference"), "verdict"), "");
+    ck_assert_str_eq(csv_text(bands, csv_find(bands, "model", "physical"), "verdict"), "pass");
+    ck_assert_str_eq(csv_text(bands, csv_find(bands, "model", "game"), "verdict"), "fail");
+    assert_near(score_of(bands, "game", "judged_db"), -20, 0.001);
+    const char *junit = read_file("a.xml", NULL);
+    assert_contains(junit, test_format("tests=\"%zu\"", bands.rows - 1));
+    assert_contains(junit, "name=\"physical, 500 Hz\"/>");
+    assert_contains(junit, "name=\"game, 500 Hz\">\n      <failure");
+}

@@ -9,14 +9,14 @@ static csv trial(const char *options)
     return csv_of(thruwall_ok("trial --format csv %s", options));
 }
 
-TEST(the_default_method_meets_its_marks)
+TEST(the_default_method_meets_its_targets)
 {
-    static const double least_si_sdr_db[] = {14, 9, 3};
+    static const double min_si_sdr_db[] = {14, 9, 3};
     csv scores = trial("--method whitened --seeds 6");
     for (size_t row = 0; row < 3; row++) {
         assert_near(csv_number(scores, row, "side_correct"), 48, 0);
         ck_assert_double_le(csv_number(scores, row, "latency_ms"), 25);
-        ck_assert_double_ge(csv_number(scores, row, "si_sdr_db"), least_si_sdr_db[row]);
+        ck_assert_double_ge(csv_number(scores, row, "si_sdr_db"), min_si_sdr_db[row]);
         /* A clip has 25 times as much ambience as the 40 ms that set the SNR. */
         assert_near(csv_number(scores, row, "raw_si_sdr_db"),
                     csv_number(scores, row, "snr_db") - 10 * log10(25), 0.3);
@@ -54,6 +54,43 @@ TEST(options_choose_the_sounds_a_wall_and_a_turning_head)
     assert_column(scores, "side_correct", 4, 0);
     assert_exit(thruwall("trial --event hiss.wav"), 2, "at most 1.5 s");
     assert_exit(thruwall("trial --snrs 1,x"), 2, "--snrs needs");
+}
+
+#define SHORT_TRIAL "trial --rate 16000 --azimuths 60,-60 --event chirp --format csv "
+
+TEST(a_trial_within_its_limits_passes)
+{
+    csv verdicts =
+        csv_of(thruwall_ok(SHORT_TRIAL "--snrs 12 --tolerance 0 --max-latency 40 --min-si-sdr 5 "
+                                       "--table verdicts --junit a.xml"));
+    ck_assert_uint_eq(verdicts.rows, 4);
+    assert_contains(read_file("a.xml", NULL), "tests=\"4\" failures=\"0\"");
+}
+
+/* The options, and the check that they must fail. */
+static const char *const failures[][2] = {
+    {"--method whitened --snrs 12,-60 --tolerance 0.9", "error_share, -60 dB"},
+    {"--method whitened --snrs 12 --tolerance 0 --max-latency 0", "latency_ms, 12 dB"},
+    {"--method whitened --snrs 12 --tolerance 0 --min-si-sdr 50", "si_sdr_db, 12 dB"},
+    {"--method classic --snrs 12 --tolerance 0.9", "false_alarms"},
+};
+
+TEST_LOOP(each_limit_can_fail_a_trial_by_itself, i, TW_COUNT(failures))
+{
+    assert_exit(thruwall(SHORT_TRIAL "%s --junit a.xml", failures[i][0]), 1, "");
+    const char *junit = read_file("a.xml", NULL);
+    assert_contains(junit, "failures=\"1\"");
+    assert_contains(junit, test_format("name=\"%s\">\n      <failure", failures[i][1]));
+}
+
+TEST(a_latency_with_nothing_detected_is_inconclusive)
+{
+    csv verdicts = csv_of(assert_exit(
+        thruwall(SHORT_TRIAL
+                 "--method whitened --snrs -60 --tolerance 0 --max-latency 40 --table verdicts"),
+        1, ""));
+    ck_assert_str_eq(csv_text(verdicts, csv_find(verdicts, "check", "latency_ms"), "verdict"),
+                     "inconclusive");
 }
 
 /* Newcombe (1998) gives Wilson's interval for 81 of 263, and Garwood's exact limit for 10 is 18.39.

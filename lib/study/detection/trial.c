@@ -1,14 +1,45 @@
+/* Each method listens to each seed's audio, and its detections are matched to the planned events:
+ *
+ *     | calibration | no event: any detection is a false alarm | event 0 | event 1 | ...
+ *
+ * The outcomes are then pooled over the seeds, and summarised by SNR, signal and azimuth. */
 #include "study/detection/trial.h"
 
+#include "base/filename.h"
 #include "base/memory.h"
+#include "base/statistics.h"
+#include "base/units.h"
 #include "base/workers.h"
 #include "detect/listen.h"
+#include "study/common/verdict.h"
+
+#include <string.h>
 
 /* A detection matches an event if it is the first this long or less after the onset. */
 #define MATCH_S 0.1
 
-/* An SI-SDR is held within this, since a silent or a perfect extraction has none. */
+/* An SI-SDR is clamped to this size, since that of a silent or a perfect extraction is infinite. */
 #define EXTREME_DB 60.0
+
+/* False alarms are given as a rate per this time. */
+#define RATE_PERIOD_S 300.0
+
+/* What became of one event. */
+typedef struct event_outcome {
+    size_t signal, azimuth, snr; /* indices into the protocol's lists */
+    double time_s;
+    bool detected;
+    tw_heard_side side;
+    double lag_us, ild_db, latency_ms, raw_si_sdr_db, si_sdr_db;
+} event_outcome;
+
+/* One method over all the seeds. */
+typedef struct method_score {
+    tw_detect_method method;
+    const event_outcome *outcomes;
+    size_t count;
+    size_t quiet_alarms, other_alarms; /* in the time with no event, and among the events */
+} method_score;
 
 /* One method on one seed. */
 typedef struct attempt {
@@ -17,11 +48,12 @@ typedef struct attempt {
     tw_detect_method method;
     uint64_t seed;
     const tw_planned_event *events;
-    tw_trial_outcome *outcomes;
+    event_outcome *outcomes;
     size_t quiet_alarms, other_alarms;
 } attempt;
 
-/* Scale-invariant signal-to-distortion ratio (Le Roux and others, 2019), over both ears. */
+/* Scale-invariant signal-to-distortion ratio (Le Roux and others, 2019), over both ears: the
+ * energy of the estimate's projection on the clean event, over that of the rest. */
 static double si_sdr_db(const float *estimate, const tw_event_clip *clip,
                         const tw_planned_event *event)
 {
@@ -37,8 +69,8 @@ static double si_sdr_db(const float *estimate, const tw_event_clip *clip,
     return fmin(fmax(10 * log10(wanted / fmax(energy - wanted, 0)), -EXTREME_DB), EXTREME_DB);
 }
 
-static tw_status match(void *user, const tw_event *heard, const tw_event_clip *clip,
-                       tw_error *error)
+static tw_status match_detection(void *user, const tw_event *heard, const tw_event_clip *clip,
+                                 tw_error *error)
 {
     (void)error;
     attempt *work = user;
@@ -49,7 +81,7 @@ static tw_status match(void *user, const tw_event *heard, const tw_event_clip *c
         return TW_OK;
     }
     size_t n = (size_t)fmin(since_s / TW_EVENT_SPACING_S, (double)tw_protocol_events(protocol) - 1);
-    tw_trial_outcome *outcome = &work->outcomes[n];
+    event_outcome *outcome = &work->outcomes[n];
     double latency_s = heard->time_s - outcome->time_s;
     if (outcome->detected || latency_s < 0 || latency_s > MATCH_S) {
         work->other_alarms++;
@@ -73,23 +105,216 @@ static tw_status run_attempt(void *attempts, size_t index, tw_error *error)
     TW_TRY(tw_protocol_open(protocol, work->seed, work->run, &stream, &work->events, error));
     for (size_t i = 0; i < tw_protocol_events(protocol); i++) {
         const tw_planned_event *event = &work->events[i];
-        work->outcomes[i] = (tw_trial_outcome){event->signal,
-                                               event->azimuth,
-                                               event->snr,
-                                               (double)event->start / protocol->rate_hz,
-                                               false,
-                                               TW_FROM_UNKNOWN,
-                                               NAN,
-                                               NAN,
-                                               NAN,
-                                               NAN,
-                                               NAN};
+        double time_s = (double)event->start / protocol->rate_hz;
+        work->outcomes[i] = (event_outcome){
+            event->signal,           event->azimuth,  event->snr,    time_s,
+            .side = TW_FROM_UNKNOWN, .lag_us = NAN,   .ild_db = NAN, .latency_ms = NAN,
+            .raw_si_sdr_db = NAN,    .si_sdr_db = NAN};
     }
     tw_detector_options options = {.method = work->method, .calibrate_s = protocol->calibrate_s};
-    tw_listen_hooks hooks = {work, .wants_clips = true, .event = match};
+    tw_listen_hooks hooks = {work, .wants_clips = true, .event = match_detection};
     tw_status status = tw_listen(stream, &options, &hooks, work->run, error);
     tw_stream_close(stream);
     return status;
+}
+
+typedef enum grouping { BY_SNR, BY_SIGNAL, BY_AZIMUTH } grouping;
+
+static const tw_column key_columns[] = {
+    [BY_SNR] = {"snr_db", TW_KEY, TW_CELL_NUMBER, "dB", TW_AS_NEEDED},
+    [BY_SIGNAL] = TW_TEXT_COLUMN("signal", TW_KEY),
+    [BY_AZIMUTH] = {"azimuth_deg", TW_KEY, TW_CELL_NUMBER, "deg", TW_AS_NEEDED}};
+
+static const tw_column score_columns[] = {TW_COUNT_COLUMN("events", TW_VALUE),
+                                          TW_COUNT_COLUMN("detected", TW_VALUE),
+                                          TW_COUNT_COLUMN("side_correct", TW_VALUE),
+                                          TW_VALUE_COLUMN("latency_ms", "ms", 1),
+                                          TW_DB_COLUMN("raw_si_sdr_db"),
+                                          TW_DB_COLUMN("si_sdr_db"),
+                                          TW_VALUE_COLUMN("recall_low", NULL, 3),
+                                          TW_VALUE_COLUMN("recall_high", NULL, 3),
+                                          TW_VALUE_COLUMN("side_low", NULL, 3),
+                                          TW_VALUE_COLUMN("side_high", NULL, 3)};
+
+static const tw_column alarm_columns[] = {TW_TEXT_COLUMN("method", TW_KEY),
+                                          TW_COUNT_COLUMN("false_alarms", TW_VALUE),
+                                          TW_VALUE_COLUMN("quiet_s", "s", TW_AS_NEEDED),
+                                          TW_VALUE_COLUMN("per_5_min", NULL, 2),
+                                          TW_VALUE_COLUMN("per_5_min_high", NULL, 2),
+                                          TW_COUNT_COLUMN("among_events", TW_VALUE)};
+static const tw_schema alarm_table = {"false_alarms", alarm_columns, TW_COUNT(alarm_columns),
+                                      false};
+
+static const tw_column event_columns[] = {TW_COUNT_COLUMN("seed", TW_KEY),
+                                          TW_TIME_COLUMN(3),
+                                          TW_TEXT_COLUMN("signal", TW_VALUE),
+                                          TW_VALUE_COLUMN("azimuth_deg", "deg", TW_AS_NEEDED),
+                                          TW_VALUE_COLUMN("snr_db", "dB", TW_AS_NEEDED),
+                                          TW_TEXT_COLUMN("side", TW_VALUE),
+                                          TW_VALUE_COLUMN("lag_us", "us", 0),
+                                          TW_DB_COLUMN("ild_db"),
+                                          TW_VALUE_COLUMN("latency_ms", "ms", 1),
+                                          TW_DB_COLUMN("si_sdr_db")};
+static const tw_schema event_table = {"events", event_columns, TW_COUNT(event_columns), true};
+
+static const tw_column verdict_columns[] = {
+    TW_TEXT_COLUMN("check", TW_KEY),     {"snr_db", TW_KEY, TW_CELL_NUMBER, "dB", TW_AS_NEEDED},
+    TW_VALUE_COLUMN("value", NULL, 3),   TW_VALUE_COLUMN("limit", NULL, 3),
+    TW_TEXT_COLUMN("verdict", TW_VALUE),
+};
+static const tw_schema verdict_table = {"verdicts", verdict_columns, TW_COUNT(verdict_columns),
+                                        false};
+
+/* Straight ahead or behind, the right answer is that there is no side. */
+static tw_heard_side true_side(double azimuth_deg)
+{
+    double leftward = sin(tw_radians(azimuth_deg));
+    return fabs(leftward) < 1e-9 ? TW_FROM_UNKNOWN : leftward > 0 ? TW_FROM_LEFT : TW_FROM_RIGHT;
+}
+
+/* The events that share an SNR, a signal or an azimuth. The last three are of those detected. */
+typedef struct group_score {
+    size_t events, detected, correct;
+    double latency_ms, raw_si_sdr_db, si_sdr_db;
+} group_score;
+
+/* `scratch` has room for a number for each outcome. */
+static group_score score_group(const tw_protocol *protocol, const method_score *score, grouping by,
+                               size_t group, double *scratch)
+{
+    group_score sum = {0};
+    for (size_t i = 0; i < score->count; i++) {
+        const event_outcome *one = &score->outcomes[i];
+        if ((by == BY_SNR ? one->snr : by == BY_SIGNAL ? one->signal : one->azimuth) != group)
+            continue;
+        sum.events++;
+        if (!one->detected)
+            continue;
+        scratch[sum.detected++] = one->latency_ms;
+        sum.correct += one->side == true_side(protocol->azimuths_deg[one->azimuth]);
+        sum.raw_si_sdr_db += one->raw_si_sdr_db;
+        sum.si_sdr_db += one->si_sdr_db;
+    }
+    sum.latency_ms = tw_median(scratch, sum.detected);
+    sum.raw_si_sdr_db /= (double)sum.detected;
+    sum.si_sdr_db /= (double)sum.detected;
+    return sum;
+}
+
+static void report_group(tw_cell key, group_score score, tw_sink *sink)
+{
+    tw_interval recall = tw_share_interval(score.detected, score.events);
+    tw_interval side = tw_share_interval(score.correct, score.detected);
+    TW_ROW(sink, key, tw_number((double)score.events), tw_number((double)score.detected),
+           tw_number((double)score.correct), tw_number(score.latency_ms),
+           tw_number(score.raw_si_sdr_db), tw_number(score.si_sdr_db), tw_number(recall.low),
+           tw_number(recall.high), tw_number(side.low), tw_number(side.high));
+}
+
+/* With a NULL score the table is empty. */
+static void report_groups(const char *name, const tw_protocol *protocol, const method_score *score,
+                          grouping by, double *scratch, tw_sink *sink)
+{
+    tw_column columns[1 + TW_COUNT(score_columns)] = {key_columns[by]};
+    memcpy(columns + 1, score_columns, sizeof score_columns);
+    tw_schema schema = {name, columns, TW_COUNT(columns), false};
+    tw_sink_table(sink, &schema);
+    size_t groups = by == BY_SNR      ? protocol->snr_count
+                    : by == BY_SIGNAL ? protocol->signal_count
+                                      : protocol->azimuth_count;
+    const double *numbers = by == BY_SNR ? protocol->snrs_db : protocol->azimuths_deg;
+    for (size_t i = 0; score && i < groups; i++) {
+        tw_cell key = by == BY_SIGNAL ? tw_text(tw_filename_name(protocol->signals[i]))
+                                      : tw_number(numbers[i]);
+        report_group(key, score_group(protocol, score, by, i, scratch), sink);
+    }
+}
+
+static void report_events(const tw_trial *trial, const method_score *score, tw_sink *sink)
+{
+    const tw_protocol *protocol = &trial->protocol;
+    tw_sink_table(sink, &event_table);
+    for (size_t i = 0; i < score->count; i++) {
+        const event_outcome *one = &score->outcomes[i];
+        uint64_t seed = trial->seed + i / tw_protocol_events(protocol);
+        TW_ROW(sink, tw_number((double)seed), tw_number(one->time_s),
+               tw_text(tw_filename_name(protocol->signals[one->signal])),
+               tw_number(protocol->azimuths_deg[one->azimuth]),
+               tw_number(protocol->snrs_db[one->snr]),
+               tw_text(one->detected ? tw_heard_side_names[one->side] : "missed"),
+               tw_number(one->lag_us), tw_number(one->ild_db), tw_number(one->latency_ms),
+               tw_number(one->si_sdr_db));
+    }
+}
+
+typedef enum bound { AT_MOST, AT_LEAST } bound;
+
+/* Adds a row to `verdicts`, and its verdict to the counts. Where nothing was detected there is no
+ * latency or SI-SDR, which is inconclusive. */
+static void judge(const char *check, double snr_db, double value, bound kind, double limit,
+                  size_t *counts, tw_sink *sink)
+{
+    if (isnan(limit))
+        return;
+    bool is_met = kind == AT_MOST ? value <= limit : value >= limit;
+    tw_verdict verdict = isnan(value) ? TW_INCONCLUSIVE : is_met ? TW_PASS : TW_FAIL;
+    counts[verdict]++;
+    TW_ROW(sink, tw_text(check), tw_number(snr_db), tw_number(value), tw_number(limit),
+           tw_verdict_cell(verdict));
+}
+
+/* False alarms are always judged, or a detector that never stops firing would pass. */
+static void report_verdicts(const tw_trial *trial, const method_score *score, double *scratch,
+                            tw_sink *sink)
+{
+    const tw_trial_limits *limits = &trial->limits;
+    size_t counts[TW_INCONCLUSIVE + 1] = {0};
+    tw_sink_table(sink, &verdict_table);
+    for (size_t i = 0; i < trial->protocol.snr_count; i++) {
+        group_score got = score_group(&trial->protocol, score, BY_SNR, i, scratch);
+        double snr_db = trial->protocol.snrs_db[i];
+        double wrong = (double)(got.events - got.correct) / (double)got.events;
+        judge("error_share", snr_db, wrong, AT_MOST, limits->max_error_share, counts, sink);
+        judge("latency_ms", snr_db, got.latency_ms, AT_MOST, limits->max_latency_ms, counts, sink);
+        judge("si_sdr_db", snr_db, got.si_sdr_db, AT_LEAST, limits->min_si_sdr_db, counts, sink);
+    }
+    double alarms = (double)(score->quiet_alarms + score->other_alarms);
+    judge("false_alarms", NAN, alarms, AT_MOST, limits->max_false_alarms, counts, sink);
+    size_t total = counts[TW_PASS] + counts[TW_FAIL] + counts[TW_INCONCLUSIVE];
+    tw_sink_remark(sink, counts[TW_PASS] == total ? TW_REMARK_PASSED : TW_REMARK_FAILED,
+                   "%s meets %zu of %zu limits", tw_detect_method_names[score->method],
+                   counts[TW_PASS], total);
+}
+
+static void report(const tw_trial *trial, const method_score *scores, size_t count, double *scratch,
+                   tw_sink *sink)
+{
+    const tw_protocol *protocol = &trial->protocol;
+    tw_sink_setting(sink, "method", tw_text(tw_detect_method_names[trial->method]));
+    tw_sink_setting(sink, "rate_hz", tw_number(protocol->rate_hz));
+    tw_sink_setting(sink, "calibrate_s", tw_number(protocol->calibrate_s));
+    tw_sink_setting(sink, "seeds", tw_number((double)trial->seeds));
+    report_groups("snr", protocol, scores, BY_SNR, scratch, sink);
+    report_groups("signals", protocol, scores, BY_SIGNAL, scratch, sink);
+    report_groups("azimuths", protocol, scores, BY_AZIMUTH, scratch, sink);
+    report_groups("classic", protocol, count > 1 ? &scores[1] : NULL, BY_SNR, scratch, sink);
+
+    double quiet_s = protocol->quiet_s * (double)trial->seeds, periods = quiet_s / RATE_PERIOD_S;
+    tw_sink_table(sink, &alarm_table);
+    for (const method_score *score = scores; score < scores + count; score++)
+        TW_ROW(sink, tw_text(tw_detect_method_names[score->method]),
+               tw_number((double)score->quiet_alarms), tw_number(quiet_s),
+               tw_number((double)score->quiet_alarms / periods),
+               tw_number(tw_count_high(score->quiet_alarms) / periods),
+               tw_number((double)score->other_alarms));
+    report_events(trial, scores, sink);
+    tw_sink_remark(
+        sink, TW_REMARK_NOTE,
+        "The method is %s. Latency is the median and SI-SDR the mean, of what was detected. "
+        "Low and high bound 95%% intervals.",
+        tw_detect_method_names[trial->method]);
+    if (!isnan(trial->limits.max_error_share))
+        report_verdicts(trial, scores, scratch, sink);
 }
 
 static tw_status run_trial(const tw_trial *trial, tw_run *run, tw_arena *arena, tw_sink *sink,
@@ -98,8 +323,9 @@ static tw_status run_trial(const tw_trial *trial, tw_run *run, tw_arena *arena, 
     size_t methods = trial->with_classic ? 2 : 1, events = tw_protocol_events(&trial->protocol);
     size_t count = methods * trial->seeds;
     attempt *attempts = tw_arena_alloc(arena, count, sizeof *attempts);
-    tw_trial_outcome *outcomes = tw_arena_alloc(arena, count * events, sizeof *outcomes);
-    if (!attempts || !outcomes)
+    event_outcome *outcomes = tw_arena_alloc(arena, count * events, sizeof *outcomes);
+    double *scratch = tw_arena_alloc(arena, trial->seeds * events, sizeof *scratch);
+    if (!attempts || !outcomes || !scratch)
         return tw_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         bool is_baseline = i >= trial->seeds;
@@ -109,16 +335,18 @@ static tw_status run_trial(const tw_trial *trial, tw_run *run, tw_arena *arena, 
     }
     TW_TRY(tw_run_tasks(trial->jobs, count, run_attempt, attempts, error));
 
-    tw_trial_score scores[2] = {0};
+    /* Backwards, so that each score is left pointing at the outcomes of its first seed. */
+    method_score scores[2] = {0};
     for (size_t i = count; i-- > 0;) {
-        tw_trial_score *score = &scores[i >= trial->seeds];
+        method_score *score = &scores[i >= trial->seeds];
         score->method = attempts[i].method;
         score->outcomes = attempts[i].outcomes;
         score->count += events;
         score->quiet_alarms += attempts[i].quiet_alarms;
         score->other_alarms += attempts[i].other_alarms;
     }
-    return tw_trial_report(trial, scores, methods, sink, error);
+    report(trial, scores, methods, scratch, sink);
+    return TW_OK;
 }
 
 tw_status tw_study_trial(const tw_trial *trial, tw_run *run, tw_sink *sink, tw_error *error)

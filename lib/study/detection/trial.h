@@ -1,4 +1,4 @@
-/* `trial`: the detector scored on a rendered protocol. */
+/* `trial`: the detector scored on rendered audio whose events are known. */
 #ifndef TW_STUDY_DETECTION_TRIAL_H
 #define TW_STUDY_DETECTION_TRIAL_H
 
@@ -6,36 +6,26 @@
 #include "detect/detector.h"
 #include "study/detection/protocol.h"
 
+/* What the trial's own method must meet. A limit of NaN is not judged. */
+typedef struct tw_trial_limits {
+    double max_error_share; /* of each SNR's events, missed or on the wrong side; NaN for no verdict
+                               at all */
+    double max_false_alarms;              /* in the whole trial */
+    double max_latency_ms, min_si_sdr_db; /* at each SNR */
+} tw_trial_limits;
+
 typedef struct tw_trial {
     tw_protocol protocol;
     tw_detect_method method;
-    bool with_classic; /* beside it, on the same audio */
+    bool with_classic; /* also scores that method on the same audio, as a baseline */
     uint64_t seed;     /* the first */
     size_t seeds;
+    tw_trial_limits limits;
     int jobs;
 } tw_trial;
 
-/* What became of one event. */
-typedef struct tw_trial_outcome {
-    size_t signal, azimuth, snr; /* places in the protocol's lists */
-    double time_s;
-    bool detected;
-    tw_heard_side side;
-    double lag_us, ild_db, latency_ms, raw_si_sdr_db, si_sdr_db;
-} tw_trial_outcome;
-
-/* One method's, over all the seeds. */
-typedef struct tw_trial_score {
-    tw_detect_method method;
-    const tw_trial_outcome *outcomes;
-    size_t count;
-    size_t quiet_alarms, other_alarms; /* in the time with no event, and among the events */
-} tw_trial_score;
-
+/* Writes the tables `snr`, `signals`, `azimuths`, `classic`, `false_alarms` and `events`, and with
+ * limits `verdicts`. */
 tw_status tw_study_trial(const tw_trial *trial, tw_run *run, tw_sink *sink, tw_error *error);
-
-/* Yields the tables `snr`, `signals`, `azimuths`, `classic`, `false_alarms` and `events`. */
-tw_status tw_trial_report(const tw_trial *trial, const tw_trial_score *scores, size_t count,
-                          tw_sink *sink, tw_error *error);
 
 #endif

@@ -81,21 +81,22 @@ static tw_league_score score(const match *game, int first, int end)
 {
     const tw_league_grid *grid = &game->league->grid;
     size_t bands = (size_t)game->league->request.bands.count;
-    double sum = 0, squares = 0, worst = 0, step = NAN;
+    double sum = 0, squares = 0, worst = 0, min = INFINITY, step = NAN;
     for (size_t i = 0; i < grid->count; i++) {
         for (int band = first; grid->points[i].is_in_air && band < end; band++) {
             const double *loss_db = &game->loss_db[i * bands + band];
             double error_db = *loss_db - game->reference_db[i * bands + band];
             sum += error_db;
             squares += error_db * error_db;
-            worst = fmax(worst, fabs(error_db));
+            worst = fabs(error_db) > fabs(worst) ? error_db : worst;
+            min = fmin(min, error_db);
             for (int axis = 0; axis < 3; axis++)
                 if (grid->points[i].joins[axis])
                     step = fmax(step, fabs(*loss_db - *(loss_db - grid->strides[axis] * bands)));
         }
     }
     double count = (double)grid->in_air * (end - first);
-    return (tw_league_score){sqrt(squares / count), sum / count, worst, step};
+    return (tw_league_score){sqrt(squares / count), sum / count, worst, min, step};
 }
 
 static double scaled_rms_db(const match *game, const tw_settings *settings)

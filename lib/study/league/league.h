@@ -6,6 +6,7 @@
 #define TW_STUDY_LEAGUE_LEAGUE_H
 
 #include "base/figure.h"
+#include "study/common/verdict.h"
 #include "study/league/league_grid.h"
 
 /* Scores nearer than this are equal, so that the last bits of a sum decide nothing. */
@@ -20,6 +21,9 @@ typedef struct tw_league_request {
     tw_bands bands;
     int jobs;
 
+    const tw_tolerance *tolerance; /* which must fit the bands; or NULL for no verdict */
+    bool by_rms;                   /* judges the RMS error, and not the worst one */
+
     /* Or NULL. `done` rises from 0 to `total` for each entry, and before that for a map that is
      * baked for it. It is called from any thread, but from one at a time. */
     void (*progress)(void *user, const char *entry, uint64_t done, uint64_t total);
@@ -28,7 +32,8 @@ typedef struct tw_league_request {
 
 typedef struct tw_league_score {
     double rms_db, bias_db;
-    double worst_db; /* the size of the largest error */
+    double worst_db; /* the largest error, with its sign */
+    double min_db;   /* the error that is furthest towards too loud */
     double step_db;  /* the largest change between neighbours; NaN if no point has one */
 } tw_league_score;
 
@@ -58,7 +63,8 @@ typedef struct tw_league {
 tw_status tw_league_run(tw_league *league, tw_run *run, tw_error *error);
 void tw_league_free(tw_league *league);
 
-/* The tables `bands` and `ranking`. */
+/* The tables `bands` and `ranking`. With a tolerance, `bands` also has a verdict on each entry but
+ * the reference; with `only_own_model`, on that model alone, and not on its variants. */
 void tw_league_report(const tw_league *league, tw_sink *sink);
 
 /* A map for each entry, at the grid's first height; or curves, where the grid is no plan. */

@@ -16,8 +16,10 @@ static const tw_column band_columns[] = {TW_TEXT_COLUMN("model", TW_KEY),
                                          TW_DB_COLUMN("bias_db"),
                                          TW_DB_COLUMN("step_db"),
                                          TW_DB_COLUMN("reference_step_db"),
-                                         COST_COLUMN};
-static const tw_schema band_table = {"bands", band_columns, TW_COUNT(band_columns), false};
+                                         COST_COLUMN,
+                                         TW_DB_COLUMN("judged_db"),
+                                         TW_TEXT_COLUMN("verdict", TW_VALUE)};
+enum { VERDICT_COLUMNS = 2 }; /* the last ones, which only a tolerance adds */
 
 static const tw_column ranking_columns[] = {TW_COUNT_COLUMN("rank", TW_VALUE),
                                             TW_TEXT_COLUMN("model", TW_KEY),
@@ -30,20 +32,37 @@ static const tw_column ranking_columns[] = {TW_COUNT_COLUMN("rank", TW_VALUE),
 static const tw_schema ranking_table = {"ranking", ranking_columns, TW_COUNT(ranking_columns),
                                         false};
 
-static void report_bands(const tw_league *league, tw_sink *sink)
+static void report_band(const tw_league *league, size_t index, int band, tw_tally *tally,
+                        tw_sink *sink)
 {
-    const tw_league_entry *entries = league->entries.items;
-    tw_bands bands = league->request.bands;
-    tw_sink_table(sink, &band_table);
-    for (const tw_league_entry *entry = entries; entry < entries + league->entries.count; entry++) {
-        for (int band = 0; band < bands.count; band++) {
-            const tw_league_score *score = &entry->bands[band];
-            TW_ROW(sink, tw_text(entry->name), tw_number(tw_band_nominal_hz(bands, band)),
-                   tw_number(score->rms_db), tw_number(score->worst_db), tw_number(score->bias_db),
-                   tw_number(score->step_db), tw_number(entries->bands[band].step_db),
-                   tw_number(entry->cost_us));
-        }
+    const tw_league_request *request = &league->request;
+    const tw_league_entry *entry = &league->entries.items[index];
+    const tw_league_score *score = &entry->bands[band];
+    double hz = tw_band_nominal_hz(request->bands, band), judged_db = NAN;
+    tw_cell verdict = tw_empty();
+    if (request->tolerance && (request->only_own_model ? index == 1 : index > 0)) {
+        judged_db = request->by_rms                ? score->rms_db
+                    : request->tolerance->at_least ? score->min_db
+                                                   : score->worst_db;
+        /* The RMS is finite only if the error at every point is. */
+        tw_verdict judged = tw_judge(request->tolerance, hz, judged_db, isfinite(score->rms_db));
+        tw_tally_add(tally, judged, entry->name, hz, judged_db);
+        verdict = tw_verdict_cell(judged);
     }
+    TW_ROW(sink, tw_text(entry->name), tw_number(hz), tw_number(score->rms_db),
+           tw_number(fabs(score->worst_db)), tw_number(score->bias_db), tw_number(score->step_db),
+           tw_number(league->entries.items[0].bands[band].step_db), tw_number(entry->cost_us),
+           tw_number(judged_db), verdict);
+}
+
+static void report_bands(const tw_league *league, tw_tally *tally, tw_sink *sink)
+{
+    size_t columns = TW_COUNT(band_columns) - (league->request.tolerance ? 0 : VERDICT_COLUMNS);
+    tw_schema schema = {"bands", band_columns, columns, false};
+    tw_sink_table(sink, &schema);
+    for (size_t i = 0; i < league->entries.count; i++)
+        for (int band = 0; band < league->request.bands.count; band++)
+            report_band(league, i, band, tally, sink);
 }
 
 /* 0 for the reference, which has none. */
@@ -64,7 +83,7 @@ static void report_ranking(const tw_league *league, tw_sink *sink)
             const tw_league_entry *entry = &league->entries.items[i];
             if (rank_of(league, i) == rank)
                 TW_ROW(sink, rank > 0 ? tw_number((double)rank) : tw_empty(), tw_text(entry->name),
-                       tw_number(entry->overall.rms_db), tw_number(entry->overall.worst_db),
+                       tw_number(entry->overall.rms_db), tw_number(fabs(entry->overall.worst_db)),
                        tw_number(entry->overall.bias_db), tw_number(entry->overall.step_db),
                        tw_number(entry->scaled_rms_db), tw_number(entry->cost_us));
         }
@@ -100,7 +119,8 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
     tw_sink_setting(sink, "time_s", tw_number(grid->pose.time_s));
     tw_sink_setting(sink, "grid", tw_text(grid->text));
     tw_sink_setting(sink, "points", tw_number((double)grid->in_air));
-    report_bands(league, sink);
+    tw_tally tally = {0};
+    report_bands(league, &tally, sink);
     report_ranking(league, sink);
 
     tw_sink_remark(sink, TW_REMARK_NOTE, "%s is heard at %zu point%s of the grid %s%s",
@@ -120,4 +140,11 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
                            "on a coarser, offset grid: every %g m, with no node on a scored point",
                            entry->name, entry->baked_step_m);
     }
+    const tw_league_request *request = &league->request;
+    if (request->tolerance && request->only_own_model && league->entries.count > 2)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "the verdict is on %s as it is set, not on its variants",
+                       league->entries.items[1].name);
+    if (request->tolerance)
+        tw_tally_conclude(&tally, request->tolerance, sink);
 }
