@@ -22,17 +22,17 @@ typedef struct results {
     tw_arena arena;
 } results;
 
-static tw_status keep_results(const tw_check_job *job, const cli_context *context, results *made)
+static tw_status keep_results(const tw_check_job *job, const cli_context *context, results *held)
 {
-    const char *csv = tw_filename_join(&made->arena, job->folder, "check.csv");
-    const char *placards = tw_filename_join(&made->arena, job->folder, "placards.png");
-    const char *plan = tw_filename_join(&made->arena, job->folder, "plan.png");
+    const char *csv = tw_filename_join(&held->arena, job->folder, "check.csv");
+    const char *placards = tw_filename_join(&held->arena, job->folder, "placards.png");
+    const char *plan = tw_filename_join(&held->arena, job->folder, "plan.png");
     if (!csv || !placards || !plan)
         return tw_fail_memory(context->error);
-    TW_TRY(tw_save_csv(&made->tables, csv, context->run, context->error));
-    TW_TRY(tw_plot(&made->placards, placards, context->run, context->error));
-    TW_TRY(tw_plot(&made->plan, plan, context->run, context->error));
-    tw_sink_remark(&made->tables.sink, TW_REMARK_NOTE,
+    TW_TRY(tw_save_csv(&held->tables, csv, context->run, context->error));
+    TW_TRY(tw_plot(&held->placards, placards, context->run, context->error));
+    TW_TRY(tw_plot(&held->plan, plan, context->run, context->error));
+    tw_sink_remark(&held->tables.sink, TW_REMARK_NOTE,
                    "The WAV files are in %s, with the report index.html, check.csv, placards.png "
                    "and plan.png.",
                    job->folder);
@@ -40,7 +40,7 @@ static tw_status keep_results(const tw_check_job *job, const cli_context *contex
 }
 
 static tw_status make_results(const cli_arguments *args, const cli_context *context,
-                              const cli_scene *scene, results *made)
+                              const cli_scene *scene, results *held)
 {
     tw_check_job job = {.selection = scene->selection,
                         .signals = read_dry_options(args),
@@ -51,30 +51,30 @@ static tw_status make_results(const cli_arguments *args, const cli_context *cont
     TW_TRY(read_tolerance(args, &job.tolerance, context->error));
     if (job.folder)
         TW_TRY(tw_plot_check("placards.png", context->error));
-    TW_TRY(tw_study_check(&job, context->run, &made->tables.sink, &made->placards, context->error));
+    TW_TRY(tw_study_check(&job, context->run, &held->tables.sink, &held->placards, context->error));
     if (job.folder || context->page)
-        TW_TRY(tw_plan_panel(&made->plan, &job.selection, job.time_s, context->error));
+        TW_TRY(tw_plan_panel(&held->plan, &job.selection, job.time_s, context->error));
     if (job.folder)
-        TW_TRY(keep_results(&job, context, made));
-    return tw_sink_finish(&made->tables.sink, context->error);
+        TW_TRY(keep_results(&job, context, held));
+    return tw_sink_finish(&held->tables.sink, context->error);
 }
 
 static tw_status check_scene(const cli_arguments *args, const cli_context *context,
                              const cli_scene *scene, tw_sink *sink)
 {
-    results made = {0};
-    tw_store_init(&made.tables);
-    tw_figure_init(&made.placards, scene->selection.scene->name);
-    tw_figure_init(&made.plan, scene->selection.scene->name);
-    tw_status status = make_results(args, context, scene, &made);
-    status = finish_plot(args, context, &made.placards, status);
+    results held = {0};
+    tw_store_init(&held.tables);
+    tw_figure_init(&held.placards, scene->selection.scene->name);
+    tw_figure_init(&held.plan, scene->selection.scene->name);
+    tw_status status = make_results(args, context, scene, &held);
+    status = finish_plot(args, context, &held.placards, status);
     if (status == TW_OK && context->page)
-        status = tw_page_add_figure(context->page, &made.plan, context->error);
+        status = tw_page_add_figure(context->page, &held.plan, context->error);
     if (status == TW_OK)
-        tw_store_replay(&made.tables, sink);
-    tw_figure_free(&made.plan);
-    tw_store_free(&made.tables);
-    tw_arena_free(&made.arena);
+        tw_store_replay(&held.tables, sink);
+    tw_figure_free(&held.plan);
+    tw_store_free(&held.tables);
+    tw_arena_free(&held.arena);
     return status;
 }
 

@@ -41,7 +41,7 @@ const cli_command decay_command = {
     .method = "Times follow ISO 3382. They are least-squares lines through the decay curve, from 0 "
               "to -10 dB (EDT), -5 to -25 dB (T20) and -5 to -35 dB (T30), extended to 60 dB. Band "
               "filters ran backwards in time. The noise floor was found by Lundeby's method and "
-              "taken out, and a time is given only if its span ends 10 dB above it.",
+              "taken out, and a time is given only if its range ends 10 dB above it.",
     .syntax = {.operands = "FILE",
                .min_operands = 1,
                .max_operands = 1,

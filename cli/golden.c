@@ -21,7 +21,7 @@ static tw_goldens_job read_job(const cli_arguments *args)
                             read_jobs(args)};
 }
 
-static tw_status read_plan(const cli_arguments *args, tw_arena *arena, made_files *made,
+static tw_status read_plan(const cli_arguments *args, tw_arena *arena, written_files *written,
                            tw_golden_plan *plan, tw_error *error)
 {
     const char *folder = args->operands.items[0], *text, *comment;
@@ -37,21 +37,21 @@ static tw_status read_plan(const cli_arguments *args, tw_arena *arena, made_file
     while ((text = option_nth(args, "before", plan->before_count))) {
         tw_words *words = &before[plan->before_count++];
         TW_TRY(tw_split_words(arena, text, ' ', words, &comment, error));
-        TW_TRY(make_portable(arena, folder, made, words, NULL, error));
+        TW_TRY(make_portable(arena, folder, written, words, NULL, error));
     }
-    return make_portable(arena, folder, made, &plan->command, &plan->table, error);
+    return make_portable(arena, folder, written, &plan->command, &plan->table, error);
 }
 
 static tw_status run_add(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     tw_arena arena = {0};
-    made_files made = {0};
+    written_files written = {0};
     tw_golden_plan plan;
     tw_goldens_job job = read_job(args);
-    tw_status status = read_plan(args, &arena, &made, &plan, context->error);
+    tw_status status = read_plan(args, &arena, &written, &plan, context->error);
     if (status == TW_OK)
         status = tw_goldens_add(&job, &plan, context->run, sink, context->error);
-    free(made.items);
+    free(written.items);
     tw_arena_free(&arena);
     return status;
 }

@@ -21,8 +21,8 @@ typedef struct row_words {
     size_t count;
 } row_words;
 
-tw_status manifest_blame(const cli_manifest *manifest, size_t row, tw_status status,
-                         tw_error *error)
+tw_status manifest_locate_error(const cli_manifest *manifest, size_t row, tw_status status,
+                                tw_error *error)
 {
     if (status != TW_OK)
         tw_error_prefix(error, "%s:%zu: ", manifest->table.path, manifest->table.rows[row].line);
@@ -57,6 +57,7 @@ static const char *cell_of(const row_words *words, const char *key)
 
 static tw_status add_word(row_words *words, const char *word, tw_error *error)
 {
+    assert(words->count < TW_COUNT(words->items));
     words->items[words->count++] = word;
     return word ? TW_OK : tw_fail_memory(error);
 }
@@ -154,7 +155,8 @@ tw_status manifest_read(const cli_syntax *syntax, const cli_arguments *args,
     if (!manifest->rows)
         return tw_fail_memory(error);
     for (size_t i = 0; i < manifest->table.count; i++)
-        TW_TRY(manifest_blame(manifest, i, read_row(syntax, args, manifest, i, error), error));
+        TW_TRY(
+            manifest_locate_error(manifest, i, read_row(syntax, args, manifest, i, error), error));
     return TW_OK;
 }
 

@@ -24,8 +24,8 @@ tw_status manifest_read(const cli_syntax *syntax, const cli_arguments *args,
                         const cli_context *context, cli_manifest *manifest);
 void manifest_free(cli_manifest *manifest);
 
-/* Yields `status`. If that is a failure, puts the row's file and line before the message. */
-tw_status manifest_blame(const cli_manifest *manifest, size_t row, tw_status status,
-                         tw_error *error);
+/* Returns `status`. If that is a failure, puts the row's file and line before the message. */
+tw_status manifest_locate_error(const cli_manifest *manifest, size_t row, tw_status status,
+                                tw_error *error);
 
 #endif

@@ -30,8 +30,8 @@ static const cli_option own_options[] = {
     {"manifest", VALUE_INPUT, "FILE", .help = "judge each row: name, dry, wet, placard, options"},
     {0}};
 
-/* A lab's placard holds for all of the folded octaves. A game meets its own only round each centre,
- * clear of its crossovers. */
+/* A lab's placard holds over both octaves that are folded into one of three bands. A game's filter
+ * meets its placard only round each band's centre, away from the crossovers. */
 static tw_status read_span(const cli_arguments *args, const tw_loss_log *log,
                            tw_measurement_request *request, tw_error *error)
 {
@@ -148,12 +148,12 @@ static tw_status measure_rows(const cli_manifest *manifest, const cli_context *c
         captures[i].name = manifest->rows[i].name;
         tw_status status =
             read_request(&manifest->rows[i].args, context, library, NULL, &captures[i].request);
-        TW_TRY(manifest_blame(manifest, i, status, context->error));
+        TW_TRY(manifest_locate_error(manifest, i, status, context->error));
     }
     for (size_t i = 0; i < manifest->table.count; i++) {
         tw_status status = tw_measurement_run(&captures[i].request, context->run,
                                               &captures[i].measurement, context->error);
-        TW_TRY(manifest_blame(manifest, i, status, context->error));
+        TW_TRY(manifest_locate_error(manifest, i, status, context->error));
     }
     return TW_OK;
 }

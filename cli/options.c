@@ -35,10 +35,10 @@ const cli_option band_options[] = {
     {"range", VALUE_TEXT, "LOW:HIGH", .help = "the lowest and highest band, in Hz"},
     {0}};
 
-tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
+tw_status read_bands(const cli_arguments *args, tw_band_kind default_kind, tw_bands *bands,
                      tw_error *error)
 {
-    const char *name = option_text(args, "bands", tw_bands_name(tw_bands_usual(usual)));
+    const char *name = option_text(args, "bands", tw_bands_name(tw_bands_usual(default_kind)));
     return tw_bands_parse(name, option_text(args, "range", NULL), bands, error);
 }
 

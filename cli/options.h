@@ -11,13 +11,13 @@
 
 #include <stdint.h>
 
-/* --format and --table. The dispatcher reads them. */
+/* --format and --table. main.c reads them. */
 extern const cli_option output_options[];
 
-/* --plot. The dispatcher makes sure that it can be drawn before the command runs. */
+/* --plot. main.c makes sure that it can be drawn before the command runs. */
 extern const cli_option plot_options[];
 
-/* --html. The dispatcher reads it. */
+/* --html. main.c reads it. */
 extern const cli_option report_options[];
 
 /* Draws the figure for --plot and for the report if `so_far` is TW_OK, and frees it either way. */
@@ -26,10 +26,10 @@ tw_status finish_plot(const cli_arguments *args, const cli_context *context, tw_
 
 /* --bands and --range. */
 extern const cli_option band_options[];
-tw_status read_bands(const cli_arguments *args, tw_band_kind usual, tw_bands *bands,
+tw_status read_bands(const cli_arguments *args, tw_band_kind default_kind, tw_bands *bands,
                      tw_error *error);
 
-/* Single options, for a command's own list. The dispatcher reads --junit. */
+/* Single options, for a command's own list. main.c reads --junit. */
 // clang-format off
 #define JUNIT_OPTION {"junit", VALUE_OUTPUT, "FILE", .help = "also write the verdicts as JUnit XML"}
 #define JOBS_OPTION \

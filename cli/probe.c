@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define USUAL_STEP_S 0.25
+#define DEFAULT_STEP_S 0.25
 
 static const cli_option own_options[] = {
     {"walk", VALUE_NONE, .help = "go on from --time while the listener or a door moves"},
@@ -46,7 +46,7 @@ static tw_status probe_scene(const cli_arguments *args, const cli_context *conte
 {
     tw_spaces_options options = {
         .time_s = option_number(args, "time", 0),
-        .step_s = has_option(args, "walk") ? option_number(args, "step", USUAL_STEP_S) : 0,
+        .step_s = has_option(args, "walk") ? option_number(args, "step", DEFAULT_STEP_S) : 0,
         .follows = has_option(args, "follow")};
     TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &options.bands, context->error));
     tw_spaces spaces;

@@ -12,33 +12,33 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A thread sets aside about 64 MiB of addresses, and each of the allocator's arenas as much. On a
- * large machine they would leave nothing of a cap for the work. */
-#define CAP_BYTES_A_THREAD ((rlim_t)256 << 20)
-#define CAP_BYTES_AN_ARENA ((rlim_t)512 << 20)
+/* A thread reserves about 64 MiB of address space, and so does each of malloc's arenas. With many
+ * CPUs they would use up a cap (RLIMIT_AS) before any work is done, so their number is limited. */
+#define CAP_BYTES_PER_THREAD ((rlim_t)256 << 20)
+#define CAP_BYTES_PER_ARENA ((rlim_t)512 << 20)
 
-static _Atomic(const char *) parting_advice = "";
+static _Atomic(const char *) interrupt_advice = "";
 
 void advise_if_interrupted(const char *advice)
 {
-    parting_advice = advice;
+    interrupt_advice = advice;
 }
 
-static void say(const char *text)
+static void write_stderr(const char *text)
 {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));
     (void)written;
 }
 
-/* Dies of the signal itself, so that a shell's loop or make stops too. A reader that has seen
- * enough, such as head, is no fault and gets no message. */
+/* Raises the signal again with its default action, so that a shell's loop or make stops too. A
+ * reader that has seen enough, such as head, is no fault and gets no message. */
 static void end_by_signal(int number)
 {
     tw_temporary_remove_all();
     if (number != SIGPIPE) {
-        say(isatty(STDERR_FILENO) ? "\ninterrupted" : "interrupted");
-        say(parting_advice);
-        say("\n");
+        write_stderr(isatty(STDERR_FILENO) ? "\ninterrupted" : "interrupted");
+        write_stderr(interrupt_advice);
+        write_stderr("\n");
     }
     signal(number, SIG_DFL);
     raise(number);
@@ -50,8 +50,8 @@ static void end_by_crash(int number)
     const char *mesh = tw_mesh_being_read();
     tw_temporary_remove_all();
     if (mesh) {
-        say(mesh);
-        say(": it is corrupt, and assimp crashed on it: export it again\n");
+        write_stderr(mesh);
+        write_stderr(": it is corrupt, and assimp crashed on it: export it again\n");
         _exit(TW_BAD_INPUT);
     }
     signal(number, SIG_DFL);
@@ -79,7 +79,7 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* How many shares the cap on addresses has, which `ulimit -v` or a cluster may have set. */
+/* How many shares fit in the cap on address space, which `ulimit -v` or a cluster may have set. */
 static int shares_of_cap(rlim_t share_bytes)
 {
     struct rlimit cap;
@@ -90,14 +90,14 @@ static int shares_of_cap(rlim_t share_bytes)
 
 int jobs_that_fit(int wanted)
 {
-    int most = shares_of_cap(CAP_BYTES_A_THREAD);
-    return wanted < most ? wanted : most;
+    int max_jobs = shares_of_cap(CAP_BYTES_PER_THREAD);
+    return wanted < max_jobs ? wanted : max_jobs;
 }
 
 void prepare_process(void)
 {
     catch_signals();
-    int arenas = shares_of_cap(CAP_BYTES_AN_ARENA);
+    int arenas = shares_of_cap(CAP_BYTES_PER_ARENA);
     if (arenas < INT_MAX)
         mallopt(M_ARENA_MAX, arenas);
 }

@@ -1,11 +1,11 @@
-/* How the process meets signals and limits on its resources. */
+/* How the process handles signals and limits on its resources. */
 #ifndef CLI_PROCESS_H
 #define CLI_PROCESS_H
 
 /* Call it first, before any thread starts. */
 void prepare_process(void);
 
-/* Fewer threads than are wanted, if memory is capped. */
+/* The threads that are wanted, or fewer if the address space is capped. */
 int jobs_that_fit(int wanted);
 
 /* A literal that is added to the message of an interruption, or "". */

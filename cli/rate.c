@@ -20,16 +20,16 @@ static const cli_option own_options[] = {
     JUNIT_OPTION,
     {0}};
 
-typedef struct request {
+typedef struct rate_state {
     tw_library *library;
     named_materials materials;
     TW_ARRAY(tw_part) parts;
     tw_rate_job job;
     tw_store tables;
     tw_arena arena;
-} request;
+} rate_state;
 
-static tw_status read_part(const char *text, const cli_context *context, request *asked)
+static tw_status read_part(const char *text, const cli_context *context, rate_state *state)
 {
     tw_error *error = context->error;
     const char *equals = strrchr(text, '=');
@@ -40,17 +40,17 @@ static tw_status read_part(const char *text, const cli_context *context, request
     if (part.area_m2 < MIN_AREA_M2 || part.area_m2 > MAX_AREA_M2)
         return tw_fail(error, "--part '%s': the area must be from %g to %g square metres", text,
                        MIN_AREA_M2, MAX_AREA_M2);
-    const char *placard = tw_arena_strndup(&asked->arena, text, (size_t)(equals - text));
+    const char *placard = tw_arena_strndup(&state->arena, text, (size_t)(equals - text));
     if (!placard)
         return tw_fail_memory(error);
-    TW_TRY(tw_library_placard(asked->library, placard, context->run, &part.material, error));
-    return TW_ARRAY_PUSH(&asked->parts, part) ? TW_OK : tw_fail_memory(error);
+    TW_TRY(tw_library_placard(state->library, placard, context->run, &part.material, error));
+    return TW_ARRAY_PUSH(&state->parts, part) ? TW_OK : tw_fail_memory(error);
 }
 
-static tw_status read_job(const cli_arguments *args, const cli_context *context, request *asked)
+static tw_status read_job(const cli_arguments *args, const cli_context *context, rate_state *state)
 {
     tw_error *error = context->error;
-    tw_rate_job *job = &asked->job;
+    tw_rate_job *job = &state->job;
     if (args->operands.count == 0 && !has_option(args, "part"))
         return tw_fail(error,
                        "there is nothing to rate; name a file or a material, or give --part");
@@ -60,40 +60,40 @@ static tw_status read_job(const cli_arguments *args, const cli_context *context,
     job->band_kind = choice == 0 ? TW_BANDS_OCTAVE : TW_BANDS_THIRD;
     TW_TRY(read_requirements(args, tw_rate_names, &job->requirements, error));
 
-    TW_TRY(tw_library_create(&asked->library, error));
-    TW_TRY(read_materials(args, context, asked->library, &asked->materials));
+    TW_TRY(tw_library_create(&state->library, error));
+    TW_TRY(read_materials(args, context, state->library, &state->materials));
     for (size_t i = 0; option_nth(args, "part", i); i++)
-        TW_TRY(read_part(option_nth(args, "part", i), context, asked));
-    job->materials = (tw_material_list){asked->materials.items, asked->materials.count};
-    job->parts = asked->parts.items;
-    job->part_count = asked->parts.count;
+        TW_TRY(read_part(option_nth(args, "part", i), context, state));
+    job->materials = (tw_material_list){state->materials.items, state->materials.count};
+    job->parts = state->parts.items;
+    job->part_count = state->parts.count;
     return TW_OK;
 }
 
-static tw_status make_results(const cli_arguments *args, const cli_context *context, request *asked,
-                              tw_figure *figure)
+static tw_status make_results(const cli_arguments *args, const cli_context *context,
+                              rate_state *state, tw_figure *figure)
 {
-    TW_TRY(read_job(args, context, asked));
-    TW_TRY(tw_study_rate(&asked->job, &asked->tables.sink, figure, context->error));
-    return tw_sink_finish(&asked->tables.sink, context->error);
+    TW_TRY(read_job(args, context, state));
+    TW_TRY(tw_study_rate(&state->job, &state->tables.sink, figure, context->error));
+    return tw_sink_finish(&state->tables.sink, context->error);
 }
 
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
-    request asked = {0};
+    rate_state state = {0};
     tw_figure figure;
-    tw_store_init(&asked.tables);
+    tw_store_init(&state.tables);
     tw_figure_init(&figure, "Sound insulation ratings");
-    tw_status status = make_results(args, context, &asked, &figure);
+    tw_status status = make_results(args, context, &state, &figure);
     status = finish_plot(args, context, &figure, status);
     if (status == TW_OK)
-        tw_store_replay(&asked.tables, sink);
-    tw_store_free(&asked.tables);
-    free(asked.job.requirements.items);
-    free(asked.materials.items);
-    free(asked.parts.items);
-    tw_library_destroy(asked.library);
-    tw_arena_free(&asked.arena);
+        tw_store_replay(&state.tables, sink);
+    tw_store_free(&state.tables);
+    free(state.job.requirements.items);
+    free(state.materials.items);
+    free(state.parts.items);
+    tw_library_destroy(state.library);
+    tw_arena_free(&state.arena);
     return status;
 }
 
@@ -103,7 +103,7 @@ const cli_command rate_command = {
     .description =
         "Rates each material, and each specimen of a file; FILE:NAME picks one. A rating\n"
         "whose bands are missing is left empty. Parts make one composite by area, such\n"
-        "as a wall with a door and an undercut, and show who lets the sound through.",
+        "as a wall with a door and an undercut, and show which lets the sound through.",
     .examples = "rate lab.csv --require 'rw+ctr>=45' --plot ratings.svg\n"
                 "rate glass_6mm --bands third\n"
                 "rate --part stud_wood_insulated=10.6 --part 30=1.89 --part 0=0.012",

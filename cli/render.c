@@ -26,7 +26,7 @@ static const cli_option own_options[] = {
 /* Where the table `log` goes besides the normal output. Each is NULL unless it was asked for. */
 typedef struct log_copies {
     tw_outfile *file;
-    tw_sink *csv, *watcher;
+    tw_sink *csv, *plot;
 } log_copies;
 
 static tw_status open_csv(const char *path, const cli_context *context, log_copies *copies)
@@ -51,21 +51,21 @@ static tw_status render_with_copies(const cli_arguments *args, const cli_context
     if (has_option(args, "log"))
         TW_TRY(open_csv(option_text(args, "log", NULL), context, copies));
     if (has_option(args, "plot"))
-        TW_TRY(tw_log_watcher_create(job->bands, &copies->watcher, context->error));
-    tw_tee tee = tw_tee_of(sink, "log", copies->csv, copies->watcher);
+        TW_TRY(tw_log_watcher_create(job->bands, &copies->plot, context->error));
+    tw_tee tee = tw_tee_of(sink, "log", copies->csv, copies->plot);
     tw_status status = tw_study_render(job, context->run, &tee.sink, context->error);
 
-    /* A write that failed is told first, with the name of its file. */
+    /* A write that failed is reported first, with the name of its file. */
     if (copies->csv)
         TW_TRY(finish_csv(copies, context->error));
     TW_TRY(status);
     TW_TRY(tw_sink_finish(&tee.sink, context->error));
     if (copies->file)
         TW_TRY(tw_outfile_commit(copies->file, context->error));
-    if (!copies->watcher)
+    if (!copies->plot)
         return TW_OK;
     tw_figure figure;
-    tw_log_figure(copies->watcher, tw_filename_name(job->path), &figure);
+    tw_log_figure(copies->plot, tw_filename_name(job->path), &figure);
     return finish_plot(args, context, &figure, TW_OK);
 }
 
@@ -91,7 +91,7 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
 
     log_copies copies = {0};
     tw_status status = render_with_copies(args, context, &job, &copies, sink);
-    tw_sink_destroy(copies.watcher);
+    tw_sink_destroy(copies.plot);
     tw_sink_destroy(copies.csv);
     tw_outfile_close(copies.file);
     return status;

@@ -12,14 +12,14 @@
 static const char *const presentation[] = {"format", "table", "plot", "junit",
                                            "html",   "jobs",  NULL};
 
-typedef struct step {
+typedef struct parsed_command {
     const cli_command *command;
     cli_arguments args;
     const char *table; /* the value of its --table */
-} step;
+} parsed_command;
 
-/* Free the step's arguments whether or not this succeeds. */
-static tw_status parse_step(tw_words words, step *parsed, tw_error *error)
+/* Free the parsed_command's arguments whether or not this succeeds. */
+static tw_status parse_command(tw_words words, parsed_command *parsed, tw_error *error)
 {
     size_t skipped = words.count > 1 && strcmp(tw_filename_name(words.items[0]), "thruwall") == 0;
     size_t used = 0;
@@ -45,19 +45,21 @@ static tw_status parse_step(tw_words words, step *parsed, tw_error *error)
     return TW_OK;
 }
 
-typedef struct places {
+/* What is needed to rewrite the paths of a command. A golden stores inputs relative to its own
+ * folder, and outputs by name alone. */
+typedef struct relocation {
     tw_arena *arena;
     const char *folder;  /* the golden's */
     const char *scratch; /* NULL while a command is being recorded */
-    made_files *made;
-} places;
+    written_files *written;
+} relocation;
 
 /* Whether an input is an earlier output, perhaps as FILE=VALUE, or lies in one that is a folder. */
-static bool was_made(const made_files *made, const char *path)
+static bool was_written(const written_files *written, const char *path)
 {
-    for (size_t i = 0; i < made->count; i++) {
-        size_t length = strlen(made->items[i]);
-        if (strncmp(path, made->items[i], length) == 0 && strchr("/=", path[length]))
+    for (size_t i = 0; i < written->count; i++) {
+        size_t length = strlen(written->items[i]);
+        if (strncmp(path, written->items[i], length) == 0 && strchr("/=", path[length]))
             return true;
     }
     return false;
@@ -70,9 +72,9 @@ static bool names_file(tw_arena *arena, const char *folder, const char *word)
     return path && tw_file_prefix(path, ":=") > 0;
 }
 
-static const char *recorded_input(const places *at, const char *word)
+static const char *recorded_input(const relocation *at, const char *word)
 {
-    if (was_made(at->made, word) || !names_file(at->arena, NULL, word))
+    if (was_written(at->written, word) || !names_file(at->arena, NULL, word))
         return word;
     /* A link keeps its own name, since what it leads to may not move with the checkout. */
     const char *parent = tw_filename_folder(at->arena, word);
@@ -81,10 +83,10 @@ static const char *recorded_input(const places *at, const char *word)
     return path ? tw_filename_relative(at->arena, at->folder, path) : NULL;
 }
 
-static const char *replayed_input(const places *at, const char *word)
+static const char *replayed_input(const relocation *at, const char *word)
 {
     double number;
-    if (was_made(at->made, word))
+    if (was_written(at->written, word))
         return tw_filename_join(at->arena, at->scratch, word);
     const char *equals = strrchr(word, '='); /* a point in the VALUE of NAME=VALUE makes no path */
     const char *name = equals ? tw_arena_strndup(at->arena, word, (size_t)(equals - word)) : word;
@@ -97,7 +99,7 @@ static const char *replayed_input(const places *at, const char *word)
     return tw_arena_printf(at->arena, "%s/%s", at->folder, word + (strncmp(word, "./", 2) ? 0 : 2));
 }
 
-static tw_status relocate(const places *at, value_kind kind, const char **word, tw_error *error)
+static tw_status relocate(const relocation *at, value_kind kind, const char **word, tw_error *error)
 {
     if (kind == VALUE_INPUT && strcmp(*word, "-") == 0)
         return tw_fail(error, "a golden cannot read standard input; give it a file");
@@ -108,14 +110,14 @@ static tw_status relocate(const places *at, value_kind kind, const char **word, 
         const char *name = tw_filename_name(*word);
         if (!name[strspn(name, ".")])
             return tw_fail(error, "in a golden, the output '%s' needs a plain name", *word);
-        if (!TW_ARRAY_PUSH(at->made, name))
+        if (!TW_ARRAY_PUSH(at->written, name))
             return tw_fail_memory(error);
         *word = tw_filename_join(at->arena, at->scratch, name);
     }
     return *word ? TW_OK : tw_fail_memory(error);
 }
 
-static tw_status relocate_all(const places *at, step *parsed, tw_error *error)
+static tw_status relocate_all(const relocation *at, parsed_command *parsed, tw_error *error)
 {
     cli_arguments *args = &parsed->args;
     for (size_t i = 0; i < args->operands.count; i++)
@@ -127,14 +129,15 @@ static tw_status relocate_all(const places *at, step *parsed, tw_error *error)
     return TW_OK;
 }
 
-static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words, tw_error *error)
+static tw_status spell_out(tw_arena *arena, const parsed_command *parsed, tw_words *words,
+                           tw_error *error)
 {
     const cli_arguments *args = &parsed->args;
     tw_words name;
     const char *comment;
     TW_TRY(tw_split_words(arena, parsed->command->name, ' ', &name, &comment, error));
-    size_t most = name.count + args->operands.count + 2 * args->options.count, count = 0;
-    const char **items = tw_arena_alloc(arena, most, sizeof *items);
+    size_t capacity = name.count + args->operands.count + 2 * args->options.count, count = 0;
+    const char **items = tw_arena_alloc(arena, capacity, sizeof *items);
     if (!items)
         return tw_fail_memory(error);
     for (size_t i = 0; i < name.count; i++)
@@ -149,11 +152,12 @@ static tw_status spell_out(tw_arena *arena, const step *parsed, tw_words *words,
         if (given->text)
             items[count++] = given->text;
     }
+    assert(count <= capacity);
     *words = (tw_words){items, count};
     return TW_OK;
 }
 
-static tw_status check_has_rows(const step *parsed, tw_error *error)
+static tw_status check_has_rows(const parsed_command *parsed, tw_error *error)
 {
     for (size_t i = 0; i < parsed->args.options.count; i++) {
         const given_option *given = &parsed->args.options.items[i];
@@ -167,12 +171,12 @@ static tw_status check_has_rows(const step *parsed, tw_error *error)
     return TW_OK;
 }
 
-tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, tw_words *words,
-                        const char **table, tw_error *error)
+tw_status make_portable(tw_arena *arena, const char *folder, written_files *written,
+                        tw_words *words, const char **table, tw_error *error)
 {
-    places at = {arena, tw_filename_absolute(arena, folder), NULL, made};
-    step parsed = {0};
-    tw_status status = at.folder ? parse_step(*words, &parsed, error) : tw_fail_memory(error);
+    relocation at = {arena, tw_filename_absolute(arena, folder), NULL, written};
+    parsed_command parsed = {0};
+    tw_status status = at.folder ? parse_command(*words, &parsed, error) : tw_fail_memory(error);
     if (status == TW_OK && table) {
         *table = parsed.table;
         status = check_has_rows(&parsed, error);
@@ -185,11 +189,11 @@ tw_status make_portable(tw_arena *arena, const char *folder, made_files *made, t
     return status;
 }
 
-static tw_status run_step(const places *at, tw_words words, tw_run *run, tw_store *output,
-                          tw_error *error)
+static tw_status run_command(const relocation *at, tw_words words, tw_run *run, tw_store *output,
+                             tw_error *error)
 {
-    step parsed = {0};
-    tw_status status = parse_step(words, &parsed, error);
+    parsed_command parsed = {0};
+    tw_status status = parse_command(words, &parsed, error);
     if (status == TW_OK)
         status = relocate_all(at, &parsed, error);
     if (status == TW_OK)
@@ -199,21 +203,21 @@ static tw_status run_step(const places *at, tw_words words, tw_run *run, tw_stor
     return status == TW_OK ? tw_sink_finish(&output->sink, error) : status;
 }
 
-static tw_status run_steps(const places *at, const tw_golden *golden, tw_run *run,
-                           tw_golden_result *result)
+static tw_status run_commands(const relocation *at, const tw_golden *golden, tw_run *run,
+                              tw_golden_result *result)
 {
     for (size_t i = 0; i < golden->before.count; i++) {
         tw_store unused;
         tw_store_init(&unused);
-        /* With no run, which would refuse the next step's reading what this one writes. */
-        tw_status status = run_step(at, golden->before.items[i], NULL, &unused, &result->error);
+        /* Without a run, which would not let the next command read what this one writes. */
+        tw_status status = run_command(at, golden->before.items[i], NULL, &unused, &result->error);
         tw_store_free(&unused);
         TW_TRY(status);
     }
-    return run_step(at, golden->command, run, &result->output, &result->error);
+    return run_command(at, golden->command, run, &result->output, &result->error);
 }
 
-static tw_status make_scratch(places *at, tw_error *error)
+static tw_status make_scratch(relocation *at, tw_error *error)
 {
     char *path = tw_filename_join(at->arena, tw_temporary_folder(), "thruwall-XXXXXX");
     if (!path || !at->folder)
@@ -228,17 +232,17 @@ static tw_status make_scratch(places *at, tw_error *error)
 void replay_golden(const tw_golden *golden, tw_run *run, tw_golden_result *result)
 {
     tw_arena arena = {0};
-    made_files made = {0};
-    places at = {&arena, tw_filename_folder(&arena, golden->path), NULL, &made};
+    written_files written = {0};
+    relocation at = {&arena, tw_filename_folder(&arena, golden->path), NULL, &written};
     tw_status status = make_scratch(&at, &result->error);
     if (status == TW_OK) {
         tw_temporary_register(at.scratch);
-        status = run_steps(&at, golden, run, result);
+        status = run_commands(&at, golden, run, result);
         tw_remove_folder(at.scratch);
         tw_temporary_unregister(at.scratch);
     }
     bool failed = status == TW_OK && result->output.sink.out_of_tolerance;
     result->exit_status = failed ? EXIT_OUT_OF_TOLERANCE : (int)status;
-    free(made.items);
+    free(written.items);
     tw_arena_free(&arena);
 }

@@ -45,9 +45,10 @@ static tw_status read_shard(const cli_arguments *args, tw_shard *shard, tw_error
     return TW_OK;
 }
 
-/* The varied keys, and all the options that shape the rows. A file of pairs goes by its hash. */
-static tw_status read_words(const cli_arguments *args, tw_scan *scan, tw_words *shaping,
-                            tw_error *error)
+/* The varied keys, and all the options that shape the rows, which shards must share to be merged or
+ * resumed. A file of pairs is compared by its hash, not its name. */
+static tw_status read_shaping_options(const cli_arguments *args, tw_scan *scan, tw_words *shaping,
+                                      tw_error *error)
 {
     static const char *const others[] = {"output", "shard", "resume", "jobs", "format",
                                          "table",  "plot",  "pairs",  NULL};
@@ -110,7 +111,7 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
         strcasecmp(tw_filename_extension(file.path), "csv") != 0)
         tw_warn(context->run, "%s is CSV; --format shapes only what is printed", file.path);
     TW_TRY(read_shard(args, &file.shard, error));
-    TW_TRY(read_words(args, scan, &file.arguments, error));
+    TW_TRY(read_shaping_options(args, scan, &file.arguments, error));
     TW_TRY(tw_scan_plan(scan, error));
     const char *map_path = option_text(args, "bake", NULL);
     tw_bake_request baking = {0};

@@ -18,7 +18,7 @@ extern const cli_option dry_options[];
 typedef struct cli_scene {
     tw_scene_request request; /* that loaded it */
     tw_selection selection;
-    tw_bands bands; /* from --bands and --range, or else the model's usual ones */
+    tw_bands bands; /* from --bands and --range, or else the model's default ones */
     int jobs;
 } cli_scene;
 

@@ -39,7 +39,7 @@ const cli_command trace_command = {
     .summary = "predict each loss without audio, and explain it",
     .description =
         "Predicts the loss from every source to every listener. The table `layers`\n"
-        "lists what each ray passes, and `paths` the ways through doorways. --plot\n"
+        "lists what each ray passes, and `paths` the paths through doorways. --plot\n"
         "draws both on the scene's plan. `rooms` has each room's volume, absorption, decay\n"
         "and reverberant level, and `couplings` the walls and doorways that join them.\n"
         "`reflections` and `tails` list what `render --reflections` plays.",

@@ -33,16 +33,16 @@ static const cli_option own_options[] = {
     JOBS_OPTION,
     {0}};
 
-static tw_status read_list(const cli_arguments *args, const char *name, const char *usual,
-                           double largest, double *numbers, size_t *count, tw_error *error)
+static tw_status read_list(const cli_arguments *args, const char *name, const char *fallback,
+                           double max_size, double *numbers, size_t *count, tw_error *error)
 {
-    *count = tw_parse_numbers(option_text(args, name, usual), ',', numbers, TW_MAX_CHOICES);
+    *count = tw_parse_numbers(option_text(args, name, fallback), ',', numbers, TW_MAX_CHOICES);
     bool is_valid = *count > 0;
     for (size_t i = 0; i < *count; i++)
-        is_valid &= fabs(numbers[i]) <= largest;
+        is_valid &= fabs(numbers[i]) <= max_size;
     return is_valid ? TW_OK
                     : tw_fail(error, "--%s needs up to %d numbers within %g of 0, such as %s", name,
-                              TW_MAX_CHOICES, largest, usual);
+                              TW_MAX_CHOICES, max_size, fallback);
 }
 
 static tw_status read_protocol(const cli_arguments *args, tw_protocol *protocol, tw_error *error)

@@ -108,7 +108,7 @@ TEST(every_model_is_ranked_by_its_error_whatever_the_threads)
     }
 }
 
-TEST(the_usual_grid_covers_the_rooms_at_the_listener_s_height)
+TEST(the_default_grid_covers_the_rooms_at_the_listener_s_height)
 {
     write_scene("[1, 1, 1]", "[2, 2, 1.6]",
                 "rooms: [{name: r, box: {min: [0, 0, 0], max: [8, 5, 3]}}]");

@@ -2,14 +2,14 @@
 
 #include "study/league/league.h"
 
-typedef struct watcher {
+typedef struct progress_counts {
     int begun, midway, ended;
     const char *last;
-} watcher;
+} progress_counts;
 
-static void watch(void *user, const char *entry, uint64_t done, uint64_t total)
+static void count_progress(void *user, const char *entry, uint64_t done, uint64_t total)
 {
-    watcher *seen = user;
+    progress_counts *seen = user;
     seen->begun += done == 0;
     seen->midway += done > 0 && done < total;
     seen->ended += done == total;
@@ -24,14 +24,14 @@ TEST(a_league_reports_the_progress_of_each_entry_and_of_its_bake)
     tw_run *run = tw_run_create(NULL, NULL);
     tw_error error;
     ck_assert_int_eq(tw_scene_load(&request, run, &scene, &error), TW_OK);
-    watcher seen = {0};
+    progress_counts seen = {0};
     tw_league league = {
         .request = {.scene = request,
                     .base = {scene, scene->sources.items, 1, scene->listeners.items, 1},
                     .grid = "x=1:10:1,y=1:10:1",
                     .bands = tw_bands_usual(TW_BANDS_OCTAVE),
                     .jobs = 2,
-                    .progress = watch,
+                    .progress = count_progress,
                     .user = &seen}};
     ck_assert_int_eq(tw_league_run(&league, run, &error), TW_OK);
     ck_assert_int_gt(seen.begun, (int)league.entries.count);

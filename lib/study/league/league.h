@@ -1,7 +1,8 @@
-/* `compare models`: every occlusion model against one reference, over a grid of listeners.
+/* `compare models`: a league table, which ranks every occlusion model by its error against one
+ * reference, over a grid of listener positions.
  *
  * The reference is `physical` with Biot-Tolstoy-Medwin, neither scaled nor capped. An error is a
- * model's loss less the reference's, so a positive one is too quiet. */
+ * model's loss minus the reference's, so a positive one is too quiet. */
 #ifndef TW_STUDY_LEAGUE_LEAGUE_H
 #define TW_STUDY_LEAGUE_LEAGUE_H
 
@@ -46,7 +47,7 @@ typedef struct tw_league_entry {
 
     /* Against the reference under the entry's own scale and cap; NaN if it has neither. */
     double scaled_rms_db;
-    bool has_unscaled_twin; /* the next entry is the same without them */
+    bool has_unscaled_variant; /* the next entry is the same without scale and cap */
 
     double baked_step_m; /* of the map that the league baked for it, or 0 */
     float *map_db; /* each point's mean over the bands: of the error, or of the reference's loss */

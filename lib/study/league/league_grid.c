@@ -4,7 +4,7 @@
 #include "propagation/rays/wall_rays.h"
 #include "study/scan/scan.h"
 
-enum { MAX_USUAL_POINTS = 1500 };
+enum { MAX_DEFAULT_POINTS = 1500 };
 
 /* Round a scene without rooms, so that the grid reaches into the shadows of what it holds. */
 #define MARGIN_M 1.0
@@ -23,24 +23,24 @@ static tw_bounds all_rooms(const tw_scene *scene)
     return rooms;
 }
 
-static tw_bounds ground_to_cover(const tw_pose *pose)
+static tw_bounds extent_to_cover(const tw_pose *pose)
 {
     const tw_scene *scene = pose->scene;
-    tw_bounds ground = all_rooms(scene), solids;
-    if (scene->rooms.count > 0 && tw_bounds_contain(&ground, pose->listener_at))
-        return ground;
+    tw_bounds extent = all_rooms(scene), solids;
+    if (scene->rooms.count > 0 && tw_bounds_contain(&extent, pose->listener_at))
+        return extent;
     if (tw_geometry_bounds(scene->geometry, &solids))
-        tw_bounds_join(&ground, &solids);
-    tw_bounds_add(&ground, pose->source_at);
+        tw_bounds_join(&extent, &solids);
+    tw_bounds_add(&extent, pose->source_at);
     for (size_t i = 0; i < scene->listeners.count; i++)
-        tw_bounds_add(&ground, tw_track_point(&scene->listeners.items[i].position, pose->time_s));
+        tw_bounds_add(&extent, tw_track_point(&scene->listeners.items[i].position, pose->time_s));
     tw_vec3 margin = {MARGIN_M, MARGIN_M, 0};
-    return (tw_bounds){tw_sub(ground.min, margin), tw_add(ground.max, margin)};
+    return (tw_bounds){tw_sub(extent.min, margin), tw_add(extent.max, margin)};
 }
 
-/* The centres of the cells of this size that lie between two places. Walls tend to stand at round
- * numbers, and so between the points. */
-static tw_steps cell_centres(double low, double high, double size)
+/* The centres of the grid squares of this size between two coordinates. Walls tend to stand at
+ * round numbers, and so between the points. */
+static tw_steps square_centres(double low, double high, double size)
 {
     double first = round(low / size), end = round(high / size);
     if (end <= first)
@@ -48,16 +48,17 @@ static tw_steps cell_centres(double low, double high, double size)
     return (tw_steps){(first + 0.5) * size, size, (uint64_t)(end - first)};
 }
 
+/* The finest round spacing that covers the scene with no more than MAX_DEFAULT_POINTS. */
 static void fit_axes(tw_league_grid *grid)
 {
     static const double round_sizes[] = {0.1, 0.2, 0.25, 0.5};
-    tw_bounds ground = ground_to_cover(&grid->pose);
+    tw_bounds extent = extent_to_cover(&grid->pose);
     for (size_t i = 0;; i++) {
         size_t decade = i / TW_COUNT(round_sizes);
         double size = round_sizes[i % TW_COUNT(round_sizes)] * pow(10, (double)decade);
-        grid->axes[0] = cell_centres(ground.min.x, ground.max.x, size);
-        grid->axes[1] = cell_centres(ground.min.y, ground.max.y, size);
-        if ((double)grid->axes[0].count * (double)grid->axes[1].count <= MAX_USUAL_POINTS)
+        grid->axes[0] = square_centres(extent.min.x, extent.max.x, size);
+        grid->axes[1] = square_centres(extent.min.y, extent.max.y, size);
+        if ((double)grid->axes[0].count * (double)grid->axes[1].count <= MAX_DEFAULT_POINTS)
             return;
     }
 }
@@ -75,7 +76,7 @@ static const char *describe(const tw_league_grid *grid, tw_arena *arena)
     return text;
 }
 
-static size_t place_along(const tw_league_grid *grid, size_t point, int axis)
+static size_t index_along(const tw_league_grid *grid, size_t point, int axis)
 {
     return point / grid->strides[axis] % grid->axes[axis].count;
 }
@@ -87,13 +88,17 @@ static void note_inside(void *point, const tw_ray_record *ray)
             ((tw_league_point *)point)->is_in_air = false;
 }
 
-static tw_status survey_point(tw_league_grid *grid, size_t index, tw_workspace *workspace,
-                              tw_error *error)
+/* A ray from the point tells whether it is inside a solid. One to its predecessor along each axis
+ * tells whether they are neighbours: a change of loss across a wall is no step that a listener
+ * could hear. */
+static tw_status classify_point(tw_league_grid *grid, size_t index, tw_workspace *workspace,
+                                tw_error *error)
 {
+    assert(index < grid->count);
     tw_league_point *point = &grid->points[index];
-    *point = (tw_league_point){{tw_step(&grid->axes[0], place_along(grid, index, 0)),
-                                tw_step(&grid->axes[1], place_along(grid, index, 1)),
-                                tw_step(&grid->axes[2], place_along(grid, index, 2))},
+    *point = (tw_league_point){{tw_step(&grid->axes[0], index_along(grid, index, 0)),
+                                tw_step(&grid->axes[1], index_along(grid, index, 1)),
+                                tw_step(&grid->axes[2], index_along(grid, index, 2))},
                                .is_in_air = true};
     tw_recorder recorder = {.user = point, .ray = note_inside};
     tw_query query = {.pose = grid->pose, .workspace = workspace, .recorder = &recorder};
@@ -104,28 +109,28 @@ static tw_status survey_point(tw_league_grid *grid, size_t index, tw_workspace *
 
     query.recorder = NULL;
     for (int axis = 0; point->is_in_air && axis < 3; axis++) {
-        if (place_along(grid, index, axis) == 0)
+        if (index_along(grid, index, axis) == 0)
             continue;
         const tw_league_point *before = point - grid->strides[axis];
         query.pose.source_at = before->at;
         TW_TRY(tw_cast_wall_rays(&query, NULL, 1, &ray, error));
-        point->joins[axis] = before->is_in_air && !ray.is_blocked;
+        point->sees_previous[axis] = before->is_in_air && !ray.is_blocked;
     }
     return TW_OK;
 }
 
-static tw_status survey(tw_league_grid *grid, tw_error *error)
+static tw_status classify_points(tw_league_grid *grid, tw_error *error)
 {
     tw_workspace *workspace = NULL;
     tw_status status = tw_workspace_create(&workspace, error);
     for (size_t i = 0; status == TW_OK && i < grid->count; i++)
-        status = survey_point(grid, i, workspace, error);
+        status = classify_point(grid, i, workspace, error);
     tw_workspace_destroy(workspace);
     return status;
 }
 
-tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *arena,
-                             tw_error *error)
+tw_status tw_league_make_grid(tw_league_grid *grid, const char *text, tw_arena *arena,
+                              tw_error *error)
 {
     if (text)
         TW_TRY(tw_scan_read_grid(text, arena, grid->axes, error));
@@ -147,7 +152,7 @@ tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *a
     grid->points = tw_arena_alloc(arena, grid->count, sizeof *grid->points);
     if (!grid->text || !grid->points)
         return tw_fail_memory(error);
-    TW_TRY(survey(grid, error));
+    TW_TRY(classify_points(grid, error));
     if (grid->in_air == 0)
         return tw_fail(error, "every point of the grid %s is inside a solid; give another --grid",
                        grid->text);

@@ -9,8 +9,8 @@ enum { TW_MAX_LEAGUE_POINTS = 1000000 };
 
 typedef struct tw_league_point {
     tw_vec3 at;
-    bool is_in_air; /* a point inside a solid is not scored */
-    bool joins[3];  /* nothing stands between it and the point before it along each axis */
+    bool is_in_air;        /* a point inside a solid is not scored */
+    bool sees_previous[3]; /* nothing stands between it and the point before it along each axis */
 } tw_league_point;
 
 typedef struct tw_league_grid {
@@ -24,11 +24,15 @@ typedef struct tw_league_grid {
 
 /* The grid starts with its pose. Without `text` it covers the rooms, or else all that the scene
  * holds, at the listener's height. */
-tw_status tw_league_lay_grid(tw_league_grid *grid, const char *text, tw_arena *arena,
-                             tw_error *error);
+tw_status tw_league_make_grid(tw_league_grid *grid, const char *text, tw_arena *arena,
+                              tw_error *error);
 
-/* Axes that cover the grid at twice its spacing, with each point a quarter of a cell from a node.
- * They stop short where they would leave the rooms. Yields the widest of their steps. */
+/* Axes that cover the grid at twice its spacing, with each point a quarter of a step from a node:
+ *
+ *     points    x   x   x   x
+ *     nodes   o-------o-------o
+ *
+ * They stop short where they would leave the rooms. Returns the widest of their steps. */
 double tw_league_coarser_axes(const tw_league_grid *grid, tw_steps coarser[3]);
 
 #endif
