@@ -1,5 +1,7 @@
 #include "support/command.h"
 
+#include "io/words.h"
+
 #include <string.h>
 #include <unistd.h>
 
