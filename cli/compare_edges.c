@@ -85,7 +85,7 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
                            TW_NAMES("vary", "source-at", "receiver", "edge", "open-angle"), error));
     TW_TRY(refuse_together(args, "frequency", TW_NAMES("bands", "range"), error));
     TW_TRY(require_with(args, "impulse", TW_NAMES("rate", "duration"), error));
-    tw_edge_request request = tw_edge_request_usual(cases->obstacle);
+    tw_edge_request request = tw_edge_request_default(cases->obstacle);
     TW_TRY(read_geometry(args, cases->obstacle, request.geometry, error));
     TW_TRY(read_bands(args, TW_BANDS_THREE, &request.bands, error));
     if (tw_bands_are_three(request.bands))
@@ -93,8 +93,8 @@ static tw_status make_cases(const cli_arguments *args, const cli_context *contex
     request.path = option_text(args, "cases", NULL);
     request.hz = option_number(args, "frequency", 0);
 
-    char walk[TW_WALK_LENGTH];
-    tw_edge_usual_walk(cases->obstacle, request.geometry, walk);
+    char walk[TW_SWEEP_TEXT_SIZE];
+    tw_edge_default_sweep(cases->obstacle, request.geometry, walk);
     bool stands_still = has_option(args, "receiver") || has_option(args, "impulse");
     request.sweep = option_text(args, "vary", stands_still ? NULL : walk);
     return tw_edge_cases_make(&request, context->run, cases, error);

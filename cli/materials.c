@@ -3,7 +3,6 @@
 #include "material/plausible.h"
 #include "study/materials/engines.h"
 #include "study/materials/materials.h"
-#include "study/materials/predictions.h"
 
 #include <stdlib.h>
 

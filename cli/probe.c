@@ -1,7 +1,7 @@
 #include "options.h"
 #include "scene_options.h"
 
-#include "study/scene/spaces.h"
+#include "study/scene/probe.h"
 
 #include <string.h>
 

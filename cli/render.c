@@ -5,7 +5,6 @@
 #include "base/outfile.h"
 #include "base/tee.h"
 #include "report/format.h"
-#include "study/scene/log_figure.h"
 #include "study/scene/render.h"
 
 static const cli_option own_options[] = {
@@ -51,7 +50,7 @@ static tw_status render_with_copies(const cli_arguments *args, const cli_context
     if (has_option(args, "log"))
         TW_TRY(open_csv(option_text(args, "log", NULL), context, copies));
     if (has_option(args, "plot"))
-        TW_TRY(tw_log_watcher_create(job->bands, &copies->plot, context->error));
+        TW_TRY(tw_log_observer_create(job->bands, &copies->plot, context->error));
     tw_tee tee = tw_tee_of(sink, "log", copies->csv, copies->plot);
     tw_status status = tw_study_render(job, context->run, &tee.sink, context->error);
 
@@ -82,7 +81,7 @@ static tw_status render_scene(const cli_arguments *args, const cli_context *cont
                          .path = option_text(args, "output", NULL),
                          .open_path = option_text(args, "open", NULL),
                          .bands = scene->bands,
-                         .logs_every_frame = has_option(args, "log") || has_option(args, "plot")};
+                         .logs_every_block = has_option(args, "log") || has_option(args, "plot")};
     if (job.selection.listener_count > 1)
         tw_warn(context->run,
                 "rendering '%s', the first of %zu listeners; --listener picks another",

@@ -72,7 +72,7 @@ static tw_status read_shaping_options(const cli_arguments *args, tw_scan *scan, 
     return TW_OK;
 }
 
-static void report_plan(const tw_scan *scan, const tw_scan_stretch *stretch, tw_sink *sink)
+static void report_plan(const tw_scan *scan, const tw_scan_range *stretch, tw_sink *sink)
 {
     tw_sink_table(sink, &plan_table);
     for (size_t i = 0; i < scan->request.varied.count; i++)
@@ -85,7 +85,7 @@ static void report_plan(const tw_scan *scan, const tw_scan_stretch *stretch, tw_
                tw_number((double)(stretch->end - stretch->first)));
 }
 
-static tw_status bake(tw_scan *scan, const tw_scan_stretch *stretch, tw_bake_request request,
+static tw_status bake(tw_scan *scan, const tw_scan_range *stretch, tw_bake_request request,
                       const char *path, tw_sink *sink, tw_error *error)
 {
     request.jobs = stretch->jobs;
@@ -121,9 +121,9 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
     progress_line line = progress_start();
     bool shows_progress = isatty(STDERR_FILENO) && !context->folder &&
                           (file.path || map_path || !isatty(STDOUT_FILENO));
-    tw_scan_stretch stretch = {tw_shard_first(scan->cases, file.shard.number, file.shard.count),
-                               tw_shard_first(scan->cases, file.shard.number + 1, file.shard.count),
-                               jobs, shows_progress ? progress_show : NULL, &line};
+    tw_scan_range stretch = {tw_shard_first(scan->cases, file.shard.number, file.shard.count),
+                             tw_shard_first(scan->cases, file.shard.number + 1, file.shard.count),
+                             jobs, shows_progress ? progress_show : NULL, &line};
     tw_report_settings(&scan->base, scan->request.bands, sink);
     if (has_option(args, "dry-run")) {
         report_plan(scan, &stretch, sink);

@@ -25,7 +25,7 @@ static void read_judging(fuzz_case *input, const cli_arguments *args)
 
 static void read_sweep(fuzz_case *input, tw_obstacle obstacle, const char *text)
 {
-    tw_edge_request request = tw_edge_request_usual(obstacle);
+    tw_edge_request request = tw_edge_request_default(obstacle);
     request.sweep = text;
     request.bands = tw_bands_usual(TW_BANDS_OCTAVE);
     tw_edge_cases cases = {.obstacle = obstacle, .speed_m_s = 343};

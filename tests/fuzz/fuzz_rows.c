@@ -12,7 +12,7 @@
 
 static void read_cases(fuzz_case *input, const char *path, tw_obstacle obstacle)
 {
-    tw_edge_request request = tw_edge_request_usual(obstacle);
+    tw_edge_request request = tw_edge_request_default(obstacle);
     request.path = path;
     request.bands = tw_bands_usual(TW_BANDS_OCTAVE);
     tw_edge_cases cases = {.obstacle = obstacle, .speed_m_s = 343};
@@ -31,9 +31,8 @@ static void read_pairs(fuzz_case *input, const char *path)
                     .base = fuzz_small_scene(),
                     .run = input->run};
     if (fuzz_accepted(input, tw_scan_plan(&scan, input->error)))
-        fuzz_accepted(input,
-                      tw_scan_to_sink(&scan, &(tw_scan_stretch){.end = scan.cases, .jobs = 1},
-                                      input->sink, input->error));
+        fuzz_accepted(input, tw_scan_to_sink(&scan, &(tw_scan_range){.end = scan.cases, .jobs = 1},
+                                             input->sink, input->error));
     tw_arena_free(&scan.arena);
 }
 

@@ -49,7 +49,7 @@ static void resume(fuzz_case *input, const tw_scan *scan)
     save_record(input, scan, 0, "c.csv.part.json");
     fuzz_save(input, 1, "c.csv.part");
     tw_scan_file file = {.path = "c.csv", .shard = {1, 2}, .resume = true};
-    tw_scan_stretch stretch = {.end = scan->cases / 2, .jobs = 1};
+    tw_scan_range stretch = {.end = scan->cases / 2, .jobs = 1};
     fuzz_accepted(input, tw_scan_save(scan, stretch, &file, input->sink, input->error));
 }
 

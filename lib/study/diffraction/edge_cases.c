@@ -27,7 +27,7 @@ const char *const *tw_geometry_keys(tw_obstacle obstacle)
     return obstacle == TW_WEDGE ? of_wedge : of_rectangle;
 }
 
-tw_edge_request tw_edge_request_usual(tw_obstacle obstacle)
+tw_edge_request tw_edge_request_default(tw_obstacle obstacle)
 {
     static const tw_edge_request defaults[] = {
         [TW_WEDGE] = {.geometry = {2, 50, 0, 1.5, 300, 0, -INFINITY, INFINITY, 360}},
@@ -37,16 +37,16 @@ tw_edge_request tw_edge_request_usual(tw_obstacle obstacle)
     return defaults[obstacle];
 }
 
-void tw_edge_usual_walk(tw_obstacle obstacle, const double *geometry, char *sweep)
+void tw_edge_default_sweep(tw_obstacle obstacle, const double *geometry, char *sweep)
 {
     if (obstacle == TW_WEDGE) {
         double open_deg = geometry[TW_OPEN_ANGLE_AT];
-        snprintf(sweep, TW_WALK_LENGTH, "theta_r_deg=%.9g:%.9g:%.9g", open_deg / 2, open_deg,
+        snprintf(sweep, TW_SWEEP_TEXT_SIZE, "theta_r_deg=%.9g:%.9g:%.9g", open_deg / 2, open_deg,
                  open_deg / 2 / DEFAULT_SWEEP_STEPS);
         return;
     }
     double length_m = fmax(4, ceil(2 * geometry[TW_WIDTH_AT]));
-    snprintf(sweep, TW_WALK_LENGTH, "rx=0:%.9g:%.9g", length_m, length_m / DEFAULT_SWEEP_STEPS);
+    snprintf(sweep, TW_SWEEP_TEXT_SIZE, "rx=0:%.9g:%.9g", length_m, length_m / DEFAULT_SWEEP_STEPS);
 }
 
 static tw_wedge wedge_of(const double *g)

@@ -50,11 +50,11 @@ typedef struct tw_edge_request {
 } tw_edge_request;
 
 /* A request with the built-in geometry. */
-tw_edge_request tw_edge_request_usual(tw_obstacle obstacle);
+tw_edge_request tw_edge_request_default(tw_obstacle obstacle);
 
 /* Writes a sweep of the receiver that suits a geometry, and passes through its shadow boundary. */
-enum { TW_WALK_LENGTH = 96 };
-void tw_edge_usual_walk(tw_obstacle obstacle, const double *geometry, char *sweep);
+enum { TW_SWEEP_TEXT_SIZE = 96 };
+void tw_edge_default_sweep(tw_obstacle obstacle, const double *geometry, char *sweep);
 
 /* `cases` starts with its obstacle, floor and speed, and must be freed whether or not this
  * succeeds. Every case has then passed its shape's check. */

@@ -1,7 +1,7 @@
 #include "study/insulation/insulation_ratings.h"
 
 #include "base/units.h"
-#include "study/common/rating_figure.h"
+#include "study/common/loss_figures.h"
 
 /* No rating or term reaches beyond these bands. */
 #define LOWEST_RATED_HZ 50

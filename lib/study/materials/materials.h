@@ -14,6 +14,10 @@ void tw_materials_curves(tw_material_list list, tw_bands bands, tw_sink *sink);
 /* Starts the figure. A few materials share a panel, and more get one each. */
 void tw_materials_figure(tw_material_list list, tw_bands bands, tw_figure *figure);
 
+/* Writes the table `predictions`, if the list holds any predicted material: its surface mass, the
+ * coincidence frequency of each leaf, and the mass-air-mass resonance of a double wall. */
+void tw_predictions_table(tw_material_list list, tw_sink *sink);
+
 /* Writes the table `sources` alone, so that a job which judges by these placards can cite them. */
 void tw_placard_sources(tw_material_list placards, tw_sink *sink);
 

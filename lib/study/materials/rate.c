@@ -1,8 +1,8 @@
 #include "study/materials/rate.h"
 
+#include "study/common/loss_figures.h"
 #include "study/common/note.h"
 #include "study/common/rating_columns.h"
-#include "study/common/rating_figure.h"
 #include "study/materials/materials.h"
 
 const tw_named_rating tw_rate_names[] = {

@@ -5,7 +5,7 @@
 #include "base/run.h"
 #include "material/material.h"
 #include "measure/measure.h"
-#include "study/common/placard_figure.h"
+#include "study/common/loss_figures.h"
 
 typedef struct tw_measurement_request {
     const char *dry_path;

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "io/audio.h"
 #include "measure/windows.h"
-#include "study/common/loss_axis.h"
+#include "study/common/loss_figures.h"
 #include "study/common/trend.h"
 
 #include <stdio.h>
@@ -157,7 +157,7 @@ static void draw(const timeline *work, tw_figure *figure)
                                          "measured: inconclusive"};
     static const char *const unjudged[] = {"measured", NULL, "flagged"};
     tw_bands bands = work->request->options.bands;
-    tw_range range = tw_least_loss_range();
+    tw_range range = tw_min_loss_range();
     for (int band = 0; band < bands.count; band++) {
         range = tw_trend_cover(&work->curves[band].expected, range);
         for (size_t kind = 0; kind < TW_COUNT(colours); kind++)

@@ -124,18 +124,18 @@ typedef struct tw_scan_output {
 } tw_scan_output;
 
 /* The cases from `first` up to but not including `end`, and how to run them. */
-typedef struct tw_scan_stretch {
+typedef struct tw_scan_range {
     uint64_t first, end;
     int jobs;
     void (*progress)(void *user, uint64_t done, uint64_t total); /* or NULL */
     void *user;
-} tw_scan_stretch;
+} tw_scan_range;
 
-tw_status tw_scan_run(const tw_scan *scan, const tw_scan_stretch *range,
-                      const tw_scan_output *output, tw_error *error);
+tw_status tw_scan_run(const tw_scan *scan, const tw_scan_range *range, const tw_scan_output *output,
+                      tw_error *error);
 
 /* Runs a range into the table `cases`. */
-tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_stretch *range, tw_sink *sink,
+tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_range *range, tw_sink *sink,
                           tw_error *error);
 
 /* Draws the whole scan. No results are kept from a run, so this evaluates the cases again, at no

@@ -146,7 +146,7 @@ static tw_status name_files(save_state *work, tw_error *error)
     return TW_OK;
 }
 
-static tw_status save(save_state *work, tw_scan_stretch range, tw_error *error)
+static tw_status save(save_state *work, tw_scan_range range, tw_error *error)
 {
     const tw_scan_file *file = work->file;
     TW_TRY(name_files(work, error));
@@ -178,7 +178,7 @@ static tw_status save(save_state *work, tw_scan_stretch range, tw_error *error)
     return status;
 }
 
-tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch range, const tw_scan_file *file,
+tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error)
 {
     save_state work = {scan, file, .part = -1, .digest = tw_digest_start()};

@@ -18,7 +18,7 @@ typedef struct tw_scan_file {
 } tw_scan_file;
 
 /* `range` is the shard's. This and tw_scan_merge write the table `file`. */
-tw_status tw_scan_save(const tw_scan *scan, tw_scan_stretch range, const tw_scan_file *file,
+tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error);
 
 /* Joins all the shards of one scan, at least one and in any order, into exactly what one run would

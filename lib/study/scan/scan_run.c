@@ -31,7 +31,7 @@ typedef struct slot {
 
 typedef struct pipeline {
     const tw_scan *scan;
-    const tw_scan_stretch *range;
+    const tw_scan_range *range;
     const tw_scan_output *output;
     pthread_mutex_t lock;
     pthread_cond_t has_room;
@@ -126,7 +126,7 @@ static tw_status fill_chunk(const pipeline *work, shared_scene *shared, tw_works
  * go on. */
 static tw_status write_ready_chunks(pipeline *work, tw_error *error)
 {
-    const tw_scan_stretch *range = work->range;
+    const tw_scan_range *range = work->range;
     while (!work->is_writing && !work->has_failed &&
            work->ring[work->written % work->ring_size].is_ready) {
         slot *next = &work->ring[work->written % work->ring_size];
@@ -169,8 +169,8 @@ static tw_status worker(void *user, size_t thread, tw_error *error)
     return status;
 }
 
-tw_status tw_scan_run(const tw_scan *scan, const tw_scan_stretch *range,
-                      const tw_scan_output *output, tw_error *error)
+tw_status tw_scan_run(const tw_scan *scan, const tw_scan_range *range, const tw_scan_output *output,
+                      tw_error *error)
 {
     assert(range->first <= range->end && range->end <= scan->cases);
     assert(range->jobs >= 1);
@@ -212,7 +212,7 @@ static tw_status write_rows(void *user, const tw_scan_chunk *chunk, tw_error *er
     return output->sink->status == TW_OK ? TW_OK : tw_sink_finish(output->sink, error);
 }
 
-tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_stretch *range, tw_sink *sink,
+tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_range *range, tw_sink *sink,
                           tw_error *error)
 {
     sink_output output = {sink, .columns = scan->schema.column_count};

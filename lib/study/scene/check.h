@@ -10,7 +10,7 @@
 #define TW_STUDY_SCENE_CHECK_H
 
 #include "render/signals.h"
-#include "study/common/placard_figure.h"
+#include "study/common/loss_figures.h"
 
 /* A check is limited in length because its audio is held in memory. */
 #define TW_LONGEST_CHECK_S 60.0

@@ -7,7 +7,7 @@
 #include "propagation/room/tails.h"
 #include "propagation/rooms.h"
 #include "study/common/pairs.h"
-#include "study/scene/spaces.h"
+#include "study/scene/probe.h"
 
 #include <stdlib.h>
 #include <string.h>

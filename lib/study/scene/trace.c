@@ -4,7 +4,6 @@
 #include "propagation/paths/phantoms.h"
 #include "propagation/paths/routes.h"
 #include "study/common/pairs.h"
-#include "study/scene/reflection_tables.h"
 #include "study/scene/room_tables.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "study/scene/spaces.h"
+#include "study/scene/probe.h"
 
 #include "base/steps.h"
 #include "propagation/room/absorption.h"

@@ -1,7 +1,7 @@
 /* `probe`: the size and reverberation time of the space round each listener, at one time or at
  * steps along the listener's walk. propagation/room/probe.h has the method. */
-#ifndef TW_STUDY_SCENE_SPACES_H
-#define TW_STUDY_SCENE_SPACES_H
+#ifndef TW_STUDY_SCENE_PROBE_H
+#define TW_STUDY_SCENE_PROBE_H
 
 #include "base/figure.h"
 #include "base/table.h"
