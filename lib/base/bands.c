@@ -15,9 +15,10 @@ static const double third_labels_hz[TW_THIRDS] = {
 static const double three_centres_hz[] = {177, 705, 2800};
 static const char *const kind_names[] = {"octave", "third", "three", NULL};
 
-/* `third` is whole or a half. Doorways ask for every band's edges in every query, hence the table.
- */
-static double ladder_hz(double third)
+/* The frequency 1000 * 10^((third - 17) / 10) Hz. A whole `third` gives a centre, and a half gives
+ * the edge between two thirds. It is looked up, not found with pow(), because diffraction at a
+ * doorway needs the edges of every band in every query. */
+static double exact_hz(double third)
 {
     static const double decades_hz[] = {10, 100, 1000, 10000};
     static const double within_decade[] = {1.0,
@@ -41,6 +42,7 @@ static double ladder_hz(double third)
                                            7.943282347242816,
                                            8.912509381337454}; /* 10^(k/20) */
     size_t step = (size_t)(2 * (third - TW_AT_1000_HZ) + 2 * 20);
+    assert(step / 20 < TW_COUNT(decades_hz));
     return decades_hz[step / 20] * within_decade[step % 20];
 }
 
@@ -90,11 +92,13 @@ int tw_band_middle_third(tw_bands bands, int index)
 
 double tw_third_nominal_hz(int third)
 {
+    assert(third >= 0 && third < TW_THIRDS);
     return third_labels_hz[third];
 }
 
 double tw_band_mean(const double thirds[TW_THIRDS], tw_bands bands, int index)
 {
+    assert(index >= 0 && index < bands.count);
     double sum = 0;
     for (int i = 0; i < tw_bands_width(bands); i++)
         sum += thirds[tw_band_first_third(bands, index) + i];
@@ -109,6 +113,7 @@ int tw_band_holding(tw_bands bands, int third)
 
 double tw_band_nominal_hz(tw_bands bands, int index)
 {
+    assert(index >= 0 && index < bands.count);
     if (tw_bands_are_three(bands))
         return three_centres_hz[index]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn)
     return tw_third_nominal_hz(tw_band_middle_third(bands, index));
@@ -116,23 +121,26 @@ double tw_band_nominal_hz(tw_bands bands, int index)
 
 double tw_band_centre_hz(tw_bands bands, int index)
 {
+    assert(index >= 0 && index < bands.count);
     if (tw_bands_are_three(bands))
         return three_centres_hz[index];
-    return ladder_hz(tw_band_first_third(bands, index) + (tw_bands_width(bands) - 1) / 2.0);
+    return exact_hz(tw_band_first_third(bands, index) + (tw_bands_width(bands) - 1) / 2.0);
 }
 
 double tw_band_low_hz(tw_bands bands, int index)
 {
+    assert(index >= 0 && index < bands.count);
     if (bands.kind == TW_BANDS_THREE_CENTRES)
         return three_centres_hz[index] / sqrt(2);
-    return ladder_hz(tw_band_first_third(bands, index) - 0.5);
+    return exact_hz(tw_band_first_third(bands, index) - 0.5);
 }
 
 double tw_band_high_hz(tw_bands bands, int index)
 {
+    assert(index >= 0 && index < bands.count);
     if (bands.kind == TW_BANDS_THREE_CENTRES)
         return three_centres_hz[index] * sqrt(2);
-    return ladder_hz(tw_band_first_third(bands, index + 1) - 0.5);
+    return exact_hz(tw_band_first_third(bands, index + 1) - 0.5);
 }
 
 int tw_band_labelled(tw_bands bands, double label_hz)

@@ -1,7 +1,15 @@
-/* Frequency bands: base-10 octaves and thirds (IEC 61260-1), and the three bands of games.
+/* Frequency bands: base-10 octaves and one-third octaves (IEC 61260-1), and the three bands that
+ * games use.
  *
- * A band goes by its index in a set. Underneath lies one ladder of thirds, from 20 Hz (third 0)
- * to 20 kHz (third 30). */
+ * Every band is a run of whole one-third octaves, called thirds. The thirds are numbered from 0 at
+ * 20 Hz to 30 at 20 kHz, and third n has its exact centre at 1000 * 10^((n - 17) / 10) Hz. A
+ * `third` argument is that number, whereas an `index` counts the bands of one tw_bands from 0.
+ *
+ *     third       7    8    9   10   11   12   13   14   15   16   17   18
+ *     label     100  125  160  200  250  315  400  500  630  800 1000 1250
+ *     octaves  |---- 125 ----||---- 250 ----||---- 500 ----||--- 1000 ----|
+ *     three    |------------ 177 -----------||------------ 705 -----------|
+ */
 #ifndef TW_BASE_BANDS_H
 #define TW_BASE_BANDS_H
 
@@ -11,7 +19,7 @@
 
 enum { TW_THIRDS = 31, TW_MAX_BANDS = 32 };
 
-/* Places on the ladder. */
+/* The numbers of some thirds. */
 enum {
     TW_AT_50_HZ = 4,
     TW_AT_80_HZ = 6,
@@ -29,7 +37,7 @@ enum {
 typedef enum tw_band_kind {
     TW_BANDS_OCTAVE,
     TW_BANDS_THIRD,
-    /* 177, 705 and 2800 Hz. Each spans two octaves: 125+250, 500+1000 and 2000+4000 Hz. */
+    /* 177, 705 and 2800 Hz. Each covers two octaves: 125+250, 500+1000 and 2000+4000 Hz. */
     TW_BANDS_THREE,
     /* The same three values, but measured in one octave round each centre, clear of a game's
      * crossovers. Only the edges differ from TW_BANDS_THREE. */
@@ -45,7 +53,7 @@ typedef struct tw_bands {
 /* The usual range of a kind: octaves from 125 to 4000 Hz, thirds from 100 to 5000 Hz. */
 tw_bands tw_bands_usual(tw_band_kind kind);
 
-/* The widest range of a kind: octaves from 31.5 Hz to 16 kHz, or the whole ladder of thirds. */
+/* The widest range of a kind: octaves from 31.5 Hz to 16 kHz, or all the thirds. */
 tw_bands tw_bands_all(tw_band_kind kind);
 
 /* Reads "octave", "third" or "three", and a range of nominal centres as "50:10000" or NULL. */
@@ -60,10 +68,10 @@ int tw_bands_width(tw_bands bands);
 int tw_band_first_third(tw_bands bands, int index);
 int tw_band_middle_third(tw_bands bands, int index);
 
-/* The label of a third on the ladder. */
+/* The nominal centre frequency of a third, by which it is labelled. */
 double tw_third_nominal_hz(int third);
 
-/* The plain mean of a band's thirds, from values for the whole ladder. */
+/* The arithmetic mean over the thirds of one band, given a value for every third. */
 double tw_band_mean(const double thirds[TW_THIRDS], tw_bands bands, int index);
 
 /* The band that holds a third, or the nearest at either end of the set. */

@@ -1,5 +1,5 @@
-/* Seconds on clocks that never go back. For pacing and timings: no other result may depend on them.
- */
+/* Monotonic clocks, in seconds. They are for pacing and for timings. No other result may depend on
+ * them, or it would change from run to run. */
 #ifndef TW_BASE_CLOCK_H
 #define TW_BASE_CLOCK_H
 

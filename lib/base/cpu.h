@@ -1,7 +1,8 @@
-/* Which kernels this CPU can run.
+/* Run-time dispatch between SIMD kernels and their scalar references.
  *
  * A SIMD kernel lives in a file named *_avx2.c, inside `#if TW_HAS_AVX2`, and marks its functions
- * TW_AVX2. Its plain C twin is its oracle in the tests, and what every other machine runs. */
+ * TW_AVX2. Each has a scalar reference in plain C, which the tests compare it with, and which runs
+ * on every other machine. */
 #ifndef TW_BASE_CPU_H
 #define TW_BASE_CPU_H
 
@@ -18,7 +19,7 @@
  * THRUWALL_KERNELS=plain. The environment is read once. */
 bool tw_cpu_runs_avx2(void);
 
-/* Of the twins `name` and `name_avx2`, the one to call. */
+/* The kernel `name_avx2` if it can run here, or else its scalar reference `name`. */
 #if TW_HAS_AVX2
 #define TW_KERNEL(name) (tw_cpu_runs_avx2() ? name##_avx2 : (name))
 #else

@@ -12,7 +12,7 @@ enum { EXTRA_DECIMALS = 2, MIN_FINE_DECIMALS = 4, MAX_QUICK_DIGITS = 14, SHORT_D
 static const double tens[MAX_QUICK_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
 
-/* Writes the last `count` digits of `units` before `end`, and yields the others. */
+/* Writes the last `count` digits of `units` before `end`, and returns the others. */
 static uint64_t put_last_digits(char *end, uint64_t units, int count)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
@@ -42,7 +42,7 @@ static size_t put_units(char *text, bool is_negative, int64_t units, int decimal
     return (size_t)(end - text);
 }
 
-/* This and the next yield 0 where only printf can tell. Rounding the product never carries it
+/* This and the next return 0 where only printf can tell. Rounding the product never carries it
  * across a half, but may land it on one. */
 static size_t put_fixed(char *text, double number, int decimals)
 {

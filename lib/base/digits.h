@@ -15,7 +15,7 @@ typedef struct tw_digits {
 /* A number that rounds to zero has no sign. */
 tw_digits tw_digits_rounded(double number, int decimals);
 
-/* The same into `text`, which has the room of a tw_digits. Yields its length. */
+/* The same into `text`, which has the room of a tw_digits. Returns its length. */
 size_t tw_digits_put(char *text, double number, int decimals);
 
 /* For programs: finer than people are shown, and with at least four decimals. */

@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require(tw_figure *figure, bool allocated)
+static void note_allocation(tw_figure *figure, bool allocated)
 {
     if (!allocated)
         figure->out_of_memory = true;
 }
 
-static const char *keep(tw_figure *figure, const char *text)
+static const char *copy_text(tw_figure *figure, const char *text)
 {
     const char *copy = text ? tw_arena_strdup(&figure->arena, text) : NULL;
-    require(figure, copy || !text);
+    note_allocation(figure, copy || !text);
     return copy;
 }
 
@@ -27,7 +27,7 @@ static tw_panel *latest_panel(tw_figure *figure)
 void tw_figure_init(tw_figure *figure, const char *title)
 {
     *figure = (tw_figure){0};
-    figure->title = keep(figure, title);
+    figure->title = copy_text(figure, title);
 }
 
 void tw_figure_free(tw_figure *figure)
@@ -47,11 +47,11 @@ void tw_figure_free(tw_figure *figure)
 void tw_figure_panel(tw_figure *figure, const tw_axes *axes)
 {
     tw_panel panel = {.axes = *axes};
-    panel.axes.title = keep(figure, axes->title);
-    panel.axes.x_label = keep(figure, axes->x_label);
-    panel.axes.y_label = keep(figure, axes->y_label);
-    panel.axes.value_label = keep(figure, axes->value_label);
-    require(figure, TW_ARRAY_PUSH(&figure->panels, panel));
+    panel.axes.title = copy_text(figure, axes->title);
+    panel.axes.x_label = copy_text(figure, axes->x_label);
+    panel.axes.y_label = copy_text(figure, axes->y_label);
+    panel.axes.value_label = copy_text(figure, axes->value_label);
+    note_allocation(figure, TW_ARRAY_PUSH(&figure->panels, panel));
 }
 
 void tw_figure_series(tw_figure *figure, tw_series_style style, tw_colour colour, const char *name)
@@ -59,8 +59,8 @@ void tw_figure_series(tw_figure *figure, tw_series_style style, tw_colour colour
     tw_panel *panel = latest_panel(figure);
     if (!panel)
         return;
-    tw_series series = {.style = style, .colour = colour, .name = keep(figure, name)};
-    require(figure, TW_ARRAY_PUSH(&panel->series, series));
+    tw_series series = {.style = style, .colour = colour, .name = copy_text(figure, name)};
+    note_allocation(figure, TW_ARRAY_PUSH(&panel->series, series));
 }
 
 void tw_figure_point_with(tw_figure *figure, double x, double y, double value)
@@ -74,7 +74,7 @@ void tw_figure_point_with(tw_figure *figure, double x, double y, double value)
     }
     tw_series *series = &panel->series.items[panel->series.count - 1];
     tw_point point = {x, y, value, .after_gap = figure->in_gap && series->points.count > 0};
-    require(figure, TW_ARRAY_PUSH(&series->points, point));
+    note_allocation(figure, TW_ARRAY_PUSH(&series->points, point));
     figure->in_gap = false;
 }
 
@@ -94,7 +94,7 @@ void tw_figure_heat_map(tw_figure *figure, const tw_heat_map *map)
     if (count == 0 || !(map->x.low < map->x.high && map->y.low < map->y.high))
         return;
     float *values = tw_arena_alloc(&figure->arena, count, sizeof *values);
-    require(figure, values != NULL);
+    note_allocation(figure, values != NULL);
     tw_figure_series(figure, TW_SERIES_HEAT_MAP, TW_BLACK, NULL);
     tw_figure_point(figure, map->x.low, map->y.low);
     tw_figure_point(figure, map->x.high, map->y.high);
@@ -111,6 +111,6 @@ void tw_figure_label(tw_figure *figure, double x, double y, const char *text)
     tw_panel *panel = latest_panel(figure);
     if (!panel || !text || !isfinite(x) || !isfinite(y))
         return;
-    tw_label label = {x, y, keep(figure, text)};
-    require(figure, TW_ARRAY_PUSH(&panel->labels, label));
+    tw_label label = {x, y, copy_text(figure, text)};
+    note_allocation(figure, TW_ARRAY_PUSH(&panel->labels, label));
 }

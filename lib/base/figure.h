@@ -1,4 +1,4 @@
-/* A plot as plain data: a grid of panels, each with series of points. Each call adds to the latest
+/* A plot as plain data: a page of panels, each with series of points. Each call adds to the latest
  * panel or series, and copies its texts. A failure to allocate sticks and is reported when the
  * figure is drawn, so building one needs no checks.
  *
@@ -58,7 +58,7 @@ typedef struct tw_point {
     bool after_gap;
 } tw_point;
 
-/* Equal cells, each coloured by its value, or left blank if that is not finite. */
+/* Pixels of equal size, each coloured by its value, or left blank if that is not finite. */
 typedef struct tw_heat_map {
     tw_range x, y; /* the outer edges */
     size_t columns, rows;
@@ -104,11 +104,11 @@ void tw_figure_point(tw_figure *figure, double x, double y);
 void tw_figure_point_with(tw_figure *figure, double x, double y, double value);
 void tw_figure_gap(tw_figure *figure);
 
-/* A whole series, for a panel that is not `.bands`. Copies the values. Each cell is a pixel of an
+/* A whole series, for a panel that is not `.bands`. Copies the values. The map is drawn as an
  * embedded image, so an SVG or PDF stays small. */
 void tw_figure_heat_map(tw_figure *figure, const tw_heat_map *map);
 
-/* Text just above a place in the latest panel. */
+/* Text just above a point in the latest panel. */
 void tw_figure_label(tw_figure *figure, double x, double y, const char *text);
 
 #endif

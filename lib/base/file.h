@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-/* The most that a file which is read whole may hold. */
+/* The size limit of a file that is read whole. */
 enum { TW_MAX_TEXT_BYTES = 64 << 20 };
 
 /* Announces a file to the run, and opens it for reading. */
@@ -19,9 +19,10 @@ tw_status tw_read_file(const char *path, tw_run *run, char **text, size_t *lengt
 /* True if something other than a folder has this path. */
 bool tw_file_exists(const char *path);
 
-/* The length of the file's path that starts a text such as FILE:NAME, where the path ends at one of
- * `marks` or with the text, and may hold marks itself. The whole text wins, and then the shortest
- * path. 0 if there is no such file. */
+/* Finds where the file name ends in an argument such as FILE:NAME, and returns its length. The name
+ * may itself hold any of the `marks` that can end it, so the file system decides: the whole text is
+ * tried first, and then each prefix that ends at a mark, from the shortest up. Returns 0 if none of
+ * them is a file. */
 size_t tw_file_prefix(const char *text, const char *marks);
 
 /* Creates a folder and any that are missing above it. */
@@ -30,8 +31,8 @@ tw_status tw_make_folder(const char *path, tw_error *error);
 /* Removes a folder of our own making, with all that is in it. */
 void tw_remove_folder(const char *path);
 
-/* The error for a write that failed with this errno: a path that cannot be is bad input, and all
- * else is the environment's fault. */
+/* The error for a write that failed with the errno `number`. An impossible path is bad input, and
+ * anything else, such as a full disk, is the fault of the environment. */
 void tw_error_writing(tw_error *error, const char *path, int number);
 bool tw_errno_blames_path(int number);
 #define tw_fail_writing(error, path, number)                                                       \

@@ -1,4 +1,4 @@
-/* File names: their parts, and one as seen from another. */
+/* File names: taking them apart, joining them, and making them absolute or relative. */
 #ifndef TW_BASE_FILENAME_H
 #define TW_BASE_FILENAME_H
 
@@ -22,7 +22,7 @@ char *tw_filename_join(tw_arena *arena, const char *folder, const char *path);
 /* With links and dots resolved, as far as the path exists. */
 char *tw_filename_absolute(tw_arena *arena, const char *path);
 
-/* The way from one absolute path, a folder, to another. It starts with "./" or "../". */
+/* The absolute `path`, relative to the absolute `folder`. It starts with "./" or "../". */
 char *tw_filename_relative(tw_arena *arena, const char *folder, const char *path);
 
 #endif

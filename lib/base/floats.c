@@ -4,6 +4,8 @@
 
 enum { LANES = 16, SEARCHED_AT_ONCE = 128 };
 
+/* A loop that may stop early cannot be vectorised. So whole blocks are counted first, and only the
+ * block that holds the value is searched sample by sample. */
 size_t tw_first_not_below(const float *values, size_t count, float limit)
 {
     size_t i = 0;

@@ -6,7 +6,7 @@
 
 typedef struct named {
     const char *name;
-    size_t place;
+    size_t position;
 } named;
 
 static int compare_names(const void *a, const void *b)
@@ -14,20 +14,20 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const named *)a)->name, ((const named *)b)->name);
 }
 
-bool tw_index_find(const tw_index *index, const char *name, size_t *place)
+bool tw_index_find(const tw_index *index, const char *name, size_t *position)
 {
     named *const *found = tfind(&(named){name, 0}, &index->tree, compare_names);
     if (found)
-        *place = (*found)->place;
+        *position = (*found)->position;
     return found != NULL;
 }
 
-bool tw_index_add(tw_index *index, const char *name, size_t place)
+bool tw_index_add(tw_index *index, const char *name, size_t position)
 {
     named *added = malloc(sizeof *added);
     if (!added)
         return false;
-    *added = (named){name, place};
+    *added = (named){name, position};
     if (tsearch(added, &index->tree, compare_names))
         return true;
     free(added);

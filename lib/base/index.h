@@ -1,4 +1,5 @@
-/* Finding an item's place by its name, in a list that may be long. */
+/* A map from names to positions in a list that may be long. It is the C library's balanced search
+ * tree (tsearch). */
 #ifndef TW_BASE_INDEX_H
 #define TW_BASE_INDEX_H
 
@@ -9,11 +10,11 @@ typedef struct tw_index {
     void *tree;
 } tw_index;
 
-/* Leaves `*place` alone if the name is unknown. */
-bool tw_index_find(const tw_index *index, const char *name, size_t *place);
+/* Leaves `*position` alone if the name is unknown. */
+bool tw_index_find(const tw_index *index, const char *name, size_t *position);
 
 /* The name must be new, and outlive the index. False when memory runs out. */
-bool tw_index_add(tw_index *index, const char *name, size_t place);
+bool tw_index_add(tw_index *index, const char *name, size_t position);
 
 void tw_index_free(tw_index *index);
 

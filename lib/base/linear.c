@@ -31,6 +31,7 @@ bool tw_solve_linear(double *matrix, double *vector, size_t n)
             vector[row] -= factor * vector[k];
         }
     }
+    /* Back substitution. */
     for (size_t k = n; k-- > 0;) {
         for (size_t column = k + 1; column < n; column++)
             vector[k] -= matrix[k * n + column] * vector[column];

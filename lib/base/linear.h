@@ -5,8 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Solves matrix * x = vector by elimination with partial pivoting. The matrix is n by n, row by
- * row, and is destroyed; x replaces the vector. False if the matrix is singular. */
+/* Solves matrix * x = vector by Gaussian elimination with partial pivoting. The matrix is n by n,
+ * in row-major order, and is destroyed; x replaces the vector. Returns false if the matrix is
+ * singular. */
 bool tw_solve_linear(double *matrix, double *vector, size_t n);
 
 #endif

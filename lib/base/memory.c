@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Fuzz targets give each thing a block of its own, so that AddressSanitizer sees an overrun. */
+/* Fuzz targets lower this to give each object a block of its own, so that AddressSanitizer sees an
+ * overrun. */
 #ifndef TW_ARENA_BLOCK_BYTES
 #define TW_ARENA_BLOCK_BYTES 32768
 #endif
@@ -31,9 +32,11 @@ static struct tw_arena_block *add_block(struct tw_arena_block **link, size_t cap
     return block;
 }
 
-/* A large thing gets a block of its own behind the newest, whose rest is then not wasted. */
-static void *take(tw_arena *arena, size_t bytes, size_t alignment)
+/* Bump allocation from the newest block. A large object gets a block of its own, which is linked in
+ * behind the newest so that the room left there is not wasted. */
+static void *allocate(tw_arena *arena, size_t bytes, size_t alignment)
 {
+    assert(alignment > 0 && (alignment & (alignment - 1)) == 0);
     struct tw_arena_block *block = arena->newest;
     size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
     if (!block || start + bytes > block->capacity) {
@@ -52,13 +55,13 @@ void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
 {
     if (size != 0 && count > SIZE_MAX / 2 / size)
         return NULL;
-    return take(arena, count * size, alignof(max_align_t));
+    return allocate(arena, count * size, alignof(max_align_t));
 }
 
-/* Texts are packed, since a large scene has millions of a few letters each. */
+/* Strings are not aligned, since a large scene has millions that are a few bytes long. */
 char *tw_arena_strndup(tw_arena *arena, const char *text, size_t length)
 {
-    char *copy = take(arena, length + 1, 1);
+    char *copy = allocate(arena, length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Two ways to hold many small things: an arena that frees them together, and growing arrays. */
+/* Two ways to hold many small objects: an arena, which frees them all together, and dynamic
+ * arrays. */
 #ifndef TW_BASE_MEMORY_H
 #define TW_BASE_MEMORY_H
 
@@ -27,16 +28,16 @@ void tw_arena_free(tw_arena *arena);
         size_t count, capacity;                                                                    \
     }
 
-/* Makes room for `extra` more items, or yields false. */
+/* Makes room for `extra` more items, or returns false. */
 #define TW_ARRAY_RESERVE(array, extra)                                                             \
     tw_grow(&(array)->items, &(array)->capacity, (array)->count + (extra),                         \
             sizeof(__typeof__(*(array)->items)))
 
-/* Appends a value, or yields false. */
+/* Appends a value, or returns false. */
 #define TW_ARRAY_PUSH(array, ...)                                                                  \
     (TW_ARRAY_RESERVE(array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
-/* `address` is that of the pointer to the items. */
+/* The reallocation behind TW_ARRAY_RESERVE. `address` is that of the pointer to the items. */
 bool tw_grow(void *address, size_t *capacity, size_t needed, size_t item_size);
 
 #endif

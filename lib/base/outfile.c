@@ -143,6 +143,7 @@ static bool move_into_place(tw_outfile *out)
 
 tw_status tw_outfile_commit(tw_outfile *out, tw_error *error)
 {
+    assert(out->stream);
     if (fflush(out->stream) == 0 && !ferror(out->stream) && move_into_place(out))
         return TW_OK;
     int number = errno ? errno : EIO;

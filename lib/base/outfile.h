@@ -1,5 +1,6 @@
-/* An output file that appears whole or not at all. Until it is committed an older file keeps its
- * name and contents, and where the file system allows it even a killed process leaves no trace. */
+/* Atomic output: a file appears whole or not at all. It is written beside its target and renamed
+ * over it on commit, so until then an older file keeps its name and contents. Where the file system
+ * has O_TMPFILE the new file has no name meanwhile, and even a killed process leaves no trace. */
 #ifndef TW_BASE_OUTFILE_H
 #define TW_BASE_OUTFILE_H
 

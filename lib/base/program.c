@@ -59,7 +59,7 @@ static char **environment_with(char *variable)
     return variables;
 }
 
-/* Yields 0 or an errno. */
+/* Returns 0 or an errno. */
 static int spawn_and_wait(tw_program *program, const char *const *arguments, char *const *variables)
 {
     FILE *streams[] = {program->input, program->output, program->complaints};
@@ -100,6 +100,7 @@ static void find_reason(tw_program *program)
 
 tw_status tw_program_run(tw_program *program, const char *const *arguments, tw_error *error)
 {
+    assert(program->input && program->output && program->complaints);
     FILE *input = program->input;
     if (fflush(input) != 0 || ferror(input) || lseek(fileno(input), 0, SEEK_SET) != 0)
         return fail_to_run(program, errno, error);

@@ -1,5 +1,6 @@
-/* Running another program, without a shell. Its three standard streams are files in memory: with no
- * pipe there is nothing to block on, or to break if it dies. */
+/* Running another program, without a shell. Its three standard streams are files in memory (memfd)
+ * and not pipes, so neither side can block on the other, and no SIGPIPE comes if the program
+ * dies. */
 #ifndef TW_BASE_PROGRAM_H
 #define TW_BASE_PROGRAM_H
 
@@ -15,7 +16,7 @@ typedef struct tw_program {
     char *variable; /* "NAME=value" to put before our own environment, or NULL */
     FILE *input, *output, *complaints;
     int wait_status;  /* 0 if it succeeded */
-    char reason[256]; /* for a failure: a signal's name, or its last line of complaint */
+    char reason[256]; /* for a failure: a signal's name, or the last line of its errors */
 } tw_program;
 
 /* Looks along PATH. */

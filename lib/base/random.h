@@ -27,7 +27,7 @@ static inline double tw_random_between(tw_random *random, double low, double hig
     return low + (high - low) * (double)(tw_random_bits(random) >> 11) * 0x1p-53;
 }
 
-/* Mean 0 and variance 1, by Box and Muller's method. */
+/* Mean 0 and variance 1, by the Box-Muller transform. */
 static inline double tw_random_normal(tw_random *random)
 {
     double radius = sqrt(-2 * log(1 - tw_random_between(random, 0, 1)));

@@ -13,7 +13,7 @@ typedef void tw_warning_handler(void *user, const char *message);
 tw_run *tw_run_create(tw_warning_handler *handler, void *user);
 void tw_run_destroy(tw_run *run);
 
-/* Hands a warning to the handler, unless the same words have gone before. */
+/* Hands a warning to the handler, unless the same message has been given before. */
 void tw_warn(tw_run *run, const char *format, ...) TW_PRINTF(2);
 
 /* Readers and writers announce each file. Whichever comes second fails if an output is also an

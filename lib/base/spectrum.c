@@ -6,6 +6,7 @@
 
 tw_spectrum tw_spectrum_flat(tw_bands bands, double tau)
 {
+    assert(bands.count >= 0 && bands.count <= TW_MAX_BANDS);
     tw_spectrum spectrum = {.bands = bands};
     for (int i = 0; i < bands.count; i++)
         spectrum.tau[i] = tau;
@@ -21,6 +22,7 @@ void tw_spectrum_copy(tw_spectrum *to, const tw_spectrum *from)
 
 tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands)
 {
+    assert(spectrum->bands.count > 0 && bands.count <= TW_MAX_BANDS);
     tw_spectrum folded = {.bands = bands};
     int width = tw_bands_width(bands);
     for (int i = 0; i < bands.count; i++) {
@@ -37,6 +39,7 @@ tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands)
 
 double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band)
 {
+    assert(band >= 0 && band < spectrum->bands.count);
     return tw_loss_db(spectrum->tau[band]);
 }
 
@@ -46,7 +49,8 @@ double tw_middle_tau(const tw_spectrum *spectrum)
     return tw_spectrum_fold(spectrum, middle).tau[0];
 }
 
-/* This and the loops over pairs of bands below have forms that compilers turn into vectors. */
+/* This loop has a fixed length, and those below take two bands a step, because compilers vectorise
+ * those forms. */
 static void join_flags(tw_spectrum *to, const tw_spectrum *from)
 {
     uint8_t flags[TW_MAX_BANDS], count = (uint8_t)to->bands.count;
@@ -57,6 +61,7 @@ static void join_flags(tw_spectrum *to, const tw_spectrum *from)
 
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)
 {
+    assert(product->bands.count == factor->bands.count);
     int i = 0, count = product->bands.count;
     for (; i + 1 < count; i += 2) {
         double a = product->tau[i] * factor->tau[i], b = product->tau[i + 1] * factor->tau[i + 1];
@@ -69,6 +74,7 @@ void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor)
 
 void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight)
 {
+    assert(sum->bands.count == part->bands.count);
     int i = 0, count = sum->bands.count;
     for (; i + 1 < count; i += 2) {
         double a = sum->tau[i] + weight * part->tau[i],
@@ -82,10 +88,10 @@ void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight)
 
 void tw_spectrum_cap(tw_spectrum *spectrum, double cap_db)
 {
-    double least = tw_tau(cap_db);
+    double min_tau = tw_tau(cap_db);
     for (int i = 0; i < spectrum->bands.count; i++) {
-        if (spectrum->tau[i] < least) {
-            spectrum->tau[i] = least;
+        if (spectrum->tau[i] < min_tau) {
+            spectrum->tau[i] = min_tau;
             spectrum->flags[i] |= TW_BAND_CAPPED;
         }
     }

@@ -1,4 +1,5 @@
-/* Energy transmission by band: a plain value, to copy freely. */
+/* The energy transmission coefficient, tau, in each band. A spectrum is a plain value that owns no
+ * memory, so it may be copied freely. */
 #ifndef TW_BASE_SPECTRUM_H
 #define TW_BASE_SPECTRUM_H
 
@@ -6,7 +7,8 @@
 
 #include <stdint.h>
 
-/* Why a band's value is less than a lab's figure. Flags survive folding and multiplying. */
+/* Reasons why a band's value is less certain than a lab's measurement. The flags are carried
+ * through folding, multiplying and adding. */
 enum {
     TW_BAND_INTERPOLATED = 1 << 0, /* between the bands that were given, or finer than they are */
     TW_BAND_EXTRAPOLATED = 1 << 1, /* beyond the bands that were given */
@@ -24,8 +26,9 @@ tw_spectrum tw_spectrum_flat(tw_bands bands, double tau);
 /* Quicker than assignment, since it leaves out what lies beyond the last band. */
 void tw_spectrum_copy(tw_spectrum *to, const tw_spectrum *from);
 
-/* The same spectrum in other bands. A wider band takes the energy mean of what it holds, a
- * narrower one repeats the band round it, and one beyond the ends repeats the last. */
+/* Converts a spectrum to other bands. A wider band takes the energy mean of the thirds that it
+ * holds, which is exact for pink noise. A narrower band repeats the value of the band that holds
+ * it, and a band beyond either end repeats the nearest. */
 tw_spectrum tw_spectrum_fold(const tw_spectrum *spectrum, tw_bands bands);
 
 double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band);
@@ -33,19 +36,21 @@ double tw_spectrum_loss_db(const tw_spectrum *spectrum, int band);
 /* The energy mean over the octaves at 500 and 1000 Hz: one number for how loud a path is. */
 double tw_middle_tau(const tw_spectrum *spectrum);
 
-/* One obstacle after another. Both have the same bands. */
+/* Obstacles in series: the coefficients multiply, so the losses in dB add. Both spectra have the
+ * same bands. */
 void tw_spectrum_multiply(tw_spectrum *product, const tw_spectrum *factor);
 
-/* One way beside another: sum += weight * part. Both have the same bands. */
+/* Paths in parallel, summed incoherently: sum += weight * part. Both spectra have the same
+ * bands. */
 void tw_spectrum_add(tw_spectrum *sum, const tw_spectrum *part, double weight);
 
-/* Holds each band's loss at `cap_db` or less. */
+/* Limits each band's loss to `cap_db`, and flags the bands that it changes. */
 void tw_spectrum_cap(tw_spectrum *spectrum, double cap_db);
 
 /* Multiplies each band's loss in dB, as games do to fit physics into a mix. */
 void tw_spectrum_scale_loss(tw_spectrum *spectrum, double scale);
 
-/* The weightiest of the flags as a word, or NULL if there are none. */
+/* The most serious of the flags as a word, or NULL if there are none. */
 const char *tw_band_flags_text(unsigned flags);
 
 /* The same for one band. Thirds that were expanded from octaves fold back to the lab's own figures,

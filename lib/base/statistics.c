@@ -1,8 +1,10 @@
 #include "base/statistics.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
+/* The 97.5th percentile of the standard normal distribution. */
 #define Z_95 1.959964
 
 static int compare_doubles(const void *a, const void *b)
@@ -34,6 +36,7 @@ double tw_line_fit_slope(const tw_line_fit *fit)
 
 tw_interval tw_share_interval(size_t successes, size_t trials)
 {
+    assert(successes <= trials);
     double k = (double)successes, n = (double)trials, z2 = Z_95 * Z_95;
     double middle = (k + z2 / 2) / (n + z2),
            half = Z_95 * sqrt(k * (n - k) / n + z2 / 4) / (n + z2);

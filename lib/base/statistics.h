@@ -7,7 +7,7 @@
 /* Sorts the values. NaN if there are none. */
 double tw_median(double *values, size_t count);
 
-/* Points on the way to their least-squares line. Starts as {0}. */
+/* The running sums for a least-squares line through some points. Starts as {0}. */
 typedef struct tw_line_fit {
     double count, x, y, xx, xy;
 } tw_line_fit;
@@ -21,10 +21,10 @@ typedef struct tw_interval {
     double low, high;
 } tw_interval;
 
-/* Of a share, by Wilson's (1927) method. NaN without trials. */
+/* Wilson's (1927) score interval for a binomial proportion. NaN if there are no trials. */
 tw_interval tw_share_interval(size_t successes, size_t trials);
 
-/* The upper end for the mean of a Poisson count, by Byar's approximation. */
+/* The upper confidence limit for the mean of a Poisson count, by Byar's approximation. */
 double tw_count_high(size_t count);
 
 #endif

@@ -8,9 +8,9 @@
 
 #define MAX_STEPS 1e12
 
-size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most)
+size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t max_count)
 {
-    for (size_t count = 0; count < most; count++) {
+    for (size_t count = 0; count < max_count; count++) {
         char item[64];
         text += strspn(text, " ");
         size_t length = (size_t)(strchrnul(text, separator) - text);
@@ -35,15 +35,17 @@ tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error)
     *steps = (tw_steps){numbers[0], 0, 1};
     if (count == 1)
         return TW_OK;
-    double span = numbers[1] - numbers[0], intervals = fabs(span / numbers[2]);
-    if (numbers[2] == 0 || intervals > MAX_STEPS || (numbers[2] < 0 && span > 0))
+    double extent = numbers[1] - numbers[0], intervals = fabs(extent / numbers[2]);
+    if (numbers[2] == 0 || intervals > MAX_STEPS || (numbers[2] < 0 && extent > 0))
         return tw_fail(error, "in '%s' the steps would never get from the first to the last", text);
-    steps->step = copysign(numbers[2], span);
+    steps->step = copysign(numbers[2], extent);
+    /* The margins keep a last value that rounding has put just out of reach, as in 0:0.3:0.1. */
     steps->count = (uint64_t)(intervals * (1 + 1e-14) + 1e-9) + 1;
     return TW_OK;
 }
 
-/* To nine digits below the step's first, which is well above the noise of the sum. */
+/* Values are rounded to nine decimal digits below the first digit of the step, which is well above
+ * the rounding error of the sum. */
 double tw_steps_scale(const tw_steps *steps)
 {
     return pow(10, fmax(0, 9 - floor(log10(fabs(steps->step)))));

@@ -15,15 +15,16 @@ typedef struct tw_steps {
 /* From A towards B, which is included if a step lands on it. One number alone is one step. */
 tw_status tw_steps_parse(const char *text, tw_steps *steps, tw_error *error);
 
-/* Rounded so that 0.1 three times is 0.3. */
+/* The value first + index * step, with the error of binary arithmetic rounded away, so that three
+ * steps of 0.1 give 0.3. */
 double tw_step(const tw_steps *steps, uint64_t index);
 
 /* The same for a hot loop, which finds the scale of that rounding once. */
 double tw_steps_scale(const tw_steps *steps);
 double tw_step_scaled(const tw_steps *steps, double scale, uint64_t index);
 
-/* Reads up to `most` numbers with a separator between them. Yields how many, or 0 for bad text.
- * "inf" and "-inf" count as numbers. */
-size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t most);
+/* Reads up to `max_count` numbers with a separator between them. Returns how many, or 0 for bad
+ * text. "inf" and "-inf" count as numbers. */
+size_t tw_parse_numbers(const char *text, char separator, double *numbers, size_t max_count);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require(tw_store *store, bool allocated)
+static void note_allocation(tw_store *store, bool allocated)
 {
     if (!allocated)
         store->sink.status = tw_fail_memory(&store->sink.error);
@@ -12,7 +12,7 @@ static void require(tw_store *store, bool allocated)
 static const char *keep_text(tw_store *store, const char *text)
 {
     const char *copy = text ? tw_arena_strdup(&store->arena, text) : NULL;
-    require(store, copy || !text);
+    note_allocation(store, copy || !text);
     return copy;
 }
 
@@ -25,7 +25,7 @@ static void store_setting(tw_sink *sink, const char *key, tw_cell value)
 {
     tw_store *store = (tw_store *)sink;
     tw_stored_setting setting = {keep_text(store, key), keep_cell(store, value)};
-    require(store, TW_ARRAY_PUSH(&store->settings, setting));
+    note_allocation(store, TW_ARRAY_PUSH(&store->settings, setting));
 }
 
 static bool store_table(tw_sink *sink, const tw_schema *schema)
@@ -40,25 +40,26 @@ static bool store_table(tw_sink *sink, const tw_schema *schema)
     tw_stored_table table = {.schema = *schema};
     table.schema.name = keep_text(store, schema->name);
     table.schema.columns = columns;
-    require(store, columns && TW_ARRAY_PUSH(&store->tables, table));
+    note_allocation(store, columns && TW_ARRAY_PUSH(&store->tables, table));
     return true;
 }
 
 static void store_row(tw_sink *sink, const tw_cell *cells)
 {
     tw_store *store = (tw_store *)sink;
+    assert(store->tables.count > 0);
     tw_stored_table *table = &store->tables.items[store->tables.count - 1];
     tw_cell *row = tw_arena_alloc(&store->arena, table->schema.column_count, sizeof *row);
     for (size_t i = 0; row && i < table->schema.column_count; i++)
         row[i] = keep_cell(store, cells[i]);
-    require(store, row && TW_ARRAY_PUSH(&table->rows, row));
+    note_allocation(store, row && TW_ARRAY_PUSH(&table->rows, row));
 }
 
 static void store_remark(tw_sink *sink, tw_remark kind, const char *text)
 {
     tw_store *store = (tw_store *)sink;
     tw_stored_remark remark = {kind, keep_text(store, text)};
-    require(store, TW_ARRAY_PUSH(&store->remarks, remark));
+    note_allocation(store, TW_ARRAY_PUSH(&store->remarks, remark));
 }
 
 void tw_store_init(tw_store *store)

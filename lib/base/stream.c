@@ -59,6 +59,7 @@ static void memory_close(tw_stream *stream)
 tw_status tw_stream_from_memory(const char *name, const float *samples, int64_t frames,
                                 int channels, int rate_hz, tw_stream **stream, tw_error *error)
 {
+    assert(frames >= 0);
     static const tw_stream_type type = {memory_read, memory_seek, memory_close};
     memory_stream *memory = malloc(sizeof *memory);
     if (!memory)

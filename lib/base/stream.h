@@ -1,5 +1,5 @@
-/* Audio that is read a block at a time, so that its length never changes the memory used. Files,
- * test signals, resamplers and renders are all streams. */
+/* Audio that is pulled a block at a time, so that its length never changes the memory used. Files,
+ * test signals, resamplers and renders are all streams. A frame is one sample of every channel. */
 #ifndef TW_BASE_STREAM_H
 #define TW_BASE_STREAM_H
 

@@ -1,5 +1,10 @@
-/* Results as named tables, pushed row by row to a sink. A job that yields tables thereby gets every
- * output format, and holds no more than a row in memory. */
+/* Results as named tables, pushed row by row to a sink. A job that writes to a sink thereby gets
+ * every output format, and holds no more than a row in memory.
+ *
+ *     job --> tw_sink_setting ...                     +--> text, CSV, JSON (report/format.h)
+ *             tw_sink_table, tw_sink_row ... --> sink +--> memory (base/store.h)
+ *             tw_sink_remark ...                      +--> several sinks (base/tee.h)
+ */
 #ifndef TW_BASE_TABLE_H
 #define TW_BASE_TABLE_H
 
@@ -40,7 +45,7 @@ static inline tw_cell tw_number(double number)
 typedef enum tw_column_role {
     TW_VALUE,
     TW_KEY,     /* the keys together tell a row from every other */
-    TW_VOLATILE /* differs from run to run or from place to place: timings and paths */
+    TW_VOLATILE /* differs from run to run or between machines: timings and paths */
 } tw_column_role;
 
 typedef struct tw_column {

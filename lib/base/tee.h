@@ -1,15 +1,15 @@
-/* A sink that passes everything on to another, and one table to some onlookers as well. */
+/* A sink that passes everything on to another, and one table to some observers as well. */
 #ifndef TW_BASE_TEE_H
 #define TW_BASE_TEE_H
 
 #include "base/table.h"
 
-enum { TW_MAX_ONLOOKERS = 2 };
+enum { TW_MAX_OBSERVERS = 2 };
 
 typedef struct tw_tee {
     tw_sink sink;
     const char *table;
-    tw_sink *main, *onlookers[TW_MAX_ONLOOKERS]; /* an onlooker may be NULL */
+    tw_sink *main, *observers[TW_MAX_OBSERVERS]; /* an observer may be NULL */
     bool in_table;
 } tw_tee;
 

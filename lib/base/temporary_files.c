@@ -13,8 +13,9 @@ enum { SLOTS = 512, LISTING_BYTES = 2048 };
 /* Another thread may still be putting files into a folder that is being emptied. */
 enum { ATTEMPTS = 4 };
 
+/* Lock-free, since a signal handler reads it and could interrupt the holder of a lock. */
 static _Atomic(const char *) listed[SLOTS];
-static atomic_bool is_sweeping;
+static atomic_bool is_removing;
 
 static void replace(const char *from, const char *to)
 {
@@ -33,12 +34,14 @@ void tw_temporary_register(const char *path)
 void tw_temporary_unregister(const char *path)
 {
     replace(path, NULL);
-    /* A sweep may be reading the path, which the caller is about to free. */
-    while (is_sweeping)
+    /* A signal handler on another thread may be reading the path, which the caller is about to
+     * free. The process is then ending, so this thread only has to wait. */
+    while (is_removing)
         pause();
 }
 
-/* With system calls alone, since opendir and nftw allocate. Links are not followed. */
+/* Removes a file or a tree with system calls alone, since opendir and nftw allocate and so are not
+ * async-signal-safe. Links are not followed. */
 static void remove_at(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0)
@@ -62,7 +65,7 @@ static void remove_at(int parent, const char *name)
 
 void tw_temporary_remove_all(void)
 {
-    is_sweeping = true;
+    is_removing = true;
     for (size_t i = 0; i < SLOTS; i++) {
         const char *path = listed[i];
         if (path)

@@ -1,9 +1,10 @@
-/* Temporary files and folders that a signal should not leave behind. The library only lists them:
- * signals belong to the program. Any thread may use this. */
+/* A registry of the temporary files and folders to remove if a signal ends the process. The library
+ * only keeps the list, because signal handlers belong to the program. Any thread may use it. */
 #ifndef TW_BASE_TEMPORARY_FILES_H
 #define TW_BASE_TEMPORARY_FILES_H
 
-/* The path must last until it is dropped. The list is short, and what does not fit is left out. */
+/* The path must last until it is unregistered. The list has a fixed size, and a path that does not
+ * fit is left out. */
 void tw_temporary_register(const char *path);
 
 /* Accepts a path that is not listed. */

@@ -30,9 +30,9 @@ static locale_t plain_locale(void)
 
 int tw_vsnprintf(char *text, size_t size, const char *format, va_list arguments)
 {
-    locale_t hosts = uselocale(plain_locale());
+    locale_t host_locale = uselocale(plain_locale());
     int length = vsnprintf(text, size, format, arguments);
-    uselocale(hosts);
+    uselocale(host_locale);
     return length;
 }
 
@@ -56,7 +56,9 @@ int tw_index_of(const char *name, const char *const *names)
     return -1;
 }
 
-/* Edits from one word to the other, ignoring case. Two swapped letters are one edit. */
+/* The restricted Damerau-Levenshtein distance (optimal string alignment), ignoring case: the number
+ * of insertions, deletions, substitutions and swaps of neighbours that turn one word into the
+ * other. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, LONGEST_COMPARED), b_length = strnlen(b, LONGEST_COMPARED);
@@ -77,8 +79,9 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[a_length][b_length];
 }
 
-/* Lower is likelier, and SIZE_MAX is no likeness. A name cut short ranks after a single slip. */
-static size_t unlikeness(const char *typed, const char *candidate)
+/* The lower the cost, the likelier that the candidate was meant; SIZE_MAX rules it out. About one
+ * edit in three characters is allowed. A name that was cut short ranks between one edit and two. */
+static size_t suggestion_cost(const char *typed, const char *candidate)
 {
     size_t length = strlen(typed);
     size_t edits = edit_distance(typed, candidate);
@@ -90,7 +93,7 @@ static size_t unlikeness(const char *typed, const char *candidate)
 
 void tw_hint_offer(tw_hint *hint, const char *candidate)
 {
-    size_t cost = unlikeness(hint->typed, candidate);
+    size_t cost = suggestion_cost(hint->typed, candidate);
     if (cost != SIZE_MAX && (!hint->best || cost < hint->best_cost)) {
         hint->best = candidate;
         hint->best_cost = cost;

@@ -1,4 +1,4 @@
-/* Reading what people typed. */
+/* Reading what people typed: numbers in any locale, and suggestions for mistyped names. */
 #ifndef TW_BASE_TEXT_H
 #define TW_BASE_TEXT_H
 

@@ -22,7 +22,8 @@ static inline double tw_degrees(double radians)
     return radians * (180 / TW_PI);
 }
 
-/* fmin and fmax are calls into libm, for the sake of NaN. These are one instruction each. */
+/* fmin and fmax are calls into libm, because of how they must treat NaN. These are one instruction
+ * each. */
 static inline double tw_min(double a, double b)
 {
     return a < b ? a : b;
@@ -43,7 +44,7 @@ static inline double tw_clamp(double value, double low, double high)
     return value < low ? low : value > high ? high : value;
 }
 
-/* The share of energy that a loss lets through. */
+/* The transmission coefficient of a loss: the fraction of the energy that gets through. */
 static inline double tw_tau(double loss_db)
 {
     return pow(10, -loss_db / 10);

@@ -1,45 +1,19 @@
 #include "base/utf8.h"
 
-#include <locale.h>
-#include <pthread.h>
 #include <string.h>
-#include <wchar.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
-enum { INVALID = -1 };
-static const char replacement[] = "\xef\xbf\xbd";
-
-/* Steps over one character, or over one byte that starts none (RFC 3629). */
-static int next_character(const char **text)
-{
-    static const int least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return INVALID;
-    int following = bytes[0] >= 0xf0 ? 3 : bytes[0] >= 0xe0 ? 2 : 1;
-    int code = bytes[0] & (0x3f >> following);
-    for (int i = 1; i <= following; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return INVALID;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    if (code < least[following] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return INVALID;
-    *text += following;
-    return code;
-}
+static const char replacement[] = "\xef\xbf\xbd"; /* U+FFFD */
 
 bool tw_utf8_is_valid(const char *text)
 {
-    while (*text)
-        if (next_character(&text) == INVALID)
-            return false;
-    return true;
+    return u8_check((const uint8_t *)text, strlen(text)) == NULL;
 }
 
-/* Besides the C0 and C1 controls: those that reorder a line, and two that XML forbids. */
-static bool is_control(int code)
+/* The C0 and C1 controls, the line separators and bidirectional controls that break or reorder a
+ * line, and the two noncharacters that XML forbids. */
+static bool is_control(ucs4_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
@@ -49,12 +23,13 @@ static char *copy(tw_arena *arena, const char *text, bool keep_controls)
 {
     char *result = tw_arena_alloc(arena, strlen(text) + 1, strlen(replacement));
     for (char *end = result; result && *text;) {
-        const char *start = text;
-        int code = next_character(&text);
-        if (code != INVALID && (keep_controls || !is_control(code)))
-            end = mempcpy(end, start, (size_t)(text - start));
+        ucs4_t code;
+        int length = u8_strmbtouc(&code, (const uint8_t *)text); /* -1 if it is not UTF-8 */
+        if (length > 0 && (keep_controls || !is_control(code)))
+            end = mempcpy(end, text, (size_t)length);
         else
-            end = stpcpy(end, code == '\n' || code == '\r' || code == '\t' ? " " : replacement);
+            end = stpcpy(end, strchr("\n\r\t", *text) ? " " : replacement);
+        text += length > 0 ? length : 1;
     }
     return result;
 }
@@ -69,29 +44,17 @@ char *tw_utf8_printable(tw_arena *arena, const char *text)
     return copy(arena, text, false);
 }
 
-static locale_t utf8_locale;
-
-static void create_utf8_locale(void)
-{
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
-static size_t character_width(int code)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (code < 0x80)
-        return 1;
-    pthread_once(&once, create_utf8_locale);
-    locale_t previous = uselocale(utf8_locale);
-    int width = wcwidth(code);
-    uselocale(previous);
-    return width < 0 ? 1 : (size_t)width;
-}
-
 size_t tw_utf8_width(const char *text)
 {
-    size_t width = 0;
-    while (*text)
-        width += character_width(next_character(&text));
-    return width;
+    return (size_t)u8_strwidth((const uint8_t *)text, "UTF-8");
+}
+
+void tw_write_xml_text(FILE *stream, const char *text)
+{
+    for (; *text; text++) {
+        if (strchr("&<>\"'", *text))
+            fprintf(stream, "&#%d;", *text);
+        else
+            fputc(*text, stream);
+    }
 }

@@ -1,4 +1,4 @@
-/* Independent tasks on several threads. */
+/* A parallel for: independent tasks, which threads take from a shared counter. */
 #ifndef TW_BASE_WORKERS_H
 #define TW_BASE_WORKERS_H
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A line is gathered here, since each call to a stream costs more than a cell does. */
+/* A line is buffered here, since a call into stdio costs more than formatting a cell does. */
 typedef struct line {
     FILE *stream;
     size_t length;
@@ -18,6 +18,7 @@ static void flush(line *out)
 
 static char *room_for(line *out, size_t length)
 {
+    assert(length <= sizeof out->text);
     if (out->length + length > sizeof out->text)
         flush(out);
     return out->text + out->length;
@@ -29,7 +30,8 @@ static void put(line *out, char c)
     out->length++;
 }
 
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+/* Guards against CSV injection: a spreadsheet evaluates a cell that starts like a formula, unless
+ * an apostrophe comes first. */
 static bool looks_like_formula(const char *text)
 {
     while (*text == ' ' || *text == '\t' || *text == '\r' || *text == '\n')
@@ -60,7 +62,7 @@ static void put_number(line *out, double number, int decimals_shown)
     out->length += tw_digits_put(text, number, tw_fine_decimals(decimals_shown));
 }
 
-/* With no cells, of the columns' names. */
+/* Prints a row, or the header if `cells` is NULL. */
 static void print_line(FILE *stream, const tw_schema *schema, const tw_cell *cells)
 {
     line out;

@@ -4,7 +4,6 @@
 #include "base/outfile.h"
 #include "base/utf8.h"
 #include "report/gnuplot.h"
-#include "report/markup.h"
 
 #include <ctype.h>
 #include <nettle/base64.h>
@@ -59,7 +58,8 @@ void tw_page_free(tw_page *page)
     tw_arena_free(&page->arena);
 }
 
-/* As an image, where nothing in a plot can run, and its ids cannot clash with another's. */
+/* The SVG is embedded as an <img> with a data URI, not inline. Nothing in an image can run, and its
+ * ids cannot clash with those of another plot. */
 tw_status tw_page_add_figure(tw_page *page, const tw_figure *figure, tw_error *error)
 {
     if (figure->panels.count == 0 && !figure->out_of_memory)
@@ -95,7 +95,7 @@ static void put_text(writer *out, const char *text)
     const char *printable = tw_utf8_printable(&out->page->arena, text);
     out->out_of_memory |= !printable;
     if (printable)
-        tw_write_escaped(out->stream, printable);
+        tw_write_xml_text(out->stream, printable);
 }
 
 static void put_element(writer *out, const char *open, const char *text, const char *close)
@@ -125,7 +125,7 @@ static void put_heading(writer *out, const char *name, const char *unit)
         put_element(out, " (", unit, ")");
 }
 
-static void put_player(writer *out, const char *path)
+static void put_audio_control(writer *out, const char *path)
 {
     const char *absolute = tw_filename_absolute(&out->page->arena, path);
     const char *relative =
@@ -187,7 +187,7 @@ static void put_table(writer *out, const tw_stored_table *table)
         fputs("<tr>", out->stream);
         for (size_t i = 0; i < schema->column_count; i++) {
             if (shown[i] && schema->columns[i].role == TW_VOLATILE && cells[i].type == TW_CELL_TEXT)
-                put_player(out, cells[i].text);
+                put_audio_control(out, cells[i].text);
             else if (shown[i])
                 put_cell(out, &schema->columns[i], cells[i]);
         }
@@ -196,7 +196,7 @@ static void put_table(writer *out, const tw_stored_table *table)
     fputs("</table></div></section>\n", out->stream);
 }
 
-/* True if there was one. */
+/* Returns whether there was any verdict. */
 static bool put_verdicts(writer *out, const tw_store *result)
 {
     bool any = false;

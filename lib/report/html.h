@@ -26,8 +26,8 @@ void tw_page_free(tw_page *page);
 tw_status tw_page_add_figure(tw_page *page, const tw_figure *figure, tw_error *error);
 void tw_page_add_warning(tw_page *page, const char *message);
 
-/* The paths in a table named `audio` become players, which refer to the files and do not hold them.
- */
+/* The paths in a table named `audio` become <audio> controls, which link to the files and do not
+ * embed them. */
 tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, tw_run *run,
                        tw_error *error);
 

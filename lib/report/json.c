@@ -1,4 +1,5 @@
-/* Every table as JSON, a row to a line. */
+/* Every table as JSON, a row to a line. Rows are printed as they come, so Jansson encodes only the
+ * strings and never holds the document. */
 #include "base/utf8.h"
 #include "report/printer.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/outfile.h"
 #include "base/utf8.h"
-#include "report/markup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,7 +93,7 @@ static bool make_names_unique(suite *tests)
     return sorted != NULL;
 }
 
-static bool gather(suite *tests, const tw_store *result)
+static bool collect_cases(suite *tests, const tw_store *result)
 {
     for (size_t i = 0; i < result->tables.count && tests->cases.count == 0; i++)
         if (!add_table(tests, &result->tables.items[i]))
@@ -114,7 +113,7 @@ static bool gather(suite *tests, const tw_store *result)
 static void write_attribute(FILE *stream, const char *name, const char *text)
 {
     fprintf(stream, " %s=\"", name);
-    tw_write_escaped(stream, text);
+    tw_write_xml_text(stream, text);
     fputc('"', stream);
 }
 
@@ -143,8 +142,8 @@ tw_status tw_save_junit(const tw_store *result, const char *command, const char 
 {
     suite tests = {0};
     tw_outfile *out = NULL;
-    tw_status status =
-        gather(&tests, result) ? tw_outfile_open(path, run, &out, error) : tw_fail_memory(error);
+    tw_status status = collect_cases(&tests, result) ? tw_outfile_open(path, run, &out, error)
+                                                     : tw_fail_memory(error);
     if (status == TW_OK) {
         write_suite(tw_outfile_stream(out), &tests, command);
         status = tw_outfile_commit(out, error);

@@ -7,7 +7,7 @@
 
 /* Room round a panel for its tics, labels and title; and on the page for its own. */
 enum { ROOM_LEFT = 62, ROOM_RIGHT = 20, ROOM_ABOVE = 30, ROOM_BELOW = 50, ROOM_FOR_BAR = 66 };
-enum { ROOM_FOR_TITLE = 34, PAGE_MARGIN = 8, LEGEND_SAMPLE = 56, LETTER_WIDTH = 7 };
+enum { ROOM_FOR_TITLE = 34, PAGE_MARGIN = 8, LEGEND_SAMPLE = 56, CHARACTER_WIDTH = 7 };
 enum { LONE_PANEL_WIDTH = 680, PAIRED_PANEL_WIDTH = 430, SMALL_PANEL_WIDTH = 270 };
 
 #define PANEL_SHAPE 0.62 /* height over width */
@@ -61,12 +61,13 @@ static tw_range widened(tw_range range, double to_extent)
 }
 
 /* Data that is missing or all one value still gets some room. */
-static tw_range padded(tw_range data, double share)
+static tw_range padded(tw_range data, double fraction)
 {
     if (data.low > data.high)
         return (tw_range){0, 1};
-    double least = 1e-6 * fmax(1, fabs(data.high));
-    return widened(data, extent(data) > least ? extent(data) * (1 + 2 * share) : fmax(2, least));
+    double min_extent = 1e-6 * fmax(1, fabs(data.high));
+    return widened(data, extent(data) > min_extent ? extent(data) * (1 + 2 * fraction)
+                                                   : fmax(2, min_extent));
 }
 
 static tw_axes data_ranges(const tw_panel *panel)
@@ -127,7 +128,7 @@ static double panel_shape(const tw_panel *panel)
     return tw_clamp(extent(axes.y) / extent(axes.x), FLATTEST_PLAN, 1);
 }
 
-/* Yields the height that the legend takes. */
+/* Returns the height that the legend takes. */
 static double lay_out_legend(const tw_figure *figure, tw_page_layout *page)
 {
     size_t entries = 0;
@@ -143,7 +144,7 @@ static double lay_out_legend(const tw_figure *figure, tw_page_layout *page)
     }
     if (entries == 0)
         return 0;
-    page->legend_column_width = fmin(LEGEND_SAMPLE + LETTER_WIDTH * widest, page->width);
+    page->legend_column_width = fmin(LEGEND_SAMPLE + CHARACTER_WIDTH * widest, page->width);
     double columns = fmin(floor(page->width / page->legend_column_width), (double)entries);
     page->legend_columns = (size_t)columns;
     return TW_LEGEND_LINE_HEIGHT * ceil((double)entries / columns);
@@ -151,6 +152,7 @@ static double lay_out_legend(const tw_figure *figure, tw_page_layout *page)
 
 tw_page_layout tw_lay_out_page(const tw_figure *figure)
 {
+    assert(figure->panels.count > 0);
     size_t count = figure->panels.count;
     tw_page_layout page = {.columns = count <= 3 ? count : (size_t)ceil(sqrt((double)count))};
     page.rows = (count + page.columns - 1) / page.columns;

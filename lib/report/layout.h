@@ -1,5 +1,18 @@
-/* Where the parts of a figure go, and what their axes span. Lengths are in points, from the bottom
- * left of the page. */
+/* Where the parts of a figure go, and the ranges of its axes. Lengths are in points, from the
+ * bottom left of the page.
+ *
+ *                +-------------------------------+ height
+ *                |             title             |
+ *            top |   +--------+    +--------+    |  -+
+ *                |   | panel  |    |        |    |   | down
+ *                |   +--------+    +--------+    |   |
+ *                |   +--------+                  |  -+
+ *                |   |        |                  |
+ *                |   +--------+                  |
+ *     legend_top |            legend             |
+ *              0 +---+-------------+-------------+
+ *                  left   across                width
+ */
 #ifndef TW_REPORT_LAYOUT_H
 #define TW_REPORT_LAYOUT_H
 

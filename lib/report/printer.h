@@ -27,7 +27,7 @@ struct tw_printer {
 
 extern const tw_printer_type tw_aligned_printer, tw_csv_printer, tw_json_printer;
 
-/* Yields `text`; or, if it is NULL for want of memory, fails the sink and yields "". */
+/* Returns `text`; or, if it is NULL for want of memory, fails the sink and returns "". */
 const char *tw_printer_require(tw_printer *printer, const char *text);
 
 /* Notes and then the verdict, a line each, for a terminal. */

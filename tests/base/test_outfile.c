@@ -4,6 +4,8 @@
 #include "base/outfile.h"
 
 #include <glob.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,10 +42,16 @@ TEST(a_commit_writes_through_a_link_and_keeps_the_mode)
 
 TEST(a_full_disk_is_the_fault_of_the_environment)
 {
-    tw_outfile *out = open_with("/dev/full", "text");
-    ck_assert_int_eq(tw_outfile_commit(out, &test_error), TW_BAD_ENVIRONMENT);
-    assert_contains(test_error.message, "No space left");
-    tw_outfile_close(out);
+    /* Files may not grow past this limit, so a write fails as it would on a full disk. */
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){50000, usual.rlim_max}), 0);
+    tw_status status = tw_save_bytes("a.txt", test_alloc(60000, 1), 60000, NULL, &test_error);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    ck_assert_int_eq(status, TW_BAD_ENVIRONMENT);
+    assert_contains(test_error.message, "File too large");
+    ck_assert(!tw_file_exists("a.txt"));
 }
 
 TEST(an_output_may_not_be_an_input_under_any_name)

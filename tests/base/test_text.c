@@ -25,7 +25,7 @@ static const char *hint_for(const char *typed)
     return test_format("%s", tw_hint_text(&hint));
 }
 
-TEST(a_hint_finds_slips_and_names_cut_short)
+TEST(a_hint_finds_typos_and_names_cut_short)
 {
     ck_assert_str_eq(hint_for("concret"), " (did you mean 'concrete_150mm'?)");
     ck_assert_str_eq(hint_for("rasy"), " (did you mean 'rays'?)");

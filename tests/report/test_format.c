@@ -1,6 +1,7 @@
 #include "report/format.h"
 #include "support/test.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -59,6 +60,18 @@ TEST(only_verdicts_can_colour_a_terminal)
     assert_contains(text, "\033[1;31mFAIL\033[0m: ");
 }
 
+/* RFC 3629 forbids an overlong form, a surrogate and a code past U+10FFFF. The last is cut short.
+ */
+static const char *const malformed[][2] = {{"a\xc0\xafz", "a\ufffd\ufffdz "},
+                                           {"a\xed\xa0\x80z", "a\ufffd\ufffd\ufffdz "},
+                                           {"a\xf4\x90\x80\x80z", "a\ufffd\ufffd\ufffd\ufffdz "},
+                                           {"a\xe2\x82", "a\ufffd\ufffd "}};
+
+TEST_LOOP(each_byte_of_malformed_utf8_is_replaced, i, TW_COUNT(malformed))
+{
+    assert_contains(printed((tw_format_options){0}, malformed[i][0]), malformed[i][1]);
+}
+
 TEST(markdown_keeps_every_column_and_escapes_markup)
 {
     ck_assert_str_eq(printed((tw_format_options){.format = TW_FORMAT_MARKDOWN}, "<a_b|_"),
@@ -81,7 +94,7 @@ TEST(csv_holds_the_main_table_and_no_formula)
     ck_assert_str_eq(read_file("remarks", NULL), "Mind the gap.\nFAIL: 1 of 2\n");
 }
 
-/* Rows are gathered in a buffer, whose end must be safe in any cell. */
+/* Rows pass through a buffer, whose end must be safe in any cell. */
 TEST(csv_keeps_a_row_of_any_length)
 {
     for (int length = 1000; length < 3000; length += 11) {
@@ -114,9 +127,17 @@ TEST_LOOP(a_named_table_is_printed_alone, format, TW_FORMAT_MARKDOWN + 1)
     ck_assert_ptr_null(strstr(text, "door"));
 }
 
+static ssize_t write_to_full_disk(void *cookie, const char *bytes, size_t length)
+{
+    (void)cookie, (void)bytes, (void)length;
+    errno = ENOSPC;
+    return 0;
+}
+
 TEST_LOOP(a_mistyped_table_and_a_full_disk_are_errors, format, TW_FORMAT_MARKDOWN + 1)
 {
-    tw_format_options options = {.format = format, .stream = fopen("/dev/full", "w")};
+    FILE *full = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_to_full_disk});
+    tw_format_options options = {.format = format, .stream = full};
     ck_assert_ptr_nonnull(options.stream);
     ck_assert_int_eq(print(options, "wall"), TW_BAD_ENVIRONMENT);
     assert_contains(test_error.message, "No space left");

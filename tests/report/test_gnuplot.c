@@ -114,14 +114,14 @@ TEST(a_heat_map_is_a_small_image_under_its_lines_with_a_labelled_bar)
     assert_contains(strstr(svg, "<image"), "rgb(  0, 158, 115)");
 }
 
-TEST_LOOP(a_heat_map_may_be_one_cell_or_all_blank, i, TW_COUNT(kinds))
+TEST_LOOP(a_heat_map_may_be_one_pixel_or_all_blank, i, TW_COUNT(kinds))
 {
     plot_heat_map(&(tw_heat_map){{0, 1}, {0, 1}, 1, 1, (float[]){5}}, kinds[i][0]);
     plot_heat_map(&(tw_heat_map){{0, 1}, {0, 1}, 2, 1, (float[]){NAN, INFINITY}}, kinds[i][0]);
     ck_assert_mem_eq(read_file(kinds[i][0], NULL), kinds[i][1], strlen(kinds[i][1]));
 }
 
-TEST(a_colour_bar_spans_the_finite_values)
+TEST(a_colour_bar_covers_the_finite_values)
 {
     tw_figure figure;
     tw_figure_init(&figure, NULL);

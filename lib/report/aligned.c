@@ -60,7 +60,7 @@ static const char *shown_cell(tw_printer *printer, tw_cell cell, int decimals)
     return shown(printer, digits.text);
 }
 
-/* False if every cell is empty. */
+/* Formats one column's cells and finds its width. Returns false if every cell is empty. */
 static bool fill_column(tw_printer *printer, const tw_stored_table *table, size_t index,
                         column *filled)
 {
@@ -80,19 +80,19 @@ static bool fill_column(tw_printer *printer, const tw_stored_table *table, size_
     return used;
 }
 
-static bool lay_out(tw_printer *printer, const tw_stored_table *table, layout *laid)
+static bool lay_out(tw_printer *printer, const tw_stored_table *table, layout *aligned)
 {
     tw_arena *arena = &printer->kept.arena;
-    *laid = (layout){tw_arena_alloc(arena, table->schema.column_count, sizeof(column)), 0};
-    if (!laid->columns)
+    *aligned = (layout){tw_arena_alloc(arena, table->schema.column_count, sizeof(column)), 0};
+    if (!aligned->columns)
         return false;
     for (size_t i = 0; i < table->schema.column_count; i++) {
-        column *next = &laid->columns[laid->count];
+        column *next = &aligned->columns[aligned->count];
         next->texts = tw_arena_alloc(arena, table->rows.count + 1, sizeof *next->texts);
         if (!next->texts)
             return false;
         if (fill_column(printer, table, i, next) || is_markdown(printer) || table->rows.count == 0)
-            laid->count++;
+            aligned->count++;
     }
     return true;
 }
@@ -113,30 +113,30 @@ static void print_word(FILE *stream, const char *word, bool colour)
         fputs(word, stream);
 }
 
-/* Spaces are owed until a cell follows them, so that no line ends in any. */
-static void print_text_row(const tw_printer *printer, const layout *laid, size_t row)
+/* Padding is held back until a cell follows it, so that no line has trailing spaces. */
+static void print_text_row(const tw_printer *printer, const layout *aligned, size_t row)
 {
     FILE *stream = printer->options.stream;
-    size_t owed = 0;
-    for (size_t i = 0; i < laid->count; i++) {
-        const column *at = &laid->columns[i];
+    size_t pending_spaces = 0;
+    for (size_t i = 0; i < aligned->count; i++) {
+        const column *at = &aligned->columns[i];
         size_t padding = at->width - tw_utf8_width(at->texts[row]);
-        owed += at->numeric ? padding : 0;
+        pending_spaces += at->numeric ? padding : 0;
         if (*at->texts[row]) {
-            repeat(stream, ' ', owed);
+            repeat(stream, ' ', pending_spaces);
             print_word(stream, at->texts[row], at->verdict && printer->options.colour);
-            owed = 0;
+            pending_spaces = 0;
         }
-        owed += (at->numeric ? 0 : padding) + 2;
+        pending_spaces += (at->numeric ? 0 : padding) + 2;
     }
     fputc('\n', stream);
 }
 
-static void print_markdown_row(const tw_printer *printer, const layout *laid, size_t row)
+static void print_markdown_row(const tw_printer *printer, const layout *aligned, size_t row)
 {
     FILE *stream = printer->options.stream;
-    for (size_t i = 0; i < laid->count; i++) {
-        const column *at = &laid->columns[i];
+    for (size_t i = 0; i < aligned->count; i++) {
+        const column *at = &aligned->columns[i];
         int padding = (int)(at->width - tw_utf8_width(at->texts[row]));
         fprintf(stream, "| %*s%s%*s ", at->numeric ? padding : 0, "", at->texts[row],
                 at->numeric ? 0 : padding, "");
@@ -144,18 +144,18 @@ static void print_markdown_row(const tw_printer *printer, const layout *laid, si
     fputs("|\n", stream);
     if (row > 0)
         return;
-    for (size_t i = 0; i < laid->count; i++) {
+    for (size_t i = 0; i < aligned->count; i++) {
         fputs("| ", stream);
-        repeat(stream, '-', laid->columns[i].width - 1);
-        fputs(laid->columns[i].numeric ? ": " : "- ", stream);
+        repeat(stream, '-', aligned->columns[i].width - 1);
+        fputs(aligned->columns[i].numeric ? ": " : "- ", stream);
     }
     fputs("|\n", stream);
 }
 
 static void print_table(tw_printer *printer, const tw_stored_table *table, bool titled)
 {
-    layout laid;
-    if (!lay_out(printer, table, &laid)) {
+    layout aligned;
+    if (!lay_out(printer, table, &aligned)) {
         printer->sink.status = tw_fail_memory(&printer->sink.error);
         return;
     }
@@ -163,7 +163,7 @@ static void print_table(tw_printer *printer, const tw_stored_table *table, bool 
         fprintf(printer->options.stream, is_markdown(printer) ? "### %s\n\n" : "%s:\n",
                 shown(printer, table->schema.name));
     for (size_t row = 0; row <= table->rows.count; row++)
-        (is_markdown(printer) ? print_markdown_row : print_text_row)(printer, &laid, row);
+        (is_markdown(printer) ? print_markdown_row : print_text_row)(printer, &aligned, row);
 }
 
 static void print_remark(tw_printer *printer, FILE *stream, const tw_stored_remark *remark,

@@ -1,14 +1,16 @@
-#include "report/format.h"
+/* The sink behind report/format.h. It picks the tables to print and watches for failed writes, and
+ * leaves the text itself to aligned.c, csv.c or json.c. */
+#include "report/printer.h"
 
 #include "base/outfile.h"
 #include "base/text.h"
-#include "report/printer.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const tw_format_names[] = {"text", "csv", "json", "markdown", NULL};
+static_assert(TW_COUNT(tw_format_names) == TW_FORMAT_MARKDOWN + 2, "a name for each format");
 
 tw_status tw_format_parse(const char *name, tw_format *format, tw_error *error)
 {
@@ -26,7 +28,7 @@ const char *tw_printer_require(tw_printer *printer, const char *text)
     return text ? text : "";
 }
 
-/* Ends every step, while errno still tells why a write failed. */
+/* Called at the end of every step, while errno still tells why a write failed. */
 static void notice_failure(tw_printer *printer)
 {
     tw_sink *sink = &printer->sink;
@@ -39,7 +41,7 @@ static void notice_failure(tw_printer *printer)
                                            strerror(errno ? errno : EIO));
 }
 
-static void take_setting(tw_sink *sink, const char *key, tw_cell value)
+static void on_setting(tw_sink *sink, const char *key, tw_cell value)
 {
     tw_printer *printer = (tw_printer *)sink;
     tw_sink_setting(&printer->kept.sink, key, value);
@@ -55,7 +57,7 @@ static bool is_wanted(const tw_printer *printer, const tw_schema *schema)
     return printer->options.format == TW_FORMAT_JSON || !schema->detail;
 }
 
-static bool take_table(tw_sink *sink, const tw_schema *schema)
+static bool on_table(tw_sink *sink, const tw_schema *schema)
 {
     tw_printer *printer = (tw_printer *)sink;
     const char *name = tw_arena_strdup(&printer->kept.arena, schema->name);
@@ -76,7 +78,7 @@ static bool take_table(tw_sink *sink, const tw_schema *schema)
     return true;
 }
 
-static void take_row(tw_sink *sink, const tw_cell *cells)
+static void on_row(tw_sink *sink, const tw_cell *cells)
 {
     tw_printer *printer = (tw_printer *)sink;
     if (printer->type->row)
@@ -87,7 +89,7 @@ static void take_row(tw_sink *sink, const tw_cell *cells)
     notice_failure(printer);
 }
 
-static void take_remark(tw_sink *sink, tw_remark kind, const char *text)
+static void on_remark(tw_sink *sink, tw_remark kind, const char *text)
 {
     tw_printer *printer = (tw_printer *)sink;
     tw_sink_remark(&printer->kept.sink, kind, "%s", text);
@@ -124,12 +126,13 @@ static void destroy(tw_sink *sink)
 
 tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error)
 {
-    static const tw_sink_type sink_type = {take_setting, take_table, take_row,
-                                           take_remark,  finish,     destroy};
+    static const tw_sink_type sink_type = {on_setting, on_table, on_row,
+                                           on_remark,  finish,   destroy};
     static const tw_printer_type *const types[] = {[TW_FORMAT_TEXT] = &tw_aligned_printer,
                                                    [TW_FORMAT_CSV] = &tw_csv_printer,
                                                    [TW_FORMAT_JSON] = &tw_json_printer,
                                                    [TW_FORMAT_MARKDOWN] = &tw_aligned_printer};
+    assert((size_t)options->format < TW_COUNT(types));
     tw_printer *printer = malloc(sizeof *printer);
     if (!printer)
         return tw_fail_memory(error);
