@@ -1,4 +1,5 @@
-/* Audio files, through libsndfile. All that it knows is read; 32-bit float WAV is written. */
+/* Audio files, through libsndfile. Every format that it knows is read, and 32-bit float WAV is
+ * written. */
 #ifndef TW_IO_AUDIO_H
 #define TW_IO_AUDIO_H
 

@@ -1,3 +1,5 @@
+/* An audio file or pipe as a tw_stream, with the checks for truncation and for bad samples that
+ * libsndfile leaves out. */
 #include "io/audio.h"
 
 #include "base/floats.h"
@@ -30,7 +32,7 @@ static double seconds(const audio_file *audio, int64_t frames)
     return (double)frames / audio->stream.rate_hz;
 }
 
-static tw_status fail_cut_short(const audio_file *audio, int64_t held, int64_t promised,
+static tw_status fail_truncated(const audio_file *audio, int64_t held, int64_t promised,
                                 tw_error *error)
 {
     return tw_fail(error,
@@ -63,7 +65,7 @@ static tw_status read_samples(tw_stream *stream, float *samples, size_t frames, 
         TW_TRY(check_samples(audio, samples, *got, error));
     audio->position += (int64_t)*got;
     if (*got < frames && audio->position < stream->frames)
-        return fail_cut_short(audio, audio->position, stream->frames, error);
+        return fail_truncated(audio, audio->position, stream->frames, error);
     if (sf_error(audio->file) != SF_ERR_NO_ERROR)
         return tw_fail(error, "%s: the audio is damaged or truncated near %.3f s (%s)", audio->name,
                        seconds(audio, audio->position), sf_strerror(audio->file));
@@ -94,7 +96,7 @@ static void close_file(tw_stream *stream)
     free(audio);
 }
 
-/* 0 for floating point and for lossy formats. */
+/* The bits in an integer sample, or 0 for floating point and for lossy formats. */
 static int integer_bits(int format)
 {
     switch (format & SF_FORMAT_SUBMASK) {
@@ -112,7 +114,7 @@ static int integer_bits(int format)
     }
 }
 
-/* 0 if it varies. */
+/* The bytes that a sample takes in the file, or 0 if that varies. */
 static int sample_bytes(int format)
 {
     int encoding = format & SF_FORMAT_SUBMASK;
@@ -121,21 +123,22 @@ static int sample_bytes(int format)
     return encoding == SF_FORMAT_ULAW || encoding == SF_FORMAT_ALAW ? 1 : integer_bits(format) / 8;
 }
 
-/* The size that a chunk claims, or 0 if it does not know. */
+/* The size in the header of a chunk, or 0 if it is missing or only a placeholder. */
 static uint64_t chunk_bytes(const audio_file *audio, const char id[4])
 {
-    /* A program that writes to a pipe cannot know the size. sox claims just under 2 GB, and others
-     * the most that 31 or 32 bits hold. */
-    static const uint32_t claims[] = {0x7f000000, 0x7fff0000, 0xffff0000};
-    enum { CLAIM_SPREAD = 0x10000 };
+    /* A program that writes to a pipe cannot know the size, and puts a placeholder. SoX puts just
+     * under 2 GB, and others the largest number that 31 or 32 bits hold. */
+    static const uint32_t placeholders[] = {0x7f000000, 0x7fff0000, 0xffff0000};
+    enum { PLACEHOLDER_SPREAD = 0x10000 };
 
     SF_CHUNK_INFO chunk = {.id_size = 4};
     memcpy(chunk.id, id, chunk.id_size);
     SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(audio->file, &chunk);
     if (!found || sf_get_chunk_size(found, &chunk) != SF_ERR_NO_ERROR)
         return 0;
-    for (size_t i = 0; i < TW_COUNT(claims); i++)
-        if (chunk.datalen >= claims[i] && chunk.datalen - claims[i] <= CLAIM_SPREAD)
+    for (size_t i = 0; i < TW_COUNT(placeholders); i++)
+        if (chunk.datalen >= placeholders[i] &&
+            chunk.datalen - placeholders[i] <= PLACEHOLDER_SPREAD)
             return 0;
     return chunk.datalen;
 }
@@ -163,12 +166,12 @@ static uint64_t promised_bytes(const audio_file *audio, int format)
 
 /* libsndfile takes a truncated WAV or AIFF for a shorter one. A truncated FLAC shows when it is
  * read. */
-static tw_status check_whole(const audio_file *audio, const SF_INFO *info, tw_error *error)
+static tw_status check_not_truncated(const audio_file *audio, const SF_INFO *info, tw_error *error)
 {
     uint64_t frame_bytes = (uint64_t)sample_bytes(info->format) * info->channels;
     uint64_t promised = frame_bytes ? promised_bytes(audio, info->format) / frame_bytes : 0;
     if (promised > (uint64_t)info->frames)
-        return fail_cut_short(audio, info->frames, (int64_t)promised, error);
+        return fail_truncated(audio, info->frames, (int64_t)promised, error);
     if (info->frames == 0)
         return tw_fail(error, "%s: there is a header but no audio", audio->name);
     return TW_OK;
@@ -198,15 +201,15 @@ static tw_status open_file(audio_file *audio, const char *path, tw_error *error)
 
     audio->descriptor =
         path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    struct stat facts;
-    if (audio->descriptor < 0 || fstat(audio->descriptor, &facts) != 0)
+    struct stat about;
+    if (audio->descriptor < 0 || fstat(audio->descriptor, &about) != 0)
         return tw_fail(error, "%s: cannot be read: %s", audio->name, strerror(errno));
-    if (S_ISDIR(facts.st_mode))
+    if (S_ISDIR(about.st_mode))
         return tw_fail(error, "%s: is a folder, not an audio file", audio->name);
     if (isatty(audio->descriptor))
         return tw_fail(error, "%s: is a terminal; pipe audio into it or name a file", audio->name);
-    bool is_pipe = !S_ISREG(facts.st_mode);
-    if (!is_pipe && facts.st_size == 0)
+    bool is_pipe = !S_ISREG(about.st_mode);
+    if (!is_pipe && about.st_size == 0)
         return tw_fail(error, "%s: the file is empty", audio->name);
 
     SF_INFO info = {0};
@@ -222,7 +225,7 @@ static tw_status open_file(audio_file *audio, const char *path, tw_error *error)
                                 .channels = info.channels,
                                 .frames = length_known ? info.frames : TW_UNKNOWN_LENGTH,
                                 .sample_bits = integer_bits(info.format)};
-    return length_known ? check_whole(audio, &info, error) : TW_OK;
+    return length_known ? check_not_truncated(audio, &info, error) : TW_OK;
 }
 
 tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_error *error)

@@ -1,3 +1,4 @@
+/* Float WAV and RF64 through libsndfile, written into a tw_outfile. */
 #include "io/audio.h"
 
 #include "base/file.h"
@@ -18,8 +19,8 @@ struct tw_audio_writer {
     int rate_hz, channels;
     int64_t frames;
 
-    /* libsndfile writes through the functions below, since it would lose the cause of a failure
-     * and ignore one in the header. */
+    /* libsndfile writes through its virtual I/O, which the functions below provide. Writing by
+     * itself, it would lose the cause of a failure, and ignore a failure in the header. */
     FILE *stream;
     sf_count_t position, length;
     sf_count_t format_at; /* where the header has an extensible `fmt ` chunk, or 0 */
@@ -121,6 +122,7 @@ tw_status tw_audio_writer_open(tw_outfile *out, int rate_hz, int channels, tw_au
 tw_status tw_audio_writer_add(tw_audio_writer *writer, const float *samples, size_t frames,
                               tw_error *error)
 {
+    assert(writer->file);
     size_t channels = writer->channels;
     size_t i = tw_first_not_below(samples, frames * channels, INFINITY);
     if (i < frames * channels) {
@@ -149,6 +151,7 @@ static void simplify_format(tw_audio_writer *writer)
 
 tw_status tw_audio_writer_finish(tw_audio_writer *writer, tw_error *error)
 {
+    assert(writer->file);
     sf_close(writer->file);
     writer->file = NULL;
     if (writer->format_at > 0 && writer->channels <= 2 && writer->length <= UINT32_MAX)

@@ -28,13 +28,14 @@ tw_digest_text tw_digest_read(tw_digest digest)
     return hex;
 }
 
-tw_status tw_digest_file(tw_digest *digest, const char *path, uint64_t most, tw_error *error)
+tw_status tw_digest_file(tw_digest *digest, const char *path, uint64_t max_bytes, tw_error *error)
 {
     FILE *file;
     TW_TRY(tw_open_input(path, NULL, &file, error));
     char block[1 << 16];
-    for (size_t got; (got = fread(block, 1, most < sizeof block ? most : sizeof block, file)) > 0;
-         most -= got)
+    for (size_t got;
+         (got = fread(block, 1, max_bytes < sizeof block ? max_bytes : sizeof block, file)) > 0;
+         max_bytes -= got)
         tw_digest_add(digest, block, got);
     int number = ferror(file) ? errno : 0;
     fclose(file);

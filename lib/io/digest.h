@@ -19,10 +19,10 @@ typedef struct tw_digest_text {
 tw_digest tw_digest_start(void);
 void tw_digest_add(tw_digest *digest, const void *bytes, size_t length);
 
-/* Of what has been added so far. */
+/* The digest of what has been added so far. More may be added afterwards. */
 tw_digest_text tw_digest_read(tw_digest digest);
 
-/* Adds a file's first `most` bytes, or all that it has. */
-tw_status tw_digest_file(tw_digest *digest, const char *path, uint64_t most, tw_error *error);
+/* Adds a file's first `max_bytes`, or all that it has. */
+tw_status tw_digest_file(tw_digest *digest, const char *path, uint64_t max_bytes, tw_error *error);
 
 #endif

@@ -63,15 +63,16 @@ tw_status tw_node_text(const tw_node *node, const char *name, const char **text,
     return TW_OK;
 }
 
-tw_status tw_node_point(const tw_node *node, const char *name, double farthest, tw_vec3 *point,
-                        tw_error *error)
+tw_status tw_node_point(const tw_node *node, const char *name, double max_coordinate,
+                        tw_vec3 *point, tw_error *error)
 {
     if (node->kind != TW_NODE_LIST || node->count != 3)
         return tw_fail_at(node, error, "%s should be [x, y, z]%s, not %s", name,
                           node->count > 3 ? ", with decimal points" : "", describe(node).text);
     double *axes[] = {&point->x, &point->y, &point->z};
     for (size_t i = 0; i < 3; i++)
-        TW_TRY(tw_node_number(&node->items[i], name, -farthest, farthest, axes[i], error));
+        TW_TRY(
+            tw_node_number(&node->items[i], name, -max_coordinate, max_coordinate, axes[i], error));
     return TW_OK;
 }
 
@@ -132,7 +133,7 @@ tw_status tw_field_choice(const tw_node *map, const char *key, const char *const
     return tw_fail_at(node, error, "unknown %s '%s'%s", key, hint.typed, tw_hint_text(&hint));
 }
 
-tw_status tw_field_list(const tw_node *map, const char *key, size_t longest, const tw_node **list,
+tw_status tw_field_list(const tw_node *map, const char *key, size_t max_count, const tw_node **list,
                         tw_error *error)
 {
     static const tw_node empty = {.kind = TW_NODE_LIST};
@@ -142,8 +143,8 @@ tw_status tw_field_list(const tw_node *map, const char *key, size_t longest, con
         return tw_fail_at(node, error,
                           "%s should be a list, in [ ] or with a dash before each item, not %s",
                           key, describe(node).text);
-    if (node && node->count > longest)
+    if (node && node->count > max_count)
         return tw_fail_at(node, error, "%s has %u items, and the limit is %zu", key, node->count,
-                          longest);
+                          max_count);
     return TW_OK;
 }

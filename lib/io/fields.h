@@ -1,5 +1,5 @@
-/* Typed values from YAML, with errors that give the place. Each `tw_field_` reads one key of a map,
- * and leaves the result as it is if the key is absent. */
+/* Typed values from YAML, with errors that give the line and column. Each `tw_field_` reads one key
+ * of a map, and leaves the result as it is if the key is absent. */
 #ifndef TW_IO_FIELDS_H
 #define TW_IO_FIELDS_H
 
@@ -16,8 +16,8 @@ tw_status tw_expect_map(const tw_node *node, const char *what, const char *const
 tw_status tw_node_number(const tw_node *node, const char *name, double low, double high,
                          double *number, tw_error *error);
 tw_status tw_node_text(const tw_node *node, const char *name, const char **text, tw_error *error);
-tw_status tw_node_point(const tw_node *node, const char *name, double farthest, tw_vec3 *point,
-                        tw_error *error);
+tw_status tw_node_point(const tw_node *node, const char *name, double max_coordinate,
+                        tw_vec3 *point, tw_error *error);
 
 tw_status tw_field_number(const tw_node *map, const char *key, double low, double high,
                           double *number, tw_error *error);
@@ -29,7 +29,7 @@ tw_status tw_field_choice(const tw_node *map, const char *key, const char *const
                           int *choice, tw_error *error);
 
 /* An absent list is an empty one. */
-tw_status tw_field_list(const tw_node *map, const char *key, size_t longest, const tw_node **list,
+tw_status tw_field_list(const tw_node *map, const char *key, size_t max_count, const tw_node **list,
                         tw_error *error);
 
 #endif

@@ -1,11 +1,139 @@
-/* Flattening assimp's tree of nodes. Its own PreTransformVertices would merge the objects, and
- * round them to float far from the origin. */
-#include "io/mesh_count.h"
-#include "io/mesh_import.h"
+/* A mesh is read in two steps: assimp imports the file as a scene graph, and that is flattened into
+ * triangles in world space. */
+#include "io/mesh.h"
 
+#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/material.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+/* Importing. */
+
+/* assimp opens every file through this, so that a glTF's buffers and an OBJ's materials are
+ * announced as inputs too. */
+typedef struct file_system {
+    struct aiFileIO io;
+    tw_run *run;
+    tw_status status;
+    tw_error *error;
+} file_system;
+
+typedef struct input_file {
+    struct aiFile file;
+    FILE *stream;
+    size_t size;
+} input_file;
+
+static _Thread_local const char *volatile being_read;
+
+const char *tw_mesh_being_read(void)
+{
+    return being_read;
+}
+
+static size_t read_bytes(struct aiFile *file, char *into, size_t size, size_t count)
+{
+    return fread(into, size, count, ((input_file *)file)->stream);
+}
+
+static size_t tell(struct aiFile *file)
+{
+    return (size_t)ftello(((input_file *)file)->stream);
+}
+
+static size_t size_of(struct aiFile *file)
+{
+    return ((input_file *)file)->size;
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    int whence = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
+    return fseeko(((input_file *)file)->stream, (off_t)offset, whence) == 0 ? aiReturn_SUCCESS
+                                                                            : aiReturn_FAILURE;
+}
+
+static struct aiFile *open_file(struct aiFileIO *io, const char *path, const char *mode)
+{
+    file_system *o = (file_system *)io;
+    struct stat info;
+    if (o->status != TW_OK || mode[0] != 'r' || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return NULL;
+    o->status = tw_run_will_read(o->run, path, o->error);
+    FILE *stream = o->status == TW_OK ? fopen(path, "rbe") : NULL;
+    if (!stream)
+        return NULL;
+    input_file *file = malloc(sizeof *file);
+    if (!file) {
+        o->status = tw_fail_memory(o->error);
+        fclose(stream);
+        return NULL;
+    }
+    *file = (input_file){
+        {.ReadProc = read_bytes, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek},
+        stream,
+        (size_t)info.st_size};
+    return &file->file;
+}
+
+static void close_file(struct aiFileIO *io, struct aiFile *file)
+{
+    (void)io;
+    fclose(((input_file *)file)->stream);
+    free(file);
+}
+
+static tw_status import(const char *path, file_system *o, const struct aiScene **scene,
+                        tw_error *error)
+{
+    struct aiPropertyStore *options = aiCreatePropertyStore();
+    /* Versions of assimp differ in whether they turn an FBX file upright. `up` alone does that. */
+    aiSetImportPropertyInteger(options, "AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION", 1);
+    /* Otherwise a file with no faces is given some, to show its nodes as bones. */
+    aiSetImportPropertyInteger(options, "IMPORT_NO_SKELETON_MESHES", 1);
+    *scene = aiImportFileExWithProperties(
+        path, aiProcess_ValidateDataStructure | aiProcess_Triangulate, &o->io, options);
+    aiReleasePropertyStore(options);
+    if (o->status != TW_OK) {
+        aiReleaseImport(*scene);
+        return o->status;
+    }
+    if (!*scene && strstr(aiGetErrorString(), "bad_alloc"))
+        return tw_fail_memory(error);
+    if (!*scene)
+        return tw_fail(error,
+                       "cannot read it as a mesh (assimp says \"%.*s\"): export it again as "
+                       "OBJ, glTF, FBX, STL or PLY",
+                       (int)strcspn(aiGetErrorString(), "\r\n"), aiGetErrorString());
+    return TW_OK;
+}
+
+/* The scene is triangulated and valid, and is freed by aiReleaseImport. Messages lack the path. */
+static tw_status import_checked(const char *path, tw_run *run, const struct aiScene **scene,
+                                tw_error *error)
+{
+    uint64_t triangles = 0;
+    TW_TRY(tw_mesh_count(path, &triangles, error));
+    TW_TRY(tw_mesh_check_count(triangles, error));
+    file_system o = {{.OpenProc = open_file, .CloseProc = close_file}, run, TW_OK, error};
+    /* assimp keeps its last error in a global. */
+    static pthread_mutex_t one_import = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_import);
+    being_read = path;
+    tw_status status = import(path, &o, scene, error);
+    being_read = NULL;
+    pthread_mutex_unlock(&one_import);
+    return status;
+}
+
+/* Flattening. assimp's own PreTransformVertices would merge the objects, and round their vertices
+ * to float far from the origin. So the transforms are composed here, in double precision. */
 
 /* From here on, a float's steps are a millimetre or more. */
 #define COARSE_M 8192.0
@@ -19,7 +147,7 @@ typedef struct transform {
 typedef struct flattener {
     const struct aiScene *scene;
     tw_mesh *mesh;
-    uint32_t *materials; /* for each of assimp's, 1 + its place in the mesh, or 0 */
+    uint32_t *materials; /* for each of assimp's, 1 + its index in the mesh, or 0 */
     bool coarse;
 } flattener;
 
@@ -28,7 +156,7 @@ static tw_vec3 map_direction(const transform *t, tw_vec3 v)
     return tw_along(tw_along(tw_scale(t->x, v.x), t->y, v.y), t->z, v.z);
 }
 
-static transform descend(const transform *parent, const struct aiMatrix4x4 *m)
+static transform compose(const transform *parent, const struct aiMatrix4x4 *m)
 {
     return (transform){
         map_direction(parent, (tw_vec3){m->a1, m->b1, m->c1}),
@@ -49,7 +177,7 @@ static void count_node(const struct aiNode *node, const size_t *sizes, uint64_t 
         count_node(node->mChildren[i], sizes, triangles, objects);
 }
 
-static tw_status make_room(flattener *f, tw_error *error)
+static tw_status allocate_mesh(flattener *f, tw_error *error)
 {
     const struct aiScene *scene = f->scene;
     tw_arena *arena = &f->mesh->arena;
@@ -75,7 +203,8 @@ static tw_status make_room(flattener *f, tw_error *error)
     return TW_OK;
 }
 
-/* False when memory runs out. */
+/* Adds one of assimp's materials to the mesh, unless its name is there already. Returns false when
+ * memory runs out. */
 static bool list_material(flattener *f, unsigned index)
 {
     tw_mesh *mesh = f->mesh;
@@ -83,13 +212,13 @@ static bool list_material(flattener *f, unsigned index)
     if (index < f->scene->mNumMaterials)
         aiGetMaterialString(f->scene->mMaterials[index], AI_MATKEY_NAME, &name);
     const char *text = strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ? "" : name.data;
-    uint32_t place = 0;
-    while (place < mesh->material_count && strcmp(mesh->material_names[place], text) != 0)
-        place++;
-    if (place == mesh->material_count)
+    uint32_t listed = 0;
+    while (listed < mesh->material_count && strcmp(mesh->material_names[listed], text) != 0)
+        listed++;
+    if (listed == mesh->material_count)
         mesh->material_names[mesh->material_count++] = tw_arena_strdup(&mesh->arena, text);
-    f->materials[index] = place + 1;
-    return mesh->material_names[place] != NULL;
+    f->materials[index] = listed + 1;
+    return mesh->material_names[listed] != NULL;
 }
 
 static tw_status add_faces(flattener *f, const struct aiMesh *source, const transform *t,
@@ -97,7 +226,8 @@ static tw_status add_faces(flattener *f, const struct aiMesh *source, const tran
 {
     tw_mesh *mesh = f->mesh;
     unsigned material = f->scene->mNumMaterials > 0 ? source->mMaterialIndex : 0;
-    /* A mirror turns the winding round, and the front must stay the front. */
+    /* A transform with a negative determinant reverses the winding. The corners are then reversed
+     * too, so that the front stays the front. */
     bool mirrored = tw_dot(t->x, tw_cross(t->y, t->z)) < 0;
     for (unsigned i = 0; i < source->mNumFaces; i++) {
         if (source->mFaces[i].mNumIndices != 3)
@@ -115,7 +245,7 @@ static tw_status add_faces(flattener *f, const struct aiMesh *source, const tran
             if (!isfinite(tw_dot(triangle->corners[k], triangle->corners[k])))
                 return tw_fail(error,
                                "object '%s' has a corner that is not a finite number: "
-                               "mend its vertices or its transform",
+                               "fix its vertices or its transform",
                                mesh->object_names[triangle->object]);
             f->coarse |= tw_dot(offset, offset) > COARSE_M * COARSE_M;
         }
@@ -126,7 +256,7 @@ static tw_status add_faces(flattener *f, const struct aiMesh *source, const tran
 static tw_status add_node(flattener *f, const struct aiNode *node, const transform *parent,
                           tw_error *error)
 {
-    transform t = descend(parent, &node->mTransformation);
+    transform t = compose(parent, &node->mTransformation);
     if (node->mNumMeshes > 0) {
         const char *name = tw_arena_strdup(&f->mesh->arena, node->mName.data);
         if (!name)
@@ -162,7 +292,7 @@ static tw_status flatten(const char *path, tw_up_axis up, double scale, tw_run *
         root.y = (tw_vec3){0, 0, scale};
         root.z = (tw_vec3){0, -scale, 0};
     }
-    TW_TRY(make_room(f, error));
+    TW_TRY(allocate_mesh(f, error));
     TW_TRY(add_node(f, f->scene->mRootNode, &root, error));
     if (f->coarse)
         tw_warn(run,
@@ -186,7 +316,7 @@ tw_status tw_mesh_read(const char *path, tw_up_axis up, double scale, tw_run *ru
         return tw_fail(error, "%s: its scale must be a number above 0", path);
     TW_TRY(tw_run_will_read(run, path, error));
     flattener f = {.mesh = mesh};
-    tw_status status = tw_mesh_import(path, run, &f.scene, error);
+    tw_status status = import_checked(path, run, &f.scene, error);
     if (status == TW_OK) {
         status = flatten(path, up, scale, run, &f, error);
         aiReleaseImport(f.scene);

@@ -5,17 +5,16 @@
 #include "base/memory.h"
 #include "base/run.h"
 #include "base/vec3.h"
+#include "io/mesh_count.h"
 
 #include <stdint.h>
-
-enum { TW_MAX_TRIANGLES = 20000000 };
 
 /* The axis that is up in the file. With y, its point (x, y, z) becomes (x, -z, y). */
 typedef enum tw_up_axis { TW_UP_Z, TW_UP_Y } tw_up_axis;
 
 typedef struct tw_mesh_triangle {
     tw_vec3 corners[3];        /* in world space; counter-clockwise as seen from the front */
-    uint32_t object, material; /* places in the mesh's lists of names */
+    uint32_t object, material; /* indices into the mesh's lists of names */
 } tw_mesh_triangle;
 
 typedef struct tw_mesh {

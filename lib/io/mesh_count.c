@@ -11,11 +11,11 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { LINE_BYTES = 1024, CHUNK_BYTES = 16 << 10, MARK_REACH = 64 };
+enum { LINE_BYTES = 1024, CHUNK_BYTES = 16 << 10, OVERLAP_BYTES = 64 };
 enum { STL_COUNT_AT = 80, STL_HEADER_BYTES = 84, STL_TRIANGLE_BYTES = 50 };
 enum { GLB_JSON_AT = 20, GLTF_TRIANGLES = 4, GLTF_STRIP = 5, GLTF_FAN = 6 };
 
-#define STL_FACET_END "dfacet" /* of "endfacet", from a rare letter on */
+#define STL_FACET_END "dfacet" /* the end of "endfacet": memchr stops less often at d than at e */
 #define FBX_CORNERS "PolygonVertexIndex"
 #define GLTF_DATA ";base64,"
 
@@ -36,32 +36,36 @@ static uint64_t little_endian_32(const void *at)
     return number;
 }
 
-/* Adds up what each `mark` in the file is worth. `worth` is given the bytes that follow it: at
- * least MARK_REACH / 2 of them, and then a NUL. */
-static uint64_t sum_marks(FILE *stream, const char *mark, uint64_t (*worth)(const char *after))
+/* Finds each `keyword` in the file, and adds up the triangles that they stand for. The file is read
+ * in overlapping chunks, so that a keyword is found even across the end of one. `triangles_at` is
+ * given the bytes that follow it: at least OVERLAP_BYTES / 2 of them, and then a NUL. */
+static uint64_t sum_over_keywords(FILE *stream, const char *keyword,
+                                  uint64_t (*triangles_at)(const char *after))
 {
-    char chunk[CHUNK_BYTES + MARK_REACH + 1] = "";
-    size_t length = strlen(mark), held = fread(chunk, 1, MARK_REACH, stream);
+    assert(strlen(keyword) >= 2 && strlen(keyword) <= OVERLAP_BYTES / 2);
+    char chunk[CHUNK_BYTES + OVERLAP_BYTES + 1] = "";
+    size_t length = strlen(keyword), held = fread(chunk, 1, OVERLAP_BYTES, stream);
     uint64_t sum = 0;
     while (held > 0 && sum <= TW_MAX_TRIANGLES) {
-        held += fread(chunk + held, 1, CHUNK_BYTES + MARK_REACH - held, stream);
+        held += fread(chunk + held, 1, CHUNK_BYTES + OVERLAP_BYTES - held, stream);
         memset(chunk + held, 0, sizeof chunk - held);
         const char *at = chunk, *end = chunk + CHUNK_BYTES;
-        for (; (at = memchr(at, mark[0], (size_t)(end - at))); at++)
-            if (at[1] == mark[1] && memcmp(at, mark, length) == 0)
-                sum += worth(at + length);
+        for (; (at = memchr(at, keyword[0], (size_t)(end - at))); at++)
+            if (at[1] == keyword[1] && memcmp(at, keyword, length) == 0)
+                sum += triangles_at(at + length);
         held = held > CHUNK_BYTES ? held - CHUNK_BYTES : 0;
         memmove(chunk, chunk + CHUNK_BYTES, held);
     }
     return sum;
 }
 
-static uint64_t one_facet(const char *after)
+static uint64_t one_triangle(const char *after)
 {
     (void)after;
     return 1;
 }
 
+/* Binary STL is known by its size, which its header predicts. Anything else is counted as text. */
 static uint64_t count_stl(FILE *stream, uint64_t size)
 {
     char header[STL_HEADER_BYTES] = "";
@@ -69,7 +73,8 @@ static uint64_t count_stl(FILE *stream, uint64_t size)
         fread(header, sizeof header, 1, stream) == 1 ? little_endian_32(header + STL_COUNT_AT) : 0;
     if (size == STL_HEADER_BYTES + STL_TRIANGLE_BYTES * declared)
         return declared;
-    return fseek(stream, 0, SEEK_SET) == 0 ? sum_marks(stream, STL_FACET_END, one_facet) : 0;
+    return fseek(stream, 0, SEEK_SET) == 0 ? sum_over_keywords(stream, STL_FACET_END, one_triangle)
+                                           : 0;
 }
 
 /* The array of corners declares its length, as ": *N" in text and as 'i' and 32 bits in binary.
@@ -183,7 +188,7 @@ static uint64_t gltf_mesh_triangles(const json_t *root, const json_t *mesh)
     return triangles;
 }
 
-/* Walks the nodes of the file's scene. Each is emptied once seen, so that a cycle ends. */
+/* Walks the scene's nodes, breadth first. Each is emptied once seen, so that a cycle ends. */
 static uint64_t count_gltf(FILE *stream, long json_at)
 {
     gltf_text text = {stream, 0};
@@ -215,8 +220,9 @@ static tw_status count_stream(FILE *stream, const char *format, uint64_t size, u
                  : strcasecmp(format, "obj") == 0  ? count_obj(stream)
                  : strcasecmp(format, "gltf") == 0 ? count_gltf(stream, 0)
                  : strcasecmp(format, "glb") == 0  ? count_gltf(stream, GLB_JSON_AT)
-                 : strcasecmp(format, "fbx") == 0  ? sum_marks(stream, FBX_CORNERS, fbx_triangles)
-                                                   : 0;
+                 : strcasecmp(format, "fbx") == 0
+                     ? sum_over_keywords(stream, FBX_CORNERS, fbx_triangles)
+                     : 0;
     return TW_OK;
 }
 

@@ -1,12 +1,17 @@
-/* The size of a mesh file, found before assimp has spent minutes and gigabytes on it. */
+/* A quick count of the triangles in a mesh file, so that one that is too large is refused before
+ * assimp has spent minutes and gigabytes on it. */
 #ifndef TW_IO_MESH_COUNT_H
 #define TW_IO_MESH_COUNT_H
 
-#include "io/mesh.h"
+#include "base/error.h"
 
-/* The fewest triangles that the file can hold, which is 0 for a format that is not counted here.
- * Counting may stop once past TW_MAX_TRIANGLES. Fails if it is no file that assimp should be given.
- * Messages lack the path. */
+#include <stdint.h>
+
+enum { TW_MAX_TRIANGLES = 20000000 };
+
+/* A lower bound on the triangles in the file, which is 0 for a format that is not counted here.
+ * Counting may stop once past TW_MAX_TRIANGLES. Fails for a file that assimp should not be given,
+ * such as a pipe or a truncated PLY. Messages lack the path. */
 tw_status tw_mesh_count(const char *path, uint64_t *triangles, tw_error *error);
 
 /* Fails above TW_MAX_TRIANGLES. */

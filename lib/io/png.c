@@ -22,7 +22,7 @@ static void on_error(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
-/* They are about profiles and comments, which play no part. */
+/* libpng's warnings are about colour profiles and comments, which are not used here. */
 static void on_warning(png_structp png, png_const_charp message)
 {
     (void)png;
@@ -34,6 +34,7 @@ static double channel(png_const_bytep pixel, size_t index)
     return png_get_uint_16(pixel + 2 * index) / 65535.0;
 }
 
+/* Rec. 709 luma, composited over white. */
 static float grey_of(png_const_bytep pixel)
 {
     double luma =

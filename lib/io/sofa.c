@@ -26,7 +26,7 @@ static tw_status fail_loading(const char *path, int code, tw_error *error)
 }
 
 /* mysofa_check() looks at the dimensions' names, but not at how much each array holds. */
-static bool is_whole(const struct MYSOFA_HRTF *file)
+static bool has_consistent_sizes(const struct MYSOFA_HRTF *file)
 {
     size_t responses = (size_t)file->M * TW_EARS, delays = file->DataDelay.elements;
     return file->R == TW_EARS && file->M > 0 && file->N > 0 &&
@@ -39,7 +39,7 @@ static bool is_whole(const struct MYSOFA_HRTF *file)
 static tw_status describe(struct MYSOFA_HRTF *file, const char *name, tw_arena *arena,
                           tw_sofa *sofa, tw_error *error)
 {
-    if (mysofa_check(file) != MYSOFA_OK || !is_whole(file))
+    if (mysofa_check(file) != MYSOFA_OK || !has_consistent_sizes(file))
         return tw_fail(error,
                        "%s: is not a set of impulse responses for two ears, with a listener who "
                        "faces +x; convert it to SOFA's SimpleFreeFieldHRIR convention",

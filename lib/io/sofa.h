@@ -1,5 +1,6 @@
-/* Head-related impulse responses from a SOFA file (AES69), through libmysofa. They come as the file
- * has them: libmysofa's own normalisation is not frontal, and its resampling changes the gain. */
+/* Head-related impulse responses from a SOFA file (AES69), through libmysofa. They are returned as
+ * the file has them, since libmysofa does not normalise to the frontal direction, and its
+ * resampling changes the gain. */
 #ifndef TW_IO_SOFA_H
 #define TW_IO_SOFA_H
 
@@ -20,7 +21,7 @@ typedef struct tw_sofa {
 } tw_sofa;
 
 /* A NULL path means the MIT KEMAR set that libmysofa installs. The data lives in the arena
- * and the open file, so after success it lasts until either is let go. */
+ * and the open file, so after success it lasts until either is freed. */
 tw_status tw_sofa_read(const char *path, tw_run *run, tw_arena *arena, tw_sofa *sofa,
                        tw_error *error);
 void tw_sofa_close(tw_sofa *sofa);

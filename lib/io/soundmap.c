@@ -1,3 +1,10 @@
+/* The soundmap file has four parts:
+ *
+ *     thruwall-soundmap 1     a line with the version of the format
+ *     {"source": ...}         a line of JSON: the header
+ *     values                  TW_NODE_VALUES little-endian floats for each node
+ *     checksum                the SHA-256 of all the above, in hexadecimal
+ */
 #include "io/soundmap.h"
 
 #include "base/file.h"
@@ -118,10 +125,10 @@ static tw_status read_door(json_t *item, tw_arena *arena, tw_door_states *door, 
     return TW_OK;
 }
 
-static tw_status read_fingerprints(json_t *prints, tw_soundmap *map, tw_error *error)
+static tw_status read_fingerprints(json_t *fingerprints, tw_soundmap *map, tw_error *error)
 {
     for (size_t i = 0; i < TW_SCENE_PARTS; i++) {
-        const char *text = json_string_value(json_object_get(prints, tw_scene_part_names[i]));
+        const char *text = json_string_value(json_object_get(fingerprints, tw_scene_part_names[i]));
         if (!text || strspn(text, "0123456789abcdef") != FINGERPRINT_DIGITS)
             return tw_fail(error, "the fingerprint of the %s should be %d hexadecimal digits",
                            tw_scene_part_names[i], FINGERPRINT_DIGITS);
@@ -132,12 +139,12 @@ static tw_status read_fingerprints(json_t *prints, tw_soundmap *map, tw_error *e
 
 static tw_status read_header(json_t *header, tw_arena *arena, tw_soundmap *map, tw_error *error)
 {
-    json_t *grid, *doors, *prints;
+    json_t *grid, *doors, *fingerprints;
     json_error_t problem;
     if (json_unpack_ex(header, &problem, 0, "{s:s, s:[FFF!], s:s, s:s, s:o, s:o, s:o}", "source",
                        &map->source, "position", &map->source_at.x, &map->source_at.y,
                        &map->source_at.z, "model", &map->model, "diffraction", &map->diffraction,
-                       "grid", &grid, "doors", &doors, "fingerprints", &prints) != 0)
+                       "grid", &grid, "doors", &doors, "fingerprints", &fingerprints) != 0)
         return tw_fail(error, "%s", problem.text);
     if (!json_is_array(doors))
         return tw_fail(error, "`doors` should be a list");
@@ -151,7 +158,7 @@ static tw_status read_header(json_t *header, tw_arena *arena, tw_soundmap *map, 
     for (size_t i = 0; i < map->door_count; i++)
         TW_TRY(read_door(json_array_get(doors, i), arena, &map->doors[i], error));
     TW_TRY(read_axes(grid, map, error));
-    return read_fingerprints(prints, map, error);
+    return read_fingerprints(fingerprints, map, error);
 }
 
 /* The values move to the start of the file's own bytes, where they are aligned. */
@@ -209,8 +216,8 @@ tw_status tw_soundmap_read(const char *path, tw_run *run, tw_arena *arena, tw_so
     return status;
 }
 
-/* Writing. Jansson takes NULL for a value and fails, so one test at the end finds a lack of memory.
- */
+/* Writing. Jansson returns NULL when memory runs out, and fails when it is given NULL as a value,
+ * so one test at the end is enough. */
 
 static json_t *door_json(const tw_door_states *door)
 {
@@ -223,7 +230,7 @@ static json_t *door_json(const tw_door_states *door)
 
 static char *header_text(const tw_soundmap *map)
 {
-    json_t *grid = json_object(), *doors = json_array(), *prints = json_object();
+    json_t *grid = json_object(), *doors = json_array(), *fingerprints = json_object();
     int failed = 0;
     for (size_t i = 0; i < TW_COUNT(map->axes); i++)
         failed |= json_object_set_new(grid, axis_names[i],
@@ -233,13 +240,13 @@ static char *header_text(const tw_soundmap *map)
     for (size_t i = 0; i < map->door_count; i++)
         failed |= json_array_append_new(doors, door_json(&map->doors[i]));
     for (size_t i = 0; i < TW_SCENE_PARTS; i++)
-        failed |= json_object_set_new(prints, tw_scene_part_names[i],
+        failed |= json_object_set_new(fingerprints, tw_scene_part_names[i],
                                       json_sprintf("%016" PRIx64, map->fingerprints[i]));
     json_t *header =
         json_pack("{s:s, s:s, s:[fff], s:s, s:s, s:o, s:o, s:o}", "version", TW_VERSION, "source",
                   map->source, "position", map->source_at.x, map->source_at.y, map->source_at.z,
                   "model", map->model, "diffraction", map->diffraction, "grid", grid, "doors",
-                  doors, "fingerprints", prints);
+                  doors, "fingerprints", fingerprints);
     char *text = failed ? NULL : json_dumps(header, JSON_REAL_PRECISION(15));
     json_decref(header);
     return text;
@@ -270,6 +277,7 @@ static void put_map(FILE *stream, const char *header, const tw_soundmap *map)
 
 tw_status tw_soundmap_write(const char *path, const tw_soundmap *map, tw_run *run, tw_error *error)
 {
+    assert(!map->is_image);
     char *header = header_text(map);
     tw_outfile *out = NULL;
     tw_status status = header ? tw_outfile_open(path, run, &out, error) : tw_fail_memory(error);

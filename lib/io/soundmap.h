@@ -1,5 +1,5 @@
-/* What one fixed source sounds like on a grid of places, for each state of the doors; and the file
- * that keeps it, which docs/soundmaps.md lays out. */
+/* A soundmap: the baked transmission from one fixed source to each node of a grid of listener
+ * positions, for each state of the doors. docs/soundmaps.md gives the layout of its file. */
 #ifndef TW_IO_SOUNDMAP_H
 #define TW_IO_SOUNDMAP_H
 
@@ -11,7 +11,7 @@
 
 enum { TW_SOUNDMAP_FORMAT = 1 };
 
-/* Of all door states together. */
+/* The limit counts the nodes of all door states together. */
 enum { TW_MAX_SOUNDMAP_NODES = 4000000 };
 
 /* A baked node's values, after its loss in dB in each third. */
@@ -36,7 +36,7 @@ extern const char *const tw_scene_part_names[TW_SCENE_PARTS];
 
 typedef struct tw_door_states {
     const char *name;
-    size_t doorway;           /* its place in the scene; a file holds only the name */
+    size_t doorway;           /* its index in the scene; a file holds only the name */
     const double *angles_deg; /* rising */
     size_t count;
 } tw_door_states;
@@ -58,14 +58,15 @@ typedef struct tw_soundmap {
     const float *values;
 } tw_soundmap;
 
-/* A double, so that no product overflows before it is held to the limit. */
+/* The number of nodes. It is a double so that the product cannot overflow before it is compared
+ * with the limit. */
 double tw_soundmap_nodes(const tw_soundmap *map);
 
 /* All that the map points to is in the arena, but for `path`. */
 tw_status tw_soundmap_read(const char *path, tw_run *run, tw_arena *arena, tw_soundmap *map,
                            tw_error *error);
 
-/* Of a baked map. The file appears whole or not at all. */
+/* Writes a baked map, not an image. The file appears whole or not at all. */
 tw_status tw_soundmap_write(const char *path, const tw_soundmap *map, tw_run *run, tw_error *error);
 
 #endif

@@ -49,11 +49,12 @@ static void read_plain(const char **at, char separator, char *word)
 tw_status tw_split_words(tw_arena *arena, const char *line, char separator, tw_words *words,
                          const char **comment, tw_error *error)
 {
-    size_t most = 1;
+    assert(separator == ' ' || separator == ',');
+    size_t max_words = 1;
     for (const char *c = line; *c; c++)
-        most += *c == separator || *c == '\t';
-    *words = (tw_words){tw_arena_alloc(arena, most, sizeof *words->items), 0};
-    char *word = tw_arena_alloc(arena, strlen(line) + most, 1);
+        max_words += *c == separator || *c == '\t';
+    *words = (tw_words){tw_arena_alloc(arena, max_words, sizeof *words->items), 0};
+    char *word = tw_arena_alloc(arena, strlen(line) + max_words, 1);
     if (!words->items || !word)
         return tw_fail_memory(error);
 

@@ -16,7 +16,7 @@ typedef struct tw_words {
 #define TW_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* `separator` is ' ', for any run of spaces, or ',', which allows empty words. `*comment` gets the
- * rest of the line from the spaces before its #, or "". An error has no place. */
+ * rest of the line from the spaces before its #, or "". The caller adds the line to an error. */
 tw_status tw_split_words(tw_arena *arena, const char *line, char separator, tw_words *words,
                          const char **comment, tw_error *error);
 

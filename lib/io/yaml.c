@@ -1,5 +1,7 @@
 #include "io/yaml.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -7,10 +9,11 @@
 /* Aliases are found by a linear search. */
 enum { MAX_ANCHORS = 4096 };
 
-/* An open list is held twice over as it closes. */
+/* This bounds the memory, since a list's children are held twice while they are copied to the
+ * arena. */
 enum { MAX_CHILDREN = 2 << 20 };
 
-/* It comes with text that is pasted from a page, and cannot be seen. */
+/* U+00A0 looks like a space, and often comes with text that is pasted from a web page. */
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 typedef struct anchor {
@@ -64,21 +67,21 @@ static tw_status fail_to_parse(const reader *in)
         return tw_fail(in->error, "%s:%zu: this is not UTF-8 text (%s); save the file as UTF-8",
                        in->origin, line, parser->problem);
     }
-    tw_node place = node_at(in, parser->problem_mark);
+    tw_node location = node_at(in, parser->problem_mark);
     if (strstr(in->text, NO_BREAK_SPACE) || strncmp(in->text, "//", 2) == 0)
         return tw_fail_at(
-            &place, in->error, "this is not valid YAML or JSON: %s; %s", parser->problem,
+            &location, in->error, "this is not valid YAML or JSON: %s; %s", parser->problem,
             in->text[0] == '/' ? "comments start with #, not //"
                                : "the file holds no-break spaces, which are not spaces");
     if (strstr(parser->problem, "cannot start any token") || strstr(parser->problem, "tab char"))
-        return tw_fail_at(&place, in->error,
+        return tw_fail_at(&location, in->error,
                           "this is not valid YAML: %s; indent with spaces, not tabs, and put "
                           "quotes round text that starts with a sign",
                           parser->problem);
     if (parser->context)
-        return tw_fail_at(&place, in->error, "this is not valid YAML: %s %s from line %zu",
+        return tw_fail_at(&location, in->error, "this is not valid YAML: %s %s from line %zu",
                           parser->problem, parser->context, parser->context_mark.line + 1);
-    return tw_fail_at(&place, in->error, "this is not valid YAML: %s", parser->problem);
+    return tw_fail_at(&location, in->error, "this is not valid YAML: %s", parser->problem);
 }
 
 static tw_status next_event(reader *in)
@@ -117,7 +120,7 @@ static tw_status read_alias(reader *in, tw_node *node)
                       name);
 }
 
-/* Orders a map's pairs by their keys, and equal keys by their place. */
+/* Orders a map's pairs by their keys, and equal keys by their position in the file. */
 static int compare_pairs(const void *a, const void *b)
 {
     const tw_node *left = a, *right = b;
@@ -128,7 +131,7 @@ static int compare_pairs(const void *a, const void *b)
                                      : (int)(left->column - right->column);
 }
 
-/* Sorts `pairs`, so that large maps take no quadratic time. */
+/* Finds repeated keys by sorting `pairs`, so that a large map does not take quadratic time. */
 static tw_status check_keys(tw_node *pairs, size_t count, tw_error *error)
 {
     for (size_t i = 0; i < count; i++)
@@ -218,9 +221,9 @@ static tw_status read_document(reader *in, tw_node *root)
     TW_TRY(read_node(in, 1, root));
     TW_TRY(next_event(in)); /* the end of the document */
     TW_TRY(next_event(in));
-    tw_node place = node_at(in, in->event.start_mark);
+    tw_node location = node_at(in, in->event.start_mark);
     if (in->event.type != YAML_STREAM_END_EVENT)
-        return tw_fail_at(&place, in->error, "a second document starts here; a file holds one");
+        return tw_fail_at(&location, in->error, "a second document starts here; a file holds one");
     return TW_OK;
 }
 
@@ -237,4 +240,133 @@ tw_status tw_yaml_parse(tw_arena *arena, const char *origin, const char *text, s
     free(in.unfinished.items);
     free(in.anchors.items);
     return status;
+}
+
+/* Overrides. Nodes are shared and never change, so KEY=VALUE is applied by path copying: only the
+ * nodes from the root down to the key are copied, and aliases of them keep the old value. */
+
+typedef struct override {
+    tw_arena *arena;
+    tw_node location; /* a null node whose origin is the assignment itself */
+    tw_node value;
+    tw_error *error;
+} override;
+
+/* Gives a node its own copy of its children, with room for `extra` more, and returns that. */
+static tw_node *copy_children(tw_arena *arena, tw_node *node, size_t extra)
+{
+    size_t count = (size_t)node->count * (node->kind == TW_NODE_MAP ? 2 : 1);
+    tw_node *items = tw_arena_alloc(arena, count + extra, sizeof *items);
+    if (!items)
+        return NULL;
+    if (count > 0)
+        memcpy(items, node->items, count * sizeof *items);
+    node->items = items;
+    return items;
+}
+
+/* A value from the command line has no line in a file, so its errors should give none. */
+static bool clear_line_numbers(tw_arena *arena, tw_node *node, int depth)
+{
+    node->line = node->column = 0;
+    if (node->count == 0 || depth > TW_MAX_NESTING)
+        return true;
+    tw_node *items = copy_children(arena, node, 0);
+    size_t count = (size_t)node->count * (node->kind == TW_NODE_MAP ? 2 : 1);
+    for (size_t i = 0; items && i < count; i++)
+        if (!clear_line_numbers(arena, &items[i], depth + 1))
+            return false;
+    return items != NULL;
+}
+
+/* What a child goes by: a map's key, or the `name` of a list's item. */
+static const char *child_name(const tw_node *node, size_t index)
+{
+    const tw_node *name = node->kind == TW_NODE_MAP ? tw_node_key(node, index)
+                                                    : tw_node_get(&node->items[index], "name");
+    return name && name->kind == TW_NODE_SCALAR ? name->text : NULL;
+}
+
+/* The child that the path starts with, or `count`. Names may hold dots, so the longest wins. */
+static size_t find_child(const tw_node *node, const char *path, size_t *name_length)
+{
+    size_t found = node->count;
+    for (size_t i = 0; i < node->count; i++) {
+        const char *name = child_name(node, i);
+        size_t length = name ? strlen(name) : 0;
+        bool matches = length > 0 && strncmp(path, name, length) == 0 &&
+                       (path[length] == '.' || path[length] == '\0');
+        if (matches && (found == node->count || length > *name_length)) {
+            found = i;
+            *name_length = length;
+        }
+    }
+    return found;
+}
+
+static tw_status fail_no_item(const override *edit, const tw_node *list, const char *name)
+{
+    tw_hint hint = {.typed = name};
+    for (size_t i = 0; i < list->count; i++)
+        if (child_name(list, i))
+            tw_hint_offer(&hint, child_name(list, i));
+    return tw_fail_at(&edit->location, edit->error, "nothing in that list is named '%s'%s", name,
+                      tw_hint_text(&hint));
+}
+
+static tw_status apply(const override *edit, tw_node *node, const char *path, int depth)
+{
+    if (node->kind == TW_NODE_NULL) {
+        *node = edit->location;
+        node->kind = TW_NODE_MAP;
+    }
+    if (node->kind == TW_NODE_SCALAR)
+        return tw_fail_at(&edit->location, edit->error,
+                          "'%s' is a single value, with no '%s' in it", node->text, path);
+    size_t length = strcspn(path, ".");
+    size_t index = find_child(node, path, &length);
+    if (length == 0 || depth > TW_MAX_NESTING)
+        return tw_fail_at(&edit->location, edit->error,
+                          "the key should be names joined by dots, such as settings.rays");
+
+    const char *name = tw_arena_strndup(edit->arena, path, length);
+    tw_node *items = copy_children(edit->arena, node, 2);
+    if (!name || !items)
+        return tw_fail_memory(edit->error);
+    if (index == node->count) {
+        if (node->kind == TW_NODE_LIST)
+            return fail_no_item(edit, node, name);
+        node->count++;
+        items[2 * index] = items[2 * index + 1] = edit->location;
+        items[2 * index].kind = TW_NODE_SCALAR;
+        items[2 * index].text = name;
+    }
+
+    tw_node *child = node->kind == TW_NODE_MAP ? &items[2 * index + 1] : &items[index];
+    if (path[length] == '.')
+        return apply(edit, child, path + length + 1, depth + 1);
+    *child = edit->value;
+    if (node->kind == TW_NODE_LIST && child->kind == TW_NODE_NULL)
+        memmove(child, child + 1, (--node->count - index) * sizeof *child);
+    return TW_OK;
+}
+
+tw_status tw_yaml_override(tw_arena *arena, const char *assignment, tw_node *root, tw_error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals || !equals[1])
+        return tw_fail(error, "'%s' should be KEY=VALUE, such as settings.rays=25", assignment);
+    const char *path = tw_arena_strndup(arena, assignment, (size_t)(equals - assignment));
+    override edit = {arena, {.origin = tw_arena_strdup(arena, assignment)}, .error = error};
+    if (!path || !edit.location.origin)
+        return tw_fail_memory(error);
+
+    const char *value = equals + 1;
+    TW_TRY(tw_yaml_parse(arena, edit.location.origin, value, strlen(value), &edit.value, error));
+    if (!clear_line_numbers(arena, &edit.value, 1))
+        return tw_fail_memory(error);
+    tw_node changed = *root;
+    TW_TRY(apply(&edit, &changed, path, 1));
+    *root = changed;
+    return TW_OK;
 }

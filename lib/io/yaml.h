@@ -1,5 +1,5 @@
-/* YAML, and so JSON, as a tree whose nodes know their place in the file. Beyond libyaml's checks it
- * refuses repeated keys, deep nesting and aliases that explode. */
+/* YAML, and so JSON, as a tree whose nodes know their line and column. Beyond libyaml's checks it
+ * refuses repeated keys, deep nesting, and aliases that expand exponentially ("billion laughs"). */
 #ifndef TW_IO_YAML_H
 #define TW_IO_YAML_H
 
@@ -34,11 +34,13 @@ tw_status tw_yaml_override(tw_arena *arena, const char *assignment, tw_node *roo
 
 static inline const tw_node *tw_node_key(const tw_node *map, size_t pair)
 {
+    assert(map->kind == TW_NODE_MAP && pair < map->count);
     return &map->items[2 * pair];
 }
 
 static inline const tw_node *tw_node_value(const tw_node *map, size_t pair)
 {
+    assert(map->kind == TW_NODE_MAP && pair < map->count);
     return &map->items[2 * pair + 1];
 }
 
@@ -51,7 +53,7 @@ void tw_node_blame(const tw_node *node, tw_error *error);
 #define tw_fail_at(node, error, ...)                                                               \
     (tw_error_set(error, __VA_ARGS__), tw_node_blame(node, error), TW_BAD_INPUT)
 
-/* TW_TRY for a call whose error has no place yet. */
+/* TW_TRY for a call whose error does not yet give a location. */
 #define TW_TRY_AT(node, error, call)                                                               \
     do {                                                                                           \
         tw_status placed_ = (call);                                                                \

@@ -3,8 +3,10 @@
 #include "support/test.h"
 
 #include <math.h>
+#include <signal.h>
 #include <sndfile.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { FLOAT_WAV = SF_FORMAT_WAV | SF_FORMAT_FLOAT, PCM_WAV = SF_FORMAT_WAV | SF_FORMAT_PCM_16 };
@@ -174,8 +176,15 @@ TEST(a_pipe_is_refused_as_an_output)
 
 TEST(a_full_disk_is_the_fault_of_the_environment)
 {
-    ck_assert_int_eq(write_sound("/dev/full", noise()), TW_BAD_ENVIRONMENT);
-    assert_contains(test_error.message, "No space left");
+    /* Files may not grow past this limit, so a write fails as it would on a full disk. */
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){50000, usual.rlim_max}), 0);
+    tw_status status = write_sound("a.wav", noise());
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    ck_assert_int_eq(status, TW_BAD_ENVIRONMENT);
+    assert_contains(test_error.message, "File too large");
 }
 
 TEST(a_written_file_has_the_plain_float_header_that_every_reader_knows)

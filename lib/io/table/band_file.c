@@ -1,11 +1,7 @@
-/* From what the user typed to a band table: the file, its sheet, one specimen, and the suffixes
- * that settle how its numbers are meant. */
-#include "io/table/band_table.h"
+#include "io/table/band_file.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "io/table/band_axis.h"
-#include "io/table/band_reader.h"
 #include "io/table/workbook.h"
 
 #include <stdlib.h>
@@ -13,11 +9,13 @@
 #include <strings.h>
 
 typedef struct reading {
-    tw_band_reader reader;
+    const char *path;
+    tw_band_options options;
     char *choice; /* what is left of SHEET:NAME, or NULL */
     char *bytes;
     tw_workbook book;
-    tw_delimited grid;
+    tw_delimited cells;
+    tw_error *error;
 } reading;
 
 bool tw_band_table_exists(const char *argument)
@@ -25,15 +23,15 @@ bool tw_band_table_exists(const char *argument)
     return tw_file_prefix(argument, ":") > 0;
 }
 
-static void take_suffixes(reading *in)
+static void pop_suffixes(reading *in)
 {
     while (in->choice) {
         char *colon = strrchr(in->choice, ':');
         const char *last = colon ? colon + 1 : in->choice;
         if (strcmp(last, TW_AS_GAINS) == 0)
-            in->reader.as_gains = true;
+            in->options.as_gains = true;
         else if (strcmp(last, TW_ZERO_IS_GAP) == 0)
-            in->reader.zero_is_gap = true;
+            in->options.zero_is_gap = true;
         else
             return;
         if (colon)
@@ -43,8 +41,9 @@ static void take_suffixes(reading *in)
     }
 }
 
-/* A sheet's name holds no colon, and workbooks do not tell its letters' cases apart. */
-static const tw_sheet *take_named_sheet(reading *in)
+/* Takes SHEET off the front of the choice, if the workbook has such a sheet. The name of a sheet
+ * holds no colon, and is not case-sensitive. */
+static const tw_sheet *pop_named_sheet(reading *in)
 {
     size_t length = in->choice ? strcspn(in->choice, ":") : 0;
     for (size_t i = 0; in->choice && i < in->book.sheets.count; i++) {
@@ -57,20 +56,19 @@ static const tw_sheet *take_named_sheet(reading *in)
     return NULL;
 }
 
-static tw_status split_sheet(reading *in, const tw_sheet *sheet)
+static tw_status split_sheet(reading *in, const char *name, const tw_sheet *sheet)
 {
-    return tw_delimited_parse(in->reader.table->path, sheet->csv, strlen(sheet->csv), NULL,
-                              &in->grid, in->reader.error);
+    return tw_delimited_parse(name, sheet->csv, strlen(sheet->csv), NULL, &in->cells, in->error);
 }
 
 static tw_status find_only_sheet(reading *in, const tw_sheet **found)
 {
-    const char *path = in->reader.table->path, *others = "";
-    tw_error *error = in->reader.error;
+    const char *path = in->path, *others = "";
+    tw_error *error = in->error;
     for (size_t i = 0; i < in->book.sheets.count; i++) {
         const tw_sheet *sheet = &in->book.sheets.items[i];
-        TW_TRY(split_sheet(in, sheet));
-        if (tw_find_band_axis(&in->grid).where == TW_BANDS_NOWHERE)
+        TW_TRY(split_sheet(in, path, sheet));
+        if (!tw_has_band_labels(&in->cells))
             continue;
         if (*found)
             others = tw_arena_printf(&in->book.arena, "%s, '%s'", others, sheet->name);
@@ -90,20 +88,18 @@ static tw_status find_only_sheet(reading *in, const tw_sheet **found)
     return TW_OK;
 }
 
-static tw_status read_workbook(reading *in, size_t length)
+/* Splits the sheet that the argument names, or else the only one that holds bands. */
+static tw_status split_workbook(reading *in, size_t length)
 {
-    tw_band_reader *r = &in->reader;
-    TW_TRY(tw_workbook_parse(r->table->path, in->bytes, length, &in->book, r->error));
-    const tw_sheet *sheet = take_named_sheet(in);
+    TW_TRY(tw_workbook_parse(in->path, in->bytes, length, &in->book, in->error));
+    const tw_sheet *sheet = pop_named_sheet(in);
     if (sheet)
-        r->file_name = sheet->name;
+        in->options.default_name = sheet->name;
     else
         TW_TRY(find_only_sheet(in, &sheet));
-    r->table->path = tw_arena_printf(&r->table->arena, "%s:%s", r->table->path, sheet->name);
-    if (!r->table->path)
-        return tw_fail_memory(r->error);
-    TW_TRY(split_sheet(in, sheet));
-    return tw_reader_read_grid(r, &in->grid);
+    in->options.sheet_name = sheet->name;
+    const char *name = tw_arena_printf(&in->book.arena, "%s:%s", in->path, sheet->name);
+    return name ? split_sheet(in, name, sheet) : tw_fail_memory(in->error);
 }
 
 static tw_status keep_only(tw_band_table *table, const char *name, tw_error *error)
@@ -113,7 +109,6 @@ static tw_status keep_only(tw_band_table *table, const char *name, tw_error *err
         if (strcmp(table->rows.items[i].name, name) == 0) {
             table->rows.items[0] = table->rows.items[i];
             table->rows.count = 1;
-            tw_index_free(&table->places);
             return TW_OK;
         }
         tw_hint_offer(&hint, table->rows.items[i].name);
@@ -122,32 +117,35 @@ static tw_status keep_only(tw_band_table *table, const char *name, tw_error *err
                    tw_hint_text(&hint));
 }
 
-static tw_status read_table(reading *in, const char *argument)
+static tw_status read_table(reading *in, const char *argument, tw_run *run, tw_band_table *table)
 {
-    tw_band_reader *r = &in->reader;
-    char *path = tw_arena_strdup(&r->table->arena, argument);
+    char *path = tw_arena_strdup(&table->arena, argument);
     if (!path)
-        return tw_fail_memory(r->error);
+        return tw_fail_memory(in->error);
     size_t end = tw_file_prefix(path, ":"), length;
     if (end > 0 && path[end] == ':') {
         path[end] = '\0';
         in->choice = path + end + 1;
     }
-    take_suffixes(in);
-    TW_TRY(tw_reader_start(r, path));
-    TW_TRY(tw_read_file(path, r->run, &in->bytes, &length, r->error));
-    TW_TRY(tw_is_workbook(in->bytes, length) ? read_workbook(in, length)
-                                             : tw_reader_read_text(r, in->bytes, length));
-    return in->choice ? keep_only(r->table, in->choice, r->error) : TW_OK;
+    pop_suffixes(in);
+    in->path = path;
+    TW_TRY(tw_read_file(path, run, &in->bytes, &length, in->error));
+    if (tw_is_workbook(in->bytes, length))
+        TW_TRY(split_workbook(in, length));
+    else
+        TW_TRY(
+            tw_delimited_parse(path, in->bytes, length, tw_has_band_labels, &in->cells, in->error));
+    TW_TRY(tw_band_table_from_sheet(path, &in->cells, in->options, run, table, in->error));
+    return in->choice ? keep_only(table, in->choice, in->error) : TW_OK;
 }
 
 tw_status tw_band_table_read(const char *argument, tw_run *run, tw_band_table *table,
                              tw_error *error)
 {
-    reading in = {.reader = {.table = table, .run = run, .error = error}};
-    tw_status status = read_table(&in, argument);
+    reading in = {.error = error};
+    tw_status status = read_table(&in, argument, run, table);
     free(in.bytes);
     tw_workbook_free(&in.book);
-    tw_delimited_free(&in.grid);
+    tw_delimited_free(&in.cells);
     return status;
 }

@@ -1,25 +1,293 @@
 #include "io/table/band_table.h"
 
-#include "base/file.h"
+#include "base/filename.h"
+#include "base/index.h"
 #include "base/text.h"
-#include "io/table/band_axis.h"
-#include "io/table/band_reader.h"
 #include "io/table/cell_text.h"
 
 #include <ctype.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ROWS = 100000, MAX_COLUMNS = TW_MAX_BAND_COLUMNS };
+#define NO_COLUMN SIZE_MAX
 
-/* Even if mistyped: a row of such cells is refused rather than passed over. */
+enum { MAX_ROWS = 100000, MAX_COLUMNS = 2000 };
+
+/* One cell of a specimen, with the heading that says what it holds. */
+typedef struct entry {
+    const char *heading, *text;
+    size_t heading_line, line;
+} entry;
+
+typedef struct reader {
+    tw_band_table *table;
+    const tw_delimited *sheet;
+    tw_band_options options;
+    TW_ARRAY(entry) entries; /* of the specimen that is being read */
+    tw_index names;          /* of the specimens so far */
+    tw_run *run;
+    tw_error *error;
+} reader;
+
+#define fail_at(r, line, ...)                                                                      \
+    (tw_error_set((r)->error, __VA_ARGS__), prefix_line(r, line), TW_BAD_INPUT)
+
+/* Step 1: finding the row or the column that holds the labels of the bands. */
+
+typedef struct band_axis {
+    enum { NOWHERE, IN_ROW, IN_COLUMN } where;
+    size_t index;
+} band_axis;
+
+/* A cell such as 40 or 63 may be a label or a loss. No wall's loss is as high as 125 dB, so only
+ * labels from that third up are sure, and only those count towards an axis. */
+enum { LOWEST_SURE_THIRD = TW_AT_125_HZ, MIN_SURE_LABELS = 2 };
+
+typedef struct candidate {
+    size_t index; /* of a row or a column */
+    int labels;   /* how many different sure labels it holds */
+} candidate;
+
+/* The bit of the third that a sure label names, or 0. A set of thirds fits in 32 bits. */
+static uint32_t label_bit(const char *text)
+{
+    int third = isdigit((unsigned char)*text) ? tw_cell_third(text) : -1;
+    return third >= LOWEST_SURE_THIRD ? 1U << third : 0;
+}
+
+static candidate first_row_of_labels(const tw_delimited *sheet)
+{
+    for (size_t i = 0; i < sheet->rows.count; i++) {
+        uint32_t seen = 0;
+        for (size_t column = 0; column < sheet->rows.items[i].count; column++)
+            seen |= label_bit(sheet->rows.items[i].cells[column]);
+        if (__builtin_popcount(seen) >= MIN_SURE_LABELS)
+            return (candidate){i, __builtin_popcount(seen)};
+    }
+    return (candidate){0, 0};
+}
+
+static candidate best_column_of_labels(const tw_delimited *sheet, size_t columns)
+{
+    assert(columns <= MAX_COLUMNS);
+    uint32_t seen[MAX_COLUMNS] = {0};
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        for (size_t column = 0; column < sheet->rows.items[i].count && column < columns; column++)
+            seen[column] |= label_bit(sheet->rows.items[i].cells[column]);
+    candidate best = {0};
+    for (size_t column = 0; column < columns; column++)
+        if (__builtin_popcount(seen[column]) > best.labels)
+            best = (candidate){column, __builtin_popcount(seen[column])};
+    return best.labels >= MIN_SURE_LABELS ? best : (candidate){0};
+}
+
+/* It takes two sure labels to make an axis. */
+static band_axis find_band_axis(const tw_delimited *sheet)
+{
+    /* A row or a column of thicknesses can look like labels too. */
+    candidate row = first_row_of_labels(sheet);
+    if (row.labels > 0 && row.labels >= best_column_of_labels(sheet, 1).labels)
+        return (band_axis){IN_ROW, row.index};
+    candidate column = best_column_of_labels(sheet, MAX_COLUMNS);
+    return (band_axis){column.labels > 0 ? IN_COLUMN : NOWHERE, column.index};
+}
+
+/* Step 2: making a specimen from its entries, which is the same in either layout. */
+
+static void prefix_line(const reader *r, size_t line)
+{
+    tw_error_prefix(r->error, "%s:%zu: ", r->table->path, line);
+}
+
+static bool has_digit(const char *text)
+{
+    return strpbrk(text, "0123456789") != NULL;
+}
+
+static tw_status add_entry(reader *r, entry added)
+{
+    return TW_ARRAY_PUSH(&r->entries, added) ? TW_OK : tw_fail_memory(r->error);
+}
+
+/* Stores one band's value, and whether it was written as a limit. */
+static tw_status read_band(reader *r, const entry *cell, tw_band_row *row)
+{
+    double value;
+    bool is_limit;
+    if (!tw_cell_level(cell->text, &value, &is_limit))
+        return fail_at(r, cell->line,
+                       "'%s' in the band '%s' is not a number; leave the cell empty if the band "
+                       "was not measured",
+                       cell->text, cell->heading);
+    if (r->options.zero_is_gap && value == 0)
+        return TW_OK;
+    if (tw_band_values_set(&row->values, cell->heading, r->options.as_gains ? 0 - value : value,
+                           r->error) != TW_OK) {
+        prefix_line(r, cell->heading_line);
+        return TW_BAD_INPUT;
+    }
+    row->limit[tw_cell_third(cell->heading)] = is_limit;
+    row->is_upper[tw_cell_third(cell->heading)] =
+        is_limit && tw_cell_is_upper_limit(cell->text) != r->options.as_gains;
+    return TW_OK;
+}
+
+/* Whether a heading next to a band's reads as the neighbouring band, as "f125" does beside 250. */
+static bool continues_from(const char *heading, const char *label)
+{
+    enum { THIRDS_IN_OCTAVE = 3 };
+    int third = tw_cell_third(heading + strcspn(heading, "0123456789"));
+    return third >= 0 && abs(third - tw_cell_third(label)) <= THIRDS_IN_OCTAVE &&
+           third != tw_cell_third(label);
+}
+
+/* A number whose label is mistyped or lost is still a band's, and must not pass for a property. */
+static bool is_band(const entry *entries, size_t index, size_t first_band, size_t last_band)
+{
+    const char *heading = entries[index].heading;
+    if (tw_cell_third(heading) >= 0)
+        return true;
+    if (!tw_cell_is_level(entries[index].text) || strchr(heading, '_'))
+        return false;
+    if (isdigit((unsigned char)*heading) || tw_cell_is_error(heading))
+        return true;
+    if (index > first_band && index < last_band)
+        return !*heading || has_digit(heading);
+    if (index + 1 != first_band && index != last_band + 1)
+        return false;
+    size_t neighbour = index < first_band ? first_band : last_band;
+    return !*heading || continues_from(heading, entries[neighbour].heading);
+}
+
+/* Whether a heading starts with a word that labs put beside their bands. */
+static bool is_usual_property(const char *heading)
+{
+    static const char *const words[] = {
+        "absorption", "area", "average",   "band",   "c",     "ctr",      "date",
+        "density",    "dn",   "dnt",       "dntw",   "dw",    "f",        "freq",
+        "frequency",  "hz",   "id",        "index",  "leak",  "mass",     "material",
+        "mean",       "n",    "name",      "no",     "nr",    "nrc",      "oitc",
+        "r",          "ra",   "rating",    "rw",     "slope", "specimen", "stc",
+        "surface",    "test", "thickness", "weight", "year",  NULL};
+    char word[16] = "";
+    for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)heading[i]); i++)
+        word[i] = (char)tolower((unsigned char)heading[i]);
+    return tw_index_of(word, words) >= 0;
+}
+
+/* For a cell that stands next to the bands but is not read as one: warns if its heading may be a
+ * mistyped label. */
+static void warn_if_meant_as_band(const reader *r, const entry *cell)
+{
+    const char *heading = cell->heading;
+    if (!tw_cell_is_level(cell->text) || !*heading || strcmp(heading, "#") == 0 ||
+        strchr(heading, '_') || is_usual_property(heading))
+        return;
+    tw_warn(r->run,
+            "%s:%zu: '%s' has a number and stands next to the bands, but is not read as one; if "
+            "it is a band, write its centre in Hz",
+            r->table->path, cell->heading_line, heading);
+}
+
+static tw_status read_entries(reader *r, tw_band_row *row)
+{
+    tw_arena *arena = &r->table->arena;
+    tw_band_property *properties = tw_arena_alloc(arena, r->entries.count, sizeof *properties);
+    if (!properties)
+        return tw_fail_memory(r->error);
+    row->properties = properties;
+    size_t first_band = SIZE_MAX, last_band = 0;
+    for (size_t i = 0; i < r->entries.count; i++) {
+        if (tw_cell_third(r->entries.items[i].heading) >= 0) {
+            first_band = first_band == SIZE_MAX ? i : first_band;
+            last_band = i;
+        }
+    }
+    for (size_t i = 0; i < r->entries.count; i++) {
+        const entry *cell = &r->entries.items[i];
+        if (tw_cell_is_blank(cell->text))
+            continue;
+        if (is_band(r->entries.items, i, first_band, last_band)) {
+            TW_TRY(read_band(r, cell, row));
+            continue;
+        }
+        if (i + 1 >= first_band && i <= last_band + 1)
+            warn_if_meant_as_band(r, cell);
+        tw_band_property *property = &properties[row->property_count++];
+        property->key = tw_cell_key(arena, cell->heading);
+        property->text = tw_arena_strdup(arena, cell->text);
+        if (!property->key || !property->text)
+            return tw_fail_memory(r->error);
+    }
+    return TW_OK;
+}
+
+/* Adds the specimen whose entries have been collected, unless they hold no value. */
+static tw_status add_specimen(reader *r, const char *name, size_t line)
+{
+    tw_band_table *table = r->table;
+    tw_band_row row = {.name =
+                           tw_arena_strdup(&table->arena, *name ? name : r->options.default_name),
+                       .line = line};
+    if (!row.name)
+        return tw_fail_memory(r->error);
+    TW_TRY(read_entries(r, &row));
+    if (tw_band_values_span(&row.values).count == 0)
+        return TW_OK;
+    size_t position = table->rows.count;
+    if (tw_index_find(&r->names, row.name, &position)) {
+        if (!*name)
+            return fail_at(r, line, "a second specimen has no name; give each one a name");
+        return fail_at(r, line, "a second specimen is named '%s'; give each its own name", name);
+    }
+    bool is_added = tw_index_add(&r->names, row.name, position) && TW_ARRAY_PUSH(&table->rows, row);
+    return is_added ? TW_OK : tw_fail_memory(r->error);
+}
+
+/* Refuses a row whose cells may have slipped sideways. In the wrong column they would still be
+ * numbers, and nothing else would notice. */
+static tw_status check_width(reader *r, const tw_delimited_row *row, const tw_delimited_row *header)
+{
+    if (r->sheet->separator == ' ' && row->count != header->count)
+        return fail_at(r, row->line,
+                       "spaces split this line into %zu cells, but line %zu into %zu; separate "
+                       "the cells with commas or tabs",
+                       row->count, header->line, header->count);
+    for (size_t column = header->count; column < row->count; column++)
+        if (tw_cell_is_level(row->cells[column]))
+            return fail_at(r, row->line,
+                           "this line has %zu cells, but line %zu has %zu; give every column a "
+                           "heading, and quote any cell that holds a comma",
+                           row->count, header->line, header->count);
+    return TW_OK;
+}
+
+/* The column that is headed "name" or the like, or NO_COLUMN. */
+static size_t column_headed_name(reader *r, const tw_delimited_row *header)
+{
+    static const char *const headings[] = {"name", "material", "specimen", NULL};
+    for (const char *const *keys = headings; *keys; keys++) {
+        for (size_t column = 0; column < header->count; column++) {
+            const char *key = tw_cell_key(&r->table->arena, header->cells[column]);
+            if (key && strcmp(key, *keys) == 0)
+                return column;
+        }
+    }
+    return NO_COLUMN;
+}
+
+/* Step 3: collecting the entries of each specimen, from a wide table or from a long one. */
+
+/* A mistyped number counts too, so that a row of them is refused and not passed over. */
 static bool starts_like_number(const char *text)
 {
     return isdigit((unsigned char)*text) || tw_cell_is_level(text);
 }
 
-/* Not a title, a footnote, a row of units or the header again. */
+/* Whether a row holds a specimen, and is not a title, a footnote, a row of units or the header
+ * again. */
 static bool is_specimen_row(const tw_delimited_row *row, const tw_delimited_row *header)
 {
     bool has_value = false, repeats_header = true;
@@ -33,39 +301,40 @@ static bool is_specimen_row(const tw_delimited_row *row, const tw_delimited_row 
     return has_value && !repeats_header;
 }
 
-static size_t find_name_column(tw_band_reader *r, const tw_delimited_row *header,
+/* Without a heading for the names, they are in the first column with text that is no number, or
+ * else in the first column unless that is a band. */
+static size_t find_name_column(reader *r, const tw_delimited_row *header,
                                const tw_delimited_row *row)
 {
-    size_t named = tw_reader_name_column(r, header);
-    for (size_t column = 0; named == TW_NO_COLUMN && column < header->count; column++) {
+    size_t named = column_headed_name(r, header);
+    for (size_t column = 0; named == NO_COLUMN && column < header->count; column++) {
         const char *text = tw_row_cell(row, column);
         if (tw_cell_third(header->cells[column]) < 0 && *text && !tw_cell_is_level(text))
             return column;
     }
-    return named != TW_NO_COLUMN || tw_cell_third(header->cells[0]) >= 0 ? named : 0;
+    return named != NO_COLUMN || tw_cell_third(header->cells[0]) >= 0 ? named : 0;
 }
 
-static tw_status read_wide(tw_band_reader *r, size_t header_index)
+static tw_status read_wide(reader *r, size_t header_index)
 {
-    const tw_delimited_row *header = &r->grid->rows.items[header_index];
-    size_t name_column = TW_NO_COLUMN;
-    for (size_t i = header_index + 1; i < r->grid->rows.count; i++) {
-        const tw_delimited_row *row = &r->grid->rows.items[i];
+    const tw_delimited_row *header = &r->sheet->rows.items[header_index];
+    size_t name_column = NO_COLUMN;
+    for (size_t i = header_index + 1; i < r->sheet->rows.count; i++) {
+        const tw_delimited_row *row = &r->sheet->rows.items[i];
         if (!is_specimen_row(row, header))
             continue;
-        TW_TRY(tw_reader_check_width(r, row, header));
+        TW_TRY(check_width(r, row, header));
         if (r->table->rows.count == 0)
             name_column = find_name_column(r, header, row);
         if (name_column == 0 && tw_cell_third(tw_row_cell(header, 1)) >= 0)
-            tw_reader_doubt(
-                r, &(tw_band_entry){header->cells[0], row->cells[0], header->line, row->line});
+            warn_if_meant_as_band(
+                r, &(entry){header->cells[0], row->cells[0], header->line, row->line});
         r->entries.count = 0;
         for (size_t column = 0; column < header->count; column++)
             if (column != name_column)
-                TW_TRY(tw_reader_add_entry(r, (tw_band_entry){header->cells[column],
-                                                              tw_row_cell(row, column),
-                                                              header->line, row->line}));
-        TW_TRY(tw_reader_add_specimen(r, tw_row_cell(row, name_column), row->line));
+                TW_TRY(add_entry(r, (entry){header->cells[column], tw_row_cell(row, column),
+                                            header->line, row->line}));
+        TW_TRY(add_specimen(r, tw_row_cell(row, name_column), row->line));
     }
     return TW_OK;
 }
@@ -127,7 +396,8 @@ static void find_header(long_table *t, const tw_delimited_row *top)
     t->first = t->header ? t->header + 1 : t->first;
 }
 
-static bool counts_rows(tw_band_reader *r, const long_table *t, size_t column)
+/* Whether a column before the labels only numbers the rows, and so is no specimen. */
+static bool counts_rows(reader *r, const long_table *t, size_t column)
 {
     static const char *const keys[] = {"", "n", "no", "nr", "id", "index", "band", "band_no", NULL};
     if (!t->header || column > t->labels)
@@ -136,14 +406,14 @@ static bool counts_rows(tw_band_reader *r, const long_table *t, size_t column)
     return key && tw_index_of(key, keys) >= 0;
 }
 
-static tw_status find_value_columns(tw_band_reader *r, long_table *t)
+static tw_status find_value_columns(reader *r, long_table *t)
 {
     bool has_values[MAX_COLUMNS] = {0};
     for (const tw_delimited_row *row = t->first; row < t->end; row++) {
         if (!is_band_row(t, row))
             continue;
         if (t->header)
-            TW_TRY(tw_reader_check_width(r, row, t->header));
+            TW_TRY(check_width(r, row, t->header));
         for (size_t column = 0; column < row->count; column++)
             has_values[column] |=
                 tw_cell_is_level(row->cells[column]) || tw_cell_is_error(row->cells[column]);
@@ -153,16 +423,15 @@ static tw_status find_value_columns(tw_band_reader *r, long_table *t)
             !counts_rows(r, t, column))
             t->columns[t->column_count++] = column;
     if (!t->header && t->column_count > 1)
-        return tw_reader_fail(
-            r, t->first->line,
-            "there are %zu columns of values and no header; add a line that names "
-            "them, and quote any cell that holds a comma",
-            t->column_count);
+        return fail_at(r, t->first->line,
+                       "there are %zu columns of values and no header; add a line that names "
+                       "them, and quote any cell that holds a comma",
+                       t->column_count);
     return TW_OK;
 }
 
 /* A lone column that is headed only by its quantity takes the file's name. */
-static const char *column_name(tw_band_reader *r, const long_table *t, size_t column)
+static const char *column_name(reader *r, const long_table *t, size_t column)
 {
     static const char *const quantities[] = {"db",
                                              "r",
@@ -183,38 +452,36 @@ static const char *column_name(tw_band_reader *r, const long_table *t, size_t co
 }
 
 /* Reads the rows from `first` up to `end`, which share the name `group` or have none. */
-static tw_status read_columns(tw_band_reader *r, const long_table *t, const tw_delimited_row *first,
+static tw_status read_columns(reader *r, const long_table *t, const tw_delimited_row *first,
                               const tw_delimited_row *end, const char *group)
 {
     for (size_t i = 0; i < t->column_count; i++) {
         r->entries.count = 0;
         for (const tw_delimited_row *row = first; row < end; row++)
-            TW_TRY(tw_reader_add_entry(r, (tw_band_entry){tw_row_cell(row, t->labels),
-                                                          tw_row_cell(row, t->columns[i]),
-                                                          row->line, row->line}));
+            TW_TRY(add_entry(r, (entry){tw_row_cell(row, t->labels),
+                                        tw_row_cell(row, t->columns[i]), row->line, row->line}));
         const char *own = *group && t->column_count == 1 ? "" : column_name(r, t, t->columns[i]);
         char *name = tw_arena_alloc(&r->table->arena, strlen(group) + strlen(own) + 2, 1);
         if (!name)
             return tw_fail_memory(r->error);
         sprintf(name, "%s%s%s", group, *group && *own ? "." : "", own);
-        TW_TRY(
-            tw_reader_add_specimen(r, name, t->header && !*group ? t->header->line : first->line));
+        TW_TRY(add_specimen(r, name, t->header && !*group ? t->header->line : first->line));
     }
     return TW_OK;
 }
 
-static tw_status read_long(tw_band_reader *r, size_t labels)
+static tw_status read_long(reader *r, size_t labels)
 {
-    const tw_delimited_row *top = r->grid->rows.items;
-    long_table t = {.labels = labels, .end = top + r->grid->rows.count};
+    const tw_delimited_row *top = r->sheet->rows.items;
+    long_table t = {.labels = labels, .end = top + r->sheet->rows.count};
     find_header(&t, top);
-    t.names = t.header ? tw_reader_name_column(r, t.header) : TW_NO_COLUMN;
-    t.names = t.names == labels ? TW_NO_COLUMN : t.names;
+    t.names = t.header ? column_headed_name(r, t.header) : NO_COLUMN;
+    t.names = t.names == labels ? NO_COLUMN : t.names;
     TW_TRY(find_value_columns(r, &t));
     if (t.header && t.column_count > 0)
-        tw_reader_doubt(r, &(tw_band_entry){tw_row_cell(t.header, labels),
-                                            tw_row_cell(t.header, t.columns[0]), t.header->line,
-                                            t.header->line});
+        warn_if_meant_as_band(r, &(entry){tw_row_cell(t.header, labels),
+                                          tw_row_cell(t.header, t.columns[0]), t.header->line,
+                                          t.header->line});
     for (const tw_delimited_row *first = t.first, *end = first; first < t.end; first = end) {
         const char *group = tw_row_cell(first, t.names);
         /* A name may stand only on the first of its rows, as merged cells are saved. */
@@ -226,27 +493,27 @@ static tw_status read_long(tw_band_reader *r, size_t labels)
     return TW_OK;
 }
 
-static bool has_labels(const tw_delimited *grid)
+bool tw_has_band_labels(const tw_delimited *sheet)
 {
-    return tw_find_band_axis(grid).where != TW_BANDS_NOWHERE;
+    return find_band_axis(sheet).where != NOWHERE;
 }
 
-static tw_status read_grid(tw_band_reader *r)
+static tw_status read_sheet(reader *r)
 {
-    const tw_delimited *grid = r->grid;
+    const tw_delimited *sheet = r->sheet;
     const char *path = r->table->path;
-    if (grid->rows.count == 0)
+    if (sheet->rows.count == 0)
         return tw_fail(r->error, "%s: the file holds no table", path);
-    for (size_t i = 0; i < grid->rows.count; i++)
-        if (i >= MAX_ROWS || grid->rows.items[i].count > MAX_COLUMNS)
-            return tw_reader_fail(r, grid->rows.items[i].line,
-                                  "a band table may have up to %d rows and %d columns", MAX_ROWS,
-                                  MAX_COLUMNS);
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        if (i >= MAX_ROWS || sheet->rows.items[i].count > MAX_COLUMNS)
+            return fail_at(r, sheet->rows.items[i].line,
+                           "a band table may have up to %d rows and %d columns", MAX_ROWS,
+                           MAX_COLUMNS);
 
-    tw_band_axis axis = tw_find_band_axis(grid);
-    if (axis.where == TW_BANDS_IN_ROW)
+    band_axis axis = find_band_axis(sheet);
+    if (axis.where == IN_ROW)
         TW_TRY(read_wide(r, axis.index));
-    else if (axis.where == TW_BANDS_IN_COLUMN)
+    else if (axis.where == IN_COLUMN)
         TW_TRY(read_long(r, axis.index));
     else
         return tw_fail(r->error,
@@ -258,48 +525,45 @@ static tw_status read_grid(tw_band_reader *r)
     return TW_OK;
 }
 
-tw_status tw_reader_start(tw_band_reader *r, const char *path)
+/* A file's name, less its folder and its extension. */
+static const char *stem_of(tw_arena *arena, const char *path)
 {
-    tw_arena *arena = &r->table->arena;
     const char *name = tw_filename_name(path), *dot = strrchr(name, '.');
-    r->table->path = tw_arena_strdup(arena, path);
-    r->file_name =
-        tw_arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
-    return r->table->path && r->file_name ? TW_OK : tw_fail_memory(r->error);
+    return tw_arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
 }
 
-tw_status tw_reader_read_grid(tw_band_reader *r, const tw_delimited *grid)
+tw_status tw_band_table_from_sheet(const char *path, const tw_delimited *sheet,
+                                   tw_band_options options, tw_run *run, tw_band_table *table,
+                                   tw_error *error)
 {
-    tw_band_reader own = *r;
-    own.grid = grid;
-    tw_status status = read_grid(&own);
-    free(own.entries.items);
-    return status;
-}
-
-tw_status tw_reader_read_text(tw_band_reader *r, const char *text, size_t length)
-{
-    tw_delimited grid = {0};
-    tw_status status =
-        tw_delimited_parse(r->table->path, text, length, has_labels, &grid, r->error);
-    if (status == TW_OK)
-        status = tw_reader_read_grid(r, &grid);
-    tw_delimited_free(&grid);
+    table->path = options.sheet_name
+                      ? tw_arena_printf(&table->arena, "%s:%s", path, options.sheet_name)
+                      : tw_arena_strdup(&table->arena, path);
+    if (!options.default_name)
+        options.default_name = stem_of(&table->arena, path);
+    if (!table->path || !options.default_name)
+        return tw_fail_memory(error);
+    reader r = {table, sheet, options, .run = run, .error = error};
+    tw_status status = read_sheet(&r);
+    free(r.entries.items);
+    tw_index_free(&r.names);
     return status;
 }
 
 tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
                               tw_band_table *table, tw_error *error)
 {
-    tw_band_reader r = {.table = table, .error = error};
-    TW_TRY(tw_reader_start(&r, path));
-    return tw_reader_read_text(&r, text, length);
+    tw_delimited sheet = {0};
+    tw_status status = tw_delimited_parse(path, text, length, tw_has_band_labels, &sheet, error);
+    if (status == TW_OK)
+        status = tw_band_table_from_sheet(path, &sheet, (tw_band_options){0}, NULL, table, error);
+    tw_delimited_free(&sheet);
+    return status;
 }
 
 void tw_band_table_free(tw_band_table *table)
 {
     free(table->rows.items);
-    tw_index_free(&table->places);
     tw_arena_free(&table->arena);
     *table = (tw_band_table){0};
 }

@@ -1,12 +1,19 @@
-/* Tables of values by frequency band, as people save them: wide, with a row for each specimen, or
- * long, with a row for each band. What could be read in two ways is refused. */
+/* Tables of values by frequency band, in either layout that people save them in:
+ *
+ *     wide: a row for each specimen        long: a row for each band
+ *       name,  125, 250, 500                 Hz,  glass, door
+ *       glass,  18,  23,  30                 125,    18,   14
+ *       door,   14,  18,  21                 250,    23,   18
+ *
+ * Titles, units and footnotes are passed over. What could be read in two ways is refused.
+ * io/table/band_file.h reads such a table from a file or a workbook. */
 #ifndef TW_IO_TABLE_BAND_TABLE_H
 #define TW_IO_TABLE_BAND_TABLE_H
 
-#include "base/index.h"
 #include "base/memory.h"
 #include "base/run.h"
 #include "io/table/band_values.h"
+#include "io/table/delimited.h"
 
 /* A cell that is not a band's, under the heading of its column. */
 typedef struct tw_band_property {
@@ -28,24 +35,27 @@ typedef struct tw_band_row {
 typedef struct tw_band_table {
     const char *path;
     TW_ARRAY(tw_band_row) rows; /* at least one, each with a value and a name of its own */
-    tw_index places;            /* in `rows`, while they are being read */
     tw_arena arena;
 } tw_band_table;
 
-/* Suffixes that settle what a table's numbers mean: their signs are turned, or a 0 is no value. */
-#define TW_AS_GAINS "as-gains"
-#define TW_ZERO_IS_GAP "zero-is-gap"
+typedef struct tw_band_options {
+    const char *sheet_name;   /* within a workbook, for messages; or NULL */
+    const char *default_name; /* for a specimen that has none; NULL takes the file's */
+    bool as_gains;            /* the numbers are gains, so their signs are reversed */
+    bool zero_is_gap;         /* 0 stands for a band that was not measured */
+} tw_band_options;
 
-/* Whether an argument of the form below starts with the name of a file. */
-bool tw_band_table_exists(const char *argument);
+/* Whether a row or a column holds the labels of bands. It serves as a tw_delimited_test. */
+bool tw_has_band_labels(const tw_delimited *sheet);
 
-/* `argument` is FILE[:SHEET][:NAME][:as-gains][:zero-is-gap], where FILE is text or xlsx and NAME
- * keeps one specimen. The table starts as {0}, and must be freed whether or not these succeed. For
- * a text in memory, `path` is only its name in messages. */
-tw_status tw_band_table_read(const char *argument, tw_run *run, tw_band_table *table,
-                             tw_error *error);
+/* These read cells, or delimited text in memory, and open no file: `path` is only a name. The table
+ * starts as {0}, and must be freed whether or not they succeed. */
+tw_status tw_band_table_from_sheet(const char *path, const tw_delimited *sheet,
+                                   tw_band_options options, tw_run *run, tw_band_table *table,
+                                   tw_error *error);
 tw_status tw_band_table_parse(const char *path, const char *text, size_t length,
                               tw_band_table *table, tw_error *error);
+
 void tw_band_table_free(tw_band_table *table);
 
 /* NULL if the row has no such column, or its cell is empty. */

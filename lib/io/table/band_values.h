@@ -4,8 +4,8 @@
 
 #include "base/bands.h"
 
-/* Values as they were given, on the ladder of thirds. An octave sits at its middle third. Starts
- * as {0}, which gives nothing. */
+/* The values as they were given, indexed by third. An octave is stored at its middle third. Starts
+ * as {0}, in which no band is given. */
 typedef struct tw_band_values {
     double value[TW_THIRDS];
     bool given[TW_THIRDS];

@@ -11,28 +11,29 @@
 /* A header is looked for among this many first rows. */
 enum { MAX_TITLE_ROWS = 20 };
 
-/* Decimal commas never stand in a header, so a split is right if it gives one of several words. */
-static bool has_header(const tw_delimited *grid, size_t columns)
+/* A header has no decimal commas. So a separator is the right one if it splits one of the first
+ * rows into several headings, and the last row into as many cells. */
+static bool has_header(const tw_delimited *sheet, size_t columns)
 {
-    for (size_t i = 0; i + 1 < grid->rows.count && i < MAX_TITLE_ROWS; i++) {
-        const tw_delimited_row *row = &grid->rows.items[i];
+    for (size_t i = 0; i + 1 < sheet->rows.count && i < MAX_TITLE_ROWS; i++) {
+        const tw_delimited_row *row = &sheet->rows.items[i];
         size_t words = 0;
         for (size_t j = 0; j < row->count; j++)
             words += !strpbrk(row->cells[j], ",;\t") && strcspn(row->cells[j], "0123456789") > 0;
-        if (words >= columns && grid->rows.items[grid->rows.count - 1].count >= columns)
+        if (words >= columns && sheet->rows.items[sheet->rows.count - 1].count >= columns)
             return true;
     }
     return false;
 }
 
-static bool has_two_headings(const tw_delimited *grid)
+static bool has_two_headings(const tw_delimited *sheet)
 {
-    return has_header(grid, 2);
+    return has_header(sheet, 2);
 }
 
-static bool has_three_headings(const tw_delimited *grid)
+static bool has_three_headings(const tw_delimited *sheet)
 {
-    return has_header(grid, 3);
+    return has_header(sheet, 3);
 }
 
 int tw_cases_column(const tw_cases *cases, const char *key)
@@ -43,14 +44,14 @@ int tw_cases_column(const tw_cases *cases, const char *key)
     return -1;
 }
 
-static tw_status take_header(tw_cases *cases, size_t row, tw_error *error)
+static tw_status set_header(tw_cases *cases, size_t row, tw_error *error)
 {
-    const tw_delimited_row *header = cases->header = &cases->grid.rows.items[row];
+    const tw_delimited_row *header = cases->header = &cases->sheet.rows.items[row];
     cases->rows = header + 1;
-    cases->count = cases->grid.rows.count - row - 1;
-    cases->keys = tw_arena_alloc(&cases->grid.arena, header->count, sizeof *cases->keys);
+    cases->count = cases->sheet.rows.count - row - 1;
+    cases->keys = tw_arena_alloc(&cases->sheet.arena, header->count, sizeof *cases->keys);
     for (size_t i = 0; cases->keys && i < header->count; i++) {
-        cases->keys[i] = tw_cell_key(&cases->grid.arena, header->cells[i]);
+        cases->keys[i] = tw_cell_key(&cases->sheet.arena, header->cells[i]);
         if (!cases->keys[i])
             return tw_fail_memory(error);
     }
@@ -88,9 +89,9 @@ static bool has_decimal_commas(const tw_cases *cases)
 static tw_status find_header(tw_cases *cases, const char *const *required, tw_error *error)
 {
     const char *missing = required[0];
-    size_t most_found = 0;
-    for (size_t row = 0; row < cases->grid.rows.count && row < MAX_TITLE_ROWS; row++) {
-        TW_TRY(take_header(cases, row, error));
+    size_t max_found = 0;
+    for (size_t row = 0; row < cases->sheet.rows.count && row < MAX_TITLE_ROWS; row++) {
+        TW_TRY(set_header(cases, row, error));
         const char *first_missing = NULL;
         size_t found = 0;
         for (const char *const *key = required; *key; key++) {
@@ -103,14 +104,14 @@ static tw_status find_header(tw_cases *cases, const char *const *required, tw_er
             cases->has_decimal_commas = has_decimal_commas(cases);
             return check_rows(cases, required, error);
         }
-        if (found > most_found) {
-            most_found = found;
+        if (found > max_found) {
+            max_found = found;
             missing = first_missing;
         }
     }
     const char *list = "";
     for (const char *const *key = required; *key && list; key++)
-        list = tw_arena_printf(&cases->grid.arena, "%s%s%s", list, *list ? ", " : "", *key);
+        list = tw_arena_printf(&cases->sheet.arena, "%s%s%s", list, *list ? ", " : "", *key);
     return tw_fail(error, "%s: it has no column '%s'; its header needs %s", cases->path, missing,
                    list ? list : "more");
 }
@@ -124,19 +125,20 @@ tw_status tw_cases_read(const char *path, const char *const *required, tw_run *r
     TW_TRY(tw_read_file(path, run, &text, &length, error));
     /* A title is less easily taken for three headings than for two. */
     tw_delimited_test *test = required[1] && required[2] ? has_three_headings : has_two_headings;
-    tw_status status = tw_delimited_parse(path, text, length, test, &cases->grid, error);
+    tw_status status = tw_delimited_parse(path, text, length, test, &cases->sheet, error);
     free(text);
     return status == TW_OK ? find_header(cases, required, error) : status;
 }
 
 void tw_cases_free(tw_cases *cases)
 {
-    tw_delimited_free(&cases->grid);
+    tw_delimited_free(&cases->sheet);
 }
 
 tw_status tw_cases_number(const tw_cases *cases, size_t row, int column, double *number,
                           tw_error *error)
 {
+    assert(row < cases->count);
     const char *text = tw_row_cell(&cases->rows[row], column);
     const char *unsigned_text = text + (*text == '-' || *text == '+');
     const char *point = strchr(text, '.');

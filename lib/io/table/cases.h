@@ -1,6 +1,4 @@
-/* A table with a header and then one case to a row, saved in any of the ways that
- * io/table/delimited.h reads.
- */
+/* A table with a header and then one case to a row, in any form that io/table/delimited.h reads. */
 #ifndef TW_IO_TABLE_CASES_H
 #define TW_IO_TABLE_CASES_H
 
@@ -9,7 +7,7 @@
 
 typedef struct tw_cases {
     const char *path;
-    tw_delimited grid;
+    tw_delimited sheet;
     const tw_delimited_row *header;
     const char **keys; /* its headings, as tw_cell_key gives them */
     const tw_delimited_row *rows;
@@ -23,7 +21,7 @@ tw_status tw_cases_read(const char *path, const char *const *required, tw_run *r
                         tw_error *error);
 void tw_cases_free(tw_cases *cases);
 
-/* A column's place, or -1. */
+/* A column's index, or -1. */
 int tw_cases_column(const tw_cases *cases, const char *key);
 
 /* Also reads "inf" and "-inf", so the caller checks the range. */

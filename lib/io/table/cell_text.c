@@ -17,7 +17,8 @@
 #define FULL_WIDTH_SHIFT 0x60
 #define NARROW_SPACE "\xe2\x80\xaf"
 
-/* A cell in lower case, with plain signs. Anything too long to be a number is "?". */
+/* A cell in lower case, with ASCII in place of typographic signs and full-width forms. Anything too
+ * long to be a number becomes "?". */
 typedef struct word {
     char text[48];
 } word;
@@ -30,7 +31,7 @@ static bool skip(const char **text, const char *start)
     return true;
 }
 
-static word plain(const char *text)
+static word normalise(const char *text)
 {
     word result = {0};
     if (strlen(text) >= sizeof result.text)
@@ -52,7 +53,7 @@ static word plain(const char *text)
     return result;
 }
 
-/* Also cuts spaces and footnote stars round the ending. */
+/* Removes `ending`, with any spaces and footnote stars round it. Returns whether it was there. */
 static bool cut_ending(char *text, const char *ending)
 {
     size_t length = strlen(text), cut = strlen(ending);
@@ -68,7 +69,7 @@ static bool cut_ending(char *text, const char *ending)
 
 static bool parse_decimal(const char *text, double *value)
 {
-    word number = plain(text);
+    word number = normalise(text);
     char *comma = strchr(number.text, ',');
     if (comma)
         *comma = '.';
@@ -89,7 +90,7 @@ static bool parse_thousands(const char *text, double *value)
 
 int tw_cell_third(const char *text)
 {
-    word label = plain(text);
+    word label = normalise(text);
     label.text[strcspn(label.text, "([")] = '\0';
     cut_ending(label.text, "hz");
     double scale = cut_ending(label.text, "k") ? 1000 : 1;
@@ -98,14 +99,14 @@ int tw_cell_third(const char *text)
     double hz;
     int decimal = parse_decimal(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
     int grouped = parse_thousands(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
-    if (decimal >= 0 && grouped >= 0) /* "20.000" is at either end of the ladder */
+    if (decimal >= 0 && grouped >= 0) /* "20.000" could be 20 Hz or 20 kHz */
         return -1;
     return decimal >= 0 ? decimal : grouped;
 }
 
 bool tw_cell_number(const char *text, double *value)
 {
-    word number = plain(text);
+    word number = normalise(text);
     double grouped;
     if (strchr(number.text, ',') && parse_thousands(number.text, &grouped))
         return false;
@@ -114,7 +115,7 @@ bool tw_cell_number(const char *text, double *value)
 
 bool tw_cell_level(const char *text, double *value, bool *is_limit)
 {
-    word level = plain(text);
+    word level = normalise(text);
     cut_ending(level.text, "db");
     *is_limit = level.text[0] == '<' || level.text[0] == '>';
     return parse_decimal(level.text + (*is_limit ? strspn(level.text, "<>= ") : 0), value);
@@ -129,14 +130,14 @@ bool tw_cell_is_level(const char *text)
 
 bool tw_cell_is_upper_limit(const char *text)
 {
-    return plain(text).text[0] == '<';
+    return normalise(text).text[0] == '<';
 }
 
 bool tw_cell_is_blank(const char *text)
 {
     static const char *const blanks[] = {"",   "-",    "--",  "---",  "n/a",  "n.a.",
                                          "na", "#n/a", "nan", "null", "none", NULL};
-    word cell = plain(text);
+    word cell = normalise(text);
     return tw_index_of(cell.text, blanks) >= 0;
 }
 
@@ -148,7 +149,7 @@ bool tw_cell_is_error(const char *text)
 bool tw_cell_is_unit(const char *text)
 {
     static const char *const units[] = {"hz", "db", "mm", "m", NULL};
-    word cell = plain(text);
+    word cell = normalise(text);
     char *unit = cell.text + strspn(cell.text, "([");
     unit[strcspn(unit, ")]")] = '\0';
     return tw_index_of(unit, units) >= 0;
@@ -159,14 +160,14 @@ const char *tw_cell_key(tw_arena *arena, const char *text)
     char *key = tw_arena_alloc(arena, strlen(text) + 1, 1);
     bool between_words = false;
     for (char *to = key; key && *text; text++) {
-        unsigned char letter = (unsigned char)*text;
-        if (letter < 0x80 && !isalnum(letter)) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte < 0x80 && !isalnum(byte)) {
             between_words = to > key;
             continue;
         }
         if (between_words)
             *to++ = '_';
-        *to++ = (char)tolower(letter);
+        *to++ = (char)tolower(byte);
         between_words = false;
     }
     return key;

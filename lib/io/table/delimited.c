@@ -16,7 +16,8 @@ static bool starts_with(const char *bytes, size_t length, const char *start)
     return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
 }
 
-/* Without a mark, UTF-16 shows in the zero half of its first letter. */
+/* The encoding to convert from, or NULL for UTF-8. Without a byte order mark, UTF-16 shows by the
+ * zero byte in its first character. */
 static const char *encoding_of(const char *bytes, size_t length)
 {
     if (starts_with(bytes, length, "\xff\xfe") || (length > 1 && bytes[0] && !bytes[1]))
@@ -65,9 +66,9 @@ static tw_status decode(tw_arena *arena, const char *bytes, size_t length, const
 }
 
 typedef struct splitter {
-    tw_delimited *grid;
+    tw_delimited *sheet;
     TW_ARRAY(const char *) cells;
-    size_t row_line; /* where the row in hand began, or 0 between rows */
+    size_t row_line; /* where the current row began, or 0 between rows */
     bool out_of_memory;
 } splitter;
 
@@ -86,9 +87,9 @@ static const char *trimmed(tw_arena *arena, const char *text, size_t length)
 static void end_cell(void *text, size_t length, void *user)
 {
     splitter *s = user;
-    if (length == 0 && s->grid->separator == ' ')
+    if (length == 0 && s->sheet->separator == ' ')
         return;
-    const char *cell = length > 0 ? trimmed(&s->grid->arena, text, length) : "";
+    const char *cell = length > 0 ? trimmed(&s->sheet->arena, text, length) : "";
     if (!cell || !TW_ARRAY_PUSH(&s->cells, cell))
         s->out_of_memory = true;
 }
@@ -103,8 +104,8 @@ static void end_row(int terminator, void *user)
         row.count--;
     if (row.count == 0)
         return;
-    row.cells = tw_arena_alloc(&s->grid->arena, row.count, sizeof *row.cells);
-    if (row.cells && TW_ARRAY_PUSH(&s->grid->rows, row))
+    row.cells = tw_arena_alloc(&s->sheet->arena, row.count, sizeof *row.cells);
+    if (row.cells && TW_ARRAY_PUSH(&s->sheet->rows, row))
         memcpy(row.cells, s->cells.items, row.count * sizeof *row.cells);
     else
         s->out_of_memory = true;
@@ -121,7 +122,7 @@ static void feed_lines(splitter *s, struct csv_parser *parser, const char *text)
 {
     for (size_t line = 1; *text && !s->out_of_memory; line++) {
         size_t length = strcspn(text, "\r\n");
-        if (s->row_line != 0 || !is_comment(text, length, s->grid->separator)) {
+        if (s->row_line != 0 || !is_comment(text, length, s->sheet->separator)) {
             s->row_line = s->row_line ? s->row_line : line;
             if (csv_parse(parser, text, length, end_cell, end_row, s) != length ||
                 csv_parse(parser, "\n", 1, end_cell, end_row, s) != 1)
@@ -133,16 +134,16 @@ static void feed_lines(splitter *s, struct csv_parser *parser, const char *text)
     }
 }
 
-static tw_status split(const char *path, const char *text, char separator, tw_delimited *grid,
+static tw_status split(const char *path, const char *text, char separator, tw_delimited *sheet,
                        tw_error *error)
 {
     struct csv_parser parser;
     if (csv_init(&parser, CSV_REPALL_NL) != 0)
         return tw_fail_memory(error);
     csv_set_delim(&parser, (unsigned char)separator);
-    tw_delimited_free(grid);
-    grid->separator = separator;
-    splitter s = {.grid = grid};
+    tw_delimited_free(sheet);
+    sheet->separator = separator;
+    splitter s = {.sheet = sheet};
     feed_lines(&s, &parser, text);
     csv_free(&parser);
     free(s.cells.items);
@@ -154,39 +155,40 @@ static tw_status split(const char *path, const char *text, char separator, tw_de
     return TW_OK;
 }
 
-static tw_status split_as_fits(const char *path, const char *text, tw_delimited_test *test,
-                               tw_delimited *grid, tw_error *error)
+static tw_status split_at_best_separator(const char *path, const char *text,
+                                         tw_delimited_test *test, tw_delimited *sheet,
+                                         tw_error *error)
 {
     for (const char *separator = "\t;,| "; test && *separator; separator++) {
         if (!strchr(text, *separator))
             continue;
-        tw_status status = split(path, text, *separator, grid, error);
-        if (status != TW_BAD_ENVIRONMENT && !test(grid))
+        tw_status status = split(path, text, *separator, sheet, error);
+        if (status != TW_BAD_ENVIRONMENT && !test(sheet))
             continue;
         return status;
     }
-    return split(path, text, ',', grid, error);
+    return split(path, text, ',', sheet, error);
 }
 
 tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
-                             tw_delimited_test *test, tw_delimited *grid, tw_error *error)
+                             tw_delimited_test *test, tw_delimited *sheet, tw_error *error)
 {
     tw_arena arena = {0};
     const char *text = NULL;
     tw_status status = decode(&arena, bytes, length, &text, error);
     if (status == TW_OK)
-        status = split_as_fits(path, text, test, grid, error);
+        status = split_at_best_separator(path, text, test, sheet, error);
     else
         tw_error_prefix(error, "%s: ", path);
     tw_arena_free(&arena);
     return status;
 }
 
-void tw_delimited_free(tw_delimited *grid)
+void tw_delimited_free(tw_delimited *sheet)
 {
-    free(grid->rows.items);
-    tw_arena_free(&grid->arena);
-    *grid = (tw_delimited){0};
+    free(sheet->rows.items);
+    tw_arena_free(&sheet->arena);
+    *sheet = (tw_delimited){0};
 }
 
 const char *tw_row_cell(const tw_delimited_row *row, size_t column)

@@ -20,14 +20,15 @@ typedef struct tw_delimited {
     tw_arena arena;
 } tw_delimited;
 
-/* Only the reader knows a decimal comma from a separator: it says whether a split makes sense. */
-typedef bool tw_delimited_test(const tw_delimited *grid);
+/* Says whether a sheet that was split at some separator makes sense. The caller supplies this,
+ * since only it can tell a decimal comma from a comma between cells. */
+typedef bool tw_delimited_test(const tw_delimited *sheet);
 
 /* Splits by the first separator that passes the test, or else by commas; with no test, by commas.
- * The grid starts as {0} and must be freed either way. `path` is for messages. */
+ * The sheet starts as {0} and must be freed either way. `path` is for messages. */
 tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
-                             tw_delimited_test *test, tw_delimited *grid, tw_error *error);
-void tw_delimited_free(tw_delimited *grid);
+                             tw_delimited_test *test, tw_delimited *sheet, tw_error *error);
+void tw_delimited_free(tw_delimited *sheet);
 
 /* "" beyond the end of the row. */
 const char *tw_row_cell(const tw_delimited_row *row, size_t column);

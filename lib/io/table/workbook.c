@@ -45,7 +45,8 @@ static tw_status read_sheets(const char *path, FILE *output, tw_workbook *book, 
 static tw_status convert(tw_program *converter, const char *path, const char *bytes, size_t length,
                          tw_workbook *book, tw_error *error)
 {
-    /* Formats would round numbers, and the program takes one such as `0.0 "dB"` for a date's. */
+    /* Cell formats are ignored because they would round the numbers, and because xlsx2csv mistakes
+     * a format such as `0.0 "dB"` for that of a date. */
     static const char *const arguments[] = {"xlsx2csv", "/dev/stdin",
                                             "--all",    "--sheetdelimiter",
                                             "\\f",      "--ignore-formats",
@@ -71,7 +72,7 @@ static tw_status convert(tw_program *converter, const char *path, const char *by
 tw_status tw_workbook_parse(const char *path, const char *bytes, size_t length, tw_workbook *book,
                             tw_error *error)
 {
-    /* Or it would write in the locale's encoding, which may lack a name's letters. */
+    /* Otherwise xlsx2csv writes in the locale's encoding, which may lack characters of a name. */
     tw_program converter = {.variable = (char[]){"PYTHONIOENCODING=utf-8"}};
     tw_status status = convert(&converter, path, bytes, length, book, error);
     tw_program_close(&converter);
