@@ -1,6 +1,11 @@
-/* The text is always printf's. Everyday numbers are written without it, many times as fast. */
+/* The text is always what printf would write. Everyday numbers take a fast path: they are scaled to
+ * an integer, whose digits are written in pairs from a table.
+ *
+ * A scan needs this, as it writes a row of numbers for each short query. Without the fast path, a
+ * scan of the bundled plywood scene to CSV runs a third more instructions. */
 #include "base/digits.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -27,9 +32,10 @@ static uint64_t put_last_digits(char *end, uint64_t units, int count)
     return units / 10;
 }
 
-/* `units` are of the last decimal. */
+/* Writes a fixed-point number: `units` counts steps of the last decimal place. */
 static size_t put_units(char *text, bool is_negative, int64_t units, int decimals)
 {
+    assert(units >= 0 && decimals >= 0 && decimals < MAX_QUICK_DIGITS);
     int digits = decimals + 1;
     while (digits <= MAX_QUICK_DIGITS && (double)units >= tens[digits])
         digits++;
@@ -42,8 +48,9 @@ static size_t put_units(char *text, bool is_negative, int64_t units, int decimal
     return (size_t)(end - text);
 }
 
-/* This and the next return 0 where only printf can tell. Rounding the product never carries it
- * across a half, but may land it on one. */
+/* As "%.*f". This and put_short return 0 where only printf can tell the digits. The rounding of
+ * `scaled` never carries it across a half, but may land it exactly on one, and that case is left to
+ * printf. */
 static size_t put_fixed(char *text, double number, int decimals)
 {
     if (decimals >= MAX_QUICK_DIGITS)
@@ -56,7 +63,8 @@ static size_t put_fixed(char *text, double number, int decimals)
     return rest == 0.5 ? 0 : put_units(text, number < 0, units + (rest > 0.5), decimals);
 }
 
-/* Whole numbers, and those that a few decimals give exactly and printf gives no exponent. */
+/* As "%.14g", for whole numbers, and for those that a few decimals give exactly and that printf
+ * would write without an exponent. */
 static size_t put_short(char *text, double number)
 {
     double size = fabs(number);

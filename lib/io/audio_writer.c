@@ -136,8 +136,10 @@ tw_status tw_audio_writer_add(tw_audio_writer *writer, const float *samples, siz
     return check_written(writer, error);
 }
 
-/* libsndfile describes floats as WAVE_FORMAT_EXTENSIBLE, which sox warns of. One or two channels
- * need no more than WAVE_FORMAT_IEEE_FLOAT, whose chunk begins alike and is 22 bytes shorter. */
+/* libsndfile closes a small RF64 file as WAVE_FORMAT_EXTENSIBLE, and SoX 14.4 warns of every such
+ * float file: "wave header missing extended part of fmt chunk". One or two channels need no more
+ * than WAVE_FORMAT_IEEE_FLOAT, whose chunk begins alike and is 22 bytes shorter. So the chunk is
+ * patched in place, and a JUNK chunk fills the gap. */
 static void simplify_format(tw_audio_writer *writer)
 {
     enum { SIZE_AT = 4, EXTENSION_AT = 24 };
