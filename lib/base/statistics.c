@@ -34,7 +34,7 @@ double tw_line_fit_slope(const tw_line_fit *fit)
     return (fit->count * fit->xy - fit->x * fit->y) / (fit->count * fit->xx - fit->x * fit->x);
 }
 
-tw_interval tw_share_interval(size_t successes, size_t trials)
+tw_interval tw_wilson_interval(size_t successes, size_t trials)
 {
     assert(successes <= trials);
     double k = (double)successes, n = (double)trials, z2 = Z_95 * Z_95;
@@ -43,7 +43,7 @@ tw_interval tw_share_interval(size_t successes, size_t trials)
     return (tw_interval){middle - half, middle + half};
 }
 
-double tw_count_high(size_t count)
+double tw_poisson_upper_limit(size_t count)
 {
     double n = (double)count + 1;
     return n * pow(1 - 1 / (9 * n) + Z_95 / (3 * sqrt(n)), 3);

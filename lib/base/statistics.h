@@ -22,9 +22,9 @@ typedef struct tw_interval {
 } tw_interval;
 
 /* Wilson's (1927) score interval for a binomial proportion. NaN if there are no trials. */
-tw_interval tw_share_interval(size_t successes, size_t trials);
+tw_interval tw_wilson_interval(size_t successes, size_t trials);
 
 /* The upper confidence limit for the mean of a Poisson count, by Byar's approximation. */
-double tw_count_high(size_t count);
+double tw_poisson_upper_limit(size_t count);
 
 #endif

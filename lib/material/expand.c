@@ -27,7 +27,7 @@ static double band_value(const tw_band_values *values, tw_bands bands, int band)
 
 void tw_expand_steps(const tw_band_values *values, double thirds[TW_THIRDS])
 {
-    tw_bands bands = tw_band_values_span(values);
+    tw_bands bands = tw_band_values_bands(values);
     assert(bands.count > 0);
     for (int third = 0; third < TW_THIRDS; third++)
         thirds[third] = band_value(values, bands, tw_band_holding(bands, third));

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "base/text.h"
-#include "io/table/band_table.h"
+#include "io/table/band_file.h"
 #include "io/table/cell_text.h"
 #include "material/predict.h"
 
@@ -106,7 +106,7 @@ static tw_status read_by_band(const tw_band_property *property, const char *stem
     TW_TRY(read_number(property, &value, error));
     const char *band = band_after(property->key, stem);
     if (!band) {
-        if (tw_band_values_span(values).count > 0)
+        if (tw_band_values_bands(values).count > 0)
             return tw_fail(error, "%s is given twice; keep one", stem);
         *values = tw_band_values_flat(value);
         return TW_OK;

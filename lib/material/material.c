@@ -15,7 +15,7 @@ enum { BEYOND_THIRDS = 3 };
 
 static bool is_given(const tw_band_values *values)
 {
-    return tw_band_values_span(values).count > 0;
+    return tw_band_values_bands(values).count > 0;
 }
 
 static tw_status check_range(const tw_band_values *values, const char *key, double max,
@@ -25,7 +25,8 @@ static tw_status check_range(const tw_band_values *values, const char *key, doub
         double value = values->value[third];
         if (!values->given[third] || (value >= 0 && value <= max))
             continue;
-        if (tw_band_values_span(values).count == TW_THIRDS && value == values->value[TW_THIRDS - 1])
+        if (tw_band_values_bands(values).count == TW_THIRDS &&
+            value == values->value[TW_THIRDS - 1])
             return tw_fail(error, "%s is %g, but must be from 0 to %g", key, value, max);
         return tw_fail(error, "%s is %g at %g Hz, but must be from 0 to %g", key, value,
                        tw_third_nominal_hz(third), max);
@@ -98,7 +99,7 @@ static void flag_thirds(tw_material *material)
 static void expand_placard(tw_material *material)
 {
     double loss_db[TW_THIRDS];
-    material->placard_bands = tw_band_values_span(&material->spec.loss_db);
+    material->placard_bands = tw_band_values_bands(&material->spec.loss_db);
     tw_expand_steps(&material->spec.loss_db, loss_db);
     if (material->placard_bands.kind == TW_BANDS_OCTAVE)
         tw_expand_smooth(material->placard_bands, loss_db);

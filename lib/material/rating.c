@@ -168,7 +168,7 @@ static void rate_bands(const tw_band_values *db, bool in_octaves, double value[T
 tw_ratings tw_rate(const tw_rating_curve *curve)
 {
     tw_ratings ratings = {.curve = *curve};
-    ratings.in_octaves = tw_band_values_span(&curve->db).kind == TW_BANDS_OCTAVE;
+    ratings.in_octaves = tw_band_values_bands(&curve->db).kind == TW_BANDS_OCTAVE;
     for (int third = 0; third < TW_THIRDS; third++)
         if (!isfinite(curve->db.value[third]))
             ratings.curve.db.given[third] = false;

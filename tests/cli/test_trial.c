@@ -97,8 +97,8 @@ TEST(a_latency_with_nothing_detected_is_inconclusive)
  */
 TEST(intervals_match_published_ones)
 {
-    tw_interval share = tw_share_interval(81, 263);
+    tw_interval share = tw_wilson_interval(81, 263);
     assert_near(share.low, 0.2553, 0.00005);
     assert_near(share.high, 0.3662, 0.00005);
-    assert_near(tw_count_high(10), 18.39, 0.01);
+    assert_near(tw_poisson_upper_limit(10), 18.39, 0.01);
 }

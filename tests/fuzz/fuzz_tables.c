@@ -2,7 +2,7 @@
  * arguments that name a material, one to a line. */
 #include "fuzz/harness.h"
 
-#include "io/table/band_table.h"
+#include "io/table/band_file.h"
 #include "study/insulation/positions.h"
 #include "study/materials/rate.h"
 

@@ -13,7 +13,7 @@ static tw_status parse(const char *text, tw_band_table *table)
 static void assert_is_the_pane(const tw_band_row *row)
 {
     static const double pane_db[] = {23.4, 29.5, 35.5};
-    tw_bands bands = tw_band_values_span(&row->values);
+    tw_bands bands = tw_band_values_bands(&row->values);
     ck_assert(tw_bands_equal(bands, (tw_bands){TW_BANDS_OCTAVE, THIRD_AT_250_HZ - 1, 3}));
     for (int i = 0; i < 3; i++)
         assert_near(row->values.value[THIRD_AT_250_HZ + 3 * i], pane_db[i], 0);

@@ -12,7 +12,7 @@ static void expand(const double octaves_db[OCTAVES], double thirds_db[TW_THIRDS]
         values.given[THIRD_AT_125_HZ + 3 * i] = true;
     }
     tw_expand_steps(&values, thirds_db);
-    tw_expand_smooth(tw_band_values_span(&values), thirds_db);
+    tw_expand_smooth(tw_band_values_bands(&values), thirds_db);
 }
 
 static double folded_db(const double *thirds_db, int octave)

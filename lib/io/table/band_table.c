@@ -234,7 +234,7 @@ static tw_status add_specimen(reader *r, const char *name, size_t line)
     if (!row.name)
         return tw_fail_memory(r->error);
     TW_TRY(read_entries(r, &row));
-    if (tw_band_values_span(&row.values).count == 0)
+    if (tw_band_values_bands(&row.values).count == 0)
         return TW_OK;
     size_t position = table->rows.count;
     if (tw_index_find(&r->names, row.name, &position)) {

@@ -29,7 +29,7 @@ tw_status tw_band_values_set(tw_band_values *values, const char *label, double v
     return TW_OK;
 }
 
-tw_bands tw_band_values_span(const tw_band_values *values)
+tw_bands tw_band_values_bands(const tw_band_values *values)
 {
     tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
     int first = -1, last = -1;

@@ -21,6 +21,6 @@ tw_status tw_band_values_set(tw_band_values *values, const char *label, double v
 
 /* The bands from the lowest given to the highest: octaves if only their centres are given, and
  * otherwise thirds. The count is 0 if none is given. */
-tw_bands tw_band_values_span(const tw_band_values *values);
+tw_bands tw_band_values_bands(const tw_band_values *values);
 
 #endif

@@ -34,7 +34,7 @@ static tw_status read_row(tw_cases *file, size_t row, tw_sided_times *truth, tw_
                        file->path, line, time_s);
 
     const char *typed = tw_row_cell(&file->rows[row], tw_cases_column(file, "side"));
-    const char *name = tw_cell_key(&file->grid.arena, typed);
+    const char *name = tw_cell_key(&file->sheet.arena, typed);
     if (!name)
         return tw_fail_memory(error);
     int side = tw_index_of(name, tw_heard_side_names);

@@ -203,8 +203,8 @@ static group_score score_group(const tw_protocol *protocol, const method_score *
 
 static void report_group(tw_cell key, group_score score, tw_sink *sink)
 {
-    tw_interval recall = tw_share_interval(score.detected, score.events);
-    tw_interval side = tw_share_interval(score.correct, score.detected);
+    tw_interval recall = tw_wilson_interval(score.detected, score.events);
+    tw_interval side = tw_wilson_interval(score.correct, score.detected);
     TW_ROW(sink, key, tw_number((double)score.events), tw_number((double)score.detected),
            tw_number((double)score.correct), tw_number(score.latency_ms),
            tw_number(score.raw_si_sdr_db), tw_number(score.si_sdr_db), tw_number(recall.low),
@@ -305,7 +305,7 @@ static void report(const tw_trial *trial, const method_score *scores, size_t cou
         TW_ROW(sink, tw_text(tw_detect_method_names[score->method]),
                tw_number((double)score->quiet_alarms), tw_number(quiet_s),
                tw_number((double)score->quiet_alarms / periods),
-               tw_number(tw_count_high(score->quiet_alarms) / periods),
+               tw_number(tw_poisson_upper_limit(score->quiet_alarms) / periods),
                tw_number((double)score->other_alarms));
     report_events(trial, scores, sink);
     tw_sink_remark(

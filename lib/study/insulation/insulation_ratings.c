@@ -33,7 +33,7 @@ static tw_ratings rate_curve(const tw_insulation *insulation, tw_insulation_curv
         curve.headroom_db[third] = validity == TW_LOWER_LIMIT ? TW_MAX_LOSS_DB : 0;
     }
     /* Thirds that happen to be left only at the centres of octaves must not pass for octaves. */
-    if (tw_band_values_span(&curve.db).kind == TW_BANDS_OCTAVE)
+    if (tw_band_values_bands(&curve.db).kind == TW_BANDS_OCTAVE)
         curve = (tw_rating_curve){0};
     return tw_rate(&curve);
 }

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "io/audio.h"
-#include "io/table/band_table.h"
+#include "io/table/band_file.h"
 #include "measure/calibrator.h"
 #include "measure/measure.h"
 
@@ -64,7 +64,7 @@ static tw_status check_value(tw_position_role role, double value, tw_error *erro
 static tw_status read_row(const tw_band_row *row, tw_position *position, tw_run *run,
                           tw_error *error)
 {
-    bool in_octaves = tw_band_values_span(&row->values).kind == TW_BANDS_OCTAVE;
+    bool in_octaves = tw_band_values_bands(&row->values).kind == TW_BANDS_OCTAVE;
     if (in_octaves && position->role != TW_OF_T60)
         return tw_fail(error, "its levels are in octaves; give them in thirds");
     if (in_octaves)
