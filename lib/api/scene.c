@@ -1,7 +1,7 @@
 #include <thruwall/scene.h>
 
 #include "api/boundary.h"
-#include "propagation/query.h"
+#include "propagation/models/model.h"
 
 TW_ENDS_WITH(tw_scene_options, user);
 TW_ENDS_WITH(tw_trace_options, listener_at);

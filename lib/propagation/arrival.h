@@ -1,20 +1,14 @@
-/* One way by which a source's sound reaches a listener: what propagation hands to rendering. */
+/* An arrival: one copy of a source's sound at the listener, with its own filter, delay and
+ * direction. This is what propagation hands to rendering. */
 #ifndef TW_PROPAGATION_ARRIVAL_H
 #define TW_PROPAGATION_ARRIVAL_H
 
 #include "base/spectrum.h"
 #include "base/vec3.h"
+#include "scene/settings.h"
 
-#include <stddef.h>
-
-/* How a model's losses are meant to be heard. */
-typedef enum tw_filter_kind {
-    TW_FILTER_FIR,        /* `spectrum`, in all the thirds, through a minimum-phase filter */
-    TW_FILTER_THREE_BAND, /* `spectrum`, in three bands, through crossovers */
-    TW_FILTER_LOWPASS     /* `lowpass` */
-} tw_filter_kind;
-
-/* A cut-off is weighed by the loss that it causes here, which is finite even when there is none. */
+/* A cut-off is interpolated by the loss that it causes here, which is finite even when there is
+ * none. */
 #define TW_TOP_OF_HEARING_HZ 20000.0
 
 typedef struct tw_lowpass {
@@ -50,5 +44,15 @@ typedef struct tw_arrivals {
     size_t count;
     tw_arrival items[TW_MAX_ARRIVALS];
 } tw_arrivals;
+
+/* The coherent sum: the energy of the summed pressures, with the interference that the arrivals'
+ * delays and minimum-phase FIRs will give when rendered. It is relative to free field at the
+ * first's distance gain, and all spectra are in thirds. Tested against renders in
+ * tests/propagation/test_screens.c. */
+tw_spectrum tw_arrivals_sum(const tw_arrivals *arrivals);
+
+/* The first arrival with that spectrum, and with the mean of the directions by energy at
+ * 500-1000 Hz. A lone arrival, for any kind of filter, stays as it is. */
+tw_arrival tw_arrivals_as_one(const tw_arrivals *arrivals);
 
 #endif

@@ -1,69 +1,10 @@
 #include "propagation/query.h"
 
-#include "base/units.h"
 #include "dsp/one_pole.h"
-#include "propagation/interference.h"
-#include "propagation/models/model.h"
-#include "propagation/rays/wall_rays.h"
 
-#include <stdlib.h>
-
-static double halton(size_t index, size_t base)
+tw_condition tw_condition_of(bool is_blocked, const int rooms[2])
 {
-    double value = 0, digit_weight = 1;
-    for (; index > 0; index /= base) {
-        digit_weight /= (double)base;
-        value += digit_weight * (double)(index % base);
-    }
-    return value;
-}
-
-/* Evenly through the volume, as in Steam Audio's volumetric occlusion. Point 0 is the centre. */
-static tw_vec3 sample_point(size_t index)
-{
-    double cos_polar = 1 - 2 * halton(index, 2), sin_polar = sqrt(1 - cos_polar * cos_polar);
-    double azimuth = 2 * TW_PI * halton(index, 3);
-    return tw_scale((tw_vec3){sin_polar * cos(azimuth), sin_polar * sin(azimuth), cos_polar},
-                    cbrt(halton(index, 5)));
-}
-
-tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
-{
-    *workspace = NULL;
-    tw_workspace *created = calloc(1, sizeof *created);
-    if (!created)
-        return tw_fail_memory(error);
-    created->caster = tw_caster_create();
-    created->second_caster = tw_caster_create();
-    created->crossings = calloc(TW_MAX_CROSSINGS, sizeof *created->crossings);
-    created->layers = calloc(TW_MAX_CROSSINGS, sizeof *created->layers);
-    created->rays = calloc(TW_MAX_RAYS, sizeof *created->rays);
-    if (!created->caster || !created->second_caster || !created->crossings || !created->layers ||
-        !created->rays) {
-        tw_workspace_destroy(created);
-        return tw_fail_memory(error);
-    }
-    for (size_t i = 0; i < TW_MAX_RAYS; i++)
-        created->sample_points[i] = sample_point(i);
-    *workspace = created;
-    return TW_OK;
-}
-
-void tw_workspace_destroy(tw_workspace *workspace)
-{
-    if (!workspace)
-        return;
-    tw_caster_destroy(workspace->caster);
-    tw_caster_destroy(workspace->second_caster);
-    free(workspace->crossings);
-    free(workspace->layers);
-    free(workspace->rays);
-    free(workspace);
-}
-
-tw_condition tw_condition_of(bool is_blocked, bool same_room)
-{
-    if (same_room)
+    if (rooms[0] == rooms[1])
         return is_blocked ? TW_OBSTRUCTED : TW_CLEAR;
     return is_blocked ? TW_OCCLUDED : TW_EXCLUDED;
 }
@@ -93,12 +34,12 @@ tw_status tw_lift_source(tw_query *query, tw_error *error)
     tw_pose *pose = &query->pose;
     if (pose->source->lift_m == 0)
         return TW_OK;
-    tw_nearest_exit way;
+    tw_nearest_exit air;
     TW_TRY(tw_geometry_nearest_exit(pose->scene->geometry, query->workspace->caster,
-                                    pose->source_at, &pose->source->ignored, &way, error));
-    if (way.found)
+                                    pose->source_at, &pose->source->ignored, &air, error));
+    if (air.found)
         pose->source_at =
-            tw_along(pose->source_at, way.normal, way.distance_m + pose->source->lift_m);
+            tw_along(pose->source_at, air.normal, air.distance_m + pose->source->lift_m);
     return TW_OK;
 }
 
@@ -112,21 +53,6 @@ tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error)
     answer->arrivals.count = 1;
     answer->arrivals.items[0] = tw_free_field(&query->pose);
     return tw_lift_source(query, error);
-}
-
-tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error)
-{
-    tw_query lifted = *query;
-    TW_TRY(tw_query_begin(&lifted, answer, error));
-    return tw_model_of(&query->pose.source->settings)->query(&lifted, answer, error);
-}
-
-tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,
-                     tw_error *error)
-{
-    tw_query recorded = *query;
-    recorded.recorder = recorder;
-    return tw_propagate(&recorded, answer, error);
 }
 
 tw_heard tw_answer_heard(const tw_pose *pose, const tw_answer *answer, tw_bands bands)

@@ -1,14 +1,14 @@
-/* The question that propagation answers: how does this source reach this listener? */
+/* The question that propagation answers: how does this source reach this listener?
+ * tw_propagate (models/model.h) asks it, and docs/pipeline.md shows how it is answered. */
 #ifndef TW_PROPAGATION_QUERY_H
 #define TW_PROPAGATION_QUERY_H
 
 #include "propagation/arrival.h"
-#include "propagation/rays/layers.h"
 #include "scene/scene.h"
 
-typedef struct tw_wall_ray tw_wall_ray;
-typedef struct tw_route tw_route;
-typedef struct tw_phantom tw_phantom;
+typedef struct tw_layer tw_layer;       /* rays/layers.h */
+typedef struct tw_wall_ray tw_wall_ray; /* rays/bundle.h */
+typedef struct tw_path tw_path;         /* paths/path.h */
 
 struct tw_workspace {
     tw_caster *caster;
@@ -16,6 +16,7 @@ struct tw_workspace {
     tw_crossing *crossings;             /* room for TW_MAX_CROSSINGS */
     tw_layer *layers;                   /* and as many */
     tw_wall_ray *rays;                  /* room for TW_MAX_RAYS */
+    tw_path *candidates;                /* room for TW_MAX_CANDIDATES */
     tw_vec3 sample_points[TW_MAX_RAYS]; /* in a sphere of radius 1; the first is its centre */
 };
 
@@ -32,9 +33,8 @@ typedef struct tw_ray_record {
 typedef struct tw_recorder {
     void *user;
     void (*ray)(void *user, const tw_ray_record *ray);
-    void (*route)(void *user, const tw_route *route);
-    void (*phantom)(void *user, const tw_phantom *phantom);
-    /* Of ray 0 alone, and unpriced, which costs far less than `ray`. */
+    void (*path)(void *user, const tw_path *path);
+    /* Of ray 0 alone, with no transmission worked out, which costs far less than `ray`. */
     void (*straight_layers)(void *user, const tw_layer *layers, size_t count);
 } tw_recorder;
 
@@ -54,7 +54,8 @@ typedef struct tw_query {
     tw_pair_state *state;        /* the caller's, or NULL for the settled answer */
 } tw_query;
 
-tw_condition tw_condition_of(bool is_blocked, bool same_room);
+/* From the straight line, and the rooms of the two ends. */
+tw_condition tw_condition_of(bool is_blocked, const int rooms[2]);
 const char *tw_condition_name(tw_condition condition);
 
 typedef struct tw_answer {
@@ -73,13 +74,6 @@ tw_status tw_lift_source(tw_query *query, tw_error *error);
 /* What comes before any model: the answer starts as free field, and the query's source is lifted.
  */
 tw_status tw_query_begin(tw_query *query, tw_answer *answer, tw_error *error);
-
-/* Asks the source's model. */
-tw_status tw_propagate(const tw_query *query, tw_answer *answer, tw_error *error);
-
-/* The same, while a recorder listens. */
-tw_status tw_explain(const tw_query *query, const tw_recorder *recorder, tw_answer *answer,
-                     tw_error *error);
 
 /* An answer as it is reported. */
 typedef struct tw_heard {

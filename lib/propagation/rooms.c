@@ -1,18 +1,19 @@
 #include "propagation/rooms.h"
 
-/* An index is searched by a ray this short, which starts inside all the boxes round its origin. */
-#define FEELER_M 0.002
+/* Point location: the BVH of an index is searched by a ray this short, which starts inside all the
+ * boxes round its origin. */
+#define LOOKUP_RAY_M 0.002
 
-static bool holds(tw_bounds box, tw_vec3 point)
+static bool contains(tw_bounds box, tw_vec3 point)
 {
-    tw_ray_interval span = tw_clip_to_box((tw_ray_interval){0, 0}, point, (tw_vec3){0}, box);
-    return span.from <= span.to;
+    tw_ray_interval inside = tw_clip_to_box((tw_ray_interval){0, 0}, point, (tw_vec3){0}, box);
+    return inside.from <= inside.to;
 }
 
 static tw_status boxes_round(const tw_query *query, const tw_geometry *index, tw_vec3 point,
                              tw_ray *found, tw_error *error)
 {
-    tw_vec3 end = {point.x, point.y, point.z + FEELER_M};
+    tw_vec3 end = {point.x, point.y, point.z + LOOKUP_RAY_M};
     tw_ray *ray = NULL;
     if (index)
         TW_TRY(tw_geometry_cast(index, query->workspace->second_caster, point, &end, 1, NULL, &ray,
@@ -41,7 +42,7 @@ tw_status tw_room_at(const tw_query *query, tw_vec3 point, int *room, tw_error *
         tw_vec3 local = tw_doorway_local(doorway, point);
         passage.min.y = doorway->reach_m[TW_BEHIND];
         passage.max.y = doorway->reach_m[TW_AHEAD];
-        if (holds(passage, local)) {
+        if (contains(passage, local)) {
             *room = doorway->rooms[local.y > 0 ? TW_AHEAD : TW_BEHIND];
             return TW_OK;
         }
@@ -51,7 +52,7 @@ tw_status tw_room_at(const tw_query *query, tw_vec3 point, int *room, tw_error *
     *room = (int)scene->rooms.count;
     for (size_t i = 0; i < near.count; i++) {
         int index = near.crossings[i].tag.solid;
-        if (holds(scene->rooms.items[index].box, point))
+        if (contains(scene->rooms.items[index].box, point))
             *room = tw_inner_room(scene, index, *room);
     }
     return TW_OK;

@@ -1,7 +1,6 @@
 #include "render/renderer.h"
 
 #include "base/units.h"
-#include "propagation/interference.h"
 #include "propagation/models/model.h"
 #include "propagation/realtime/tracker.h"
 #include "render/echoes.h"

@@ -9,6 +9,19 @@
 
 const char *const tw_model_names[] = {"physical", "game",     "stock", "hemisphere",
                                       "shadow",   "soundmap", NULL};
+
+static const tw_model models[] = {
+    [TW_MODEL_PHYSICAL] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_game_defaults = false},
+    [TW_MODEL_GAME] = {TW_BANDS_THREE, TW_FILTER_THREE_BAND, .has_game_defaults = true,
+                       .is_scheduled = true, .takes_louder_of_path_and_rays = true},
+    [TW_MODEL_STOCK] = {TW_BANDS_THREE, TW_FILTER_LOWPASS, .has_game_defaults = true},
+    [TW_MODEL_HEMISPHERE] = {TW_BANDS_OCTAVE, TW_FILTER_LOWPASS, .has_occlusion = true},
+    [TW_MODEL_SHADOW] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_occlusion = true},
+    [TW_MODEL_SOUNDMAP] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_occlusion = true,
+                           .needs_map = true},
+};
+static_assert(TW_COUNT(models) + 1 == TW_COUNT(tw_model_names), "each model has a name");
+
 static const char *const lookup_names[] = {"linear", "nearest", NULL};
 static const char *const outside_names[] = {"hold", "clear", "error", NULL};
 
@@ -18,9 +31,10 @@ static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
 const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
-    {SETTING(diffraction, CHOICE), .help = "the model that prices doorways and screens",
+    {SETTING(diffraction, CHOICE), .help = "the diffraction model of doorways and screens",
      .choices = tw_diffraction_names},
-    {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, 3, 3, .help = "most doorways on one path"},
+    {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, 3, 3,
+     .help = "the most doorways on one path"},
     {SETTING(doorway_cap_db, CAP), 0, 1000, 25, 25,
      .help = "largest loss of one opening; unless set, none for all but `ka`"},
     {SETTING(phantoms, FLAG),
@@ -50,7 +64,7 @@ const tw_setting tw_setting_table[] = {
     {SETTING(louder_s, NUMBER), 0, 10, 0.06, 0.06, .help = "time constant of a falling loss"},
     {SETTING(quieter_s, NUMBER), 0, 10, 0.15, 0.15, .help = "time constant of a rising loss"},
     {SETTING(max_reflections, INTEGER), 0, TW_MAX_REFLECTIONS, 24, 24,
-     .help = "most reflections of one source; the earliest are kept"},
+     .help = "the most reflections of one source; the earliest are kept"},
     {SETTING(stock_gain, NUMBER), 0, 1, 0.2, 0.2, .help = "amplitude gain of `stock` when blocked"},
     {SETTING(stock_cutoff_hz, NUMBER), 10, 100000, 1000, 1000,
      .help = "cut-off of the low-pass of `stock` when blocked"},
@@ -101,7 +115,7 @@ const tw_setting tw_setting_table[] = {
     {SETTING(jump_m, CAP), 0, 1000, 0.5, 0.5,
      .help = "move of either end between updates beyond which all are recast"},
     {SETTING(borrow_m, NUMBER), 0, 1000, 1, 1,
-     .help = "how far from its owner's last sound a voice may borrow its rays"},
+     .help = "how far from its owner's last sound a voice may reuse its rays"},
     {SETTING(rays_per_frame, INTEGER), 1, 1000000, 32, 32,
      .help = "wall rays that all voices share in a frame"},
     {SETTING(frames_per_s, NUMBER), 1, 1000, 60, 60,
@@ -114,6 +128,31 @@ bool tw_is_setting(const char *key)
         if (strcmp(key, setting->key) == 0)
             return true;
     return false;
+}
+
+const tw_model *tw_model_of(const tw_settings *settings)
+{
+    assert((size_t)settings->model < TW_COUNT(models));
+    return &models[settings->model];
+}
+
+tw_bands tw_model_bands(const tw_settings *settings)
+{
+    bool is_fir = tw_model_of(settings)->filter == TW_FILTER_FIR;
+    return tw_bands_all(is_fir ? TW_BANDS_THIRD : TW_BANDS_THREE);
+}
+
+tw_bands tw_model_measured_bands(const tw_settings *settings, tw_bands bands)
+{
+    if (tw_bands_are_three(bands) && tw_model_of(settings)->filter != TW_FILTER_FIR)
+        bands.kind = TW_BANDS_THREE_CENTRES;
+    return bands;
+}
+
+void tw_scale_and_cap(tw_spectrum *spectrum, const tw_settings *settings)
+{
+    tw_spectrum_scale_loss(spectrum, settings->loss_scale);
+    tw_spectrum_cap(spectrum, settings->loss_cap_db);
 }
 
 bool tw_settings_scale_losses(const tw_settings *settings)
@@ -205,7 +244,7 @@ tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw
     TW_TRY(tw_field_choice(of_scene, "model", tw_model_names, &model, error));
     TW_TRY(tw_field_choice(of_source, "model", tw_model_names, &model, error));
     for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
-        set_default(setting, model == TW_MODEL_GAME || model == TW_MODEL_STOCK, settings);
+        set_default(setting, models[model].has_game_defaults, settings);
     TW_TRY(read_map(of_scene, settings, error));
     TW_TRY(read_map(of_source, settings, error));
     TW_TRY(check_range(of_scene, of_source, settings, error));

@@ -3,6 +3,7 @@
 #ifndef TW_SCENE_SETTINGS_H
 #define TW_SCENE_SETTINGS_H
 
+#include "base/spectrum.h"
 #include "base/table.h"
 #include "io/yaml.h"
 
@@ -22,9 +23,27 @@ enum { TW_LOOKUP_LINEAR, TW_LOOKUP_NEAREST };
 /* In the order of tw_model_id, ending with NULL. */
 extern const char *const tw_model_names[];
 
+/* How a model's losses are meant to be heard. */
+typedef enum tw_filter_kind {
+    TW_FILTER_FIR,        /* `spectrum`, in all the thirds, through a minimum-phase filter */
+    TW_FILTER_THREE_BAND, /* `spectrum`, in three bands, through crossovers */
+    TW_FILTER_LOWPASS     /* `lowpass` */
+} tw_filter_kind;
+
+/* All that sets an occlusion model apart, except its query, which is in propagation/models/. */
+typedef struct tw_model {
+    tw_band_kind usual_bands; /* in which its results are shown */
+    tw_filter_kind filter;
+    bool has_game_defaults;             /* its settings start from the column `in_games` */
+    bool is_scheduled;                  /* as time passes, it runs on a budget of rays */
+    bool takes_louder_of_path_and_rays; /* where rays pass straight through a path's doorways */
+    bool has_occlusion;                 /* it knows no materials, and gives one value from 0 to 1 */
+    bool needs_map;                     /* it answers from the source's `soundmap` */
+} tw_model;
+
 typedef enum tw_layout_id { TW_LAYOUT_COSINE, TW_LAYOUT_UNIFORM } tw_layout_id;
 
-enum { TW_MAX_ORDER = 6 }; /* in doorways */
+enum { TW_MAX_ORDER = 6 }; /* bends on one path */
 enum { TW_MAX_REFLECTIONS = 64 };
 
 typedef struct tw_settings {
@@ -87,7 +106,20 @@ extern const tw_setting tw_setting_table[];
 
 bool tw_is_setting(const char *key);
 
-/* Whether the final loss is scaled or capped, as a game does to fit it into a mix. */
+const tw_model *tw_model_of(const tw_settings *settings);
+
+/* The bands that the model works in: all the thirds for an FIR, and otherwise three. */
+tw_bands tw_model_bands(const tw_settings *settings);
+
+/* `bands` as this model's results are measured in them. Three bands span two octaves each for an
+ * FIR, and otherwise one octave round each centre. */
+tw_bands tw_model_measured_bands(const tw_settings *settings, tw_bands bands);
+
+/* The very last step of a loss, by which a game fits it into a mix: `loss_scale`, then
+ * `loss_cap_db`. */
+void tw_scale_and_cap(tw_spectrum *spectrum, const tw_settings *settings);
+
+/* Whether that step changes anything. */
 bool tw_settings_scale_losses(const tw_settings *settings);
 
 /* The model's defaults, then the scene's `settings`, then a source's own. Either may be NULL. */

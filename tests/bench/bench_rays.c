@@ -3,7 +3,7 @@
 #include "bench/bench.h"
 #include "bench/room_grid.h"
 
-#include "propagation/query.h"
+#include "propagation/models/model.h"
 
 #include <thruwall/thruwall.h>
 

@@ -2,7 +2,7 @@
 #include "bench/bench.h"
 
 #include "base/clock.h"
-#include "propagation/query.h"
+#include "propagation/models/model.h"
 
 #include <stdio.h>
 #include <stdlib.h>

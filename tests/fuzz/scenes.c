@@ -1,6 +1,6 @@
 #include "fuzz/scenes.h"
 
-#include "propagation/query.h"
+#include "propagation/models/model.h"
 
 static void ask(fuzz_case *input, const tw_scene *scene, const tw_source *source)
 {

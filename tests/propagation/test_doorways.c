@@ -3,7 +3,8 @@
 
 #include "base/random.h"
 #include "diffraction/diffraction.h"
-#include "propagation/paths/routes.h"
+#include "propagation/models/model.h"
+#include "propagation/paths/path.h"
 
 #include <string.h>
 
@@ -225,9 +226,9 @@ TEST(two_doorways_cost_their_prices_and_the_spreading_between_them)
     ck_assert_uint_eq(trace_scene("--table paths --set settings.max_doorways=1").rows, 0);
 }
 
-static void add_loss(void *sum, const tw_route *route)
+static void add_loss(void *sum, const tw_path *path)
 {
-    *(double *)sum += tw_loss_db(tw_middle_tau(&route->transmission)) + route->length_m;
+    *(double *)sum += tw_loss_db(tw_path_loudness(path)) + path->length_m;
 }
 
 TEST_LOOP(source_and_listener_may_change_places_in_the_house, model, TW_DIFFRACTIONS)
@@ -244,7 +245,7 @@ TEST_LOOP(source_and_listener_may_change_places_in_the_house, model, TW_DIFFRACT
                 (tw_vec3){tw_random_between(&random, -1, 13), tw_random_between(&random, 0, 9),
                           tw_random_between(&random, 0.3, 2.2)};
         for (int i = 0; i < 2; i++) {
-            house->query.recorder = &(tw_recorder){&sums[i], .route = add_loss};
+            house->query.recorder = &(tw_recorder){&sums[i], .path = add_loss};
             hear(house, ends[i], ends[!i]);
         }
         assert_near(sums[0], sums[1], 0.1);

@@ -1,3 +1,4 @@
+#include "propagation/models/model.h"
 #include "propagation/realtime/scheduler.h"
 #include "support/partition.h"
 #include "support/test.h"

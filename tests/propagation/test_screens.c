@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "diffraction/diffraction.h"
-#include "propagation/query.h"
+#include "propagation/models/model.h"
 #include "support/response.h"
 #include "support/sound.h"
 

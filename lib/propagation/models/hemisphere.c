@@ -1,9 +1,13 @@
 /* `hemisphere`: the blocked share of rays between two facing hemispheres, one round the source and
  * one round the listener, after the manual of SweejTech's Propagation. Inner and outer rays are
- * counted apart and the clearer group wins, so that neither a post nor a doorway's frame shuts a
- * sound off. docs/schemes.md says which parts are our own reading.
+ * counted apart and the clearer group wins, so that neither a post nor a door's jamb shuts a
+ * sound off. docs/models.md says which parts are our own reading.
  *
- * Proved in tests/propagation/test_hemisphere.c. */
+ *                 . o ---------------------- o .
+ *       listener (  o ---------------------- o  ) source      Points lie on a Fermat spiral, from
+ *                 ' o ---------------------- o '              the axis outwards.
+ *
+ * Tested in tests/propagation/test_hemisphere.c. */
 #include "base/units.h"
 #include "propagation/models/model.h"
 #include "propagation/models/occlusion.h"
@@ -15,7 +19,7 @@
 /* Enough to leave a floor, for an ear at a slope of 1 in 1000. */
 #define LEAN_M 0.01
 
-/* The value of a first frame that casts no ray: never further than this from the truth. */
+/* The value of a first tick that casts no ray: never further than this from the truth. */
 #define UNKNOWN 0.5
 
 /* Smoothing ends this near to its target. */
@@ -63,11 +67,12 @@ static double free_length_m(const tw_ray *ray)
     return ray->count > 0 ? ray->crossings->entry_m : ray->length_m;
 }
 
-/* A hemisphere gives way to what is near it, as a soft ball does. A centre that lies in a surface
- * with no thickness would see both its sides, so it looks from a little way towards the other end.
+/* Each point that its centre cannot see is pulled in to the surface that hides it. A centre that
+ * lies in a surface with no thickness would see both its sides, so it looks from a little way
+ * towards the other end.
  */
-static tw_status squash(const tw_query *query, tw_vec3 centre, tw_vec3 other_end, tw_vec3 *points,
-                        int count, tw_error *error)
+static tw_status clamp_to_surfaces(const tw_query *query, tw_vec3 centre, tw_vec3 other_end,
+                                   tw_vec3 *points, int count, tw_error *error)
 {
     tw_bundle bundle;
     TW_TRY(tw_bundle_cast(query, centre, &other_end, 1, &bundle, error));
@@ -90,7 +95,7 @@ static tw_status cast_pair(const tw_query *query, const pairs *points, int index
     tw_bundle bundle;
     tw_wall_ray ray;
     TW_TRY(tw_bundle_cast(query, from, &to, 1, &bundle, error));
-    size_t layers = tw_bundle_price(&bundle, 0, tw_free_leg(TW_PRICE_ALL_SCREENS), &ray);
+    size_t layers = tw_bundle_evaluate(&bundle, 0, tw_free_leg(TW_SCREENS_ALL), &ray);
     if (query->recorder && query->recorder->ray)
         query->recorder->ray(query->recorder->user,
                              &(tw_ray_record){(size_t)index + 1, from, to, query->workspace->layers,
@@ -106,8 +111,10 @@ static tw_status find_blocked_share(const tw_query *query, int count, int inner,
     const tw_pose *pose = &query->pose;
     pairs points = {.count = count};
     lay_out(pose, &points);
-    TW_TRY(squash(query, pose->source_at, pose->listener_at, points.at_source, count, error));
-    TW_TRY(squash(query, pose->listener_at, pose->source_at, points.at_listener, count, error));
+    TW_TRY(clamp_to_surfaces(query, pose->source_at, pose->listener_at, points.at_source, count,
+                             error));
+    TW_TRY(clamp_to_surfaces(query, pose->listener_at, pose->source_at, points.at_listener, count,
+                             error));
     double inner_blocked = 0, outer_blocked = 0;
     for (int i = 0; i < count; i++) {
         bool is_blocked;
@@ -119,7 +126,7 @@ static tw_status find_blocked_share(const tw_query *query, int count, int inner,
     return TW_OK;
 }
 
-/* The value before smoothing. A first frame has its own few rays, in one group. */
+/* The value before smoothing. A first tick has its own few rays, in one group. */
 static tw_status find_target(const tw_query *query, tw_answer *answer, double *target,
                              tw_error *error)
 {
@@ -141,8 +148,9 @@ static tw_status find_target(const tw_query *query, tw_answer *answer, double *t
     return TW_OK;
 }
 
-/* The time since the last update was spent on the way to the last target, and not to this one. So
- * the curve does not depend on how often it is asked for, even after a long rest. */
+/* One-pole smoothing. The time since the last update was spent on the way to the last target, and
+ * not to this one. So the curve does not depend on how often it is asked for, even after a long
+ * rest. */
 static double smooth(tw_pair_state *state, double target, double time_s, double smoothing_s)
 {
     double value = target;
@@ -159,10 +167,10 @@ static double smooth(tw_pair_state *state, double target, double time_s, double 
     return value;
 }
 
-static tw_status query_hemisphere(const tw_query *query, tw_answer *answer, tw_error *error)
+tw_status tw_query_hemisphere(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     const tw_settings *settings = &query->pose.source->settings;
-    TW_TRY(tw_look_straight(query, answer, NULL, error));
+    TW_TRY(tw_cast_straight_ray(query, answer, NULL, error));
 
     double value;
     TW_TRY(find_target(query, answer, &value, error));
@@ -171,6 +179,3 @@ static tw_status query_hemisphere(const tw_query *query, tw_answer *answer, tw_e
     tw_occlude(answer, value, TW_FIRST_ORDER, settings);
     return TW_OK;
 }
-
-const tw_model tw_model_hemisphere = {TW_BANDS_OCTAVE, TW_FILTER_LOWPASS, query_hemisphere,
-                                      tw_lab_placard, .has_occlusion = true};

@@ -1,9 +1,9 @@
-/* What the schemes that know nothing of materials share: one value, from 0 in the open to 1 when
- * fully occluded, which sets a gain and a low-pass.
+/* What the models that know nothing of materials share: one occlusion value, from 0 in the open to
+ * 1 when fully occluded, which sets a gain and a low-pass.
  *
  * Ours: the gain's loss in dB, and that of the low-pass at the top of hearing, both grow in
  * proportion to the value. So nothing jumps as it leaves 0, and the cut-off then falls by about
- * equal intervals. Proved in tests/propagation/test_hemisphere.c. */
+ * equal intervals. Tested in tests/propagation/test_hemisphere.c. */
 #ifndef TW_PROPAGATION_MODELS_OCCLUSION_H
 #define TW_PROPAGATION_MODELS_OCCLUSION_H
 
@@ -20,11 +20,11 @@ void tw_occlude(tw_answer *answer, double occlusion, tw_lowpass_order order,
 
 /* Casts the straight line, which is the answer's first ray and gives its `condition`. `is_blocked`
  * may be NULL. */
-tw_status tw_look_straight(const tw_query *query, tw_answer *answer, bool *is_blocked,
-                           tw_error *error);
+tw_status tw_cast_straight_ray(const tw_query *query, tw_answer *answer, bool *is_blocked,
+                               tw_error *error);
 
-/* A scheme knows no materials, so `check` shows how far it is from the lab's own figures. */
-tw_spectrum tw_lab_placard(const tw_material *material, const tw_settings *settings,
-                           tw_bands bands);
+/* For a model with an FIR that knows no edges: if `settings.phantoms` is on, adds the paths round
+ * the screens to its finished answer. */
+tw_status tw_add_edge_arrivals(const tw_query *query, tw_answer *answer, tw_error *error);
 
 #endif

@@ -2,13 +2,12 @@
  * McAllister, 2006). It casts no ray.
  *
  * Ours: a baked map holds a loss in each third, and a direction. Between nodes and between the
- * states of doors, losses are linear in dB. Proved in tests/propagation/test_soundmap.c. */
+ * states of doors, losses are linear in dB. Tested in tests/propagation/test_soundmap.c. */
 #include "io/soundmap.h"
 #include "base/units.h"
-#include "propagation/interference.h"
 #include "propagation/models/model.h"
 #include "propagation/models/occlusion.h"
-#include "propagation/paths/phantoms.h"
+#include "propagation/paths/combine.h"
 #include "propagation/rooms.h"
 
 /* Nearer than this to a node, in steps or in degrees, is on it. */
@@ -17,7 +16,8 @@
 /* Each has two nodes or more, so the largest map allows no more. */
 enum { MAX_BLENDS = 32 };
 
-/* Where a query falls: past one node, by a share of the way to the next along some axes and doors.
+/* Where a query falls: past one node, by a fraction of the step to the next along some axes and
+ * doors.
  */
 typedef struct lookup {
     size_t node;
@@ -93,9 +93,10 @@ static bool covers(const tw_soundmap *map, tw_vec3 at)
 
 typedef struct blend {
     double values[TW_NODE_VALUES];
-    double turn_cos, turn_sin; /* as a vector, so that 179 and -179 degrees meet at 180 */
+    double turn_cos, turn_sin; /* a circular mean, so that 179 and -179 degrees meet at 180 */
 } blend;
 
+/* Multilinear interpolation, over the corners of the hypercube round the query. */
 static blend interpolate(const tw_soundmap *map, const lookup *where)
 {
     blend sum = {0};
@@ -119,18 +120,19 @@ static blend interpolate(const tw_soundmap *map, const lookup *where)
     return sum;
 }
 
-/* A baked loss holds the sound round screens already. So phantoms add nothing to it: they and the
- * straight path share one factor in each third, by which they come to the same. */
-static tw_status share_with_phantoms(const tw_query *query, tw_answer *answer, tw_error *error)
+/* A baked loss holds the sound round screens already. So the edges' paths add nothing to it: they
+ * and the direct sound share one factor in each third, by which they come to the same. */
+static tw_status share_with_edges(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     tw_arrivals *arrivals = &answer->arrivals;
-    tw_screening screening;
-    TW_TRY(tw_find_screening(query, answer->path_share > 0, &screening, arrivals, error));
-    if (arrivals->count == 1)
+    tw_paths paths;
+    TW_TRY(tw_find_paths(query, &tw_screen_finder, &paths, error));
+    if (paths.count == 0)
         return TW_OK;
+    tw_paths_append_arrivals(&query->pose, &paths, arrivals);
     tw_spectrum factor = arrivals->items->spectrum;
-    arrivals->items->spectrum = screening.straight;
-    tw_spectrum sum = tw_interfere(arrivals);
+    arrivals->items->spectrum = paths.direct;
+    tw_spectrum sum = tw_arrivals_sum(arrivals);
     for (int third = 0; third < TW_THIRDS; third++)
         factor.tau[third] = sum.tau[third] > 0 ? factor.tau[third] / sum.tau[third] : 0;
     for (size_t i = 0; i < arrivals->count; i++)
@@ -145,10 +147,11 @@ static tw_status hear_baked(const tw_query *query, const blend *baked, tw_answer
     for (int third = 0; third < TW_THIRDS; third++)
         direct->spectrum.tau[third] = tw_tau(baked->values[third]);
     answer->path_share = baked->values[TW_NODE_PATH_SHARE];
-    if (query->pose.source->settings.phantoms)
-        TW_TRY(share_with_phantoms(query, answer, error));
+    /* As in `physical`, sound that came through a doorway has no paths round screens. */
+    if (query->pose.source->settings.phantoms && answer->path_share <= 0)
+        TW_TRY(share_with_edges(query, answer, error));
 
-    /* Phantoms bring their own directions. */
+    /* The edges' paths bring their own directions. */
     double turn = answer->arrivals.count > 1 ? 0 : atan2(baked->turn_sin, baked->turn_cos);
     direct->direction = tw_turn(direct->direction, turn);
     return TW_OK;
@@ -158,7 +161,7 @@ static tw_status hear_image(const tw_query *query, double occlusion, tw_answer *
                             tw_error *error)
 {
     tw_occlude(answer, occlusion, TW_SECOND_ORDER, &query->pose.source->settings);
-    return tw_add_phantoms(query, answer, error);
+    return tw_add_edge_arrivals(query, answer, error);
 }
 
 static tw_status check_source(const tw_query *query, tw_error *error)
@@ -185,7 +188,7 @@ static tw_status check_source(const tw_query *query, tw_error *error)
     return TW_OK;
 }
 
-static tw_status query_soundmap(const tw_query *query, tw_answer *answer, tw_error *error)
+tw_status tw_query_soundmap(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     const tw_settings *settings = &pose->source->settings;
@@ -213,9 +216,6 @@ static tw_status query_soundmap(const tw_query *query, tw_answer *answer, tw_err
     int rooms[2];
     TW_TRY(tw_rooms_of_ends(query, rooms, error));
     bool is_blocked = found.values[map->is_image ? 0 : TW_NODE_BLOCKED] >= 0.5;
-    answer->condition = tw_condition_of(is_blocked, rooms[0] == rooms[1]);
+    answer->condition = tw_condition_of(is_blocked, rooms);
     return TW_OK;
 }
-
-const tw_model tw_model_soundmap = {TW_BANDS_OCTAVE, TW_FILTER_FIR,         query_soundmap,
-                                    tw_lab_placard,  .has_occlusion = true, .needs_map = true};

@@ -3,22 +3,13 @@
 #include "propagation/models/model.h"
 #include "propagation/models/occlusion.h"
 
-static tw_status query_stock(const tw_query *query, tw_answer *answer, tw_error *error)
+tw_status tw_query_stock(const tw_query *query, tw_answer *answer, tw_error *error)
 {
     const tw_settings *settings = &query->pose.source->settings;
     bool is_blocked;
-    TW_TRY(tw_look_straight(query, answer, &is_blocked, error));
+    TW_TRY(tw_cast_straight_ray(query, answer, &is_blocked, error));
     if (is_blocked)
         answer->arrivals.items[0].lowpass =
             (tw_lowpass){settings->stock_gain, settings->stock_cutoff_hz};
     return TW_OK;
 }
-
-static tw_spectrum game_placard(const tw_material *material, const tw_settings *settings,
-                                tw_bands bands)
-{
-    return tw_model_game.placard(material, settings, bands);
-}
-
-const tw_model tw_model_stock = {TW_BANDS_THREE, TW_FILTER_LOWPASS, query_stock, game_placard,
-                                 .has_occlusion = false};

@@ -2,7 +2,12 @@
  *
  * Ours: touching or overlapping crossings of one material are one layer, since level geometry is
  * full of seams and overlaps. Thickness is taken along the entry normal, so that an oblique ray
- * does not thicken a wall. Proved by tests/propagation/test_layers.c. */
+ * does not thicken a wall.
+ *
+ *     crossings   o---[brick][brick]---[board]---[board]--->
+ *     layers      o---[   brick    ]---[board]---[board]--->
+ *
+ * Tested in tests/propagation/test_layers.c. */
 #ifndef TW_PROPAGATION_RAYS_LAYERS_H
 #define TW_PROPAGATION_RAYS_LAYERS_H
 

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "propagation/rays/bundle.h"
 
-/* A bundle's rays walk the tree together, which pays only while they are few. */
+/* A bundle's rays traverse the BVH together, which pays only while they are few. */
 enum { BUNDLE_RAYS = 64 };
 
 tw_vec3 tw_sphere_direction(size_t index, size_t count, double phase)
@@ -11,6 +11,12 @@ tw_vec3 tw_sphere_direction(size_t index, size_t count, double phase)
     double z = 1 - 2 * ((double)index + phase) / (double)count, radius = sqrt(1 - z * z);
     double azimuth = TW_GOLDEN_ANGLE_RAD * (double)index + 2 * TW_PI * phase;
     return (tw_vec3){radius * cos(azimuth), radius * sin(azimuth), z};
+}
+
+tw_vec3 tw_horizontal_direction(size_t index, size_t count, double phase)
+{
+    double azimuth = 2 * TW_PI * ((double)index + phase) / (double)count;
+    return (tw_vec3){cos(azimuth), sin(azimuth), 0};
 }
 
 /* A length that takes any ray from `origin` beyond all of a geometry, which may be NULL. */

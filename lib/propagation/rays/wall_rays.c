@@ -1,4 +1,4 @@
-#include "propagation/rays/bundle.h"
+#include "propagation/rays/wall_rays.h"
 
 /* A point beyond a doorway is in another room, and a source's sound does not start there. */
 static tw_status find_seen(const tw_query *query, const tw_vec3 *ends, size_t count, bool *seen,
@@ -12,7 +12,7 @@ static tw_status find_seen(const tw_query *query, const tw_vec3 *ends, size_t co
     tw_bundle bundle;
     TW_TRY(tw_bundle_cast(query, pose->source_at, ends, count, &bundle, error));
     for (size_t i = 0; i < count; i++)
-        seen[i] = seen[i] && !tw_bundle_meets_doorway(&bundle, i);
+        seen[i] = seen[i] && !tw_bundle_hits_doorway(&bundle, i);
     return TW_OK;
 }
 
@@ -30,9 +30,10 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
 {
     const tw_pose *pose = &query->pose;
     const tw_settings *settings = &pose->source->settings;
+    assert(count <= TW_MAX_RAYS);
     tw_vec3 ends[TW_MAX_RAYS];
     size_t points[TW_MAX_RAYS], cast = 0;
-    tw_wall_ray *priced[TW_MAX_RAYS];
+    tw_wall_ray *results[TW_MAX_RAYS];
     bool seen[TW_MAX_RAYS];
     for (size_t i = 0; i < count; i++) {
         points[i] = indices ? indices[i] : i;
@@ -43,23 +44,23 @@ tw_status tw_cast_wall_rays(const tw_query *query, const size_t *indices, size_t
     for (size_t i = 0; i < count; i++) {
         bool is_seen = rays[points[i]].is_seen = seen[i] || points[i] == 0;
         ends[cast] = ends[i];
-        priced[cast] = &rays[points[i]];
+        results[cast] = &rays[points[i]];
         cast += is_seen;
     }
 
     tw_bundle bundle;
     TW_TRY(tw_bundle_cast(query, pose->listener_at, ends, cast, &bundle, error));
     for (size_t i = 0; query->recorder && query->recorder->ray && i < cast; i++) {
-        tw_wall_ray *ray = priced[i];
-        size_t layers = tw_bundle_price(&bundle, i, tw_free_leg(TW_PRICE_ALL_SCREENS), ray);
+        tw_wall_ray *ray = results[i];
+        size_t layers = tw_bundle_evaluate(&bundle, i, tw_free_leg(TW_SCREENS_ALL), ray);
         query->recorder->ray(query->recorder->user,
                              &(tw_ray_record){(size_t)(ray - rays), pose->listener_at, ends[i],
                                               query->workspace->layers, layers,
                                               &ray->transmission});
     }
     for (size_t i = 0; query->recorder && query->recorder->straight_layers && i < cast; i++)
-        if (priced[i] == &rays[0])
+        if (results[i] == &rays[0])
             record_straight_layers(&bundle, i);
-    tw_bundle_price_all(&bundle, priced, cast);
+    tw_bundle_evaluate_all(&bundle, results, cast);
     return TW_OK;
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* So that rounding in the caller's clock does not put an update off by a frame. */
+/* So that rounding in the caller's clock does not put an update off by a tick. */
 #define NEARLY_DUE_S 1e-6
 
 typedef struct voice {
@@ -15,7 +15,7 @@ typedef struct voice {
     uint64_t owner;
     tw_vec3 at;
     double due_s;
-    tw_ray_cache memory; /* outlives the voice, for its owner's next to borrow */
+    tw_ray_cache cache; /* outlives the voice, as a donor for its owner's next */
     bool has_result, is_bent;
     tw_arrival arrival;
 } voice;
@@ -30,36 +30,37 @@ struct tw_scheduler {
     uint64_t door_moves;
     voice *voices;
     size_t next_free; /* where the search starts, so that a slot lies idle as long as it can */
-    size_t turn;      /* the slot that is served first in the next frame */
-    tw_voice_handle *finished; /* the voices whose results go out in the next frame */
+    size_t turn;      /* the slot that is served first in the next tick */
+    tw_voice_handle *finished; /* the voices whose results go out in the next tick */
     size_t finished_count;
     tw_arena arena;
 };
 
-static size_t most_rays(const tw_scene *scene)
+static size_t max_rays(const tw_scene *scene)
 {
-    int most = 1;
+    int largest = 1;
     for (size_t i = 0; i < scene->sources.count; i++) {
         const tw_settings *settings = &scene->sources.items[i].settings;
-        if (settings->model == TW_MODEL_GAME && settings->rays > most)
-            most = settings->rays;
+        if (tw_model_of(settings)->is_scheduled && settings->rays > largest)
+            largest = settings->rays;
     }
-    return most;
+    return largest;
 }
 
 static tw_status prepare(tw_scheduler *scheduler, tw_error *error)
 {
     tw_arena *arena = &scheduler->arena;
-    size_t slots = scheduler->options.slots, points = most_rays(scheduler->scene);
+    size_t slots = scheduler->options.slots, points = max_rays(scheduler->scene);
     size_t doorways = scheduler->scene->doorways.count;
     tw_wall_ray *rays = tw_arena_alloc(arena, slots * points, sizeof *rays);
+    tw_paths *paths = tw_arena_alloc(arena, slots, sizeof *paths);
     scheduler->voices = tw_arena_alloc(arena, slots, sizeof(voice));
     scheduler->finished = tw_arena_alloc(arena, slots, sizeof(tw_voice_handle));
     scheduler->door_deg = tw_arena_alloc(arena, doorways, sizeof(double));
-    if (!rays || !scheduler->voices || !scheduler->finished || !scheduler->door_deg)
+    if (!rays || !paths || !scheduler->voices || !scheduler->finished || !scheduler->door_deg)
         return tw_fail_memory(error);
     for (size_t i = 0; i < slots; i++)
-        scheduler->voices[i].memory.rays = rays + i * points;
+        scheduler->voices[i].cache = (tw_ray_cache){.rays = rays + i * points, .paths = &paths[i]};
     for (size_t i = 0; i < doorways; i++)
         scheduler->door_deg[i] = NAN;
     return tw_workspace_create(&scheduler->workspace, error);
@@ -96,24 +97,25 @@ void tw_scheduler_set_listener(tw_scheduler *scheduler, tw_vec3 at)
 
 void tw_scheduler_set_door(tw_scheduler *scheduler, size_t doorway, double angle_deg)
 {
+    assert(doorway < scheduler->scene->doorways.count);
     scheduler->door_moves += scheduler->door_deg[doorway] != angle_deg;
     scheduler->door_deg[doorway] = angle_deg;
 }
 
-static voice *voice_of(const tw_scheduler *scheduler, tw_voice_handle ticket)
+static voice *voice_of(const tw_scheduler *scheduler, tw_voice_handle handle)
 {
-    if (ticket.slot >= scheduler->options.slots)
+    if (handle.slot >= scheduler->options.slots)
         return NULL;
-    voice *found = &scheduler->voices[ticket.slot];
-    return found->is_playing && found->generation == ticket.generation ? found : NULL;
+    voice *found = &scheduler->voices[handle.slot];
+    return found->is_playing && found->generation == handle.generation ? found : NULL;
 }
 
-static tw_voice_handle ticket_of(const tw_scheduler *scheduler, const voice *playing)
+static tw_voice_handle handle_of(const tw_scheduler *scheduler, const voice *playing)
 {
     return (tw_voice_handle){(uint32_t)(playing - scheduler->voices), playing->generation};
 }
 
-static tw_snapshot moment_of(const tw_scheduler *scheduler, const voice *playing)
+static tw_snapshot snapshot_of(const tw_scheduler *scheduler, const voice *playing)
 {
     tw_pose pose = {.scene = scheduler->scene,
                     .source = playing->source,
@@ -126,27 +128,27 @@ static tw_snapshot moment_of(const tw_scheduler *scheduler, const voice *playing
 
 static tw_status publish(const tw_scheduler *scheduler, voice *playing, tw_error *error)
 {
-    tw_snapshot now = moment_of(scheduler, playing);
-    TW_TRY(tw_ray_cache_price(&playing->memory, &now, &playing->arrival, error));
+    tw_snapshot now = snapshot_of(scheduler, playing);
+    TW_TRY(tw_ray_cache_evaluate(&playing->cache, &now, &playing->arrival, error));
     playing->has_result = true;
-    playing->is_bent = playing->memory.routes.count > 0 || playing->memory.screening.is_screened;
+    playing->is_bent = playing->cache.paths->bends;
     if (scheduler->options.publish)
         scheduler->options.publish(
-            scheduler->options.user, ticket_of(scheduler, playing),
+            scheduler->options.user, handle_of(scheduler, playing),
             &(tw_result){playing->source, playing->arrival, .is_first = !playing->is_awake});
     return TW_OK;
 }
 
-/* The newest of the owner's memories that will do, or NULL. */
-static const tw_ray_cache *find_lender(const tw_scheduler *scheduler, uint64_t owner,
-                                       const tw_snapshot *now)
+/* The newest of the owner's caches that will do, or NULL. */
+static const tw_ray_cache *find_donor(const tw_scheduler *scheduler, uint64_t owner,
+                                      const tw_snapshot *now)
 {
     const tw_ray_cache *newest = NULL;
     for (size_t i = 0; owner != 0 && i < scheduler->options.slots; i++) {
-        const tw_ray_cache *memory = &scheduler->voices[i].memory;
-        if (scheduler->voices[i].owner == owner && tw_ray_cache_can_lend(memory, now) &&
-            (!newest || memory->updated.query.pose.time_s > newest->updated.query.pose.time_s))
-            newest = memory;
+        const tw_ray_cache *cache = &scheduler->voices[i].cache;
+        if (scheduler->voices[i].owner == owner && tw_ray_cache_can_donate(cache, now) &&
+            (!newest || cache->updated.query.pose.time_s > newest->updated.query.pose.time_s))
+            newest = cache;
     }
     return newest;
 }
@@ -167,9 +169,9 @@ static tw_status wake_or_rest(const tw_scheduler *scheduler, voice *playing, tw_
 {
     bool audible = is_audible(scheduler, playing);
     if (audible && !playing->is_awake) {
-        tw_snapshot now = moment_of(scheduler, playing);
-        TW_TRY(tw_ray_cache_fill(&playing->memory, find_lender(scheduler, playing->owner, &now),
-                                 &now, error));
+        tw_snapshot now = snapshot_of(scheduler, playing);
+        TW_TRY(tw_ray_cache_fill(&playing->cache, find_donor(scheduler, playing->owner, &now), &now,
+                                 error));
         TW_TRY(publish(scheduler, playing, error));
         playing->due_s = scheduler->time_s + period_s(playing);
     }
@@ -189,9 +191,9 @@ static voice *take_free_slot(tw_scheduler *scheduler)
 }
 
 tw_status tw_scheduler_start(tw_scheduler *scheduler, const tw_source *source, tw_vec3 at,
-                             uint64_t owner, tw_voice_handle *ticket, tw_error *error)
+                             uint64_t owner, tw_voice_handle *handle, tw_error *error)
 {
-    if (source->settings.model != TW_MODEL_GAME)
+    if (!tw_model_of(&source->settings)->is_scheduled)
         return tw_fail(error,
                        "%s: source '%s' has the model `%s`, and voices need `game`; open the scene "
                        "with settings.model=game",
@@ -202,38 +204,39 @@ tw_status tw_scheduler_start(tw_scheduler *scheduler, const tw_source *source, t
         return tw_fail(error, "all %zu voices are playing; stop one, or make room for more",
                        scheduler->options.slots);
 
-    tw_ray_cache kept =
-        slot->owner == owner ? slot->memory : (tw_ray_cache){.rays = slot->memory.rays};
+    tw_ray_cache kept = slot->owner == owner
+                            ? slot->cache
+                            : (tw_ray_cache){.rays = slot->cache.rays, .paths = slot->cache.paths};
     kept.cast = 0;
     *slot = (voice){.generation = slot->generation % UINT32_MAX + 1,
                     .source = source,
                     .owner = owner,
                     .at = at,
-                    .memory = kept};
+                    .cache = kept};
     TW_TRY(wake_or_rest(scheduler, slot, error));
     slot->is_playing = true;
-    *ticket = ticket_of(scheduler, slot);
+    *handle = handle_of(scheduler, slot);
     return TW_OK;
 }
 
-void tw_scheduler_move(tw_scheduler *scheduler, tw_voice_handle ticket, tw_vec3 at)
+void tw_scheduler_move(tw_scheduler *scheduler, tw_voice_handle handle, tw_vec3 at)
 {
-    voice *playing = voice_of(scheduler, ticket);
+    voice *playing = voice_of(scheduler, handle);
     if (playing)
         playing->at = at;
 }
 
-void tw_scheduler_stop(tw_scheduler *scheduler, tw_voice_handle ticket)
+void tw_scheduler_stop(tw_scheduler *scheduler, tw_voice_handle handle)
 {
-    voice *playing = voice_of(scheduler, ticket);
+    voice *playing = voice_of(scheduler, handle);
     if (playing)
         playing->is_playing = playing->is_awake = false;
 }
 
-tw_status tw_scheduler_set_silent(tw_scheduler *scheduler, tw_voice_handle ticket, bool is_silent,
+tw_status tw_scheduler_set_silent(tw_scheduler *scheduler, tw_voice_handle handle, bool is_silent,
                                   tw_error *error)
 {
-    voice *playing = voice_of(scheduler, ticket);
+    voice *playing = voice_of(scheduler, handle);
     if (!playing)
         return TW_OK;
     playing->is_silent = is_silent;
@@ -253,24 +256,25 @@ static tw_status publish_finished(tw_scheduler *scheduler, tw_error *error)
 /* Begins an update if one is due, and takes it as far as the budget lets. */
 static tw_status serve(tw_scheduler *scheduler, voice *playing, int *budget, tw_error *error)
 {
-    tw_ray_cache *memory = &playing->memory;
-    tw_snapshot now = moment_of(scheduler, playing);
-    if (memory->owed == 0) {
+    tw_ray_cache *cache = &playing->cache;
+    tw_snapshot now = snapshot_of(scheduler, playing);
+    if (cache->pending == 0) {
         double late_s = scheduler->time_s - playing->due_s;
         bool is_due = late_s >= -NEARLY_DUE_S;
-        if (!is_due && !tw_ray_cache_is_far_behind(memory, &now))
+        if (!is_due && !tw_ray_cache_is_stale(cache, &now))
             return TW_OK;
-        /* It keeps its beat between uneven frames, but does not make up for whole updates. */
-        bool keeps_beat = is_due && late_s < period_s(playing);
-        playing->due_s = (keeps_beat ? playing->due_s : scheduler->time_s) + period_s(playing);
-        TW_TRY(tw_ray_cache_begin_update(memory, &now, error));
+        /* It keeps its rate between uneven ticks, but does not make up for whole updates. */
+        bool keeps_rate = is_due && late_s < period_s(playing);
+        playing->due_s = (keeps_rate ? playing->due_s : scheduler->time_s) + period_s(playing);
+        TW_TRY(tw_ray_cache_begin_update(cache, &now, error));
         *budget -= 1;
     }
-    int count = memory->owed < *budget ? memory->owed : *budget;
-    TW_TRY(tw_ray_cache_cast_owed(memory, &now, count, error));
+    int count = cache->pending < *budget ? cache->pending : *budget;
+    TW_TRY(tw_ray_cache_cast_pending(cache, &now, count, error));
     *budget -= count;
-    if (memory->owed == 0)
-        scheduler->finished[scheduler->finished_count++] = ticket_of(scheduler, playing);
+    assert(scheduler->finished_count < scheduler->options.slots);
+    if (cache->pending == 0)
+        scheduler->finished[scheduler->finished_count++] = handle_of(scheduler, playing);
     return TW_OK;
 }
 
@@ -281,7 +285,7 @@ static tw_status spend_budget(tw_scheduler *scheduler, tw_error *error)
         voice *playing = &scheduler->voices[scheduler->turn];
         if (playing->is_awake) {
             TW_TRY(serve(scheduler, playing, &budget, error));
-            if (playing->memory.owed > 0)
+            if (playing->cache.pending > 0)
                 break;
         }
         scheduler->turn = (scheduler->turn + 1) % scheduler->options.slots;
@@ -304,10 +308,10 @@ tw_status tw_scheduler_update(tw_scheduler *scheduler, double time_s, tw_error *
     return spend_budget(scheduler, error);
 }
 
-bool tw_scheduler_occlude(const tw_scheduler *scheduler, tw_voice_handle ticket,
+bool tw_scheduler_occlude(const tw_scheduler *scheduler, tw_voice_handle handle,
                           tw_arrival *arrival)
 {
-    const voice *playing = voice_of(scheduler, ticket);
+    const voice *playing = voice_of(scheduler, handle);
     if (!playing || !playing->has_result)
         return false;
     arrival->spectrum = playing->arrival.spectrum;
@@ -316,20 +320,20 @@ bool tw_scheduler_occlude(const tw_scheduler *scheduler, tw_voice_handle ticket,
     return true;
 }
 
-bool tw_scheduler_pose(const tw_scheduler *scheduler, tw_voice_handle ticket, tw_pose *pose)
+bool tw_scheduler_pose(const tw_scheduler *scheduler, tw_voice_handle handle, tw_pose *pose)
 {
-    const voice *playing = voice_of(scheduler, ticket);
+    const voice *playing = voice_of(scheduler, handle);
     if (playing)
-        *pose = moment_of(scheduler, playing).query.pose;
+        *pose = snapshot_of(scheduler, playing).query.pose;
     return playing != NULL;
 }
 
-uint64_t tw_scheduler_take_rays(tw_scheduler *scheduler, tw_voice_handle ticket)
+uint64_t tw_scheduler_take_rays(tw_scheduler *scheduler, tw_voice_handle handle)
 {
-    voice *playing = voice_of(scheduler, ticket);
+    voice *playing = voice_of(scheduler, handle);
     if (!playing)
         return 0;
-    uint64_t cast = playing->memory.cast;
-    playing->memory.cast = 0;
+    uint64_t cast = playing->cache.cast;
+    playing->cache.cast = 0;
     return cast;
 }

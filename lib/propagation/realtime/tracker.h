@@ -1,4 +1,4 @@
-/* Follows a scene's sources through time, as their models would.
+/* Tracks a scene's sources through time, as their models would.
  *
  * Those of `game` go through the scheduler, on a clock of `frames_per_s`. Any other is traced whole
  * whenever an end, the head or a door has moved, and until its model has settled. */
@@ -13,7 +13,7 @@ typedef struct tw_tracker tw_tracker;
 bool tw_selection_moves(const tw_selection *selection);
 
 typedef struct tw_tracker_options {
-    double from_s;      /* the time of the first frame */
+    double from_s;      /* the time of the first tick */
     bool ignores_range; /* `attenuation` will not be heard */
     bool borrows;       /* a source may start from the rays of another with its owner */
     bool remembers;     /* models keep a state; otherwise each answer is the settled one */
@@ -21,11 +21,11 @@ typedef struct tw_tracker_options {
 
 /* For the selection's sources and its first listener. */
 tw_status tw_tracker_create(const tw_selection *selection, const tw_tracker_options *options,
-                            tw_tracker **follower, tw_error *error);
-void tw_tracker_destroy(tw_tracker *follower);
+                            tw_tracker **tracker, tw_error *error);
+void tw_tracker_destroy(tw_tracker *tracker);
 
-/* Runs the frames up to this time. */
-tw_status tw_tracker_advance(tw_tracker *follower, double time_s, tw_error *error);
+/* Runs the ticks up to this time. */
+tw_status tw_tracker_advance(tw_tracker *tracker, double time_s, tw_error *error);
 
 typedef struct tw_tracked {
     tw_pose pose;
@@ -36,8 +36,7 @@ typedef struct tw_tracked {
 
 /* A source, by its place in the selection, at that time. It costs nothing until it is first asked
  * for, nor after it has ended. */
-tw_status tw_tracker_ask(tw_tracker *follower, size_t source, tw_tracked *followed,
-                         tw_error *error);
-void tw_tracker_end(tw_tracker *follower, size_t source);
+tw_status tw_tracker_ask(tw_tracker *tracker, size_t source, tw_tracked *tracked, tw_error *error);
+void tw_tracker_end(tw_tracker *tracker, size_t source);
 
 #endif

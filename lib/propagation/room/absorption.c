@@ -8,7 +8,7 @@
 #define TRIPLE_POINT_K 273.16
 #define ZERO_CELSIUS_K 273.15
 
-/* What one gas takes by relaxing at this frequency. */
+/* The term of one gas's molecular relaxation. */
 static double relaxation(double frequency_hz, double relaxation_hz)
 {
     return 1 / (relaxation_hz + frequency_hz * frequency_hz / relaxation_hz);

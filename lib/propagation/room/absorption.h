@@ -4,7 +4,7 @@
  *   Eyring   the same, with -S ln(1 - A / S) in place of A
  *
  * A is the surfaces' absorption area, and m the air's loss of energy in a metre, after ISO 9613-1.
- * Proved in tests/propagation/test_absorption.c. */
+ * Tested in tests/propagation/test_absorption.c. */
 #ifndef TW_PROPAGATION_ROOM_ABSORPTION_H
 #define TW_PROPAGATION_ROOM_ABSORPTION_H
 

@@ -1,7 +1,6 @@
 #include "propagation/room/diffuse.h"
 
-#include "propagation/models/model.h"
-#include "propagation/paths/door.h"
+#include "propagation/paths/doorway.h"
 #include "propagation/room/absorption.h"
 #include "propagation/room/enclosure.h"
 
@@ -21,7 +20,7 @@ enum { MAX_SWEEPS = 10000 };
 typedef struct traced_room {
     tw_enclosure enclosure;
     tw_room_field field;
-    TW_ARRAY(tw_coupling) couplings; /* its pieces that are not furniture, then its doorways */
+    TW_ARRAY(tw_coupling) couplings; /* its patches that are not furniture, then its doorways */
 } traced_room;
 
 struct tw_diffuse {
@@ -33,12 +32,12 @@ static tw_status list_couplings(const tw_scene *scene, int index, traced_room *r
                                 tw_error *error)
 {
     bool fits = true;
-    for (size_t i = 0; i < room->enclosure.pieces.count && fits; i++) {
-        const tw_piece *piece = &room->enclosure.pieces.items[i];
-        if (piece->behind != index)
+    for (size_t i = 0; i < room->enclosure.patches.count && fits; i++) {
+        const tw_patch *patch = &room->enclosure.patches.items[i];
+        if (patch->behind != index)
             fits = TW_ARRAY_PUSH(&room->couplings,
-                                 (tw_coupling){index, piece->behind, -1, piece->face, piece->centre,
-                                               .area_m2 = piece->area_m2});
+                                 (tw_coupling){index, patch->behind, -1, patch->face, patch->centre,
+                                               .area_m2 = patch->area_m2});
     }
     tw_links links = tw_links_from(&scene->index, index);
     for (size_t i = 0; i < links.count && fits; i++) {
@@ -77,7 +76,7 @@ tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_erro
 void tw_diffuse_destroy(tw_diffuse *diffuse)
 {
     for (int i = 0; diffuse && i < diffuse->count; i++) {
-        free(diffuse->rooms[i].enclosure.pieces.items);
+        free(diffuse->rooms[i].enclosure.patches.items);
         free(diffuse->rooms[i].couplings.items);
     }
     free(diffuse);
@@ -90,9 +89,9 @@ typedef struct surface {
     tw_spectrum transmission; /* of the face alone */
 } surface;
 
-static surface surface_of_piece(const tw_piece *piece)
+static surface surface_of_patch(const tw_patch *patch)
 {
-    return (surface){piece->face, piece->area_m2, piece->face.material < 0, piece->transmission};
+    return (surface){patch->face, patch->area_m2, patch->face.material < 0, patch->transmission};
 }
 
 static surface surface_of_doorway(const tw_pose *pose, const tw_coupling *doorway)
@@ -105,7 +104,7 @@ static surface surface_of_doorway(const tw_pose *pose, const tw_coupling *doorwa
                      pose->scene->materials.items[doorway->face.material]->thirds};
 }
 
-/* Adds it to the room's field, and prices its coupling, which is NULL for furniture. */
+/* Adds it to the room's field, and evaluates its coupling, which is NULL for furniture. */
 static void add_surface(const tw_pose *pose, const surface *part, tw_room_field *field,
                         tw_coupling *coupling)
 {
@@ -115,7 +114,7 @@ static void add_surface(const tw_pose *pose, const surface *part, tw_room_field 
     if (coupling && coupling->doorway < 0)
         tw_spectrum_cap(&passed, settings->ray_cap_db);
     if (coupling)
-        tw_fit_into_mix(&passed, settings);
+        tw_scale_and_cap(&passed, settings);
 
     field->surface_m2 += part->area_m2;
     for (int band = 0; band < TW_THIRDS; band++) {
@@ -135,11 +134,11 @@ static void update_room(const tw_pose *pose, int index, traced_room *room)
     tw_room_field *field = &room->field;
     *field = (tw_room_field){.volume_m3 = room->enclosure.volume_m3};
     size_t next = 0;
-    for (size_t i = 0; i < room->enclosure.pieces.count; i++) {
-        const tw_piece *piece = &room->enclosure.pieces.items[i];
-        surface wall = surface_of_piece(piece);
+    for (size_t i = 0; i < room->enclosure.patches.count; i++) {
+        const tw_patch *patch = &room->enclosure.patches.items[i];
+        surface wall = surface_of_patch(patch);
         add_surface(pose, &wall, field,
-                    piece->behind == index ? NULL : &room->couplings.items[next++]);
+                    patch->behind == index ? NULL : &room->couplings.items[next++]);
     }
     for (; next < room->couplings.count; next++) {
         surface doorway = surface_of_doorway(pose, &room->couplings.items[next]);
@@ -165,6 +164,7 @@ void tw_diffuse_update(tw_diffuse *diffuse, const tw_pose *pose)
 
 const tw_room_field *tw_diffuse_room(const tw_diffuse *diffuse, int room)
 {
+    assert(room >= 0 && room < diffuse->count);
     return &diffuse->rooms[room].field;
 }
 
@@ -174,8 +174,9 @@ tw_couplings tw_couplings_from(const tw_diffuse *diffuse, int room)
                           diffuse->rooms[room].couplings.count};
 }
 
-/* Turns the power that waits in each room into energy there, and into power that waits in its
- * neighbours. Every room absorbs more than it passes on, so this ends. True once it has. */
+/* One Gauss-Seidel sweep of the energy balance. It turns the power that waits in each room into
+ * energy there, and into power that waits in its neighbours. Every room absorbs more than it passes
+ * on, so this ends. True once it has. */
 static bool sweep(const tw_diffuse *diffuse, int band, double *waiting, double (*energy)[TW_THIRDS])
 {
     bool is_settled = true;
@@ -197,6 +198,7 @@ static bool sweep(const tw_diffuse *diffuse, int band, double *waiting, double (
 
 void tw_diffuse_steady(const tw_diffuse *diffuse, int source_room, double (*energy)[TW_THIRDS])
 {
+    assert(source_room <= diffuse->count && diffuse->count <= TW_MAX_ROOMS);
     for (int band = 0; band < TW_THIRDS; band++) {
         double waiting[TW_MAX_ROOMS + 1] = {0};
         waiting[source_room] = TW_SOURCE_STRENGTH_M2;

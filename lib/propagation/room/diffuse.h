@@ -1,12 +1,12 @@
 /* The diffuse sound in each declared room, and what passes from one room to the next.
  *
- * Statistical room acoustics. Sabine's absorption area A sets a room's level, and Eyring's formula
- * its decay. A surface absorbs at least what it lets through, so an opening counts in full. In the
- * steady state each room loses what it gains:
+ * The statistical theory of coupled rooms. Sabine's absorption area A sets a room's level, and
+ * Eyring's formula its decay. A surface absorbs at least what it lets through, so an opening counts
+ * in full. In the steady state each room loses what it gains:
  *
  *     A_j E_j = 16 pi [if the source is in j] + sum over i of (S tau)_ij E_i
  *
- * For two rooms that is L2 = L1 - R + 10 log10(S / A2). Proved in
+ * For two rooms that is L2 = L1 - R + 10 log10(S / A2). Tested in
  * tests/propagation/test_diffuse.c. */
 #ifndef TW_PROPAGATION_ROOM_DIFFUSE_H
 #define TW_PROPAGATION_ROOM_DIFFUSE_H
@@ -17,14 +17,15 @@
 /* The diffuse energy of a source in a room, times the room's absorption area. */
 #define TW_SOURCE_STRENGTH_M2 (16 * TW_PI)
 
-/* Openings are part of the surface. All is finite, and only a room full of matter has no volume. */
+/* Openings are part of the surface. All is finite, and only a room that is all solid has no volume.
+ */
 typedef struct tw_room_field {
     double volume_m3, surface_m2;
     double absorption_m2[TW_THIRDS]; /* above 0 */
     double t60_s[TW_THIRDS];         /* its own, as if nothing came back; 0 if nothing reflects */
 } tw_room_field;
 
-/* One way through a doorway, or through one solid's part of a wall. Two rooms may share several. */
+/* A doorway, or one solid's part of a wall. Two rooms may share several. */
 typedef struct tw_coupling {
     int from, to; /* the count of rooms stands for `outside`, from which nothing comes back */
     int doorway;  /* or -1 for a wall */
@@ -46,8 +47,8 @@ typedef struct tw_diffuse tw_diffuse;
 tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_error *error);
 void tw_diffuse_destroy(tw_diffuse *diffuse);
 
-/* Prices all anew for the pose's doors and its source's settings. It casts and allocates nothing,
- * and the couplings keep their number, order and addresses. */
+/* Evaluates all anew for the pose's doors and its source's settings. It casts and allocates
+ * nothing, and the couplings keep their number, order and addresses. */
 void tw_diffuse_update(tw_diffuse *diffuse, const tw_pose *pose);
 
 /* `room` is a declared one, and not `outside`. */

@@ -1,8 +1,9 @@
 #include "propagation/room/enclosure.h"
 
 #include "geometry/bvh/bounds.h"
-#include "propagation/room/stretches.h"
+#include "propagation/rays/bundle.h"
 #include "propagation/room/tiles.h"
+#include "propagation/rooms.h"
 
 #include <stdlib.h>
 
@@ -12,19 +13,147 @@
 /* Outlines alone do not follow what is slanted or round. */
 enum { TILES_A_SIDE_ON_SLANTS = 32 };
 
-typedef struct survey {
+/* Air that is narrower than this is a cavity. */
+#define CAVITY_M 0.3
+
+typedef struct air_stretch {
+    int room;
+    double from_m, to_m;
+    size_t next_layer; /* the first of the line's layers that lies beyond it */
+} air_stretch;
+
+/* A scan line: a straight line through a building, as the stretches of air that it passes in each
+ * room. Ours: a gap too narrow to hold a field of its own is no stretch. So the cavity of a double
+ * wall belongs to the wall, and it does not matter whether a room's box ends at a wall's face or
+ * inside it.
+ *
+ *     o--outside--[#]-cavity-[#]------room------[#]---next room--->
+ *       a stretch                   a stretch          a stretch */
+typedef struct scan_line {
+    tw_vec3 origin, direction;
+    double length_m;
+    TW_ARRAY(int) rooms;    /* all that it may pass */
+    const tw_layer *layers; /* in the workspace; doorways are not cut out of them */
+    TW_ARRAY(air_stretch) stretches;
+} scan_line;
+
+/* Less air than this between two rooms' boxes is the passage through a thick wall, and not outside.
+ */
+#define PASSAGE_M 1.0
+
+/* The smallest room at a distance along the line, and how far on that stays so. */
+static int room_from(const tw_scene *scene, const scan_line *line, double at_m, double *until_m)
+{
+    int room = (int)scene->rooms.count;
+    for (size_t i = 0; i < line->rooms.count; i++) {
+        int index = line->rooms.items[i];
+        tw_bounds box = scene->rooms.items[index].box;
+        tw_ray_interval interval = tw_clip_to_box((tw_ray_interval){0, line->length_m},
+                                                  line->origin, line->direction, box);
+        if (interval.to <= interval.from || interval.to <= at_m)
+            continue;
+        *until_m = fmin(*until_m, interval.from > at_m ? interval.from : interval.to);
+        if (interval.from <= at_m)
+            room = tw_inner_room(scene, index, room);
+    }
+    return room;
+}
+
+static bool is_wide_enough(const tw_scene *scene, const scan_line *line, const air_stretch *stretch)
+{
+    double min_m = stretch->room == (int)scene->rooms.count ? PASSAGE_M : CAVITY_M;
+    return stretch->to_m - stretch->from_m >= min_m || stretch->from_m == 0 ||
+           stretch->to_m == line->length_m;
+}
+
+/* Shares out the air between two layers among the rooms. False when memory runs out. */
+static bool add_gap(const tw_scene *scene, scan_line *line, tw_ray_interval gap, size_t next_layer)
+{
+    air_stretch stretch = {-1, gap.from, gap.from, next_layer};
+    while (stretch.from_m < gap.to) {
+        double until_m = gap.to;
+        int room = stretch.to_m < gap.to ? room_from(scene, line, stretch.to_m, &until_m) : -1;
+        if (room != stretch.room && stretch.room >= 0) {
+            if (is_wide_enough(scene, line, &stretch) && !TW_ARRAY_PUSH(&line->stretches, stretch))
+                return false;
+            stretch.from_m = stretch.to_m;
+        }
+        stretch.room = room;
+        stretch.to_m = until_m;
+    }
+    return true;
+}
+
+static tw_status trace_line(const tw_query *query, scan_line *line, tw_error *error)
+{
+    const tw_scene *scene = query->pose.scene;
+    tw_vec3 end = tw_along(line->origin, line->direction, line->length_m);
+    tw_bundle bundle = {query, line->origin, NULL, NULL};
+    TW_TRY(tw_geometry_cast(scene->geometry, query->workspace->caster, line->origin, &end, 1, NULL,
+                            &bundle.solids, error));
+    tw_wall_ray unused;
+    size_t count = tw_bundle_evaluate(&bundle, 0, tw_free_leg(TW_SCREENS_ALL), &unused);
+    line->layers = query->workspace->layers;
+    line->stretches.count = 0;
+
+    /* A line that starts or ends in matter gets a stretch of no length there, which is outside. */
+    int outside = (int)scene->rooms.count;
+    bool fits = true;
+    if (count > 0 && line->layers[0].entry_m <= 0)
+        fits = TW_ARRAY_PUSH(&line->stretches, (air_stretch){outside, 0, 0, 0});
+    double air_from_m = 0;
+    for (size_t i = 0; i < count && fits; i++) {
+        fits = add_gap(scene, line, (tw_ray_interval){air_from_m, line->layers[i].entry_m}, i);
+        air_from_m = fmax(air_from_m, line->layers[i].exit_m);
+    }
+    if (fits && air_from_m < line->length_m)
+        fits = add_gap(scene, line, (tw_ray_interval){air_from_m, line->length_m}, count);
+    else if (fits)
+        fits =
+            TW_ARRAY_PUSH(&line->stretches, (air_stretch){outside, air_from_m, air_from_m, count});
+    return fits ? TW_OK : tw_fail_memory(error);
+}
+
+static double clearance_m(const tw_ray *ray)
+{
+    return ray->count > 0 ? ray->crossings[0].entry_m : INFINITY;
+}
+
+/* Whether a stretch runs along the inside of a cavity, as against across it. */
+static tw_status runs_in_cavity(const tw_query *query, const scan_line *line,
+                                const air_stretch *stretch, bool *is_in_cavity, tw_error *error)
+{
+    /* The line lies along an axis, so these are the other two. */
+    tw_vec3 d = line->direction, u = {d.y, d.z, d.x}, v = {d.z, d.x, d.y};
+    static const double shares[] = {0.5, 0.1, 0.9};
+    *is_in_cavity = true;
+    for (size_t i = 0; i < TW_COUNT(shares) && *is_in_cavity; i++) {
+        tw_vec3 at = tw_along(line->origin, d,
+                              stretch->from_m + shares[i] * (stretch->to_m - stretch->from_m));
+        const tw_vec3 ends[] = {tw_along(at, u, CAVITY_M), tw_along(at, u, -CAVITY_M),
+                                tw_along(at, v, CAVITY_M), tw_along(at, v, -CAVITY_M)};
+        tw_ray *rays;
+        TW_TRY(tw_geometry_cast(query->pose.scene->geometry, query->workspace->second_caster, at,
+                                ends, TW_COUNT(ends), NULL, &rays, error));
+        *is_in_cavity = clearance_m(&rays[0]) + clearance_m(&rays[1]) < CAVITY_M ||
+                        clearance_m(&rays[2]) + clearance_m(&rays[3]) < CAVITY_M;
+    }
+    return TW_OK;
+}
+
+typedef struct room_tracer {
     const tw_query *query;
     const tw_scene *scene;
     int room;
     tw_enclosure *enclosure;
     int axis;
     tw_bounds reach; /* the box, and DEPTH_M more both ways along the axis */
-    tw_line line;
+    scan_line line;
     TW_ARRAY(tw_tile) outlines;
     bool has_slants, is_out_of_memory;
-} survey;
+} room_tracer;
 
-static double part(tw_vec3 v, int axis)
+static double component(tw_vec3 v, int axis)
 {
     return axis % 3 == 0 ? v.x : axis % 3 == 1 ? v.y : v.z;
 }
@@ -36,14 +165,14 @@ static tw_vec3 unit_along(int axis)
 
 static tw_tile seen_along(tw_bounds box, int axis)
 {
-    return (tw_tile){{part(box.min, axis + 1), part(box.min, axis + 2)},
-                     {part(box.max, axis + 1), part(box.max, axis + 2)}};
+    return (tw_tile){{component(box.min, axis + 1), component(box.min, axis + 2)},
+                     {component(box.max, axis + 1), component(box.max, axis + 2)}};
 }
 
 static void add_outline(void *user, tw_bounds bounds, bool is_filled, tw_tag tag)
 {
     (void)tag;
-    survey *job = user;
+    room_tracer *job = user;
     job->has_slants |= !is_filled;
     job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->outlines, seen_along(bounds, job->axis));
 }
@@ -51,12 +180,12 @@ static void add_outline(void *user, tw_bounds bounds, bool is_filled, tw_tag tag
 static void add_room(void *user, tw_bounds bounds, bool is_filled, tw_tag tag)
 {
     (void)bounds;
-    survey *job = user;
+    room_tracer *job = user;
     job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->line.rooms, tag.solid);
     add_outline(job, job->scene->rooms.items[tag.solid].box, is_filled, tag);
 }
 
-static void add_doorway(survey *job, const tw_doorway *doorway)
+static void add_doorway(room_tracer *job, const tw_doorway *doorway)
 {
     tw_vec3 corner = {doorway->width_m / 2, 0, doorway->height_m / 2};
     tw_bounds bounds = TW_NO_BOUNDS;
@@ -66,43 +195,43 @@ static void add_doorway(survey *job, const tw_doorway *doorway)
     add_outline(job, bounds, is_along_axes, doorway->leaf);
 }
 
-/* Whether the line passes one of the room's doorways within this span, or just beside it. */
-static bool passes_doorway(const survey *job, tw_ray_interval span)
+/* Whether the line passes one of the room's doorways within this interval, or just beside it. */
+static bool passes_doorway(const room_tracer *job, tw_ray_interval interval)
 {
-    const tw_line *line = &job->line;
+    const scan_line *line = &job->line;
     tw_links links = tw_links_from(&job->scene->index, job->room);
     for (size_t i = 0; i < links.count; i++) {
         const tw_doorway *doorway = &job->scene->doorways.items[links.items[i].doorway];
         double at_m = tw_dot(tw_sub(doorway->centre, line->origin), doorway->normal) /
                       tw_dot(line->direction, doorway->normal);
         tw_vec3 local = tw_doorway_local(doorway, tw_along(line->origin, line->direction, at_m));
-        if (at_m >= span.from - TW_CAVITY_M && at_m <= span.to + TW_CAVITY_M &&
+        if (at_m >= interval.from - CAVITY_M && at_m <= interval.to + CAVITY_M &&
             fabs(local.x) <= doorway->width_m / 2 && fabs(local.z) <= doorway->height_m / 2)
             return true;
     }
     return false;
 }
 
-static bool are_alike(const tw_piece *a, const tw_piece *b)
+static bool are_alike(const tw_patch *a, const tw_patch *b)
 {
     return a->behind == b->behind && a->face.solid == b->face.solid &&
            a->face.material == b->face.material;
 }
 
-static tw_status add_piece(tw_enclosure *enclosure, const tw_piece *piece, tw_error *error)
+static tw_status add_patch(tw_enclosure *enclosure, const tw_patch *patch, tw_error *error)
 {
-    for (size_t i = 0; i < enclosure->pieces.count; i++) {
-        tw_piece *known = &enclosure->pieces.items[i];
-        if (!are_alike(known, piece))
+    for (size_t i = 0; i < enclosure->patches.count; i++) {
+        tw_patch *known = &enclosure->patches.items[i];
+        if (!are_alike(known, patch))
             continue;
-        known->area_m2 += piece->area_m2;
-        double share = piece->area_m2 / known->area_m2, *tau = known->transmission.tau;
-        known->centre = tw_lerp(known->centre, piece->centre, share);
+        known->area_m2 += patch->area_m2;
+        double share = patch->area_m2 / known->area_m2, *tau = known->transmission.tau;
+        known->centre = tw_lerp(known->centre, patch->centre, share);
         for (int band = 0; band < TW_THIRDS; band++)
-            tau[band] += share * (piece->transmission.tau[band] - tau[band]);
+            tau[band] += share * (patch->transmission.tau[band] - tau[band]);
         return TW_OK;
     }
-    return TW_ARRAY_PUSH(&enclosure->pieces, *piece) ? TW_OK : tw_fail_memory(error);
+    return TW_ARRAY_PUSH(&enclosure->patches, *patch) ? TW_OK : tw_fail_memory(error);
 }
 
 /* Of some layers, the one whose face is nearest to a stretch before them or after them. */
@@ -115,11 +244,11 @@ static const tw_layer *facing_layer(const tw_layer *layers, size_t count, bool i
 }
 
 /* What lies between one of the room's stretches and the next stretch, on either side. */
-static tw_status add_end(survey *job, const tw_stretch *own, const tw_stretch *other,
+static tw_status add_end(room_tracer *job, const air_stretch *own, const air_stretch *other,
                          double section_m2, tw_error *error)
 {
-    const tw_line *line = &job->line;
-    const tw_stretch *first = own < other ? own : other, *second = first + 1;
+    const scan_line *line = &job->line;
+    const air_stretch *first = own < other ? own : other, *second = first + 1;
     const tw_layer *layers = line->layers + first->next_layer;
     size_t count = second->next_layer - first->next_layer;
     bool is_furniture = other->room == job->room;
@@ -128,39 +257,39 @@ static tw_status add_end(survey *job, const tw_stretch *own, const tw_stretch *o
         return TW_OK;
 
     tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
-    tw_piece piece = {
+    tw_patch patch = {
         other->room, TW_ONLY_AIR, tw_spectrum_flat(thirds, !is_furniture), section_m2,
         tw_along(line->origin, line->direction, own == first ? own->to_m : own->from_m)};
     if (count > 0) {
         const tw_layer *face = facing_layer(layers, count, own == first);
-        piece.face = face->tag;
-        piece.area_m2 *= fabs(tw_dot(face->normal, line->direction));
+        patch.face = face->tag;
+        patch.area_m2 *= fabs(tw_dot(face->normal, line->direction));
     }
     tw_spectrum scratch;
     for (size_t i = 0; i < count && !is_furniture; i++)
-        tw_spectrum_multiply(&piece.transmission,
+        tw_spectrum_multiply(&patch.transmission,
                              tw_material_layer(job->scene->materials.items[layers[i].tag.material],
                                                thirds, layers[i].thickness_m, &scratch));
-    return piece.area_m2 > 0 ? add_piece(job->enclosure, &piece, error) : TW_OK;
+    return patch.area_m2 > 0 ? add_patch(job->enclosure, &patch, error) : TW_OK;
 }
 
 static tw_status trace_tile(void *user, tw_tile tile, tw_error *error)
 {
-    survey *job = user;
-    tw_line *line = &job->line;
-    line->origin = tw_scale(line->direction, part(job->reach.min, job->axis));
+    room_tracer *job = user;
+    scan_line *line = &job->line;
+    line->origin = tw_scale(line->direction, component(job->reach.min, job->axis));
     for (int i = 0; i < 2; i++)
         line->origin =
             tw_along(line->origin, unit_along(job->axis + 1 + i), (tile.min[i] + tile.max[i]) / 2);
-    TW_TRY(tw_follow_line(job->query, line, error));
+    TW_TRY(trace_line(job->query, line, error));
 
     double section_m2 = (tile.max[0] - tile.min[0]) * (tile.max[1] - tile.min[1]);
     for (size_t i = 1; i + 1 < line->stretches.count; i++) {
-        const tw_stretch *stretch = &line->stretches.items[i];
+        const air_stretch *stretch = &line->stretches.items[i];
         if (stretch->room != job->room)
             continue;
         bool is_in_cavity;
-        TW_TRY(tw_runs_in_cavity(job->query, line, stretch, &is_in_cavity, error));
+        TW_TRY(runs_in_cavity(job->query, line, stretch, &is_in_cavity, error));
         if (is_in_cavity)
             continue;
         job->enclosure->volume_m3 += section_m2 * (stretch->to_m - stretch->from_m) / 3;
@@ -170,7 +299,7 @@ static tw_status trace_tile(void *user, tw_tile tile, tw_error *error)
     return TW_OK;
 }
 
-static tw_status trace_axis(survey *job, tw_error *error)
+static tw_status trace_axis(room_tracer *job, tw_error *error)
 {
     const tw_scene *scene = job->scene;
     tw_bounds box = scene->rooms.items[job->room].box;
@@ -178,7 +307,7 @@ static tw_status trace_axis(survey *job, tw_error *error)
     job->reach =
         (tw_bounds){tw_along(box.min, direction, -DEPTH_M), tw_along(box.max, direction, DEPTH_M)};
     job->line.direction = direction;
-    job->line.length_m = part(tw_sub(job->reach.max, job->reach.min), job->axis);
+    job->line.length_m = component(tw_sub(job->reach.max, job->reach.min), job->axis);
     job->line.rooms.count = job->outlines.count = 0;
 
     tw_geometry_within(scene->geometry, job->reach, add_outline, job);
@@ -196,7 +325,8 @@ static tw_status trace_axis(survey *job, tw_error *error)
 tw_status tw_trace_enclosure(const tw_query *query, int room, tw_enclosure *enclosure,
                              tw_error *error)
 {
-    survey job = {.query = query, .scene = query->pose.scene, .room = room, .enclosure = enclosure};
+    room_tracer job = {
+        .query = query, .scene = query->pose.scene, .room = room, .enclosure = enclosure};
     tw_status status = TW_OK;
     for (; job.axis < 3 && status == TW_OK; job.axis++)
         status = trace_axis(&job, error);

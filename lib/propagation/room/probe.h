@@ -1,12 +1,12 @@
 /* The size and decay of the space round a point, from rays alone: no room need be declared.
  *
- *   Area      a level fan: the sum of r1 r2 sin(angle) / 2
+ *   Area      a level ring of rays: the sum of r1 r2 sin(angle) / 2
  *   Volume    a sphere of rays: 4 pi mean(r^3) / 3
  *   Surface   4 pi mean(r^2 / cos), which also weighs each material's absorption
  *
  * So it measures what can be seen from the point. Ours: a ray that escapes stands for an opening,
  * which absorbs everything, and adds as much to each size as the mean of the other rays; and a
- * point that is nearly on a surface first steps back from it. Nothing here allocates. Proved in
+ * point that is nearly on a surface first steps back from it. Nothing here allocates. Tested in
  * tests/propagation/test_probe.c. */
 #ifndef TW_PROPAGATION_ROOM_PROBE_H
 #define TW_PROPAGATION_ROOM_PROBE_H
@@ -34,26 +34,23 @@ tw_status tw_probe(const tw_query *query, tw_vec3 at, tw_space *space, tw_error 
 tw_status tw_probe_materials(const tw_query *query, tw_vec3 at, tw_space *space,
                              double *material_m2, tw_error *error);
 
-/* One of `count` level directions, counter-clockwise. `phase` turns them by a share of a step. */
-tw_vec3 tw_horizontal_direction(size_t index, size_t count, double phase);
-
 /* Following a walk: each rotation casts few rays, turned a little from the last. */
 
 enum { TW_PROBE_ROTATIONS = 4 };
 
-/* What one rotation saw, without its openings. */
-typedef struct tw_sighting {
-    double area_m2, fan_share; /* of the triangles whose two rays both end on a surface */
+/* What one rotation adds up to, without its openings. */
+typedef struct tw_probe_sums {
+    double area_m2, ring_share; /* of the triangles whose two rays both end on a surface */
     double volume_m3, surface_m2, sphere_share;
     double absorption_m2[TW_THIRDS];
     bool is_in_solid;
-} tw_sighting;
+} tw_probe_sums;
 
 /* Starts as {0}. */
 typedef struct tw_prober {
     tw_space space; /* as last reported */
     size_t rotations;
-    tw_sighting sightings[TW_PROBE_ROTATIONS];
+    tw_probe_sums sums[TW_PROBE_ROTATIONS];
 } tw_prober;
 
 /* Casts one rotation, or the first time all four. The mean of the last four is reported anew if a

@@ -1,4 +1,4 @@
-/* Which of a source's recorded tails fits the space that it sounds in. Proved in
+/* Which of a source's recorded tails fits the space that it sounds in. Tested in
  * tests/cli/test_reflections.c. */
 #ifndef TW_PROPAGATION_ROOM_TAILS_H
 #define TW_PROPAGATION_ROOM_TAILS_H

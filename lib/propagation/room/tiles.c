@@ -13,7 +13,7 @@ enum { CROWD = 16 };
 
 typedef struct tiling {
     tw_tile whole;
-    int least_a_side;
+    int min_per_side;
     tw_tile *outlines;
     tw_tile_handler *handler;
     void *user;
@@ -48,7 +48,7 @@ static bool has_edge_in(tw_tile outline, tw_tile tile)
 }
 
 /* Moves those with an edge in the tile to the front, and counts them. */
-static size_t gather(tw_tile *outlines, size_t count, tw_tile tile)
+static size_t partition(tw_tile *outlines, size_t count, tw_tile tile)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -86,13 +86,13 @@ static cut choose_cut(const tiling *job, size_t count, tw_tile tile)
     if (count > 0 && (count <= CROWD || shares[0] * shares[1] > SMALL_SHARE))
         return middlemost_edge(job->outlines, count, tile);
     int axis = shares[1] > shares[0];
-    return (cut){shares[axis] * job->least_a_side > 1 ? axis : -1,
+    return (cut){shares[axis] * job->min_per_side > 1 ? axis : -1,
                  (tile.min[axis] + tile.max[axis]) / 2};
 }
 
 static tw_status divide(const tiling *job, tw_tile tile, size_t count, tw_error *error)
 {
-    count = gather(job->outlines, count, tile);
+    count = partition(job->outlines, count, tile);
     cut line = choose_cut(job, count, tile);
     if (line.axis < 0 || !is_within(tile, line.axis, line.at))
         return job->handler(job->user, tile, error);
@@ -102,8 +102,8 @@ static tw_status divide(const tiling *job, tw_tile tile, size_t count, tw_error 
     return divide(job, high, count, error);
 }
 
-tw_status tw_cut_into_tiles(tw_tile whole, int least_a_side, tw_tile *outlines, size_t count,
+tw_status tw_cut_into_tiles(tw_tile whole, int min_per_side, tw_tile *outlines, size_t count,
                             tw_tile_handler *handler, void *user, tw_error *error)
 {
-    return divide(&(tiling){whole, least_a_side, outlines, handler, user}, whole, count, error);
+    return divide(&(tiling){whole, min_per_side, outlines, handler, user}, whole, count, error);
 }

@@ -1,5 +1,7 @@
 #include "study/common/pairs.h"
 
+#include "propagation/models/model.h"
+
 void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *sink)
 {
     tw_sink_setting(sink, "scene", tw_text(selection->scene->name));

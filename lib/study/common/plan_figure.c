@@ -2,8 +2,7 @@
 
 #include "base/units.h"
 #include "propagation/models/model.h"
-#include "propagation/paths/phantoms.h"
-#include "propagation/paths/routes.h"
+#include "propagation/paths/path.h"
 #include "propagation/room/reflections.h"
 #include "study/common/pairs.h"
 
@@ -138,37 +137,19 @@ static void add_blocked_ray(void *plan, const tw_ray_record *ray)
     add_bare_ray(plan, ray, true);
 }
 
-static void add_route(void *user, const tw_route *route)
+static void add_path(void *user, const tw_path *path)
 {
     const drawing *plan = user;
-    double loss_db = colour_of(&route->transmission);
-    for (size_t i = 0; i <= route->count; i++)
-        add_line(plan->figure, i > 0 ? route->bends[i - 1] : plan->pose->source_at,
-                 i < route->count ? route->bends[i] : plan->pose->listener_at, loss_db);
+    tw_spectrum energy = tw_path_energy(path);
+    for (size_t i = 0; i <= path->order; i++)
+        add_line(plan->figure, path->nodes[i].point, path->nodes[i + 1].point, colour_of(&energy));
 }
 
-static void add_phantom(void *user, const tw_phantom *phantom)
+static void add_bends(void *user, const tw_path *path)
 {
     const drawing *plan = user;
-    double loss_db = colour_of(&phantom->transmission);
-    add_line(plan->figure, plan->pose->source_at, phantom->bend, loss_db);
-    add_line(plan->figure, phantom->bend, plan->pose->listener_at, loss_db);
-}
-
-static void add_bend(const drawing *plan, tw_vec3 bend)
-{
-    tw_figure_point(plan->figure, bend.x, bend.y);
-}
-
-static void add_bends(void *plan, const tw_route *route)
-{
-    for (size_t i = 0; i < route->count; i++)
-        add_bend(plan, route->bends[i]);
-}
-
-static void add_phantom_bend(void *plan, const tw_phantom *phantom)
-{
-    add_bend(plan, phantom->bend);
+    for (size_t i = 1; i <= path->order; i++)
+        tw_figure_point(plan->figure, path->nodes[i].point.x, path->nodes[i].point.y);
 }
 
 static tw_status add_pair(void *user, const tw_listener *listener, const tw_query *query,
@@ -232,8 +213,7 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
                                        .plan = true});
     tw_figure_series(figure, TW_SERIES_SEGMENTS, TW_BLACK, NULL);
     drawing plan = {.figure = figure};
-    plan.recorder =
-        (tw_recorder){&plan, .ray = add_ray, .route = add_route, .phantom = add_phantom};
+    plan.recorder = (tw_recorder){&plan, .ray = add_ray, .path = add_path};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
     if (tw_selection_has_occlusion(selection))
         TW_TRY(add_bare_rays(&plan, selection, time_s, error));
@@ -241,7 +221,7 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
         tw_scene_pose(selection->scene, selection->sources, selection->listeners, time_s);
     tw_plan_outline(figure, &first);
     tw_figure_series(figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
-    plan.recorder = (tw_recorder){&plan, .route = add_bends, .phantom = add_phantom_bend};
+    plan.recorder = (tw_recorder){&plan, .path = add_bends};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
 
     bool labelled = selection->source_count + selection->listener_count <= MAX_LABELS;

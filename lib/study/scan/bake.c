@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/workers.h"
 #include "diffraction/diffraction.h"
+#include "propagation/models/model.h"
 #include "scene/fingerprint.h"
 
 #include <stdlib.h>

@@ -216,8 +216,7 @@ static void judge(const check_state *work, listener_check *check, tw_tally *tota
                   tw_figure *figure)
 {
     const char *name = check->listener->name;
-    tw_spectrum placard =
-        tw_model_of(work->settings)->placard(check->listener->placard, work->settings, work->bands);
+    tw_spectrum placard = tw_model_placard(check->listener->placard, work->settings, work->bands);
     tw_judged_bands judged = {.bands = work->bands};
     for (int i = 0; i < work->bands.count; i++) {
         double hz = tw_band_nominal_hz(work->bands, i);

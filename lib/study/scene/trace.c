@@ -1,8 +1,7 @@
 #include "study/scene/trace.h"
 
 #include "propagation/models/model.h"
-#include "propagation/paths/phantoms.h"
-#include "propagation/paths/routes.h"
+#include "propagation/paths/path.h"
 #include "study/common/pairs.h"
 #include "study/scene/room_tables.h"
 
@@ -94,39 +93,34 @@ static void add_ray(void *user, const tw_ray_record *ray)
     }
 }
 
-static void add_path(const tracing *job, const char *via, double length_m, tw_vec3 last_bend,
-                     const tw_spectrum *transmission, const char *note)
+/* A path's bends from the source on, as "front>back" for doorways or "baffle:top" for an edge. */
+static void name_path(const tw_scene *scene, const tw_path *path, char *via, size_t size)
 {
-    const tw_pose *pose = job->pose;
-    tw_spectrum spectrum = tw_spectrum_fold(transmission, job->bands);
-    double azimuth_deg = tw_pose_azimuth_deg(pose, tw_sub(last_bend, pose->listener_at));
-    for (int i = 0; i < job->bands.count; i++)
-        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
-               tw_number(length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
-               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
-               tw_text(note ? note : tw_spectrum_note(&spectrum, i)));
+    static const char *const sides[TW_SIDES] = {":left", ":right", ":bottom", ":top"};
+    for (const tw_path_node *bend = path->nodes + 1; bend <= path->nodes + path->order; bend++) {
+        bool is_edge = bend->kind == TW_PATH_EDGE;
+        size_t used = strlen(via);
+        snprintf(via + used, size - used, "%s%s%s", bend > path->nodes + 1 ? ">" : "",
+                 is_edge ? scene->screens.items[bend->feature].name
+                         : scene->doorways.items[bend->feature].name,
+                 is_edge ? sides[bend->side] : "");
+    }
 }
 
-static void add_route(void *user, const tw_route *route)
+static void add_path(void *user, const tw_path *path)
 {
     const tracing *job = user;
     const tw_pose *pose = job->pose;
     char via[1024] = "";
-    for (size_t i = 0; i < route->count; i++) {
-        size_t used = strlen(via);
-        snprintf(via + used, sizeof via - used, "%s%s", i > 0 ? ">" : "",
-                 pose->scene->doorways.items[route->doorways[i]].name);
-    }
-    add_path(job, via, route->length_m, route->bends[route->count - 1], &route->transmission, NULL);
-}
-
-static void add_phantom(void *job, const tw_phantom *phantom)
-{
-    static const char *const sides[TW_SIDES] = {"left", "right", "bottom", "top"};
-    char via[1024];
-    snprintf(via, sizeof via, "%s:%s", phantom->screen->name, sides[phantom->side]);
-    add_path(job, via, phantom->length_m, phantom->bend, &phantom->transmission,
-             phantom->is_inverted ? "inverted" : NULL);
+    name_path(pose->scene, path, via, sizeof via);
+    tw_spectrum energy = tw_path_energy(path), spectrum = tw_spectrum_fold(&energy, job->bands);
+    double azimuth_deg =
+        tw_pose_azimuth_deg(pose, tw_sub(path->nodes[path->order].point, pose->listener_at));
+    for (int i = 0; i < job->bands.count; i++)
+        TW_ROW(job->sink, tw_text(pose->source->name), tw_text(job->listener->name), tw_text(via),
+               tw_number(path->length_m), tw_number(tw_band_nominal_hz(job->bands, i)),
+               tw_number(tw_spectrum_loss_db(&spectrum, i)), tw_number(azimuth_deg),
+               tw_text(path->weight < 0 ? "inverted" : tw_spectrum_note(&spectrum, i)));
 }
 
 static tw_status explain(void *user, const tw_listener *listener, const tw_query *query,
@@ -150,7 +144,7 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     job.recorder = (tw_recorder){&job, .ray = add_ray};
     if (tw_sink_table(sink, &layer_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
-    job.recorder = (tw_recorder){&job, .route = add_route, .phantom = add_phantom};
+    job.recorder = (tw_recorder){&job, .path = add_path};
     if (tw_sink_table(sink, &path_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
     TW_TRY(tw_trace_rooms(selection, time_s, bands, sink, error));

@@ -1,4 +1,4 @@
-#include "propagation/interference.h"
+#include "propagation/arrival.h"
 
 #include "base/units.h"
 
@@ -9,9 +9,9 @@ typedef struct wave {
     double amplitude[TW_THIRDS], phase[TW_THIRDS];
 } wave;
 
-/* Bode's relation: a minimum phase is the slope of the log amplitude over u, the log of frequency,
- * weighted by ln coth(|u| / 2) / pi. Each step between two thirds takes the weight at its middle,
- * but the nearest, where the weight is singular, takes its mean. */
+/* Bode's gain-phase relation: a minimum phase is the slope of the log amplitude over u, the log of
+ * frequency, weighted by ln coth(|u| / 2) / pi. Each step between two thirds takes the weight at
+ * its middle, but the nearest, where the weight is singular, takes its mean. */
 static void add_minimum_phase(const tw_spectrum *thirds, double *phase)
 {
     const double step = log(10) / 10;
@@ -44,15 +44,17 @@ static wave wave_of(const tw_arrivals *arrivals, size_t index)
 }
 
 /* The mean over a band of cos(phase - 2 pi f lag). */
-static double mean_beat(double phase, double lag_s, double low_hz, double high_hz)
+static double mean_cosine(double phase, double lag_s, double low_hz, double high_hz)
 {
     double half_turn = TW_PI * (high_hz - low_hz) * lag_s;
     return cos(phase - TW_PI * (low_hz + high_hz) * lag_s) *
            (half_turn == 0 ? 1 : sin(half_turn) / half_turn);
 }
 
-tw_spectrum tw_interfere(const tw_arrivals *arrivals)
+tw_spectrum tw_arrivals_sum(const tw_arrivals *arrivals)
 {
+    assert(arrivals->count <= TW_MAX_ARRIVALS &&
+           arrivals->items->spectrum.bands.count == TW_THIRDS);
     wave waves[TW_MAX_ARRIVALS];
     for (size_t i = 0; i < arrivals->count; i++)
         waves[i] = wave_of(arrivals, i);
@@ -63,10 +65,10 @@ tw_spectrum tw_interfere(const tw_arrivals *arrivals)
         for (size_t a = 0; a < arrivals->count; a++)
             for (size_t b = 0; b <= a; b++)
                 energy += (a == b ? 1 : 2) * waves[a].amplitude[third] * waves[b].amplitude[third] *
-                          mean_beat(waves[a].phase[third] - waves[b].phase[third],
-                                    arrivals->items[a].delay_s - arrivals->items[b].delay_s, low_hz,
-                                    high_hz);
-        /* The first's note holds only where it is most of what is heard. */
+                          mean_cosine(waves[a].phase[third] - waves[b].phase[third],
+                                      arrivals->items[a].delay_s - arrivals->items[b].delay_s,
+                                      low_hz, high_hz);
+        /* The direct arrival's flags hold only where it is most of what is heard. */
         if (sum.tau[third] < energy / 2)
             sum.flags[third] = 0;
         sum.tau[third] = fmax(energy, MIN_TAU);
@@ -88,7 +90,7 @@ tw_arrival tw_arrivals_as_one(const tw_arrivals *arrivals)
 {
     tw_arrival one = arrivals->items[0];
     if (arrivals->count > 1) {
-        one.spectrum = tw_interfere(arrivals);
+        one.spectrum = tw_arrivals_sum(arrivals);
         one.direction = mean_direction(arrivals);
     }
     return one;

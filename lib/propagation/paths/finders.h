@@ -1,0 +1,59 @@
+/* Finding the paths of a query. A finder is one file, and one row in finders.c.
+ *
+ * The full query (models/physical.c) and the real-time cache (realtime/ray_cache.c) both call
+ * tw_find_paths and then tw_paths_combine, so a new finder reaches both, and `trace` and the plan
+ * hear of its paths through the recorder. */
+#ifndef TW_PROPAGATION_PATHS_FINDERS_H
+#define TW_PROPAGATION_PATHS_FINDERS_H
+
+#include "propagation/paths/path.h"
+
+enum {
+    TW_MAX_CANDIDATES = TW_MAX_SCREENS * TW_SIDES, /* that one finder may propose */
+    TW_MAX_PATHS = TW_MAX_ARRIVALS - 1             /* that are kept apart: the loudest */
+};
+
+/* What a finder proposes, in the workspace. */
+typedef struct tw_candidates {
+    tw_path *items;
+    size_t count;
+} tw_candidates;
+
+/* All that bending does to one source's sound at one listener. */
+typedef struct tw_paths {
+    int rooms[2];        /* of the source and of the listener */
+    bool bends;          /* there is a path, or a screen in the way; if not, the rest is unset */
+    bool are_arrivals;   /* each path is heard with its own delay, instead of as summed energy */
+    tw_spectrum direct;  /* a factor on the wall rays, which leave the screens to the finders */
+    tw_spectrum passing; /* the part of that factor which is due to screens that are only passed */
+    size_t count;
+    tw_path items[TW_MAX_PATHS];
+    /* The energy of the quieter paths that did not fit, and the sum of their directions, each
+     * times its loudness. */
+    tw_spectrum overflow;
+    tw_vec3 overflow_direction;
+} tw_paths;
+
+typedef struct tw_path_finder {
+    /* Geometry only: appends paths with all but their `transmission`. */
+    void (*find)(const tw_pose *pose, const int rooms[2], tw_candidates *found);
+
+    /* Makes sure that no sound counts twice, once the candidates' bends have been evaluated. It may
+     * scale those, and attenuate the direct sound, after calling tw_paths_begin. */
+    void (*balance)(const tw_pose *pose, tw_candidates *found, tw_paths *paths);
+
+    size_t max_paths; /* only so many count, loudest first; 0 for all, in the order found */
+    bool has_phase;   /* its paths become arrivals of their own, if the model's filter is an FIR */
+} tw_path_finder;
+
+extern const tw_path_finder tw_doorway_finder, tw_screen_finder;
+
+/* Runs the finders in turn until one has a path, or with `only` that one alone. */
+tw_status tw_find_paths(const tw_query *query, const tw_path_finder *only, tw_paths *paths,
+                        tw_error *error);
+
+/* Sets `bends`, and the first time makes all the factors neutral. A query in which nothing bends
+ * then pays for none of them. */
+void tw_paths_begin(const tw_pose *pose, tw_paths *paths);
+
+#endif
