@@ -18,7 +18,7 @@ typedef struct parsed_command {
     const char *table; /* the value of its --table */
 } parsed_command;
 
-/* Free the parsed_command's arguments whether or not this succeeds. */
+/* Free `parsed->args` whether or not this succeeds. */
 static tw_status parse_command(tw_words words, parsed_command *parsed, tw_error *error)
 {
     size_t skipped = words.count > 1 && strcmp(tw_filename_name(words.items[0]), "thruwall") == 0;

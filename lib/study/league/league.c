@@ -70,8 +70,8 @@ static tw_status trace_thread_batches(void *user, size_t thread, tw_error *error
     work->cpu_s[thread] = 0;
     for (size_t first = thread * BATCH; status == TW_OK && first < work->league->grid.count;
          first += (size_t)work->league->request.jobs * BATCH) {
-        if (thread ==
-            0) /* The threads' batches interleave, so one thread's progress is that of all. */
+        /* The threads' batches interleave, so one thread's progress is that of all. */
+        if (thread == 0)
             report_progress(user, first, work->league->grid.count);
         status = trace_batch(work, first, workspace, answers, &work->cpu_s[thread], error);
     }
