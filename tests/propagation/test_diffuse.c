@@ -112,7 +112,7 @@ TEST(a_door_passes_its_leaf_its_leak_and_its_gap)
                 100 / (1 + (10 - OPENING_M2) * tw_tau(46) / (OPENING_M2 * shut)), 0.01);
 }
 
-TEST(a_wall_is_priced_by_its_traced_thickness)
+TEST(a_wall_is_evaluated_by_its_traced_thickness)
 {
     write_rooms(0.2, 0.2, "", "");
     const char *one = "--set solids.near.material=m20 --set solids.far=null";

@@ -208,9 +208,9 @@ TEST(a_sofa_on_a_leg_counts_and_so_does_another_wall_of_the_same_solid)
     assert_near(csv_number(one, 2, "loss_db"), csv_number(with, 2, "loss_db"), 1e-3);
 }
 
-TEST(two_doorways_cost_their_prices_and_the_spreading_between_them)
+TEST(two_doorways_cost_their_insertion_losses_and_the_spreading_between_them)
 {
-    /* Two openings so small that the bends are their centres, and a cap that makes each price 1 dB.
+    /* Two openings so small that the bends are their centres, and a cap that makes each loss 1 dB.
      */
     write_scene("[-3, 4, 1]", "[7, 4, 1]",
                 "settings: {doorway_cap_db: 1}\nrooms:\n- {name: a, box: {min: [-9, -9, 0], max: "

@@ -262,7 +262,7 @@ TEST_LOOP(a_tone_neither_clicks_nor_dips_on_that_walk, is_game, 2)
     }
 }
 
-TEST(the_log_of_a_render_holds_the_phantoms)
+TEST(the_log_of_a_render_holds_the_paths_round_a_screen)
 {
     write_screen("opaque", "0.7,2,1.2", "");
     csv traced = trace_scene("");
@@ -301,4 +301,24 @@ TEST(the_bundled_screen_is_heard_from_its_nearer_edge_and_not_from_the_talker)
     ck_assert_uint_ge(sides.rows, 4);
     for (size_t row = 0; row < sides.rows; row++)
         ck_assert_str_eq(csv_text(sides, row, "side"), "right");
+}
+
+/* Five screens have 20 edges, and only 15 paths are kept apart. The screens are opaque and the
+ * paths add as energy, so the total is the sum of all those that `trace` lists. */
+TEST(game_folds_in_the_paths_that_are_too_quiet_to_keep)
+{
+    const char *more = "";
+    for (int i = 1; i < 5; i++)
+        more = test_format("%s- {name: s%d, material: opaque, centre: [0, %g, 1], width_m: 2, "
+                           "height_m: 2, yaw_deg: 90}\n",
+                           more, i, 0.3 * i);
+    write_screen("opaque", "0,3,1.2", more);
+    const char *game = "--model game --set settings.loss_scale=1 --set settings.loss_cap_db=none "
+                       "--set settings.ray_cap_db=none";
+    csv paths = trace_scene(test_format("%s --table paths", game));
+    ck_assert_uint_eq(paths.rows, 60);
+    double energy = 0;
+    for (size_t row = 0; row < paths.rows; row += 3)
+        energy += tw_tau(csv_number(paths, row, "loss_db"));
+    assert_near(csv_number(trace_scene(game), 0, "loss_db"), tw_loss_db(energy), 0.001);
 }

@@ -93,7 +93,7 @@ TEST(a_source_in_the_floor_is_muffled_until_it_is_lifted_or_ignores_it)
 }
 
 /* Whatever share of the rays passes each half, it passes the other when the two change places. */
-TEST(rays_through_two_thicknesses_of_one_material_each_have_their_own_price)
+TEST(rays_through_two_thicknesses_of_one_material_each_have_their_own_loss)
 {
     double sum = 0;
     for (int swapped = 0; swapped < 2; swapped++) {

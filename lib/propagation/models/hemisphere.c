@@ -61,7 +61,7 @@ static void lay_out(const tw_pose *pose, pairs *points)
     }
 }
 
-/* How far a ray gets before it meets anything. */
+/* How far a ray gets before it hits anything. */
 static double free_length_m(const tw_ray *ray)
 {
     return ray->count > 0 ? ray->crossings->entry_m : ray->length_m;

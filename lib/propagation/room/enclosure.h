@@ -1,7 +1,7 @@
 /* What encloses a declared room: its real volume, its surfaces, and what lies behind them.
  *
  * Ours: numerical integration by scan lines along each of the three axes, one for each tile
- * (propagation/room/tiles.h). A line of cross-section a that meets a surface with normal n stands
+ * (propagation/room/tiles.h). A line of cross-section a that hits a surface with normal n stands
  * for a |n . axis| of it, and the three add up to its area at any slant, because n is a unit
  * vector. Boxes along the axes come out exact. Tested in tests/propagation/test_diffuse.c. */
 #ifndef TW_PROPAGATION_ROOM_ENCLOSURE_H

@@ -7,7 +7,7 @@
  *                .'
  *        image o
  *
- * A plane reflects if the ray from the listener towards the source's image meets it first, and the
+ * A plane reflects if the ray from the listener towards the source's image hits it first, and the
  * source sees that point too. The reflection has the delay and the distance gain of its whole path,
  * and keeps 1 - alpha of the energy, by the material at that point. It is the same under every
  * occlusion model. Tested in tests/cli/test_reflections.c. */
