@@ -1,4 +1,4 @@
-/* The recipe of docs/rooms.md: from a scene through audio, and back to the partition's placard. */
+/* The laboratory of reports/rooms.md: from a scene through audio, back to the wall's placard. */
 #include "support/response.h"
 #include "support/scenes.h"
 

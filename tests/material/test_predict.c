@@ -72,7 +72,7 @@ TEST(the_extremes_are_materials)
     assert_near(loss_db("steel:500mm+1000mm+steel:500mm", THIRD_1000 + 10), 200, 0);
 }
 
-/* The RMS errors over the octaves from 125 to 4000 Hz that docs/prediction.md states. */
+/* The RMS errors over the octaves from 125 to 4000 Hz that reports/prediction.md gives. */
 static const struct {
     const char *lab, *name;
     double rms_db;
