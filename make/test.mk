@@ -8,9 +8,9 @@ SUITES   := $(filter-out tests/support/%,$(TEST_SOURCES))
 THREADED := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c
 
 # Longest first, so that no core is left alone with a long suite at the end.
-SLOW := $(patsubst %,tests/%.c,cli/test_compare_edges cli/test_check cli/test_golden cli/test_trial \
-          golden/test_recorded cli/test_limits cli/test_scan measure/test_measure \
-          detect/test_whitened cli/test_detect propagation/test_soundmap render/test_reverb)
+SLOW := $(patsubst %,tests/%.c,cli/test_compare_edges cli/test_check render/test_reverb \
+          cli/test_golden cli/test_trial golden/test_recorded cli/test_limits cli/test_scan \
+          measure/test_measure detect/test_whitened cli/test_detect propagation/test_screens)
 
 PICKED := $(foreach file,$(SUITES),$(if $(findstring $(or $(SUITE),tests/),$(file)),$(file)))
 ifneq ($(TEST),)
