@@ -22,7 +22,7 @@ void register_bench(const char *name, void (*run)(void));
 
 typedef struct contender {
     const char *name;
-    /* Does the work once, and yields its CPU seconds for each unit of it. NULL, or a result of NaN,
+    /* Does the work once, and returns its CPU seconds for each unit of it. NULL, or a result of NaN,
      * means that it is not installed. */
     double (*time)(void *user);
     void *user;

@@ -20,7 +20,7 @@ tw_bounds room_grid_box(room_grid grid, int index);
 tw_vec3 box_corner(tw_bounds box, int corner);
 extern const int box_triangles[BOX_TRIANGLES][3]; /* of corners, wound outward */
 
-/* Writes grid.yaml, with one source and one listener, and yields that name. As a mesh, the boxes
+/* Writes grid.yaml, with one source and one listener, and returns that name. As a mesh, the boxes
  * are one object in grid.obj. */
 const char *room_grid_write(room_grid grid, bool as_mesh);
 

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Each target defines this. */
 void fuzz_one(fuzz_case *input);
 
-/* Saves a part as a file until the case ends, if the input has that part. Yields `name`. */
+/* Saves a part as a file until the case ends, if the input has that part. Returns `name`. */
 const char *fuzz_save(const fuzz_case *input, size_t part, const char *name);
 const char *fuzz_save_bytes(const char *name, const char *bytes, size_t length);
 

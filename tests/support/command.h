@@ -19,10 +19,10 @@ cli_outcome run_shell(const char *format, ...) TW_PRINTF(1);
 /* Any other program, found on PATH. */
 cli_outcome run_program(const char *const *words);
 
-/* The same, and fails the test unless the command exits with 0. Yields its stdout. */
+/* The same, and fails the test unless the command exits with 0. Returns its stdout. */
 #define thruwall_ok(...) check_exit(thruwall(__VA_ARGS__), 0, "", __FILE__, __LINE__)
 
-/* Fails the test unless it exits with `status` and has `words` on stderr. Yields its stdout. */
+/* Fails the test unless it exits with `status` and has `words` on stderr. Returns its stdout. */
 #define assert_exit(outcome, status, words) check_exit(outcome, status, words, __FILE__, __LINE__)
 
 /* The commands that `thruwall --help` lists, and then NULL. */
