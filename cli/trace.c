@@ -39,10 +39,11 @@ const cli_command trace_command = {
     .summary = "predict each loss without audio, and explain it",
     .description =
         "Predicts the loss from every source to every listener. The table `layers`\n"
-        "lists what each ray passes, and `paths` the paths through doorways. --plot\n"
-        "draws both on the scene's plan. `rooms` has each room's volume, absorption, decay\n"
-        "and reverberant level, and `couplings` the walls and doorways that join them.\n"
-        "`reflections` and `tails` list what `render --reflections` plays.",
+        "lists what each ray passes, and `paths` the paths through doorways and round\n"
+        "screens. --plot draws both on the scene's plan. `rooms` has each room's volume,\n"
+        "absorption, decay and reverberant level, and `couplings` the walls and doorways\n"
+        "that join them. `reflections` and `tails` list what `render --reflections`\n"
+        "plays.",
     .examples = "trace booth --listener glass\n"
                 "trace plywood --table layers\n"
                 "trace suite --table rooms\n"

@@ -305,7 +305,7 @@ TEST(the_bundled_screen_is_heard_from_its_nearer_edge_and_not_from_the_talker)
 
 /* Five screens have 20 edges, and only 15 paths are kept apart. The screens are opaque and the
  * paths add as energy, so the total is the sum of all those that `trace` lists. */
-TEST(game_folds_in_the_paths_that_are_too_quiet_to_keep)
+TEST(game_merges_the_paths_that_are_too_quiet_to_keep)
 {
     const char *more = "";
     for (int i = 1; i < 5; i++)

@@ -61,8 +61,8 @@ static void scale_and_cap_together(tw_arrivals *arrivals, const tw_settings *set
 /* Adds the paths to the direct arrival as energy, and turns it towards the mean of their
  * directions. Ours: a path replaces the rays that follow it, so that an opening in an opaque wall
  * gives exactly the diffraction model's value. `game` takes the louder of the two. */
-static void fold_paths(const tw_model *model, const tw_paths *paths, const tw_spectrum *shares,
-                       tw_answer *answer)
+static void merge_paths(const tw_model *model, const tw_paths *paths, const tw_spectrum *shares,
+                        tw_answer *answer)
 {
     tw_arrival *direct = &answer->arrivals.items[0];
     tw_spectrum *total = &direct->spectrum;
@@ -100,7 +100,7 @@ void tw_paths_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_pat
     }
 
     if (paths->bends)
-        fold_paths(tw_model_of(settings), paths, shares, answer);
+        merge_paths(tw_model_of(settings), paths, shares, answer);
     /* Only a model that adds pressures can truly be louder than free field. */
     if (!tw_diffractions[settings->diffraction]->is_wave_model)
         for (int band = 0; band < total->bands.count; band++)

@@ -6,7 +6,7 @@
 #include "propagation/rays/wall_rays.h"
 
 /* Completes an answer that tw_query_begin has started. Paths either become arrivals of their own,
- * or are folded into the direct one as energy, which then takes the mean of their directions.
+ * or are merged into the direct one as energy, which then takes the mean of their directions.
  * `rays` holds all of the source's, some of which may have been cast at earlier times. */
 void tw_paths_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_paths *paths,
                       tw_answer *answer);

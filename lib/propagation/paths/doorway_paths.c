@@ -143,11 +143,14 @@ static void explore(search *work)
 
 /* The search starts from the room with the lower index, whichever end is in it, and that end is the
  * paths' anchor. So the source and the listener may change places. */
-static void find_doorway_paths(const tw_pose *pose, const int rooms[2], tw_candidates *found)
+static tw_status find_doorway_paths(const tw_query *query, const int rooms[2], tw_candidates *found,
+                                    tw_error *error)
 {
+    (void)error;
+    const tw_pose *pose = &query->pose;
     size_t max_doorways = pose->source->settings.max_doorways;
     if (rooms[0] == rooms[1] || max_doorways == 0)
-        return;
+        return TW_OK;
     bool is_reversed = rooms[1] < rooms[0];
     search work = {pose->scene, .max_doorways = max_doorways};
     work.halves[is_reversed] = (half_chain){pose->source_at, .rooms = {rooms[0]}};
@@ -155,7 +158,7 @@ static void find_doorway_paths(const tw_pose *pose, const int rooms[2], tw_candi
     explore(&work);
 
     for (const chain *next = work.shortest; next < work.shortest + work.count; next++) {
-        tw_path *path = &found->items[found->count++];
+        tw_path *path = tw_next_candidate(found);
         *path = (tw_path){next->order, .length_m = next->length_m,
                           .anchor = is_reversed ? next->order + 1 : 0, .weight = 1};
         for (size_t i = 0; i <= next->order + 1; i++) {
@@ -163,6 +166,7 @@ static void find_doorway_paths(const tw_pose *pose, const int rooms[2], tw_candi
             path->nodes[i].side ^= is_reversed;
         }
     }
+    return TW_OK;
 }
 
 /* Screens get no paths beside these, so the straight line loses what a leg would to each. */

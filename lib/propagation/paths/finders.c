@@ -56,8 +56,7 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
 {
     const tw_pose *pose = &query->pose;
     tw_candidates found = {query->workspace->candidates, 0};
-    finder->find(pose, paths->rooms, &found);
-    assert(found.count <= TW_MAX_CANDIDATES);
+    TW_TRY(finder->find(query, paths->rooms, &found, error));
     if (found.count > 0)
         tw_paths_begin(pose, paths);
     /* Three bands could not hold a comb, so `game` keeps to one arrival for each source. */

@@ -1,4 +1,5 @@
-/* Finding the paths of a query. A finder is one file, and one row in finders.c.
+/* Finding the paths of a query. A finder is one file, and one row in finders.c;
+ * docs/pipeline.md lists what a bend of a new kind needs besides.
  *
  * The full query (models/physical.c) and the real-time cache (realtime/ray_cache.c) both call
  * tw_find_paths and then tw_paths_combine, so a new finder reaches both, and `trace` and the plan
@@ -19,6 +20,12 @@ typedef struct tw_candidates {
     size_t count;
 } tw_candidates;
 
+static inline tw_path *tw_next_candidate(tw_candidates *found)
+{
+    assert(found->count < TW_MAX_CANDIDATES);
+    return &found->items[found->count++];
+}
+
 /* All that bending does to one source's sound at one listener. */
 typedef struct tw_paths {
     int rooms[2];        /* of the source and of the listener */
@@ -35,8 +42,10 @@ typedef struct tw_paths {
 } tw_paths;
 
 typedef struct tw_path_finder {
-    /* Geometry only: appends paths with all but their `transmission`. */
-    void (*find)(const tw_pose *pose, const int rooms[2], tw_candidates *found);
+    /* Geometry only: appends paths with all but their `transmission`. It may cast rays with the
+     * query's workspace. */
+    tw_status (*find)(const tw_query *query, const int rooms[2], tw_candidates *found,
+                      tw_error *error);
 
     /* Makes sure that no sound counts twice, once the candidates' bends have been evaluated. It may
      * scale those, and attenuate the direct sound, after calling tw_paths_begin. */

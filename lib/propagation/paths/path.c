@@ -44,7 +44,7 @@ static tw_spectrum bend_transmission(const tw_pose *pose, const tw_path *path, s
     const tw_path_node *bend = &path->nodes[index];
     bool is_backwards = index < path->anchor;
     tw_vec3 from = bend[is_backwards ? 1 : -1].point, to = bend[is_backwards ? -1 : 1].point;
-    if (bend->kind == TW_PATH_EDGE)
+    if (bend->kind == TW_PATH_SCREEN_EDGE)
         return tw_screen_edge(pose, &pose->scene->screens.items[bend->feature], bend->side, from,
                               to);
     assert(bend->kind == TW_PATH_APERTURE);
@@ -81,8 +81,8 @@ tw_status tw_path_trace_legs(const tw_query *query, tw_path *path, tw_error *err
         tw_bundle_evaluate(&bundle, 0, (tw_leg){doorway_of(from), doorway_of(to), TW_SCREENS_NONE},
                            &leg);
         tw_spectrum_multiply(&path->transmission, &leg.transmission);
-        tw_screens_attenuate(&query->pose, from->point, to->point, from->kind == TW_PATH_EDGE,
-                             &path->transmission);
+        tw_screens_attenuate(&query->pose, from->point, to->point,
+                             from->kind == TW_PATH_SCREEN_EDGE, &path->transmission);
     }
     return TW_OK;
 }
@@ -113,7 +113,7 @@ static uint32_t id_of(const tw_path *path)
     enum { HASH_BASE = 65599 };
     uint32_t id = 0;
     for (const tw_path_node *bend = path->nodes + 1; bend <= path->nodes + path->order; bend++)
-        id = id * HASH_BASE + (uint32_t)(1 + bend->feature * TW_SIDES + bend->side);
+        id = ((id * HASH_BASE + bend->kind) * HASH_BASE + bend->feature) * HASH_BASE + bend->side;
     return id;
 }
 

@@ -14,7 +14,11 @@
 
 #include "propagation/query.h"
 
-typedef enum tw_path_node_kind { TW_PATH_END, TW_PATH_APERTURE, TW_PATH_EDGE } tw_path_node_kind;
+typedef enum tw_path_node_kind {
+    TW_PATH_END,
+    TW_PATH_APERTURE,
+    TW_PATH_SCREEN_EDGE
+} tw_path_node_kind;
 
 typedef struct tw_path_node {
     tw_path_node_kind kind;

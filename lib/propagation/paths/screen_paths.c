@@ -25,9 +25,11 @@ static bool view_of(const tw_pose *pose, size_t screen, tw_screen_view *view)
                           pose->listener_at, view);
 }
 
-static void find_edge_paths(const tw_pose *pose, const int rooms[2], tw_candidates *found)
+static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_candidates *found,
+                                 tw_error *error)
 {
-    (void)rooms;
+    (void)rooms, (void)error;
+    const tw_pose *pose = &query->pose;
     tw_screen_view view;
     for (size_t i = 0; i < pose->scene->screens.count; i++) {
         if (!view_of(pose, i, &view))
@@ -35,8 +37,8 @@ static void find_edge_paths(const tw_pose *pose, const int rooms[2], tw_candidat
         for (tw_side side = 0; side < TW_SIDES; side++) {
             if (view.signs[side] == 0)
                 continue;
-            tw_path_node edge = {TW_PATH_EDGE, (int)i, side, tw_screen_bend(&view, side)};
-            tw_path *path = &found->items[found->count++];
+            tw_path_node edge = {TW_PATH_SCREEN_EDGE, (int)i, side, tw_screen_bend(&view, side)};
+            tw_path *path = tw_next_candidate(found);
             *path =
                 (tw_path){.order = 1,
                           .nodes = {{.point = pose->source_at}, edge, {.point = pose->listener_at}},
@@ -45,6 +47,7 @@ static void find_edge_paths(const tw_pose *pose, const int rooms[2], tw_candidat
             path->length_m = tw_polyline_length_m(path->nodes, path->order);
         }
     }
+    return TW_OK;
 }
 
 /* What one screen's direct sound and edges add up to: as pressures, or else as energies. */

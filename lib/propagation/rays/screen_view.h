@@ -14,7 +14,8 @@
 /* A screen as the diffraction models see it, with all its edges free. */
 tw_rectangle tw_screen_rectangle(const tw_screen *screen, tw_vec3 from, tw_vec3 to);
 
-/* Every number is continuous in both ends of the line, so that a walk has no steps. */
+/* `presence`, `claim` and `cover` are our own crossfades. Every number is continuous in both ends
+ * of the line, so that a walk has no steps. */
 typedef struct tw_screen_view {
     const tw_screen *screen;
     tw_rectangle rectangle;

@@ -98,7 +98,8 @@ static void name_path(const tw_scene *scene, const tw_path *path, char *via, siz
 {
     static const char *const sides[TW_SIDES] = {":left", ":right", ":bottom", ":top"};
     for (const tw_path_node *bend = path->nodes + 1; bend <= path->nodes + path->order; bend++) {
-        bool is_edge = bend->kind == TW_PATH_EDGE;
+        bool is_edge = bend->kind == TW_PATH_SCREEN_EDGE;
+        assert(is_edge || bend->kind == TW_PATH_APERTURE);
         size_t used = strlen(via);
         snprintf(via + used, size - used, "%s%s%s", bend > path->nodes + 1 ? ">" : "",
                  is_edge ? scene->screens.items[bend->feature].name
