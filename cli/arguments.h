@@ -22,7 +22,7 @@ typedef struct cli_option {
     const char *name; /* without its dashes */
     value_kind kind;
     const char *placeholder; /* "FILE", "DB". DIR completes as a folder, and P as a placard. */
-    const char *help;        /* may be NULL where the choices write_stderr it all */
+    const char *help;        /* may be NULL where the choices say it all */
     double low, high;        /* of a number, both allowed */
 
     /* The fixed values, ending with NULL. For a VALUE_INPUT they may stand in place of a file. */

@@ -52,7 +52,7 @@ tw_status command_find(size_t count, const char *const *words, const cli_command
 bool is_family(const char *word);
 bool command_is_in(const cli_command *command, const char *family);
 
-/* What --help, the man page and zsh write_stderr of an option: its help, its choices and its alias.
+/* What --help, the man page and zsh say of an option: its help, its choices and its alias.
  */
 typedef struct option_help {
     char text[256];

@@ -1,5 +1,5 @@
 # make test-package    install in a temporary folder, and use each part and the .deb
-# make test-portable   the goldens of a build by clang, with without SIMD, and without FMA in libm
+# make test-portable   the goldens of a build by clang, without SIMD, and without FMA in libm
 # make test-cpp        the public headers from C++; test-portable includes it
 
 .PHONY: test-package test-no-assertions test-portable test-cpp

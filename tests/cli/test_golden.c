@@ -182,12 +182,6 @@ TEST(awkward_names_survive_a_golden_and_stay_text_in_junit)
     assert_contains(xml, "name=\"&#60;b&#62;&#38;&#34;x\\, y, 125 Hz (2)\">");
 }
 
-TEST(our_goldens_pass_without_avx2_and_fma_in_the_maths_library)
-{
-    setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F", 1);
-    thruwall_ok("golden check %s", source_path("golden"));
-}
-
 TEST(our_goldens_cover_every_bundled_scene_model_and_command)
 {
     glob_t files;
