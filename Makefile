@@ -25,7 +25,8 @@ SHARED  := libthruwall.so.$(VERSION)
 PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
 EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/null \
                 >/dev/null 2>&1 && echo 4 || echo 3)
-LIBS        = $(shell pkg-config --libs $(PACKAGES)) -lembree$(EMBREE) -lcsv -lunistring -lm -pthread
+LIBS        = -lfftw3_threads -lfftw3f_threads $(shell pkg-config --libs $(PACKAGES)) \
+              -lembree$(EMBREE) -lcsv -lunistring -lm -pthread
 WARNINGS    = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wundef \
               -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wcast-qual -Wwrite-strings
 TW_CPPFLAGS = -D_GNU_SOURCE -Ilib -Ilib/include $(INCLUDES) $(CPPFLAGS)
