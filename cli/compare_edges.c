@@ -187,7 +187,7 @@ const cli_command compare_door_command = {
     .summary = "the four models through an opening in a wall",
     .description =
         "The diffraction models through an opening in a thin opaque wall, the plane\n"
-        "y = 0. It is 0.9 by 2.1 m, with the source at 0,-2,1.5, unless options write_stderr more.",
+        "y = 0. It is 0.9 by 2.1 m, with the source at 0,-2,1.5, unless options say more.",
     .examples = "compare door --plot walk.png\n"
                 "compare door --width 1.6 --receiver 3,2,1.5 --bands third\n"
                 "compare door --diffraction ka --tolerance 2 --rms",
@@ -201,7 +201,7 @@ const cli_command compare_screen_command = {
     .name = "compare screen",
     .summary = "the four models round a barrier",
     .description = "The diffraction models round a thin opaque screen in the plane y = 0. It is\n"
-                   "2 by 2 m, with the source at 0,-2,1.2, unless options write_stderr more.",
+                   "2 by 2 m, with the source at 0,-2,1.2, unless options say more.",
     .examples = "compare screen --floor --width 4.75 --vary rz=0.2:4:0.1 --plot barrier.png",
     .syntax = {.options = {rectangle_options, screen_options, shared_options, band_options,
                            output_options, plot_options}},
