@@ -217,6 +217,7 @@ static tw_status read_entries(reader *r, tw_band_row *row)
             warn_if_meant_as_band(r, cell);
         tw_band_property *property = &properties[row->property_count++];
         property->key = tw_cell_key(arena, cell->heading);
+        property->heading = tw_heading_of(cell->heading);
         property->text = tw_arena_strdup(arena, cell->text);
         if (!property->key || !property->text)
             return tw_fail_memory(r->error);
@@ -233,6 +234,7 @@ static tw_status add_specimen(reader *r, const char *name, size_t line)
                        .line = line};
     if (!row.name)
         return tw_fail_memory(r->error);
+    row.heading = tw_heading_of(name);
     TW_TRY(read_entries(r, &row));
     if (tw_band_values_bands(&row.values).count == 0)
         return TW_OK;

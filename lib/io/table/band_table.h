@@ -14,20 +14,24 @@
 #include "base/run.h"
 #include "io/table/band_values.h"
 #include "io/table/delimited.h"
+#include "io/table/heading.h"
 
 /* A cell that is not a band's, under the heading of its column. */
 typedef struct tw_band_property {
     const char *key; /* in lower case, with one '_' for each run of spaces and punctuation */
     const char *text;
+    tw_heading heading;
 } tw_band_property;
 
 /* One specimen: a row of a wide table, or a column of a long one. */
 typedef struct tw_band_row {
     const char *name; /* the file's own name, less its extension, if the table gives none */
     size_t line;
+    tw_heading heading; /* from its name, its row of units or its cells; no value is converted */
     tw_band_values values;
-    bool limit[TW_THIRDS];    /* the value was written as a bound, such as ">= 55" */
-    bool is_upper[TW_THIRDS]; /* that bound is a ceiling, such as "< 20" */
+    const char *notes[TW_THIRDS]; /* from a long table's column of notes, or NULL */
+    bool limit[TW_THIRDS];        /* the value was written as a bound, such as ">= 55" */
+    bool is_upper[TW_THIRDS];     /* that bound is a ceiling, such as "< 20" */
     const tw_band_property *properties;
     size_t property_count;
 } tw_band_row;

@@ -154,21 +154,3 @@ bool tw_cell_is_unit(const char *text)
     unit[strcspn(unit, ")]")] = '\0';
     return tw_index_of(unit, units) >= 0;
 }
-
-const char *tw_cell_key(tw_arena *arena, const char *text)
-{
-    char *key = tw_arena_alloc(arena, strlen(text) + 1, 1);
-    bool between_words = false;
-    for (char *to = key; key && *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte < 0x80 && !isalnum(byte)) {
-            between_words = to > key;
-            continue;
-        }
-        if (between_words)
-            *to++ = '_';
-        *to++ = (char)tolower(byte);
-        between_words = false;
-    }
-    return key;
-}

@@ -2,7 +2,7 @@
 #ifndef TW_IO_TABLE_CELL_TEXT_H
 #define TW_IO_TABLE_CELL_TEXT_H
 
-#include "base/memory.h"
+#include "io/table/heading.h"
 
 /* The third that a label names, or -1: "125", "31,5", "1k", "1.25 KHz", "1,000", "500 Hz*". */
 int tw_cell_third(const char *text);
@@ -23,9 +23,5 @@ bool tw_cell_is_error(const char *text);
 
 /* "Hz", "dB" or the like alone, perhaps in brackets. */
 bool tw_cell_is_unit(const char *text);
-
-/* A heading in lower case, with one '_' between its words: "Thickness (mm)" is "thickness_mm".
- * NULL only when memory runs out. */
-const char *tw_cell_key(tw_arena *arena, const char *text);
 
 #endif
