@@ -36,12 +36,29 @@ enum {
     TW_MEASURED_FAINT = 1 << 7,         /* a level that may be only leakage from louder bands */
     TW_MEASURED_CLIPPED = 1 << 8,       /* the wet, or only, recording is clipped */
     TW_MEASURED_NEAR_BACKGROUND = 1 << 9, /* within 10 dB of the background */
-    TW_MEASURED_IN_BACKGROUND = 1 << 10   /* within 6 dB of it, so the value is only a limit */
+    TW_MEASURED_IN_BACKGROUND = 1 << 10,  /* within 6 dB of it, so the value is only a limit */
+    TW_MEASURED_DEAD_CHANNEL = 1 << 11,   /* the value is that of the other channels */
+    TW_MEASURED_GAPS = 1 << 12,           /* digital silence interrupts the sound */
+    TW_MEASURED_PADDED = 1 << 13, /* digital silence before or after the sound is left out */
+    TW_MEASURED_PARTIAL = 1 << 14 /* some of what a verdict is about was not measured */
 };
 
 enum {
-    TW_MEASURED_NO_VALUE = TW_MEASURED_ABOVE_NYQUIST | TW_MEASURED_NO_SIGNAL | TW_MEASURED_SILENT
+    TW_MEASURED_NO_VALUE = TW_MEASURED_ABOVE_NYQUIST | TW_MEASURED_NO_SIGNAL | TW_MEASURED_SILENT,
+    /* A level with only these is that of the sound that is there, and is worth showing. Padding
+     * alone leaves no doubt in a receiving room's level. It does in a source room's, since the
+     * other recording may hold the same pause as noise, which is not left out. */
+    TW_MEASURED_LEFT_OUT = TW_MEASURED_DEAD_CHANNEL | TW_MEASURED_GAPS | TW_MEASURED_PADDED
 };
+
+/* What one recording holds in place of sound. All zeros if there is nothing to say. */
+typedef struct tw_silence {
+    int dead_channels;
+    int first_dead, first_live;         /* channels, counted from 1 */
+    double before_s, within_s, after_s; /* of digital silence, in the live channel with the most */
+    double first_gap_s;                 /* on the recording's clock, if there is any within */
+    bool is_left_out;                   /* of the level; dead channels always are */
+} tw_silence;
 
 typedef struct tw_measured {
     tw_bands bands;
@@ -51,7 +68,8 @@ typedef struct tw_measured {
     double coherence[TW_MAX_BANDS]; /* from 0 to 1; NaN for levels and unrelated recordings */
     double latency_s;  /* how much later the wet recording is; NaN if unknown or looped */
     double duration_s; /* of what was measured */
-    int64_t dry_clipped, wet_clipped; /* samples; the only recording counts as wet */
+    int64_t dry_clipped, wet_clipped;    /* samples; the only recording counts as wet */
+    tw_silence dry_silence, wet_silence; /* likewise */
     double late_s, early_s; /* how much of the dry recording's start and end the wet one lacks */
     bool loops;             /* the wet recording goes round the dry one, and was measured so */
     double loop_start_s;    /* if so, the time in the dry recording at which the wet one starts */
@@ -62,5 +80,8 @@ tw_measured tw_measured_empty(const tw_measure_options *options);
 
 /* The most severe of the flags in a few words, or NULL if there are none. */
 const char *tw_measured_flags_text(unsigned flags);
+
+/* The flags that a cell of the column `note` names, with "; " between them. Other words give 0. */
+unsigned tw_measured_flags_named(const char *note);
 
 #endif
