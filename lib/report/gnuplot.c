@@ -10,6 +10,7 @@
 #include "report/layout.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 typedef enum picture_kind { PICTURE_SVG, PICTURE_PNG, PICTURE_PDF } picture_kind;
@@ -34,10 +35,18 @@ static_assert(TW_COUNT(colours) == TW_GREY + 1, "a code for each colour");
 typedef struct script {
     FILE *stream;
     const tw_figure *figure;
+    picture_kind kind;
     tw_page_layout page;
     tw_arena arena;
     bool out_of_memory;
 } script;
+
+/* gnuplot's SVG escapes text but for two things that XML forbids: it leaves "]]>", and it takes
+ * "&#x" for the start of a character reference. The second is the means to escape both. */
+static bool breaks_svg(const char *text, size_t at)
+{
+    return strncmp(text + at, "&#x", 3) == 0 || (at >= 2 && strncmp(text + at - 2, "]]>", 3) == 0);
+}
 
 /* Nothing in single quotes is run or expanded, so long as it holds no line end and no quote. A
  * doubled quote will not do: gnuplot misreads one at the start of a string. */
@@ -46,24 +55,26 @@ static void write_quoted(script *s, const char *text)
     const char *clean = tw_utf8_printable(&s->arena, text ? text : "");
     s->out_of_memory |= !clean;
     fputc('\'', s->stream);
-    for (; clean && *clean; clean++) {
-        if (*clean == '\'')
+    for (size_t i = 0; clean && clean[i]; i++) {
+        if (clean[i] == '\'')
             fputs(APOSTROPHE, s->stream);
+        else if (s->kind == PICTURE_SVG && breaks_svg(clean, i))
+            fprintf(s->stream, "&#x%x;", (unsigned)clean[i]);
         else
-            fputc(*clean, s->stream);
+            fputc(clean[i], s->stream);
     }
     fputc('\'', s->stream);
 }
 
-static void write_terminal(script *s, picture_kind kind)
+static void write_terminal(script *s)
 {
     double width = s->page.width, height = s->page.height;
     double point_size; /* each terminal has its own unit */
     fputs("set encoding utf8\nset terminal ", s->stream);
-    if (kind == PICTURE_SVG) {
+    if (s->kind == PICTURE_SVG) {
         fprintf(s->stream, "svg size %g,%g", width, height);
         point_size = 0.8;
-    } else if (kind == PICTURE_PNG) {
+    } else if (s->kind == PICTURE_PNG) {
         fprintf(s->stream, "pngcairo size %.0f,%.0f fontscale %g linewidth %g dashlength 2",
                 width * PIXELS_PER_POINT, height * PIXELS_PER_POINT, 0.75 * PIXELS_PER_POINT,
                 PIXELS_PER_POINT);
@@ -338,8 +349,8 @@ static void write_title_and_legend(script *s)
 /* Returns false when memory runs out. */
 static bool write_script(FILE *stream, const tw_figure *figure, picture_kind kind)
 {
-    script s = {.stream = stream, .figure = figure, .page = tw_lay_out_page(figure)};
-    write_terminal(&s, kind);
+    script s = {.stream = stream, .figure = figure, .kind = kind, .page = tw_lay_out_page(figure)};
+    write_terminal(&s);
     write_theme(&s);
     for (size_t i = 0; i < figure->panels.count; i++)
         write_panel(&s, i);

@@ -117,6 +117,17 @@ static void write_attribute(FILE *stream, const char *name, const char *text)
     fputc('"', stream);
 }
 
+/* The details stand twice, since some viewers show the attribute, and GitLab only the text. */
+static void write_failure(FILE *stream, const test_case *test)
+{
+    fputs(">\n      <failure", stream);
+    write_attribute(stream, "type", test->failure);
+    write_attribute(stream, "message", test->details);
+    fputc('>', stream);
+    tw_write_xml_text(stream, test->details);
+    fputs("</failure>\n    </testcase>\n", stream);
+}
+
 static void write_suite(FILE *stream, const suite *tests, const char *command)
 {
     fprintf(stream,
@@ -127,12 +138,10 @@ static void write_suite(FILE *stream, const suite *tests, const char *command)
         const test_case *test = &tests->cases.items[i];
         fprintf(stream, "    <testcase classname=\"thruwall %s\"", command);
         write_attribute(stream, "name", test->name);
-        if (test->failure) {
-            fputs(">\n      <failure", stream);
-            write_attribute(stream, "type", test->failure);
-            write_attribute(stream, "message", test->details);
-        }
-        fputs(test->failure ? "/>\n    </testcase>\n" : "/>\n", stream);
+        if (test->failure)
+            write_failure(stream, test);
+        else
+            fputs("/>\n", stream);
     }
     fputs("  </testsuite>\n</testsuites>\n", stream);
 }

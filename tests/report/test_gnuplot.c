@@ -47,6 +47,15 @@ TEST(text_and_file_names_stay_text)
     ck_assert(!tw_file_exists("ran") && !tw_file_exists("ran.svg"));
 }
 
+/* XML 1.0 allows no "]]>" in text (section 2.4), and no reference to a control character (4.1). */
+TEST(text_that_looks_like_xml_leaves_an_svg_well_formed)
+{
+    assert_ok(plot("a]]>b &#x1; &#xyz ]]]>", "a.svg"));
+    const char *svg = read_file("a.svg", NULL);
+    assert_contains(svg, "a]]&#x3e;b &#x26;#x1; &#x26;#xyz ]]]&#x3e;");
+    ck_assert(!strstr(svg, "]]>") && !strstr(svg, "&#x1;") && !strstr(svg, "&#xy"));
+}
+
 TEST(a_wrong_extension_or_a_missing_gnuplot_is_found_beforehand)
 {
     assert_bad_input(tw_plot_check("a.jpg", &test_error), "must end in .svg, .png or .pdf");
