@@ -1,4 +1,6 @@
-/* Tables for people, aligned in columns: plain text and Markdown. */
+/* Tables for people, aligned in columns: plain text and Markdown. A column's width depends on all
+ * its cells, so rows are held back. A very long table is printed in batches, which bounds the
+ * memory: it keeps its empty columns, and a column may widen from one batch to the next. */
 #include "base/utf8.h"
 #include "report/printer.h"
 
@@ -10,7 +12,7 @@
 #define RED "\033[1;31m"
 #define PLAIN "\033[0m"
 
-enum { NARROWEST_MARKDOWN_COLUMN = 3 };
+enum { NARROWEST_MARKDOWN_COLUMN = 3, BATCH_ROWS = 16384 };
 
 typedef struct column {
     const char **texts; /* the heading, and then a cell for each row */
@@ -39,7 +41,7 @@ static bool is_markup(const char *text, size_t at)
 
 static const char *shown(tw_printer *printer, const char *text)
 {
-    tw_arena *arena = &printer->kept.arena;
+    tw_arena *arena = &printer->batch.arena;
     text = tw_printer_require(printer, tw_utf8_printable(arena, text));
     if (!is_markdown(printer))
         return text;
@@ -80,9 +82,11 @@ static bool fill_column(tw_printer *printer, const tw_stored_table *table, size_
     return used;
 }
 
-static bool lay_out(tw_printer *printer, const tw_stored_table *table, layout *aligned)
+/* `widths` are those of the earlier batches of a long table, and are updated; or NULL. */
+static bool lay_out(tw_printer *printer, const tw_stored_table *table, size_t *widths,
+                    layout *aligned)
 {
-    tw_arena *arena = &printer->kept.arena;
+    tw_arena *arena = &printer->batch.arena;
     *aligned = (layout){tw_arena_alloc(arena, table->schema.column_count, sizeof(column)), 0};
     if (!aligned->columns)
         return false;
@@ -91,7 +95,10 @@ static bool lay_out(tw_printer *printer, const tw_stored_table *table, layout *a
         next->texts = tw_arena_alloc(arena, table->rows.count + 1, sizeof *next->texts);
         if (!next->texts)
             return false;
-        if (fill_column(printer, table, i, next) || is_markdown(printer) || table->rows.count == 0)
+        bool is_used = fill_column(printer, table, i, next);
+        if (widths)
+            next->width = widths[i] = next->width > widths[i] ? next->width : widths[i];
+        if (is_used || widths || is_markdown(printer) || table->rows.count == 0)
             aligned->count++;
     }
     return true;
@@ -152,18 +159,61 @@ static void print_markdown_row(const tw_printer *printer, const layout *aligned,
     fputs("|\n", stream);
 }
 
-static void print_table(tw_printer *printer, const tw_stored_table *table, bool titled)
+static void print_table(tw_printer *printer, const tw_stored_table *table, size_t *widths,
+                        bool has_begun)
 {
+    FILE *stream = printer->options.stream;
+    if (printer->has_shown_table && table->rows.count == 0)
+        return;
     layout aligned;
-    if (!lay_out(printer, table, &aligned)) {
+    if (!lay_out(printer, table, widths, &aligned)) {
         printer->sink.status = tw_fail_memory(&printer->sink.error);
         return;
     }
-    if (titled)
-        fprintf(printer->options.stream, is_markdown(printer) ? "### %s\n\n" : "%s:\n",
+    if (printer->has_shown_table && !has_begun)
+        fprintf(stream, is_markdown(printer) ? "\n### %s\n\n" : "\n%s:\n",
                 shown(printer, table->schema.name));
-    for (size_t row = 0; row <= table->rows.count; row++)
+    printer->has_shown_table = true;
+    for (size_t row = has_begun ? 1 : 0; row <= table->rows.count; row++)
         (is_markdown(printer) ? print_markdown_row : print_text_row)(printer, &aligned, row);
+}
+
+/* Prints and frees all that is held back. Only its last table can be a long one. */
+static void print_batch(tw_printer *printer, bool has_begun)
+{
+    tw_store *batch = &printer->batch;
+    if (batch->sink.status != TW_OK)
+        return;
+    for (size_t i = 0; i < batch->tables.count; i++)
+        print_table(printer, &batch->tables.items[i],
+                    i + 1 == batch->tables.count ? printer->widths : NULL, has_begun);
+    tw_store_free(batch);
+    tw_store_init(batch);
+}
+
+static void hold_table(tw_printer *printer)
+{
+    if (printer->widths)
+        print_batch(printer, true);
+    printer->widths = NULL;
+    tw_sink_table(&printer->batch.sink, printer->schema);
+}
+
+static void hold_row(tw_printer *printer, const tw_cell *cells)
+{
+    tw_sink_row(&printer->batch.sink, cells);
+    if ((printer->rows + 1) % BATCH_ROWS != 0)
+        return;
+    bool has_begun = printer->widths != NULL;
+    if (!has_begun)
+        printer->widths = tw_arena_alloc(&printer->kept.arena, printer->schema->column_count,
+                                         sizeof *printer->widths);
+    if (!printer->widths) {
+        printer->sink.status = tw_fail_memory(&printer->sink.error);
+        return;
+    }
+    print_batch(printer, has_begun);
+    tw_sink_table(&printer->batch.sink, printer->schema);
 }
 
 static void print_remark(tw_printer *printer, FILE *stream, const tw_stored_remark *remark,
@@ -193,20 +243,13 @@ void tw_print_remarks(tw_printer *printer, FILE *stream, bool colour)
             print_remark(printer, stream, &remarks[i], colour);
 }
 
-static void print_all(tw_printer *printer)
+static void print_rest(tw_printer *printer)
 {
     FILE *stream = printer->options.stream;
-    const tw_store *kept = &printer->kept;
-    for (size_t i = 0; i < kept->tables.count; i++) {
-        const tw_stored_table *table = &kept->tables.items[i];
-        if (i > 0 && table->rows.count == 0)
-            continue;
-        fputs(i > 0 ? "\n" : "", stream);
-        print_table(printer, table, i > 0);
-    }
-    if (kept->tables.count > 0 && kept->remarks.count > 0)
+    print_batch(printer, printer->widths != NULL);
+    if (printer->has_shown_table && printer->kept.remarks.count > 0)
         fputc('\n', stream);
     tw_print_remarks(printer, stream, printer->options.colour);
 }
 
-const tw_printer_type tw_aligned_printer = {.end = print_all};
+const tw_printer_type tw_aligned_printer = {hold_table, hold_row, print_rest};

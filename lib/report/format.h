@@ -29,8 +29,9 @@ typedef struct tw_format_options {
     FILE *remarks;       /* for the notes and verdict that CSV cannot hold, or NULL to drop them */
 } tw_format_options;
 
-/* CSV and JSON print each row as it comes; text and Markdown print on tw_sink_finish, which also
- * flushes the stream. A failed write is TW_BAD_ENVIRONMENT. End with tw_sink_destroy. */
+/* CSV and JSON print each row as it comes; text and Markdown print a very long table in batches,
+ * and all else on tw_sink_finish, which also flushes the stream. A failed write is
+ * TW_BAD_ENVIRONMENT. End with tw_sink_destroy. */
 tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink, tw_error *error);
 
 /* One line each, for a writer that has no sink. */

@@ -34,7 +34,7 @@ static void notice_failure(tw_printer *printer)
     tw_sink *sink = &printer->sink;
     if (sink->status != TW_OK)
         return;
-    if (printer->kept.sink.status != TW_OK)
+    if (printer->kept.sink.status != TW_OK || printer->batch.sink.status != TW_OK)
         sink->status = tw_fail_memory(&sink->error);
     else if (ferror(printer->options.stream))
         sink->status = tw_fail_environment(&sink->error, "cannot write the results: %s",
@@ -68,10 +68,7 @@ static bool on_table(tw_sink *sink, const tw_schema *schema)
     if (!is_wanted(printer, schema))
         return false;
     printer->schema = schema;
-    if (printer->type->row)
-        printer->type->table(printer);
-    else
-        tw_sink_table(&printer->kept.sink, schema);
+    printer->type->table(printer);
     printer->tables++;
     printer->rows = 0;
     notice_failure(printer);
@@ -81,10 +78,7 @@ static bool on_table(tw_sink *sink, const tw_schema *schema)
 static void on_row(tw_sink *sink, const tw_cell *cells)
 {
     tw_printer *printer = (tw_printer *)sink;
-    if (printer->type->row)
-        printer->type->row(printer, cells);
-    else
-        tw_sink_row(&printer->kept.sink, cells);
+    printer->type->row(printer, cells);
     printer->rows++;
     notice_failure(printer);
 }
@@ -121,6 +115,7 @@ static void destroy(tw_sink *sink)
     tw_printer *printer = (tw_printer *)sink;
     free(printer->table_names.items);
     tw_store_free(&printer->kept);
+    tw_store_free(&printer->batch);
     free(printer);
 }
 
@@ -139,6 +134,7 @@ tw_status tw_format_sink_create(const tw_format_options *options, tw_sink **sink
     *printer =
         (tw_printer){.sink.type = &sink_type, .type = types[options->format], .options = *options};
     tw_store_init(&printer->kept);
+    tw_store_init(&printer->batch);
     *sink = &printer->sink;
     return TW_OK;
 }

@@ -7,8 +7,7 @@
 
 typedef struct tw_printer tw_printer;
 
-/* A format with `row` streams: it gets each table as it starts, and then its rows. One without
- * finds the tables in `kept` when it ends. */
+/* A format gets each table as it starts, and then its rows. */
 typedef struct tw_printer_type {
     void (*table)(tw_printer *printer);
     void (*row)(tw_printer *printer, const tw_cell *cells);
@@ -23,6 +22,11 @@ struct tw_printer {
     const tw_schema *schema; /* of the table that is being printed */
     size_t tables, rows;     /* printed so far, in all and in this table */
     TW_ARRAY(const char *) table_names;
+
+    /* Only for the formats that align their columns. */
+    tw_store batch; /* the tables and rows that are not yet printed */
+    size_t *widths; /* of the columns so far, while a table goes on from batch to batch */
+    bool has_shown_table;
 };
 
 extern const tw_printer_type tw_aligned_printer, tw_csv_printer, tw_json_printer;

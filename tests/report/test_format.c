@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
@@ -50,6 +51,37 @@ TEST(text_is_aligned_by_display_width_and_ends_with_the_verdict)
                      "\n"
                      "Mind the gap.\n"
                      "FAIL: 1 of 2\n");
+}
+
+TEST(a_long_table_is_printed_as_it_comes_under_one_heading)
+{
+    enum { ROWS = 40000 };
+    static const tw_column long_columns[] = {TW_COUNT_COLUMN("number", TW_KEY),
+                                             TW_TEXT_COLUMN("late", TW_VALUE)};
+    static const tw_schema first = {"first", long_columns, 1, false},
+                           many = {"many", long_columns, 2, false};
+    char *text = NULL, *expected = test_alloc(ROWS, 16), *end = expected;
+    size_t length = 0;
+    tw_format_options options = {.stream = open_memstream(&text, &length)};
+    tw_sink *sink;
+    assert_ok(tw_format_sink_create(&options, &sink, &test_error));
+    tw_sink_table(sink, &first);
+    TW_ROW(sink, tw_number(1));
+    tw_sink_table(sink, &many);
+    end = stpcpy(end, "number\n     1\n\nmany:\nnumber  late\n");
+    for (int row = 1; row <= ROWS; row++) {
+        TW_ROW(sink, tw_number(row), row == ROWS ? tw_text("here") : tw_empty());
+        end += sprintf(end, "%6d%s\n", row, row == ROWS ? "  here" : "");
+    }
+    ck_assert_int_gt(ftell(options.stream), (end - expected) / 2);
+    tw_sink_table(sink, &first);
+    TW_ROW(sink, tw_number(2));
+    stpcpy(end, "\nfirst:\nnumber\n     2\n");
+    assert_ok(tw_sink_finish(sink, &test_error));
+    tw_sink_destroy(sink);
+    fclose(options.stream);
+    ck_assert(strcmp(text, expected) == 0);
+    free(text);
 }
 
 TEST(only_verdicts_can_colour_a_terminal)
