@@ -1,7 +1,6 @@
 #include "options.h"
 #include "scene_options.h"
 
-#include "base/file.h"
 #include "report/format.h"
 #include "report/gnuplot.h"
 #include "report/html.h"
@@ -19,24 +18,36 @@ static const cli_option own_options[] = {
 typedef struct results {
     tw_store tables;
     tw_figure placards, plan;
-    tw_arena arena;
+    tw_outfolder *folder; /* or NULL */
 } results;
 
-static tw_status keep_results(const tw_check_job *job, const cli_context *context, results *held)
+static tw_status stage_results(const char *path, const cli_context *context, results *held)
 {
-    const char *csv = tw_filename_join(&held->arena, job->folder, "check.csv");
-    const char *placards = tw_filename_join(&held->arena, job->folder, "placards.png");
-    const char *plan = tw_filename_join(&held->arena, job->folder, "plan.png");
-    if (!csv || !placards || !plan)
-        return tw_fail_memory(context->error);
-    TW_TRY(tw_save_csv(&held->tables, csv, context->run, context->error));
-    TW_TRY(tw_plot(&held->placards, placards, context->run, context->error));
-    TW_TRY(tw_plot(&held->plan, plan, context->run, context->error));
+    tw_error *error = context->error;
+    tw_staged_file file;
+    TW_TRY(tw_outfolder_add(held->folder, "check.csv", &file, error));
+    TW_TRY(tw_save_csv(&held->tables, file.staged, NULL, error));
+    TW_TRY(tw_outfolder_add(held->folder, "placards.png", &file, error));
+    TW_TRY(tw_plot(&held->placards, file.staged, NULL, error));
+    TW_TRY(tw_outfolder_add(held->folder, "plan.png", &file, error));
+    TW_TRY(tw_plot(&held->plan, file.staged, NULL, error));
     tw_sink_remark(&held->tables.sink, TW_REMARK_NOTE,
                    "The WAV files are in %s, with the report index.html, check.csv, placards.png "
                    "and plan.png.",
-                   job->folder);
+                   path);
     return TW_OK;
+}
+
+/* The page is added last, so that a folder with a verdict has all the rest. A golden has no page.
+ */
+static tw_status commit_with_page(const cli_context *context, results *held)
+{
+    if (context->page) {
+        tw_staged_file file;
+        TW_TRY(tw_outfolder_add(held->folder, "index.html", &file, context->error));
+        TW_TRY(tw_stage_page(context->page, &held->tables, file, context->error));
+    }
+    return tw_outfolder_commit(held->folder, context->error);
 }
 
 static tw_status make_results(const cli_arguments *args, const cli_context *context,
@@ -46,16 +57,19 @@ static tw_status make_results(const cli_arguments *args, const cli_context *cont
                         .signals = read_dry_options(args),
                         .time_s = option_number(args, "time", 0),
                         .bands = scene->bands,
-                        .folder = option_text(args, "out", NULL),
                         .jobs = scene->jobs};
     TW_TRY(read_tolerance(args, &job.tolerance, context->error));
-    if (job.folder)
+    const char *path = option_text(args, "out", NULL);
+    if (path) {
         TW_TRY(tw_plot_check("placards.png", context->error));
+        TW_TRY(tw_outfolder_open(path, "check", context->run, &held->folder, context->error));
+    }
+    job.folder = held->folder;
     TW_TRY(tw_study_check(&job, context->run, &held->tables.sink, &held->placards, context->error));
     if (job.folder || context->page)
         TW_TRY(tw_plan_panel(&held->plan, &job.selection, job.time_s, context->error));
     if (job.folder)
-        TW_TRY(keep_results(&job, context, held));
+        TW_TRY(stage_results(path, context, held));
     return tw_sink_finish(&held->tables.sink, context->error);
 }
 
@@ -70,11 +84,13 @@ static tw_status check_scene(const cli_arguments *args, const cli_context *conte
     status = finish_plot(args, context, &held.placards, status);
     if (status == TW_OK && context->page)
         status = tw_page_add_figure(context->page, &held.plan, context->error);
+    if (status == TW_OK && held.folder)
+        status = commit_with_page(context, &held);
     if (status == TW_OK)
         tw_store_replay(&held.tables, sink);
     tw_figure_free(&held.plan);
     tw_store_free(&held.tables);
-    tw_arena_free(&held.arena);
+    tw_outfolder_close(held.folder);
     return status;
 }
 

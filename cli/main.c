@@ -52,12 +52,12 @@ static tw_status open_output(const cli_command *command, const cli_arguments *ar
     return tw_format_sink_create(&options, sink, error);
 }
 
-static const char *report_folder(const cli_arguments *args)
+static bool wants_page(const cli_arguments *args)
 {
     for (size_t i = 0; i < args->options.count; i++)
         if (args->options.items[i].option->takes_report)
-            return args->options.items[i].text;
-    return NULL;
+            return true;
+    return has_option(args, "html");
 }
 
 /* JUnit begins with its counts and a page with its verdict, so for them the results are stored
@@ -66,7 +66,6 @@ static tw_status run_and_report(const cli_command *command, const cli_arguments 
                                 const cli_context *context, tw_sink *sink)
 {
     const char *junit = option_text(args, "junit", NULL), *html = option_text(args, "html", NULL);
-    const char *folder = report_folder(args);
     tw_store result;
     tw_store_init(&result);
     tw_status status = command->run(args, context, &result.sink);
@@ -76,11 +75,6 @@ static tw_status run_and_report(const cli_command *command, const cli_arguments 
         status = tw_save_junit(&result, command->name, junit, context->run, context->error);
     if (status == TW_OK && html)
         status = tw_save_page(context->page, &result, html, context->run, context->error);
-    if (status == TW_OK && folder) {
-        const char *index = tw_filename_join(&result.arena, folder, "index.html");
-        status = index ? tw_save_page(context->page, &result, index, context->run, context->error)
-                       : tw_fail_memory(context->error);
-    }
     if (status == TW_OK)
         tw_store_replay(&result, sink);
     tw_store_free(&result);
@@ -136,7 +130,7 @@ static int invoke(const cli_command *command, const cli_arguments *args, size_t 
 {
     tw_page page = {0};
     cli_context context = {.error = error};
-    context.page = has_option(args, "html") || report_folder(args) ? &page : NULL;
+    context.page = wants_page(args) ? &page : NULL;
     context.run = tw_run_create(print_warning, context.page);
     tw_sink *sink = NULL;
     tw_status status =

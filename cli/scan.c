@@ -14,6 +14,9 @@
 #include <strings.h>
 #include <unistd.h>
 
+/* A golden's rows are held in memory, and more than this would not fit in its file. */
+enum { MAX_GOLDEN_ROWS = 2000000 };
+
 static const cli_option own_options[] = {
     {"grid", VALUE_TEXT, "AXES", .help = "move the listener, as x=0:4:0.1,y=0:5:0.1,z=1.6"},
     {"pairs", VALUE_INPUT, "F.csv",
@@ -129,6 +132,10 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
         report_plan(scan, &stretch, sink);
         return TW_OK;
     }
+    if (context->folder && !file.path && !map_path &&
+        (stretch.end - stretch.first) * tw_scan_rows_per_case(scan) > MAX_GOLDEN_ROWS)
+        return tw_fail(error, "a golden cannot hold more than %d rows; scan fewer cases",
+                       MAX_GOLDEN_ROWS);
     if (file.path && !map_path && !context->folder)
         advise_if_interrupted("; the scan's work so far is kept, and --resume goes on from there");
     tw_status status = map_path    ? bake(scan, &stretch, baking, map_path, sink, error)

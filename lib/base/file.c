@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 typedef TW_ARRAY(char) byte_array;
 
@@ -72,9 +72,22 @@ size_t tw_file_prefix(const char *text, const char *marks)
     return 0;
 }
 
+bool tw_copy_permissions(int descriptor, const struct stat *old)
+{
+    mode_t mode = old->st_mode & (S_ISDIR(old->st_mode) ? ALLPERMS : ACCESSPERMS);
+    bool has_mode = fchmod(descriptor, mode) == 0;
+    return fchown(descriptor, old->st_uid, old->st_gid) == 0 && has_mode;
+}
+
+bool tw_sync(int descriptor)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL;
+}
+
 bool tw_errno_blames_path(int number)
 {
-    return number == ENOENT || number == ENOTDIR || number == EISDIR || number == ENAMETOOLONG;
+    return number == ENOENT || number == ENOTDIR || number == EISDIR || number == ENAMETOOLONG ||
+           number == ELOOP;
 }
 
 void tw_error_writing(tw_error *error, const char *path, int number)

@@ -1,4 +1,4 @@
-/* Opening inputs, reading small files whole, and making folders. */
+/* Opening inputs, reading small files whole, making folders, and the steps that writers share. */
 #ifndef TW_BASE_FILE_H
 #define TW_BASE_FILE_H
 
@@ -6,6 +6,7 @@
 #include "base/run.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* The size limit of a file that is read whole. */
 enum { TW_MAX_TEXT_BYTES = 64 << 20 };
@@ -30,6 +31,13 @@ tw_status tw_make_folder(const char *path, tw_error *error);
 
 /* Removes a folder of our own making, with all that is in it. */
 void tw_remove_folder(const char *path);
+
+/* Gives an open file or folder the mode and the owner of the one that it will replace, as far as
+ * this user may. Returns whether it got both. */
+bool tw_copy_permissions(int descriptor, const struct stat *old);
+
+/* fsync, which counts as done on a file system that has none. Sets errno if it returns false. */
+bool tw_sync(int descriptor);
 
 /* The error for a write that failed with the errno `number`. An impossible path is bad input, and
  * anything else, such as a full disk, is the fault of the environment. */

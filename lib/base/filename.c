@@ -1,8 +1,10 @@
 #include "base/filename.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *tw_temporary_folder(void)
 {
@@ -37,11 +39,26 @@ char *tw_filename_join(tw_arena *arena, const char *folder, const char *path)
     return tw_arena_printf(arena, "%s%s%s", folder, *tw_filename_name(folder) ? "/" : "", path);
 }
 
+char *tw_filename_link_target(tw_arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target - 1);
+    if (length < 0)
+        return NULL;
+    target[length] = '\0';
+    const char *folder = tw_filename_folder(arena, path);
+    return folder ? tw_filename_join(arena, folder, target) : NULL;
+}
+
 char *tw_filename_absolute(tw_arena *arena, const char *path)
 {
     char resolved[PATH_MAX];
     if (realpath(path, resolved))
         return tw_arena_strdup(arena, resolved);
+    /* A loop of links is ELOOP, so this ends. */
+    const char *target = errno == ENOENT ? tw_filename_link_target(arena, path) : NULL;
+    if (target)
+        return tw_filename_absolute(arena, target);
     if (strcmp(path, ".") == 0 || strlen(path) >= PATH_MAX)
         return tw_arena_strdup(arena, path);
     const char *folder = tw_filename_folder(arena, path);

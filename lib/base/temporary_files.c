@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SLOTS = 512, LISTING_BYTES = 2048 };
@@ -13,9 +15,26 @@ enum { SLOTS = 512, LISTING_BYTES = 2048 };
 /* Another thread may still be putting files into a folder that is being emptied. */
 enum { ATTEMPTS = 4 };
 
+/* A handler's wait is limited, since it may hold a lock that the awaited thread needs. */
+enum { MAX_WAIT_MS = 5000 };
+
 /* Lock-free, since a signal handler reads it and could interrupt the holder of a lock. */
 static _Atomic(const char *) listed[SLOTS];
 static atomic_bool is_removing;
+
+/* The calls of tw_defer_signals that are in force: of all threads, and of this one. */
+static atomic_int deferrals;
+static _Thread_local int own_deferrals;
+
+/* The process id alone would not do: containers repeat it, and a killed run leaves its name. */
+char *tw_temporary_name(tw_arena *arena, const char *folder)
+{
+    static atomic_uint serial;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return tw_arena_printf(arena, "%s/.thruwall-%ld-%u-%lx.tmp", folder, (long)getpid(),
+                           atomic_fetch_add(&serial, 1), (unsigned long)now.tv_nsec);
+}
 
 static void replace(const char *from, const char *to)
 {
@@ -36,8 +55,31 @@ void tw_temporary_unregister(const char *path)
     replace(path, NULL);
     /* A signal handler on another thread may be reading the path, which the caller is about to
      * free. The process is then ending, so this thread only has to wait. */
-    while (is_removing)
+    while (is_removing && own_deferrals == 0)
         pause();
+}
+
+sigset_t tw_defer_signals(void)
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &mask);
+    deferrals++;
+    if (is_removing && own_deferrals == 0) {
+        /* Too late to begin: another thread is ending the process. */
+        deferrals--;
+        for (;;)
+            pause();
+    }
+    own_deferrals++;
+    return mask;
+}
+
+void tw_resume_signals(const sigset_t *mask)
+{
+    own_deferrals--;
+    deferrals--;
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
 /* Removes a file or a tree with system calls alone, since opendir and nftw allocate and so are not
@@ -66,6 +108,8 @@ static void remove_at(int parent, const char *name)
 void tw_temporary_remove_all(void)
 {
     is_removing = true;
+    for (int ms = 0; deferrals > own_deferrals && ms < MAX_WAIT_MS; ms++)
+        poll(NULL, 0, 1); /* a millisecond's sleep that is safe in a signal handler */
     for (size_t i = 0; i < SLOTS; i++) {
         const char *path = listed[i];
         if (path)

@@ -80,7 +80,7 @@ static tw_status check_target(tw_outfile *out, tw_error *error)
     if (strcmp(path, "-") == 0 || ftello(tw_outfile_stream(out)) < 0)
         return tw_fail(error, "%s: WAV cannot be written to a pipe or a terminal; name a file",
                        path);
-    return TW_OK;
+    return tw_outfile_make_exclusive(out, error);
 }
 
 static tw_status start_file(tw_audio_writer *writer, tw_error *error)

@@ -281,6 +281,8 @@ tw_status tw_soundmap_write(const char *path, const tw_soundmap *map, tw_run *ru
     char *header = header_text(map);
     tw_outfile *out = NULL;
     tw_status status = header ? tw_outfile_open(path, run, &out, error) : tw_fail_memory(error);
+    if (status == TW_OK)
+        status = tw_outfile_make_exclusive(out, error);
     if (status == TW_OK) {
         put_map(tw_outfile_stream(out), header, map);
         status = tw_outfile_commit(out, error);

@@ -261,10 +261,10 @@ static void put_page(writer *out, const tw_store *result)
     fputs("</body></html>\n", out->stream);
 }
 
-tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, tw_run *run,
-                       tw_error *error)
+static tw_status save_page(tw_page *page, const tw_store *result, const char *path,
+                           const char *final_path, tw_run *run, tw_error *error)
 {
-    const char *folder = tw_filename_folder(&page->arena, path);
+    const char *folder = tw_filename_folder(&page->arena, final_path);
     writer out = {NULL, page, folder ? tw_filename_absolute(&page->arena, folder) : NULL,
                   page->lost_a_warning};
     if (!out.folder)
@@ -276,4 +276,15 @@ tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, 
     tw_status status = out.out_of_memory ? tw_fail_memory(error) : tw_outfile_commit(file, error);
     tw_outfile_close(file);
     return status;
+}
+
+tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, tw_run *run,
+                       tw_error *error)
+{
+    return save_page(page, result, path, path, run, error);
+}
+
+tw_status tw_stage_page(tw_page *page, const tw_store *result, tw_staged_file file, tw_error *error)
+{
+    return save_page(page, result, file.staged, file.path, NULL, error);
 }

@@ -6,6 +6,7 @@
 #include "base/figure.h"
 #include "base/run.h"
 #include "base/store.h"
+#include "io/outfolder.h"
 
 typedef struct tw_page_picture {
     const char *title, *base64; /* of SVG */
@@ -30,5 +31,9 @@ void tw_page_add_warning(tw_page *page, const char *message);
  * embed them. */
 tw_status tw_save_page(tw_page *page, const tw_store *result, const char *path, tw_run *run,
                        tw_error *error);
+
+/* The same into a folder of results, with links that hold once that is committed. */
+tw_status tw_stage_page(tw_page *page, const tw_store *result, tw_staged_file file,
+                        tw_error *error);
 
 #endif

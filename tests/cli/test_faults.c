@@ -1,5 +1,7 @@
 /* Faults of the environment, as docs/limits.md lists them. Outputs go to the folder `o`. */
+#include "report/format.h"
 #include "support/command.h"
+#include "support/ears.h"
 #include "support/sound.h"
 
 #include <fcntl.h>
@@ -30,6 +32,7 @@ static const struct {
     {"signal tone -o o/a.wav", "o/a.wav"},
     {"render shed --duration 0.5 -o o/a.wav --open o/b.wav --log o/c.csv", "o/a.wav"},
     {"check booth --duration 0.5 --junit o/a.xml", "o/a.xml"},
+    {"check plywood --duration 0.5 --out o", "o/index.html"},
     {"trace house --plot o/a.svg", "o/a.svg"},
     {"rate glass_6mm --html o/a.html", "o/a.html"},
     {"merge 1.csv 2.csv -o o/a.csv", "o/a.csv"},
@@ -80,10 +83,12 @@ TEST(a_missing_gnuplot_is_found_before_anything_is_written)
     ck_assert_str_eq(files_left(), "");
 }
 
-TEST(results_that_cannot_be_printed_end_even_an_endless_scan)
+TEST_LOOP(results_that_cannot_be_printed_end_even_an_endless_scan, format, TW_FORMAT_MARKDOWN + 1)
 {
-    assert_exit(run_shell("tw scan " ENDLESS_GRID " --format csv >/dev/full"), 3,
-                "cannot write the results: No space left on device");
+    setenv("GCOV_PREFIX", "/dev/null", 1);
+    assert_exit(run_shell("ulimit -f 1; tw scan " ENDLESS_GRID " --model stock --format %s >rows",
+                          tw_format_names[format]),
+                3, "cannot write the results: File too large");
 }
 
 TEST_LOOP(a_closed_pipe_ends_an_endless_scan, is_ignored, 2)
@@ -176,6 +181,37 @@ TEST(ctrl_c_keeps_a_scans_work_and_says_so)
     await_file(child, "o/a.csv.part.json");
     assert_contains(interrupt(child), "--resume");
     ck_assert_str_eq(files_left(), "o/a.csv.part\no/a.csv.part.json\n");
+}
+
+/* The check stops where it opens its plot, a FIFO that nobody reads, with its audio written. */
+TEST(ctrl_c_leaves_an_earlier_checks_folder_as_it_was)
+{
+    const char *sums = "cd kept && sha256sum * .thruwall*";
+    thruwall_ok("check plywood --duration 1 --out kept");
+    const char *before = assert_exit(run_shell("%s", sums), 0, "");
+    ck_assert_int_eq(mkfifo("plot.svg", 0600), 0);
+    pid_t child = start("check plywood --duration 2 --out kept --plot plot.svg");
+    await_file(child, ".thruwall-*/plan.png");
+    interrupt(child);
+    ck_assert_str_eq(assert_exit(run_shell("%s", sums), 0, ""), before);
+    ck_assert_str_eq(assert_exit(run_shell("find . -name '*.tmp'"), 0, ""), "");
+}
+
+TEST(ctrl_c_keeps_the_clips_of_a_live_input)
+{
+    sound ears = ambience(30, 16000);
+    add_noise_from(ears, ON_THE_LEFT, 3, 0.04);
+    save_sound("in.wav", ears, SF_FORMAT_WAV | SF_FORMAT_PCM_16);
+    ck_assert_int_eq(mkfifo("live", 0600), 0);
+    pid_t child = start("detect - --calibrate 2 --hrtf none --extract o <live");
+    size_t length;
+    const char *bytes = read_file("in.wav", &length);
+    int live = open("live", O_WRONLY);
+    ck_assert_int_eq(write(live, bytes, length / 2), length / 2);
+    await_file(child, "o/0001-left.wav");
+    interrupt(child);
+    close(live);
+    ck_assert_str_eq(assert_exit(run_shell("ls o"), 0, ""), "0001-left.raw.wav\n0001-left.wav\n");
 }
 
 TEST(ctrl_c_removes_a_goldens_temporary_folder)

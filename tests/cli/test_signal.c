@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool same_bytes(const char *path, const char *other_path)
@@ -44,5 +45,6 @@ TEST(outputs_that_cannot_hold_it_are_refused)
 {
     assert_exit(thruwall("signal burst -o a.mp3"), 2, "end the name in .wav");
     assert_exit(thruwall("signal burst -o -"), 2, "name a file");
-    assert_exit(thruwall("signal burst -o /dev/full"), 3, "No space left");
+    setenv("GCOV_PREFIX", "/dev/null", 1); /* or the limit would cut `make coverage`'s counts too */
+    assert_exit(run_shell("ulimit -f 1; tw signal burst -o a.wav"), 3, "File too large");
 }

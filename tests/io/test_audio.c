@@ -171,7 +171,7 @@ TEST(a_pipe_is_refused_as_an_output)
 {
     int ends[2];
     ck_assert_int_eq(pipe(ends), 0);
-    assert_bad_input(write_sound(test_format("/dev/fd/%d", ends[1]), noise()), "to a pipe");
+    assert_bad_input(write_sound(test_format("/proc/self/fd/%d", ends[1]), noise()), "to a pipe");
 }
 
 TEST(a_full_disk_is_the_fault_of_the_environment)

@@ -1,14 +1,15 @@
 #include "study/detection/detection.h"
 
-#include "base/file.h"
 #include "detect/cues.h"
 #include "detect/listen.h"
 #include "dsp/hrtf.h"
 #include "io/audio.h"
+#include "io/outfolder.h"
 #include "study/detection/detection_figure.h"
 #include "study/detection/detection_truth.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const tw_column event_columns[] = {
     TW_TIME_COLUMN(3),
@@ -27,6 +28,7 @@ typedef struct detection {
     tw_sink *sink;
     tw_stream *stream;
     tw_hrtf *hrtf;
+    tw_outfolder *clips;         /* or NULL */
     tw_overview *overview;       /* only for a figure */
     tw_sided_times truth, heard; /* only with a truth file */
     size_t events;
@@ -45,28 +47,37 @@ static void start_table(const detection *work)
     tw_sink_table(work->sink, &event_table);
 }
 
-static tw_status save_clips(const detection *work, const tw_event *event, const tw_event_clip *clip,
-                            tw_arena *arena, const char **path, tw_error *error)
+static tw_status save_clip(const detection *work, const tw_event *event, const char *extension,
+                           const float *samples, size_t frames, tw_staged_file *file,
+                           tw_error *error)
 {
-    const char *folder = work->job->clip_folder;
-    const char *name =
-        tw_arena_printf(arena, "%04zu-%s", work->events + 1, tw_heard_side_names[event->side]);
-    const char *stem = name ? tw_filename_join(arena, folder, name) : NULL;
-    const char *raw_path = stem ? tw_arena_printf(arena, "%s.raw.wav", stem) : NULL;
-    *path = raw_path ? tw_arena_printf(arena, "%s.wav", stem) : NULL;
-    if (!*path)
-        return tw_fail_memory(error);
-    int rate_hz = work->stream->rate_hz;
-    TW_TRY(tw_audio_save(raw_path, clip->raw, clip->frames, 2, rate_hz, work->run, error));
-    return tw_audio_save(*path, clip->extracted, clip->frames, 2, rate_hz, work->run, error);
+    char name[64];
+    snprintf(name, sizeof name, "%04zu-%s.%s", work->events + 1, tw_heard_side_names[event->side],
+             extension);
+    TW_TRY(tw_outfolder_add(work->clips, name, file, error));
+    return tw_audio_save(file->staged, samples, frames, 2, work->stream->rate_hz, NULL, error);
 }
 
-static tw_status report_event(detection *work, const tw_event *event, const tw_event_clip *clip,
-                              tw_arena *arena, tw_error *error)
+static tw_status save_clips(const detection *work, const tw_event *event, const tw_event_clip *clip,
+                            const char **path, tw_error *error)
 {
+    tw_staged_file file;
+    TW_TRY(save_clip(work, event, "raw.wav", clip->raw, clip->frames, &file, error));
+    TW_TRY(save_clip(work, event, "wav", clip->extracted, clip->frames, &file, error));
+    *path = file.path;
+    /* Ctrl-C is the usual end of a live input, so its clips are committed as they come. */
+    const char *input = work->job->path;
+    bool is_live = strcmp(input, "-") == 0 || tw_path_is_stream(input);
+    return is_live ? tw_outfolder_commit(work->clips, error) : TW_OK;
+}
+
+static tw_status on_event(void *user, const tw_event *event, const tw_event_clip *clip,
+                          tw_error *error)
+{
+    detection *work = user;
     const char *path = NULL;
     if (clip)
-        TW_TRY(save_clips(work, event, clip, arena, &path, error));
+        TW_TRY(save_clips(work, event, clip, &path, error));
     if (work->job->truth_path &&
         !TW_ARRAY_PUSH(&work->heard, (tw_sided_time){event->time_s, event->side}))
         return tw_fail_memory(error);
@@ -78,15 +89,6 @@ static tw_status report_event(detection *work, const tw_event *event, const tw_e
            tw_number(event->lag_us), tw_number(event->ild_db), tw_number(event->azimuth_deg),
            tw_number(event->confidence), tw_text(path));
     return TW_OK;
-}
-
-static tw_status on_event(void *user, const tw_event *event, const tw_event_clip *clip,
-                          tw_error *error)
-{
-    tw_arena arena = {0};
-    tw_status status = report_event(user, event, clip, &arena, error);
-    tw_arena_free(&arena);
-    return status;
 }
 
 static void on_audio(void *user, const float *samples, size_t frames)
@@ -139,7 +141,7 @@ static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
     if (figure)
         TW_TRY(tw_overview_create(rate_hz, &work->overview, error));
     if (job->clip_folder)
-        TW_TRY(tw_make_folder(job->clip_folder, error));
+        TW_TRY(tw_outfolder_open(job->clip_folder, "detect", work->run, &work->clips, error));
 
     tw_detector_options options = {.rate_hz = rate_hz,
                                    .method = job->method,
@@ -151,6 +153,8 @@ static tw_status detect(detection *work, tw_figure *figure, tw_error *error)
                              .event = on_event,
                              .audio = figure ? on_audio : NULL};
     TW_TRY(tw_listen(work->stream, &options, &hooks, work->run, error));
+    if (work->clips)
+        TW_TRY(tw_outfolder_commit(work->clips, error));
     conclude(work);
     if (figure)
         tw_overview_draw(work->overview, job->steady ? 0 : job->calibrate_s, figure);
@@ -164,6 +168,7 @@ tw_status tw_study_detection(const tw_detection_job *job, tw_run *run, tw_sink *
     tw_status status = detect(&work, figure, error);
     tw_stream_close(work.stream);
     tw_hrtf_close(work.hrtf);
+    tw_outfolder_close(work.clips);
     tw_overview_destroy(work.overview);
     free(work.truth.items);
     free(work.heard.items);

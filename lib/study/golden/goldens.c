@@ -188,6 +188,31 @@ static tw_status rewrite_in_memory(golden_case *one, tw_error *error)
     return fclose(stream) == 0 ? status : tw_fail_memory(error);
 }
 
+/* No run is passed: it would refuse to let an output replace an input, and here that is the
+ * purpose. Syncing closes the file, so that any number of them can wait for the commit. */
+static tw_status write_case(const golden_case *one, tw_outfile **out, tw_error *error)
+{
+    TW_TRY(tw_outfile_open(one->path, NULL, out, error));
+    fwrite(one->text, 1, one->length, tw_outfile_stream(*out));
+    return tw_outfile_sync(*out, error);
+}
+
+static tw_status save_all(suite *all, tw_error *error)
+{
+    size_t count = all->cases.count;
+    tw_outfile **outs = tw_arena_alloc(&all->arena, count, sizeof(tw_outfile *));
+    if (!outs)
+        return tw_fail_memory(error);
+    tw_status status = TW_OK;
+    for (size_t i = 0; status == TW_OK && i < count; i++)
+        status = write_case(&all->cases.items[i], &outs[i], error);
+    if (status == TW_OK)
+        status = tw_outfile_commit_all(outs, count, error);
+    for (size_t i = 0; i < count; i++)
+        tw_outfile_close(outs[i]);
+    return status;
+}
+
 static tw_status accept_all(suite *all, tw_sink *sink, tw_error *error)
 {
     TW_TRY(read_cases(all, error));
@@ -195,10 +220,7 @@ static tw_status accept_all(suite *all, tw_sink *sink, tw_error *error)
     TW_TRY(tw_run_tasks(all->job->jobs, count, run_case, all, error));
     for (size_t i = 0; i < count; i++)
         TW_TRY(rewrite_in_memory(&all->cases.items[i], error));
-    /* No run is passed: it would refuse to let an output replace an input, and here that is the
-     * purpose. */
-    for (const golden_case *one = all->cases.items; one < all->cases.items + count; one++)
-        TW_TRY(tw_save_bytes(one->path, one->text, one->length, NULL, error));
+    TW_TRY(save_all(all, error));
 
     size_t changed = report_changes(all, tw_text("accepted"), sink);
     tw_sink_remark(sink, TW_REMARK_NOTE, "Recorded anew; %zu of %zu had moved.", changed, count);

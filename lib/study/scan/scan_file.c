@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/outfile.h"
 #include "report/format.h"
 
 #include <errno.h>
@@ -17,16 +16,29 @@
 /* The time between checkpoints. A kill loses at most this much work, and the chunks under way. */
 #define CHECKPOINT_S 0.25
 
+/* In the order of their renames. A CSV that has no .part left beside it then has its record. */
+enum { RECORD, CSV, OUTPUTS };
+
 typedef struct save_state {
     const tw_scan *scan;
     const tw_scan_file *file;
     const char *record_path, *part_path, *checkpoint_path;
     int part; /* its descriptor, or -1 */
+    tw_outfile *outs[OUTPUTS];
     tw_scan_record record, earlier;
     tw_digest digest;
     double checkpoint_at_s;
     tw_arena arena;
 } save_state;
+
+/* The name of a file that goes with a CSV. It lies beside the CSV itself, and not beside a link to
+ * it. NULL only when memory runs out. */
+static const char *sidecar_path(tw_arena *arena, const char *path, const char *suffix)
+{
+    if (tw_filename_link_target(arena, path))
+        path = tw_filename_absolute(arena, path);
+    return path ? tw_arena_printf(arena, "%s%s", path, suffix) : NULL;
+}
 
 static tw_status fail_to_write(const save_state *work, tw_error *error)
 {
@@ -46,14 +58,25 @@ static tw_status append(save_state *work, const char *bytes, size_t length, tw_e
     return TW_OK;
 }
 
-/* The CSV needs no fsync first: if its bytes did not reach the disk, resuming sees that the hash
- * differs. */
-static tw_status save_record(save_state *work, const char *path, tw_error *error)
+static tw_status write_record(save_state *work, const char *path, tw_outfile **out, tw_error *error)
 {
     work->record.bytes = work->digest.bytes;
     work->record.sha256 = tw_digest_read(work->digest);
+    TW_TRY(tw_outfile_open(path, NULL, out, error));
+    return tw_scan_record_write(&work->record, *out, error);
+}
+
+/* The CSV needs no fsync first: if its bytes did not reach the disk, resuming sees that the hash
+ * differs. */
+static tw_status save_checkpoint(save_state *work, tw_error *error)
+{
+    tw_outfile *out = NULL;
+    tw_status status = write_record(work, work->checkpoint_path, &out, error);
+    if (status == TW_OK)
+        status = tw_outfile_commit(out, error);
+    tw_outfile_close(out);
     work->checkpoint_at_s = tw_clock_s();
-    return tw_scan_record_write(&work->record, path, error);
+    return status;
 }
 
 static tw_status write_chunk(void *user, const tw_scan_chunk *chunk, tw_error *error)
@@ -62,9 +85,8 @@ static tw_status write_chunk(void *user, const tw_scan_chunk *chunk, tw_error *e
     TW_TRY(append(work, chunk->text, chunk->length, error));
     work->record.cases_done += chunk->end - chunk->first;
     tw_scan_effects_add(&work->record.effects, &chunk->effects);
-    return tw_clock_s() - work->checkpoint_at_s < CHECKPOINT_S
-               ? TW_OK
-               : save_record(work, work->checkpoint_path, error);
+    return tw_clock_s() - work->checkpoint_at_s < CHECKPOINT_S ? TW_OK
+                                                               : save_checkpoint(work, error);
 }
 
 /* Adopts an earlier record's progress, if its CSV still begins with the bytes that the record
@@ -106,7 +128,7 @@ static tw_status start_part(save_state *work, tw_error *error)
     tw_status status =
         stream && fclose(stream) == 0 ? append(work, header, length, error) : tw_fail_memory(error);
     free(header);
-    return status == TW_OK ? save_record(work, work->checkpoint_path, error) : status;
+    return status == TW_OK ? save_checkpoint(work, error) : status;
 }
 
 static tw_status open_part(save_state *work, tw_error *error)
@@ -128,22 +150,40 @@ static tw_status open_part(save_state *work, tw_error *error)
     return is_intact ? TW_OK : start_part(work, error);
 }
 
+/* These are renamed or removed at the end, which must not happen to a link or a device. */
+static tw_status check_working_file(const char *path, tw_error *error)
+{
+    struct stat info;
+    if (lstat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        return tw_fail(error, "%s: the scan needs this name for a plain file; move it away", path);
+    return TW_OK;
+}
+
 static tw_status name_files(save_state *work, tw_error *error)
 {
     const char *path = work->file->path;
     struct stat info;
-    if (!*tw_filename_name(path) || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
+    if (!*tw_filename_name(path) || tw_path_is_stream(path) ||
+        (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
         return tw_fail(
             error, "%s: a scan is saved as a plain file; for a pipe, use --format csv without -o",
             path);
-    work->record_path = tw_arena_printf(&work->arena, "%s.json", path);
-    work->part_path = tw_arena_printf(&work->arena, "%s.part", path);
-    work->checkpoint_path = tw_arena_printf(&work->arena, "%s.part.json", path);
+    work->record_path = sidecar_path(&work->arena, path, ".json");
+    work->part_path = sidecar_path(&work->arena, path, ".part");
+    work->checkpoint_path = sidecar_path(&work->arena, path, ".part.json");
     const char *paths[] = {path, work->record_path, work->part_path, work->checkpoint_path};
     for (size_t i = 0; i < TW_COUNT(paths); i++)
         TW_TRY(paths[i] ? tw_run_will_write(work->scan->run, paths[i], error)
                         : tw_fail_memory(error));
-    return TW_OK;
+    TW_TRY(check_working_file(work->part_path, error));
+    return check_working_file(work->checkpoint_path, error);
+}
+
+static tw_status commit(save_state *work, tw_error *error)
+{
+    TW_TRY(write_record(work, work->record_path, &work->outs[RECORD], error));
+    TW_TRY(tw_outfile_adopt(work->file->path, work->part_path, &work->outs[CSV], error));
+    return tw_outfile_commit_all(work->outs, OUTPUTS, error);
 }
 
 static tw_status save(save_state *work, tw_scan_range range, tw_error *error)
@@ -159,17 +199,15 @@ static tw_status save(save_state *work, tw_scan_range range, tw_error *error)
         if (is_finished)
             return TW_OK;
     }
+    TW_TRY(tw_outfile_probe(file->path, error));
+    TW_TRY(tw_outfile_probe(work->record_path, error));
     TW_TRY(open_part(work, error));
 
     range.first += work->record.cases_done;
     tw_status status =
         tw_scan_run(work->scan, &range, &(tw_scan_output){work, tw_csv_row, write_chunk}, error);
-    if (status == TW_OK && fsync(work->part) != 0)
-        status = fail_to_write(work, error);
     if (status == TW_OK)
-        status = save_record(work, work->record_path, error);
-    if (status == TW_OK && rename(work->part_path, file->path) != 0)
-        status = fail_to_write(work, error);
+        status = commit(work, error);
     if (status == TW_OK)
         unlink(work->checkpoint_path);
     else
@@ -185,6 +223,8 @@ tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_f
     tw_status status = save(&work, range, error);
     if (status == TW_OK)
         tw_scan_record_report(&work.record, file->path, scan->run, sink);
+    for (int i = 0; i < OUTPUTS; i++)
+        tw_outfile_close(work.outs[i]);
     if (work.part >= 0)
         close(work.part);
     tw_scan_record_free(&work.record);
@@ -203,7 +243,7 @@ typedef struct shard_file {
 typedef struct merge_state {
     shard_file *shards;
     size_t count;
-    tw_outfile *out;
+    tw_outfile *outs[OUTPUTS];
     tw_digest digest;
     tw_arena arena;
 } merge_state;
@@ -211,8 +251,11 @@ typedef struct merge_state {
 static tw_status read_shard(merge_state *work, shard_file *shard, tw_run *run, tw_error *error)
 {
     const char *path = shard->path;
-    const char *record_path = tw_arena_printf(&work->arena, "%s.json", path);
-    const char *part_path = tw_arena_printf(&work->arena, "%s.part", path);
+    const char *record_path = sidecar_path(&work->arena, path, ".json");
+    const char *part_path = sidecar_path(&work->arena, path, ".part");
+    /* A store such as git-annex makes a link of each file, and keeps their targets apart. */
+    if (record_path && !tw_file_exists(record_path))
+        record_path = tw_arena_printf(&work->arena, "%s.json", path);
     if (!record_path || !part_path)
         return tw_fail_memory(error);
     if (strcmp(tw_filename_extension(path), "part") == 0 || tw_file_exists(part_path))
@@ -279,7 +322,7 @@ static tw_status copy_shard(merge_state *work, const shard_file *shard, tw_error
         size_t skipped = !in_header ? 0 : line_end ? (size_t)(line_end + 1 - block) : got;
         in_header = in_header && !line_end;
         tw_digest_add(&work->digest, block + skipped, got - skipped);
-        fwrite(block + skipped, 1, got - skipped, tw_outfile_stream(work->out));
+        fwrite(block + skipped, 1, got - skipped, tw_outfile_stream(work->outs[CSV]));
     }
     fclose(file);
     if (strcmp(tw_digest_read(own).text, shard->record.sha256.text) != 0)
@@ -297,10 +340,12 @@ static tw_status merge(merge_state *work, const char *path, tw_run *run, tw_sink
     qsort(work->shards, work->count, sizeof *work->shards, compare_shards);
     TW_TRY(check_complete(work, error));
 
-    const char *record_path = tw_arena_printf(&work->arena, "%s.json", path);
+    const char *record_path = sidecar_path(&work->arena, path, ".json");
     if (!record_path)
         return tw_fail_memory(error);
-    TW_TRY(tw_outfile_open(path, run, &work->out, error));
+    TW_TRY(tw_outfile_open(path, run, &work->outs[CSV], error));
+    if (!tw_path_is_stream(path)) /* a stream has no place for a record beside it */
+        TW_TRY(tw_outfile_open(record_path, run, &work->outs[RECORD], error));
     const tw_scan_record *first = &work->shards->record;
     tw_scan_record whole = {first->origin, first->cases, {1, 1}, .cases_done = first->cases};
     for (size_t i = 0; i < work->count; i++) {
@@ -309,8 +354,9 @@ static tw_status merge(merge_state *work, const char *path, tw_run *run, tw_sink
     }
     whole.bytes = work->digest.bytes;
     whole.sha256 = tw_digest_read(work->digest);
-    TW_TRY(tw_outfile_commit(work->out, error));
-    TW_TRY(tw_scan_record_write(&whole, record_path, error));
+    if (work->outs[RECORD])
+        TW_TRY(tw_scan_record_write(&whole, work->outs[RECORD], error));
+    TW_TRY(tw_outfile_commit_all(work->outs, OUTPUTS, error));
     tw_scan_record_report(&whole, path, run, sink);
     return TW_OK;
 }
@@ -326,7 +372,8 @@ tw_status tw_scan_merge(tw_words shards, const char *path, tw_run *run, tw_sink 
     tw_status status = work.shards ? merge(&work, path, run, sink, error) : tw_fail_memory(error);
     for (size_t i = 0; i < work.count; i++)
         tw_scan_record_free(&work.shards[i].record);
-    tw_outfile_close(work.out);
+    for (int i = 0; i < OUTPUTS; i++)
+        tw_outfile_close(work.outs[i]);
     tw_arena_free(&work.arena);
     return status;
 }

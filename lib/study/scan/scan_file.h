@@ -4,7 +4,7 @@
  *     finished      F.csv        F.csv.json
  *
  * Rows are only ever appended. Resuming checks the hash of the valid bytes, and cuts off the
- * rest. */
+ * rest. If F.csv is a link, all four lie where it leads. */
 #ifndef TW_STUDY_SCAN_SCAN_FILE_H
 #define TW_STUDY_SCAN_SCAN_FILE_H
 

@@ -2,7 +2,6 @@
 
 #include "base/bundled.h"
 #include "base/file.h"
-#include "base/outfile.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
@@ -128,7 +127,7 @@ void tw_scan_record_free(tw_scan_record *record)
     record->origin = NULL;
 }
 
-tw_status tw_scan_record_write(const tw_scan_record *record, const char *path, tw_error *error)
+tw_status tw_scan_record_write(const tw_scan_record *record, tw_outfile *out, tw_error *error)
 {
     json_t *root =
         json_pack("{s:i, s:O, s:[II], s:I, s:I, s:s, s:[]}", "thruwall-scan", RECORD_FORMAT,
@@ -141,11 +140,9 @@ tw_status tw_scan_record_write(const tw_scan_record *record, const char *path, t
         failures |= json_array_append_new(json_object_get(root, "effects"),
                                           json_sprintf("%016" PRIx64, record->effects.sums[i]));
     char *text = failures ? NULL : json_dumps(root, JSON_INDENT(2));
-    size_t length = text ? strlen(text) : 0;
+    tw_status status = text ? TW_OK : tw_fail_memory(error);
     if (text)
-        text[length] = '\n';
-    tw_status status =
-        text ? tw_save_bytes(path, text, length + 1, NULL, error) : tw_fail_memory(error);
+        fprintf(tw_outfile_stream(out), "%s\n", text);
     free(text);
     json_decref(root);
     return status;

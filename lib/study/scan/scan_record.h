@@ -3,6 +3,7 @@
 #ifndef TW_STUDY_SCAN_SCAN_RECORD_H
 #define TW_STUDY_SCAN_SCAN_RECORD_H
 
+#include "base/outfile.h"
 #include "io/digest.h"
 #include "study/scan/scan.h"
 
@@ -31,7 +32,8 @@ tw_status tw_scan_record_start(const tw_scan *scan, tw_words arguments, tw_shard
 tw_status tw_scan_record_read(const char *path, tw_scan_record *record, tw_error *error);
 void tw_scan_record_free(tw_scan_record *record);
 
-tw_status tw_scan_record_write(const tw_scan_record *record, const char *path, tw_error *error);
+/* The caller commits `out`. */
+tw_status tw_scan_record_write(const tw_scan_record *record, tw_outfile *out, tw_error *error);
 
 bool tw_scan_record_is_finished(const tw_scan_record *record);
 

@@ -1,6 +1,5 @@
 #include "study/scene/check.h"
 
-#include "base/file.h"
 #include "base/units.h"
 #include "base/workers.h"
 #include "io/audio.h"
@@ -60,7 +59,7 @@ enum { OPEN, HEARD, RENDERS };
 /* One listener's part of the check. */
 typedef struct listener_check {
     const tw_listener *listener;
-    const char *paths[RENDERS]; /* NULL unless the audio is kept */
+    tw_staged_file files[RENDERS]; /* empty unless the audio is kept */
     tw_measured measured;
     tw_tally tally;
     tw_rating_curve placard_curve, measured_curve; /* without untrusted bands */
@@ -75,7 +74,6 @@ typedef struct check_state {
     tw_signals *signals;
     TW_ARRAY(listener_check) checks;
     TW_ARRAY(const tw_material *) placards; /* of each check */
-    tw_arena arena;
 } check_state;
 
 typedef struct recording {
@@ -132,9 +130,10 @@ static tw_status record_and_measure(const check_state *work, listener_check *che
                                   .method = is_mix ? TW_METHOD_ENERGY : TW_METHOD_AUTO};
     TW_TRY(tw_measure_loss(audio->streams[OPEN], audio->streams[HEARD], &options, &check->measured,
                            error));
-    for (int i = 0; i < RENDERS && check->paths[i]; i++)
-        TW_TRY(tw_audio_save(check->paths[i], audio->samples[i], (size_t)audio->streams[i]->frames,
-                             1, audio->streams[i]->rate_hz, work->run, error));
+    for (int i = 0; i < RENDERS && check->files[i].staged; i++)
+        TW_TRY(tw_audio_save(check->files[i].staged, audio->samples[i],
+                             (size_t)audio->streams[i]->frames, 1, audio->streams[i]->rate_hz, NULL,
+                             error));
     return TW_OK;
 }
 
@@ -162,9 +161,7 @@ static tw_status name_files(check_state *work, listener_check *check, tw_error *
     for (int i = 0; i < RENDERS; i++) {
         snprintf(name, sizeof name, "%02zu-%s%s.wav", work->checks.count + 1, stem,
                  i == OPEN ? ".open" : "");
-        check->paths[i] = tw_filename_join(&work->arena, work->job->folder, name);
-        if (!check->paths[i])
-            return tw_fail_memory(error);
+        TW_TRY(tw_outfolder_add(work->job->folder, name, &check->files[i], error));
     }
     return TW_OK;
 }
@@ -274,13 +271,13 @@ static void report(const check_state *work, tw_sink *sink, tw_figure *figure)
                tw_verdict_cell(tw_tally_verdict(&check->tally)), tw_number(expected.value[TW_RW]),
                tw_number(found.value[TW_RW]), tw_number(found.value[TW_C]),
                tw_number(found.value[TW_CTR]), tw_number(found.value[TW_STC]), tw_text(basis),
-               tw_text(check->paths[HEARD]));
+               tw_text(check->files[HEARD].path));
     }
     tw_sink_table(sink, &audio_table);
     for (size_t i = 0; work->job->folder && i < work->checks.count; i++) {
         const listener_check *check = &work->checks.items[i];
-        TW_ROW(sink, tw_text(check->listener->name), tw_text(check->paths[OPEN]),
-               tw_text(check->paths[HEARD]));
+        TW_ROW(sink, tw_text(check->listener->name), tw_text(check->files[OPEN].path),
+               tw_text(check->files[HEARD].path));
     }
     tw_placard_sources((tw_material_list){work->placards.items, work->placards.count}, sink);
     if (tw_settings_scale_losses(work->settings))
@@ -303,8 +300,6 @@ static tw_status run_check(check_state *work, tw_error *error)
     if (work->duration_s == 0)
         work->duration_s = tw_clamp(tw_signals_longest_s(work->signals), MIN_DEFAULT_DURATION_S,
                                     MAX_DEFAULT_DURATION_S);
-    if (job->folder)
-        TW_TRY(tw_make_folder(job->folder, error));
     double bytes_each =
         work->duration_s * tw_signals_rate_hz(work->signals) * RENDERS * sizeof(float);
     int jobs = (int)tw_clamp(AUDIO_BUDGET_BYTES / bytes_each, 1, job->jobs);
@@ -322,6 +317,5 @@ tw_status tw_study_check(const tw_check_job *job, tw_run *run, tw_sink *sink, tw
     tw_signals_close(work.signals);
     free(work.checks.items);
     free(work.placards.items);
-    tw_arena_free(&work.arena);
     return status;
 }

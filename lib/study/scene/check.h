@@ -9,6 +9,7 @@
 #ifndef TW_STUDY_SCENE_CHECK_H
 #define TW_STUDY_SCENE_CHECK_H
 
+#include "io/outfolder.h"
 #include "render/signals.h"
 #include "study/common/loss_figures.h"
 
@@ -21,7 +22,7 @@ typedef struct tw_check_job {
     double time_s;
     tw_bands bands;
     tw_tolerance tolerance;
-    const char *folder; /* in which to keep the audio, or NULL */
+    tw_outfolder *folder; /* in which to keep the audio, or NULL */
     int jobs;
 } tw_check_job;
 

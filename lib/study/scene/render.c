@@ -196,11 +196,11 @@ static tw_status render_files(render_state *work, size_t count, tw_error *error)
 
     for (size_t i = 0; i < count; i++)
         TW_TRY(tw_audio_writer_finish(outputs[i].writer, error));
+    TW_TRY(
+        tw_outfile_commit_all((tw_outfile *[]){outputs[0].file, outputs[OPEN].file}, count, error));
     tw_sink_table(work->sink, &file_table);
-    for (size_t i = 0; i < count; i++) {
-        TW_TRY(tw_outfile_commit(outputs[i].file, error));
+    for (size_t i = 0; i < count; i++)
         report_file(work, &outputs[i], rate_hz);
-    }
     if (job->reverb || job->reflections)
         warn_of_cut_tail(work, rate_hz);
     return TW_OK;
