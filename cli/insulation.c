@@ -68,8 +68,9 @@ static tw_status insulate(const cli_arguments *args, const cli_context *context,
     tw_insulation_report_bands(&insulation, bands, sink);
     tw_insulation_report_ratings(&rated, sink);
     tw_insulation_report_inputs(&insulation, bands, sink);
+    tw_note covered = tw_insulation_coverage(&insulation);
     tw_requirements_judge(requirements, &(tw_rated){.name = "partition", .curves = rated.curves}, 1,
-                          sink);
+                          covered.text, sink);
     return TW_OK;
 }
 

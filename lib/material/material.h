@@ -32,6 +32,8 @@ typedef struct tw_material_spec {
     tw_band_values loss_db;
     /* A loss that was written as ">= 55", or as "< 20". Only ratings heed these. */
     bool is_lower_limit[TW_THIRDS], is_upper_limit[TW_THIRDS];
+    const char *band_notes[TW_THIRDS]; /* from its table's column of notes, or NULL */
+    const char *doubt;       /* why its figures may be no transmission loss, or NULL; a literal */
     tw_band_values slope_db; /* for each doubling of thickness */
     tw_band_values absorption;
     double thickness_m; /* of the tested specimen; 0 if unknown */

@@ -65,6 +65,17 @@ static open_area open_area_of(const tw_part *parts, size_t count, tw_bands bands
     return open;
 }
 
+/* The first that any placard has for this band, or NULL. */
+static const char *note_of(const tw_part *parts, size_t count, tw_bands bands, int band)
+{
+    for (size_t i = 0; i < count; i++)
+        for (int third = tw_band_first_third(bands, band);
+             third < tw_band_first_third(bands, band) + tw_bands_width(bands); third++)
+            if (parts[i].material->spec.band_notes[third])
+                return parts[i].material->spec.band_notes[third];
+    return NULL;
+}
+
 static tw_rating_curve curve_of(const tw_part *parts, size_t count, tw_bands bands)
 {
     double area_m2 = 0;
@@ -77,6 +88,7 @@ static tw_rating_curve curve_of(const tw_part *parts, size_t count, tw_bands ban
         curve.db.given[third] = open.is_known;
         curve.db.value[third] = tw_loss_db(open.m2 / area_m2);
         curve.headroom_db[third] = tw_loss_db(open.min_m2 / open.m2);
+        curve.notes[third] = note_of(parts, count, bands, band);
     }
     return curve;
 }

@@ -172,15 +172,30 @@ tw_ratings tw_rate(const tw_rating_curve *curve)
     for (int third = 0; third < TW_THIRDS; third++)
         if (!isfinite(curve->db.value[third]))
             ratings.curve.db.given[third] = false;
-    tw_band_values best = ratings.curve.db;
-    for (int third = 0; third < TW_THIRDS; third++)
+    tw_band_values best = ratings.curve.db, worst = ratings.curve.db;
+    for (int third = 0; third < TW_THIRDS; third++) {
         best.value[third] += curve->headroom_db[third];
+        worst.value[third] -= curve->footroom_db[third];
+    }
 
     tw_contour_fit unused;
     rate_bands(&ratings.curve.db, ratings.in_octaves, ratings.value, &ratings.rw_fit,
                &ratings.stc_fit);
     rate_bands(&best, ratings.in_octaves, ratings.at_best, &unused, &unused);
+    rate_bands(&worst, ratings.in_octaves, ratings.at_worst, &unused, &unused);
     return ratings;
+}
+
+tw_bands tw_rating_bands(tw_rating rating, bool in_octaves)
+{
+    if (in_octaves && rating <= TW_CTR)
+        return (tw_bands){TW_BANDS_OCTAVE, rw_in_octaves.shape.first - 1, TW_COUNT(rw_octaves)};
+    if (rating == TW_OITC)
+        return (tw_bands){TW_BANDS_THIRD, TW_AT_80_HZ, TW_COUNT(oitc_source)};
+    const band_figures *range = rating == TW_STC  ? &stc_in_thirds.shape
+                                : rating == TW_RW ? &rw_in_thirds.shape
+                                                  : &terms_in_thirds[rating];
+    return (tw_bands){TW_BANDS_THIRD, range->first, range->last - range->first + 1};
 }
 
 const char *tw_rating_needs(tw_rating rating)

@@ -49,6 +49,8 @@ typedef struct tw_rating_curve {
     /* How much higher a band may truly be: 0 if it was measured, and up to TW_MAX_LOSS_DB at a
      * limit of measurement. */
     double headroom_db[TW_THIRDS];
+    double footroom_db[TW_THIRDS]; /* how much lower it may be */
+    const char *notes[TW_THIRDS];  /* what a verdict should say of a band, or NULL; borrowed */
 } tw_rating_curve;
 
 /* A contour in its final place. It gives no band if there is no rating. */
@@ -61,8 +63,9 @@ typedef struct tw_contour_fit {
 typedef struct tw_ratings {
     tw_rating_curve curve;
     bool in_octaves;
-    double value[TW_RATINGS];   /* whole numbers, or NaN where a band is missing */
-    double at_best[TW_RATINGS]; /* the same with all the headroom taken up */
+    double value[TW_RATINGS];    /* whole numbers, or NaN where a band is missing */
+    double at_best[TW_RATINGS];  /* the same with all the headroom taken up */
+    double at_worst[TW_RATINGS]; /* and with all the footroom */
     tw_contour_fit rw_fit, stc_fit;
 } tw_ratings;
 
@@ -71,6 +74,9 @@ tw_ratings tw_rate(const tw_rating_curve *curve);
 
 /* What a rating cannot do without, as "thirds from 125 to 4000 Hz". */
 const char *tw_rating_needs(tw_rating rating);
+
+/* The bands that a rating rests on. STC, OITC and the enlarged ranges are always in thirds. */
+tw_bands tw_rating_bands(tw_rating rating, bool in_octaves);
 
 /* Whether limits of measurement hold down Rw, Rw with a term, STC or OITC. */
 bool tw_ratings_are_limited(const tw_ratings *ratings);

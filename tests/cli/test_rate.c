@@ -220,3 +220,52 @@ TEST(the_signs_for_at_most_and_at_least_bound_opposite_sides)
     write_file("ceiling.csv", "name,125,250,500,1000,2000\nwall,\u2264 34,43,50,53,54\n");
     assert_exit(thruwall("rate ceiling.csv --require 'rw>=52'"), 1, "upper limit at 125 Hz");
 }
+
+/* The wall of write_wall() has Rw 54 (-2; -6) and STC 54. An empty warning is none. */
+static const char *const printed[][3] = {
+    {"Rw", "56", "claims Rw 56 for 'wall', where its bands give 54"},
+    {"R_w (dB)", "50 dB", "claims Rw 50"},
+    {"STC", "55", "claims STC 55"},
+    {"Rw + Ctr", "52", "claims Rw + Ctr 52 for 'wall', where its bands give 48"},
+    {"Rw (C; Ctr)", "54 (-2; -3)", "claims Ctr -3"},
+    {"Rw", "54 (+1;\u22126)", "claims C 1"},
+    {"Rw (C; Ctr)", "54 (-2; -6) dB", ""},
+    {"Rw + Ctr", "48", ""},
+    {"Rw", "54.4", ""},
+    {"OITC", "20", ""}};
+
+TEST_LOOP(a_printed_rating_is_checked_against_the_bands, i, TW_COUNT(printed))
+{
+    write_file("wall.csv", test_format("%s," THIRDS "%s,wall,33,36,39,42,45,48,51,52,53,54,55,56,"
+                                       "56,56,56,56,56\n",
+                                       printed[i][0], printed[i][1]));
+    cli_outcome outcome = thruwall("rate wall.csv");
+    assert_exit(outcome, 0, printed[i][2]);
+    ck_assert_msg(*printed[i][2] || !*outcome.err, "%s", outcome.err);
+}
+
+TEST(a_weighted_placard_decides_nothing_but_a_specimen_may_be_called_a)
+{
+    write_file("lab.csv", "name,125,250,500,1000,2000\nR dB(A),34,43,50,53,54\n");
+    cli_outcome outcome = thruwall("rate lab.csv --require rw>=30");
+    assert_contains(assert_exit(outcome, 1, "A-weighted"), "1 inconclusive");
+    write_file("lab.csv", "Hz,A,C\n125,34,34\n250,43,43\n500,50,50\n1000,53,53\n2000,54,54\n");
+    assert_contains(thruwall_ok("rate lab.csv --require rw>=30"),
+                    "covers 2 specimens, in the bands from 125 to 2000 Hz");
+}
+
+static const char *const noted[][2] = {{"limited by noise", "inconclusive"},
+                                       {"extrapolated", "inconclusive"},
+                                       {"limit of measurement", "pass"},
+                                       {"retested", "pass"}};
+
+TEST_LOOP(the_note_of_a_band_reaches_the_verdict, i, TW_COUNT(noted))
+{
+    write_file("lab.csv", test_format("band_hz,loss_db,note\n125,34,\n250,43,%s\n500,50,\n"
+                                      "1000,53,\n2000,54,\n",
+                                      noted[i][0]));
+    csv table =
+        csv_of(thruwall("rate lab.csv --require rw>=52 --format csv --table requirements").out);
+    ck_assert_str_eq(csv_text(table, 0, "verdict"), noted[i][1]);
+    assert_contains(csv_text(table, 0, "note"), test_format("at 250 Hz, %s", noted[i][0]));
+}

@@ -116,6 +116,9 @@ static const char *const doubtful[][2] = {
     {"name,thickness_mm,125,250\nw,6 in,20,30\n", "thickness_mm is '6 in'"},
     {"name;thickness_mm;125;250\nw;1,200;20;30\n", "thickness_mm is '1,200'"},
     {"name,thickness_mm,thickness_m,125,250\nw,6,0.1,20,30\n", "repeats an earlier column"},
+    {"name,leak (mm),125,250\nw,0.5,20,30\n", "a unit that does not fit"},
+    {"name,thickness (%),125,250\nw,5,20,30\n", "a unit that does not fit"},
+    {"name,leakage (%),125,250\nw,0.5,20,30\n", "not understood"},
     {"name,absorption_125,absorption,125,250\nw,0.1,0.2,20,30\n", "given twice"}};
 
 TEST_LOOP(a_doubtful_file_is_refused_with_its_line, i, TW_COUNT(doubtful))
@@ -123,5 +126,32 @@ TEST_LOOP(a_doubtful_file_is_refused_with_its_line, i, TW_COUNT(doubtful))
     write_file("lab.csv", doubtful[i][0]);
     tw_library *library = create();
     assert_bad_input(tw_library_add_file(library, "lab.csv", NULL, &test_error), doubtful[i][1]);
+    tw_library_destroy(library);
+}
+
+static const struct {
+    const char *heading, *cell;
+    double leak, thickness_m, mass_kg_m2, absorption;
+} with_units[] = {{"Leak (%)", "0.5", .leak = 0.005},
+                  {"% leak", "0.5%", .leak = 0.005},
+                  {"leak", "0.5 %", .leak = 0.005},
+                  {"Thickness (in)", "2", .thickness_m = 0.0508},
+                  {"Thickness", "12 cm", .thickness_m = 0.12},
+                  {"Surface mass (lb/ft2)", "10", .mass_kg_m2 = 48.8243},
+                  {"Mass (kg/m\u00b2)", "10", .mass_kg_m2 = 10},
+                  {"Absorption (%)", "1", .absorption = 0.01},
+                  {"Absorption 500 Hz (%)", "30", .absorption = 0.3}};
+
+TEST_LOOP(a_unit_in_a_heading_or_a_cell_counts, i, TW_COUNT(with_units))
+{
+    write_file("lab.csv", test_format("name,%s,125,250\nw,%s,20,30\n", with_units[i].heading,
+                                      with_units[i].cell));
+    tw_library *library = create();
+    assert_ok(tw_library_add_file(library, "lab.csv", NULL, &test_error));
+    const tw_material *material = find(library, "w");
+    assert_near(material->spec.leak, with_units[i].leak, 1e-12);
+    assert_near(material->spec.thickness_m, with_units[i].thickness_m, 1e-12);
+    assert_near(material->spec.surface_mass_kg_m2, with_units[i].mass_kg_m2, 1e-4);
+    assert_near(material->absorption[TW_AT_500_HZ], with_units[i].absorption, 1e-12);
     tw_library_destroy(library);
 }

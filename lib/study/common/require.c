@@ -4,7 +4,6 @@
 #include "study/common/verdict.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_REQUIREMENT_LENGTH = 80 };
@@ -115,36 +114,89 @@ static bool is_met(const tw_requirement *requirement, double value)
     return requirement->is_strict ? margin > 0 : margin >= 0;
 }
 
-/* A band at the limit of measurement is only a lower bound. Every rating is monotonic in each band,
- * and so is Rw plus a term, so the true value lies between that as measured and that `at_best`. A
- * verdict on which both ends of this interval agree is certain. */
+/* Its bands hold those of the rating that it adapts. */
+static tw_rating widest_rating(const tw_requirement *requirement)
+{
+    return requirement->has_term ? requirement->term : requirement->named->rating;
+}
+
+void tw_note_rated_bands(tw_note *note, const tw_ratings *ratings, tw_rating rating)
+{
+    const tw_rating_curve *curve = &ratings->curve;
+    tw_bands bands = tw_rating_bands(rating, ratings->in_octaves);
+    int gravest = -1, count = 0;
+    double gravest_db = -1;
+    for (int band = 0; band < bands.count; band++) {
+        int third = tw_band_middle_third(bands, band);
+        double doubt_db = curve->db.given[third] ? curve->footroom_db[third] : INFINITY;
+        count += curve->notes[third] != NULL;
+        if (curve->notes[third] && doubt_db > gravest_db) {
+            gravest = third;
+            gravest_db = doubt_db;
+        }
+    }
+    if (count > 0)
+        tw_note_add(note, "; ", "at %g Hz, %.120s", tw_third_nominal_hz(gravest),
+                    curve->notes[gravest]);
+    if (count > 1)
+        tw_note_add(note, " ", "(%d bands have notes)", count);
+}
+
+/* Interval arithmetic. Every rating is monotonic in each band, and so is Rw plus a term, so the
+ * true value lies between that `at_worst` and that `at_best`. A verdict on which both ends agree is
+ * certain. */
 static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subject, tw_sink *sink)
 {
     const tw_ratings *ratings = &subject->curves[requirement->named->curve];
     double value = value_of(requirement, ratings->value);
     double at_best = value_of(requirement, ratings->at_best);
-    tw_verdict verdict = is_met(requirement, value) ? TW_PASS : TW_FAIL;
-    const char *note = subject->is_estimate ? "an estimate" : NULL;
-    char needs[96];
+    double at_worst = value_of(requirement, ratings->at_worst);
+    bool met = is_met(requirement, value);
+    tw_verdict verdict = TW_INCONCLUSIVE;
+    tw_note note = {0};
     if (isnan(value)) {
-        verdict = TW_INCONCLUSIVE;
-        snprintf(needs, sizeof needs, "needs %s",
-                 tw_rating_needs(requirement->has_term ? requirement->term
-                                                       : requirement->named->rating));
-        note = needs;
-    } else if (is_met(requirement, value) != is_met(requirement, at_best)) {
-        verdict = TW_INCONCLUSIVE;
-        note = "a limit of measurement decides it";
-    } else if (at_best > value) {
-        note = subject->is_estimate ? "an estimate, and a lower limit" : "a lower limit";
+        tw_note_add(&note, "", "needs %s", tw_rating_needs(widest_rating(requirement)));
+    } else if (subject->doubt) {
+        tw_note_add(&note, "", "%s", subject->doubt);
+    } else if (met != is_met(requirement, at_worst) || met != is_met(requirement, at_best)) {
+        tw_note_add(&note, "", "%s decides it",
+                    at_worst < value ? "a doubtful band" : "a limit of measurement");
+    } else {
+        verdict = met ? TW_PASS : TW_FAIL;
+        if (subject->is_estimate)
+            tw_note_add(&note, "", "an estimate");
+        if (at_worst < value)
+            tw_note_add(&note, ", and ", "%g at worst", at_worst);
+        else if (at_best > value)
+            tw_note_add(&note, ", and ", "a lower limit");
     }
+    tw_note_rated_bands(&note, ratings, widest_rating(requirement));
     TW_ROW(sink, tw_text(subject->name), tw_text(requirement->text), tw_number(value),
-           tw_number(margin_db(requirement, value)), tw_verdict_cell(verdict), tw_text(note));
+           tw_number(margin_db(requirement, value)), tw_verdict_cell(verdict), tw_note_cell(&note));
     return verdict;
 }
 
+/* From the lowest band that any requirement needs of any subject to the highest. */
+static void state_coverage(const tw_requirements *list, const tw_rated *subjects, size_t count,
+                           const char *covered, tw_sink *sink)
+{
+    double lowest_hz = INFINITY, highest_hz = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < list->count; j++) {
+            const tw_requirement *requirement = &list->items[j];
+            tw_bands bands =
+                tw_rating_bands(widest_rating(requirement),
+                                subjects[i].curves[requirement->named->curve].in_octaves);
+            lowest_hz = fmin(lowest_hz, tw_band_nominal_hz(bands, 0));
+            highest_hz = fmax(highest_hz, tw_band_nominal_hz(bands, bands.count - 1));
+        }
+    }
+    tw_sink_remark(sink, TW_REMARK_NOTE, "The verdict covers %s, in the bands from %g to %g Hz.",
+                   covered, lowest_hz, highest_hz);
+}
+
 void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
-                           tw_sink *sink)
+                           const char *covered, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("requirement", TW_KEY),
@@ -161,6 +213,7 @@ void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects
         for (size_t j = 0; j < list->count; j++)
             verdicts[judge(&list->items[j], &subjects[i], sink)]++;
 
+    state_coverage(list, subjects, count, covered, sink);
     if (verdicts[TW_PASS] == total)
         tw_sink_remark(sink, TW_REMARK_PASSED, "Requirements: %zu of %zu met.", total, total);
     else

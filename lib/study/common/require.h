@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "material/rating.h"
+#include "study/common/note.h"
 
 /* The name that a command gives to a rating of one of its curves, such as {"dnt_w", TW_RW, 0} or
  * {"astc", TW_STC, 1}. A spectrum adaptation term that is added to a TW_RW comes from the same
@@ -37,12 +38,17 @@ typedef struct tw_rated {
     const char *name;
     const tw_ratings *curves; /* as many as the names refer to */
     bool is_estimate;
+    const char *doubt; /* what makes every verdict on it inconclusive, or NULL */
 } tw_rated;
 
-/* Writes the table `requirements`, with a row for each requirement and subject, and a remark on the
- * whole. It writes nothing if there are no requirements. A verdict is inconclusive if the rating is
- * missing, or if it depends on a band that is at the limit of measurement. */
+/* Writes the table `requirements`, with a row for each requirement and subject, a remark on what
+ * the verdict covers, which starts with `covered`, and the verdict. It writes nothing if there are
+ * no requirements. A verdict is inconclusive if the rating is missing, or if it depends on where
+ * the truth lies in a band that is doubtful or at the limit of measurement. */
 void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
-                           tw_sink *sink);
+                           const char *covered, tw_sink *sink);
+
+/* Adds the gravest note of the bands that a rating rests on, and how many more have one. */
+void tw_note_rated_bands(tw_note *note, const tw_ratings *ratings, tw_rating rating);
 
 #endif

@@ -2,69 +2,270 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "measure/measure.h"
+#include "study/common/doubt.h"
 
-#include <stdio.h>
+#include <string.h>
 
 /* ---- From positions to bands ---- */
 
-/* Rounding and leakage can only add to a level, as a background does. */
-enum { ADDED_NOISE = TW_MEASURED_QUANTISED | TW_MEASURED_FAINT };
+/* Ours: on average over the rated bands, the positions in one room are closer than this. One that
+ * is not is a dead microphone, a wrong row, or a log that ran on with the source off. */
+#define MAX_SPREAD_DB 10.0
 
-/* Levels are averaged as energy, and reverberation times as they are (ISO 3382-2). */
-static double mean_of(const tw_positions *positions, tw_position_role role, int third)
+/* ISO 16283-1's limit on the step between adjacent thirds in the source room, from 100 Hz up. */
+#define MAX_SOURCE_STEP_DB 8.0
+
+/* Ours: more than any two rooms give, on average over the rated bands. */
+#define IMPLAUSIBLE_D_DB 100.0
+
+/* The arithmetic mean in dB over the bands of Rw that have a level, or NaN. */
+static double broadband_db(const tw_position *position)
 {
-    tw_level_mean levels = {0};
-    double sum = 0;
-    for (size_t i = 0; i < positions->list.count; i++) {
-        const tw_position *position = &positions->list.items[i];
-        if (position->role == role) {
-            tw_level_mean_add(&levels, position->value[third]);
-            sum += position->value[third];
+    double sum_db = 0;
+    int count = 0;
+    for (int third = TW_AT_100_HZ; third <= TW_AT_3150_HZ; third++) {
+        if (isfinite(position->bands[third].value)) {
+            sum_db += position->bands[third].value;
+            count++;
         }
     }
-    return role == TW_OF_T60 && levels.count > 0 ? sum / (double)levels.count
-                                                 : tw_level_mean_db(levels);
+    return count > 0 ? sum_db / count : NAN;
 }
 
-/* The best validity that one position allows a band, and why. Added noise in the receiving room
- * only makes the insulation a lower limit, but in the source room it would flatter the
- * partition. */
-static tw_validity validity_of(const tw_position *position, int third, const char **cause)
+/* The running means of one role's readings in one band. Levels are averaged as energy, and
+ * reverberation times as they are (ISO 3382-2). */
+typedef struct running_means {
+    tw_level_mean value, low, high;
+} running_means;
+
+static void add_to(tw_level_mean *sum, tw_position_role role, double value)
 {
-    unsigned flags = position->flags[third];
-    *cause = flags                       ? tw_measured_flags_text(flags)
-             : position->is_bound[third] ? "given as a bound"
-                                         : "not measured";
-    if (isnan(position->value[third]) || position->is_bound[third] || flags & ~ADDED_NOISE)
+    if (role == TW_OF_T60)
+        *sum = (tw_level_mean){sum->power + value, sum->count + 1};
+    else
+        tw_level_mean_add(sum, value);
+}
+
+static void add_reading(running_means *sums, tw_position_role role, const tw_reading *reading)
+{
+    add_to(&sums->value, role, reading->value);
+    add_to(&sums->low, role, reading->low);
+    add_to(&sums->high, role, reading->high);
+}
+
+static double mean_of(tw_level_mean sum, tw_position_role role)
+{
+    return role == TW_OF_T60 && sum.count > 0 ? sum.power / (double)sum.count
+                                              : tw_level_mean_db(sum);
+}
+
+static tw_validity validity_of(tw_position_role role, const tw_reading *reading)
+{
+    if (isnan(reading->low))
         return TW_UNRELIABLE;
-    if (!flags || position->role == TW_OF_BACKGROUND)
-        return TW_VALID;
-    return position->role == TW_IN_RECEIVING_ROOM ? TW_LOWER_LIMIT : TW_UNRELIABLE;
+    bool may_be_lower = reading->low<reading->value, may_be_higher = reading->high> reading->value;
+    if (role == TW_IN_RECEIVING_ROOM ? may_be_higher : may_be_lower)
+        return TW_BOUNDED;
+    return may_be_lower || may_be_higher ? TW_LOWER_LIMIT : TW_VALID;
 }
 
-static void judge_third(const tw_positions *positions, int third, tw_insulation_third *band)
-{
-    band->validity = band->result.is_limit ? TW_LOWER_LIMIT : TW_VALID;
-    band->level_validity = band->validity;
-    if (band->result.correction_db > 0)
-        snprintf(band->note, sizeof band->note, "%s",
-                 band->result.is_limit ? "limit of measurement" : "corrected for background");
+/* One role in one band. */
+typedef struct role_band {
+    running_means all, loud,
+        quiet;      /* the last two split the positions at MAX_SPREAD_DB under the loudest */
+    size_t missing; /* decays that have no time here */
+    tw_validity validity;
+    const char *cause; /* the note of the gravest reading */
+    const char *missing_cause;
+} role_band;
 
-    for (size_t i = 0; i < positions->list.count; i++) {
-        const tw_position *position = &positions->list.items[i];
-        const char *cause;
-        tw_validity validity = validity_of(position, third, &cause);
-        if (position->role != TW_OF_T60 && validity > band->level_validity)
-            band->level_validity = validity;
-        if (validity <= band->validity)
-            continue;
-        band->validity = validity;
-        snprintf(band->note, sizeof band->note, "%s: %s",
-                 validity == TW_LOWER_LIMIT ? "limit of measurement"
-                                            : tw_position_role_names[position->role],
-                 cause);
+/* Ours: a band in which some decays have no time takes the mean of the others. */
+static void gather(role_band *band, tw_position_role role, const tw_reading *reading, bool is_quiet)
+{
+    if (role == TW_OF_T60 && isnan(reading->value)) {
+        band->missing++;
+        band->missing_cause = reading->note;
+        return;
     }
+    add_reading(&band->all, role, reading);
+    add_reading(is_quiet ? &band->quiet : &band->loud, role, reading);
+    tw_validity validity = validity_of(role, reading);
+    if (validity > band->validity || !band->cause)
+        band->cause = reading->note;
+    if (validity > band->validity)
+        band->validity = validity;
+}
+
+static void gather_role(const tw_positions *positions, tw_position_role role, tw_run *run,
+                        role_band bands[TW_THIRDS])
+{
+    const tw_position *all = positions->list.items, *quietest = NULL;
+    double loudest_db = NAN;
+    for (size_t i = 0; role <= TW_IN_RECEIVING_ROOM && i < positions->list.count; i++)
+        if (all[i].role == role)
+            loudest_db = fmax(loudest_db, broadband_db(&all[i]));
+    for (size_t i = 0; i < positions->list.count; i++) {
+        if (all[i].role != role)
+            continue;
+        bool is_quiet = broadband_db(&all[i]) < loudest_db - MAX_SPREAD_DB;
+        if (is_quiet && (!quietest || broadband_db(&all[i]) < broadband_db(quietest)))
+            quietest = &all[i];
+        for (int third = 0; third < TW_THIRDS; third++)
+            gather(&bands[third], role, &all[i].bands[third], is_quiet);
+    }
+    if (quietest)
+        tw_warn(run,
+                "%s%s%s is %.0f dB under the loudest position in the %s; was the source off, or "
+                "the microphone dead?",
+                quietest->path, quietest->name ? ":" : "", quietest->name ? quietest->name : "",
+                loudest_db - broadband_db(quietest), tw_position_role_names[role]);
+}
+
+/* The mean over the positions. Where they fall into a loud and a quiet group, either may be the
+ * true one, but quiet is never taken for insulation. */
+static tw_reading conclude(role_band *band, tw_position_role role)
+{
+    tw_reading reading = {mean_of(band->all.value, role), mean_of(band->all.low, role),
+                          mean_of(band->all.high, role), band->cause};
+    if (band->missing > 0 && band->all.value.count == 0) {
+        band->validity = TW_UNRELIABLE;
+        reading.note = band->missing_cause;
+    }
+    if (band->quiet.value.count > 0 && band->validity < TW_UNRELIABLE) {
+        reading.high = fmax(reading.high, mean_of(band->loud.high, role));
+        if (role == TW_IN_SOURCE_ROOM)
+            reading.low = fmin(reading.low, mean_of(band->quiet.low, role));
+        band->validity = TW_BOUNDED;
+        reading.note = "doubtful, as its positions disagree";
+    }
+    return reading;
+}
+
+/* What judges one band: each role's mean, and how it came about. */
+typedef struct band_inputs {
+    tw_reading means[TW_POSITION_ROLES];
+    const role_band *roles[TW_POSITION_ROLES];
+    bool is_uneven; /* the source steps too far to a neighbouring band */
+} band_inputs;
+
+static tw_note caveat_of(const band_inputs *inputs, tw_position_role last_role)
+{
+    tw_position_role gravest = 0;
+    for (tw_position_role role = 1; role <= last_role; role++)
+        if (inputs->roles[role]->validity > inputs->roles[gravest]->validity ||
+            !inputs->means[gravest].note)
+            gravest = role;
+    tw_validity validity = inputs->roles[gravest]->validity;
+    tw_note caveat = {0};
+    if (inputs->means[gravest].note)
+        tw_note_add(&caveat, "", "%s: %s",
+                    validity == TW_LOWER_LIMIT && gravest == TW_IN_RECEIVING_ROOM
+                        ? TW_LIMIT_NOTE
+                        : tw_position_role_names[gravest],
+                    inputs->means[gravest].note);
+    if (validity == TW_UNRELIABLE)
+        return caveat;
+    const role_band *decays = inputs->roles[TW_OF_T60];
+    if (last_role == TW_OF_T60 && decays->missing > 0)
+        tw_note_add(&caveat, "; ", "t60: from %zu of %zu decays", decays->all.value.count,
+                    decays->all.value.count + decays->missing);
+    if (inputs->is_uneven)
+        tw_note_add(&caveat, "; ", "source room: a step of over %g dB", MAX_SOURCE_STEP_DB);
+    return caveat;
+}
+
+/* Interval arithmetic: the insulation rises with the source's level, the background and the
+ * reverberation time, and falls with the receiving level. Without the time, it is that of D. */
+static tw_band_trust trust_of(const tw_two_rooms *rooms, const band_inputs *inputs,
+                              tw_band_insulation result, bool with_time)
+{
+    const tw_reading *source = &inputs->means[TW_IN_SOURCE_ROOM],
+                     *receiving = &inputs->means[TW_IN_RECEIVING_ROOM],
+                     *background = &inputs->means[TW_OF_BACKGROUND],
+                     *time = &inputs->means[TW_OF_T60];
+    tw_band_insulation worst = tw_two_rooms_band(
+        rooms, (tw_room_readings){source->low, receiving->high, background->low, time->low});
+    tw_band_insulation best = tw_two_rooms_band(
+        rooms, (tw_room_readings){source->high, receiving->low, background->high, time->high});
+    double headroom_db = with_time ? best.dnt_db - result.dnt_db : best.d_db - result.d_db;
+    tw_position_role last_role = with_time ? TW_OF_T60 : TW_OF_BACKGROUND;
+    tw_band_trust trust = {
+        .footroom_db = with_time ? result.dnt_db - worst.dnt_db : result.d_db - worst.d_db,
+        .headroom_db = best.is_limit ? TW_MAX_LOSS_DB : fmin(headroom_db, TW_MAX_LOSS_DB),
+        .caveat = caveat_of(inputs, last_role)};
+    if (!isfinite(trust.footroom_db) || inputs->roles[TW_OF_BACKGROUND]->validity == TW_UNRELIABLE)
+        trust.validity = TW_UNRELIABLE;
+    else if (trust.footroom_db > 0)
+        trust.validity = TW_BOUNDED;
+    else if (trust.headroom_db > 0)
+        trust.validity = TW_LOWER_LIMIT;
+    return trust;
+}
+
+static tw_insulation_third judge_third(const tw_two_rooms *rooms, const band_inputs *inputs)
+{
+    const tw_reading *means = inputs->means;
+    tw_insulation_third band = {.readings = {.source_db = means[TW_IN_SOURCE_ROOM].value,
+                                             .receiving_db = means[TW_IN_RECEIVING_ROOM].value,
+                                             .background_db = means[TW_OF_BACKGROUND].value,
+                                             .t60_s = means[TW_OF_T60].value}};
+    band.result = tw_two_rooms_band(rooms, band.readings);
+    band.trust = trust_of(rooms, inputs, band.result, true);
+    band.level_trust = trust_of(rooms, inputs, band.result, false);
+
+    const char *caveat = band.trust.caveat.text;
+    bool says_limit = strncmp(caveat, TW_LIMIT_NOTE, strlen(TW_LIMIT_NOTE)) == 0;
+    if (band.result.correction_db > 0 && band.trust.validity != TW_UNRELIABLE && !says_limit)
+        tw_note_add(&band.note, "", "%s",
+                    band.result.is_limit ? TW_LIMIT_NOTE : "corrected for background");
+    if (*caveat)
+        tw_note_add(&band.note, "; ", "%s", caveat);
+    return band;
+}
+
+/* A steep source spectrum leaks through the skirts of the filters, from loud bands into weak ones.
+ * Marks the bands on both sides of each such step. */
+static void find_source_steps(band_inputs inputs[TW_THIRDS], tw_run *run)
+{
+    enum { MAX_LISTED = 5 };
+    tw_note steps = {0};
+    int count = 0;
+    for (int third = TW_AT_100_HZ; third < TW_AT_4000_HZ; third++) {
+        double step_db = fabs(inputs[third + 1].means[TW_IN_SOURCE_ROOM].value -
+                              inputs[third].means[TW_IN_SOURCE_ROOM].value);
+        step_db = round(step_db * 10) / 10; /* as levels are reported */
+        if (!(step_db > MAX_SOURCE_STEP_DB))
+            continue;
+        inputs[third].is_uneven = inputs[third + 1].is_uneven = true;
+        if (++count <= MAX_LISTED)
+            tw_note_add(&steps, ", ", "%g dB from %g to %g Hz", step_db, tw_third_nominal_hz(third),
+                        tw_third_nominal_hz(third + 1));
+    }
+    if (count > 0)
+        tw_warn(run,
+                "the source room's spectrum steps by %s%s; ISO 16283-1 allows %g dB between "
+                "adjacent thirds, so equalise the source",
+                steps.text, count > MAX_LISTED ? " and more" : "", MAX_SOURCE_STEP_DB);
+}
+
+/* A meter's levels re 20 uPa, less those that `measure` gives re full scale, are no insulation. */
+static tw_status check_scales(const tw_positions *positions, tw_error *error)
+{
+    const tw_position *all = positions->list.items;
+    double source_db = NAN;
+    for (size_t i = 0; i < positions->list.count; i++)
+        if (all[i].role == TW_IN_SOURCE_ROOM)
+            source_db = fmax(source_db, broadband_db(&all[i]));
+    for (size_t i = 0; source_db > 0 && i < positions->list.count; i++) {
+        double level_db = broadband_db(&all[i]);
+        if (all[i].role == TW_IN_RECEIVING_ROOM && all[i].name && level_db < 0 &&
+            source_db - level_db > IMPLAUSIBLE_D_DB)
+            return tw_fail(error,
+                           "%s: '%s' is %.0f dB under the source room, which no partition does; "
+                           "are its levels re full scale, and the source's re 20 uPa?",
+                           all[i].path, all[i].name, source_db - level_db);
+    }
+    return TW_OK;
 }
 
 /* Louder in the receiving room across the speech bands is not something a partition does. */
@@ -84,18 +285,23 @@ tw_status tw_insulation_find(const tw_positions *positions, const tw_two_rooms *
                              tw_insulation *insulation, tw_error *error)
 {
     TW_TRY(tw_positions_check(positions, run, error));
+    TW_TRY(check_scales(positions, error));
+    role_band roles[TW_POSITION_ROLES][TW_THIRDS] = {0};
+    band_inputs inputs[TW_THIRDS] = {0};
+    for (tw_position_role role = 0; role < TW_POSITION_ROLES; role++) {
+        gather_role(positions, role, run, roles[role]);
+        for (int third = 0; third < TW_THIRDS; third++) {
+            inputs[third].means[role] = conclude(&roles[role][third], role);
+            inputs[third].roles[role] = &roles[role][third];
+        }
+    }
+    find_source_steps(inputs, run);
+
     *insulation = (tw_insulation){.positions = positions, .rooms = *rooms};
     bool has_result = false;
     for (int third = 0; third < TW_THIRDS; third++) {
-        tw_insulation_third *band = &insulation->thirds[third];
-        band->readings =
-            (tw_room_readings){.source_db = mean_of(positions, TW_IN_SOURCE_ROOM, third),
-                               .receiving_db = mean_of(positions, TW_IN_RECEIVING_ROOM, third),
-                               .background_db = mean_of(positions, TW_OF_BACKGROUND, third),
-                               .t60_s = mean_of(positions, TW_OF_T60, third)};
-        band->result = tw_two_rooms_band(rooms, band->readings);
-        judge_third(positions, third, band);
-        has_result |= !isnan(band->result.dnt_db);
+        insulation->thirds[third] = judge_third(rooms, &inputs[third]);
+        has_result |= !isnan(insulation->thirds[third].result.dnt_db);
     }
     if (!has_result)
         return tw_fail(error, "no band has a level at every position and a reverberation time; "
@@ -161,12 +367,11 @@ static void report_band(const tw_insulation *insulation, tw_bands bands, int ban
         d += tw_tau(third->result.d_db);
         dnt += tw_tau(third->result.dnt_db);
         r += tw_tau(third->result.r_db);
-        if (third->validity > worst->validity || !worst->note[0])
+        if (third->trust.validity > worst->trust.validity || !worst->note.text[0])
             worst = third;
     }
     TW_ROW(sink, tw_number(tw_band_nominal_hz(bands, band)), mean_loss(d, width),
-           mean_loss(dnt, width), mean_loss(r, width),
-           tw_text(worst->note[0] ? worst->note : NULL));
+           mean_loss(dnt, width), mean_loss(r, width), tw_note_cell(&worst->note));
 }
 
 void tw_insulation_report_bands(const tw_insulation *insulation, tw_bands bands, tw_sink *sink)
@@ -227,6 +432,20 @@ void tw_insulation_report_inputs(const tw_insulation *insulation, tw_bands bands
     if (is_uncalibrated(insulation))
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The recordings are uncalibrated, and are taken to share one gain.");
+}
+
+tw_note tw_insulation_coverage(const tw_insulation *insulation)
+{
+    static const char *const nouns[] = {"source position", "receiving position", "background",
+                                        "reverberation time"};
+    tw_note covered = {0};
+    for (tw_position_role role = 0; role < TW_POSITION_ROLES; role++) {
+        size_t count = tw_positions_count(insulation->positions, role);
+        if (count > 0)
+            tw_note_add(&covered, role == TW_OF_T60 ? " and " : ", ", "%zu %s%s", count,
+                        nouns[role], count == 1 ? "" : "s");
+    }
+    return covered;
 }
 
 static double reading_db(const tw_room_readings *readings, tw_position_role role)

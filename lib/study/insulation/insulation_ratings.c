@@ -1,6 +1,5 @@
 #include "study/insulation/insulation_ratings.h"
 
-#include "base/units.h"
 #include "study/common/loss_figures.h"
 
 /* No rating or term reaches beyond these bands. */
@@ -27,10 +26,14 @@ static tw_ratings rate_curve(const tw_insulation *insulation, tw_insulation_curv
     tw_rating_curve curve = {0};
     for (int third = tw_band_labelled(thirds, LOWEST_RATED_HZ); third <= last; third++) {
         const tw_insulation_third *band = &insulation->thirds[third];
-        tw_validity validity = which == TW_CURVE_D ? band->level_validity : band->validity;
+        const tw_band_trust *trust = which == TW_CURVE_D ? &band->level_trust : &band->trust;
         curve.db.value[third] = curve_db(&band->result, which);
-        curve.db.given[third] = validity != TW_UNRELIABLE;
-        curve.headroom_db[third] = validity == TW_LOWER_LIMIT ? TW_MAX_LOSS_DB : 0;
+        curve.db.given[third] = trust->validity != TW_UNRELIABLE;
+        curve.notes[third] = trust->caveat.text[0] ? trust->caveat.text : NULL;
+        if (curve.db.given[third]) {
+            curve.footroom_db[third] = trust->footroom_db;
+            curve.headroom_db[third] = trust->headroom_db;
+        }
     }
     /* Thirds that happen to be left only at the centres of octaves must not pass for octaves. */
     if (tw_band_values_bands(&curve.db).kind == TW_BANDS_OCTAVE)
@@ -47,14 +50,13 @@ tw_rated_insulation tw_insulation_rate(const tw_insulation *insulation)
 
 static const tw_rating shown_terms[] = {TW_C, TW_CTR, TW_C_50_3150, TW_CTR_50_3150};
 
-/* Whether limits of measurement hold down the rating, alone or with a term that is shown. */
-static bool is_limited(const tw_ratings *ratings, tw_rating rating)
+/* Whether one set of values is over another in the rating, alone or with a term that is shown. */
+static bool exceeds(const double high[TW_RATINGS], const double low[TW_RATINGS], tw_rating rating)
 {
-    const double *value = ratings->value, *best = ratings->at_best;
-    bool limited = best[rating] > value[rating];
+    bool is_over = high[rating] > low[rating];
     for (size_t i = 0; rating == TW_RW && i < TW_COUNT(shown_terms); i++)
-        limited |= best[TW_RW] + best[shown_terms[i]] > value[TW_RW] + value[shown_terms[i]];
-    return limited;
+        is_over |= high[TW_RW] + high[shown_terms[i]] > low[TW_RW] + low[shown_terms[i]];
+    return is_over;
 }
 
 static void report_rating(const tw_named_rating *named, const tw_ratings *ratings, tw_sink *sink)
@@ -63,12 +65,17 @@ static void report_rating(const tw_named_rating *named, const tw_ratings *rating
     for (size_t i = 0; i < TW_COUNT(terms); i++)
         terms[i] = named->rating == TW_RW ? tw_number(ratings->value[shown_terms[i]]) : tw_empty();
 
-    const char *note = is_limited(ratings, named->rating) ? "a lower limit" : NULL;
+    tw_note note = {0};
     if (isnan(ratings->value[named->rating]))
-        note = named->rating == TW_RW ? "needs trusted thirds from 100 to 3150 Hz"
-                                      : "needs trusted thirds from 125 to 4000 Hz";
+        tw_note_add(&note, "", "needs trusted thirds from %s Hz",
+                    named->rating == TW_RW ? "100 to 3150" : "125 to 4000");
+    else if (exceeds(ratings->value, ratings->at_worst, named->rating))
+        tw_note_add(&note, "", "may be lower");
+    else if (exceeds(ratings->at_best, ratings->value, named->rating))
+        tw_note_add(&note, "", "a lower limit");
+    tw_note_rated_bands(&note, ratings, named->rating);
     TW_ROW(sink, tw_text(named->name), tw_number(ratings->value[named->rating]), terms[0], terms[1],
-           terms[2], terms[3], tw_text(note));
+           terms[2], terms[3], tw_note_cell(&note));
 }
 
 void tw_insulation_report_ratings(const tw_rated_insulation *rated, tw_sink *sink)
@@ -86,12 +93,23 @@ void tw_insulation_report_ratings(const tw_rated_insulation *rated, tw_sink *sin
         report_rating(named, &rated->curves[named->curve], sink);
 }
 
+/* A panel draws any band with headroom as a lower limit, which one in doubt both ways is not. */
+static tw_ratings for_drawing(const tw_ratings *ratings)
+{
+    tw_rating_curve curve = ratings->curve;
+    for (int third = 0; third < TW_THIRDS; third++)
+        if (curve.footroom_db[third] > 0)
+            curve.headroom_db[third] = 0;
+    return tw_rate(&curve);
+}
+
 void tw_insulation_rating_panels(const tw_rated_insulation *rated, tw_figure *figure)
 {
-    tw_rating_panel(figure, &rated->curves[TW_CURVE_DNT], TW_RW,
+    tw_ratings dnt = for_drawing(&rated->curves[TW_CURVE_DNT]);
+    tw_ratings r = for_drawing(&rated->curves[TW_CURVE_R]);
+    tw_rating_panel(figure, &dnt, TW_RW,
                     &(tw_rating_labels){.symbol = "DnT,w", .y_label = "DnT (dB)"});
-    tw_rating_panel(figure, &rated->curves[TW_CURVE_R], TW_RW,
-                    &(tw_rating_labels){.symbol = "R'w", .y_label = "R' (dB)"});
-    tw_rating_panel(figure, &rated->curves[TW_CURVE_R], TW_STC,
+    tw_rating_panel(figure, &r, TW_RW, &(tw_rating_labels){.symbol = "R'w", .y_label = "R' (dB)"});
+    tw_rating_panel(figure, &r, TW_STC,
                     &(tw_rating_labels){.symbol = "ASTC", .y_label = "R' (dB)"});
 }

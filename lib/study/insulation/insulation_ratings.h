@@ -15,7 +15,8 @@ typedef struct tw_rated_insulation {
     tw_ratings curves[TW_CURVE_R + 1];
 } tw_rated_insulation;
 
-/* Ours: an unreliable band is left out, so a rating that needs it has no value. */
+/* Ours: an unreliable band is left out, so a rating that needs it has no value. The
+ * result borrows the notes of `insulation`. */
 tw_rated_insulation tw_insulation_rate(const tw_insulation *insulation);
 
 /* The table `ratings`. */

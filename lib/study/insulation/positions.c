@@ -1,19 +1,25 @@
 #include "study/insulation/positions.h"
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/text.h"
 #include "io/audio.h"
 #include "io/table/band_file.h"
 #include "measure/calibrator.h"
 #include "measure/measure.h"
+#include "study/common/doubt.h"
+#include "study/insulation/position_rows.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 const char *const tw_position_role_names[] = {"source room", "receiving room", "background", "t60"};
+const char *const tw_weighting_names[] = {[TW_WEIGHTING_UNSTATED] = "unweighted",
+                                          [TW_WEIGHTING_Z] = "unweighted",
+                                          [TW_WEIGHTING_A] = "A-weighted",
+                                          [TW_WEIGHTING_C] = "C-weighted"};
 
 tw_positions tw_positions_none(int channel)
 {
@@ -39,6 +45,27 @@ static tw_status keep(tw_positions *positions, const tw_position *position, tw_e
     return TW_ARRAY_PUSH(&positions->list, *position) ? TW_OK : tw_fail_memory(error);
 }
 
+static tw_reading exact(double value)
+{
+    return (tw_reading){value, value, value, NULL};
+}
+
+static tw_reading unreliable(double value, const char *cause)
+{
+    return (tw_reading){value, NAN, NAN, cause};
+}
+
+/* Noise that is added to a background is also in the receiving room's levels, so it is part of that
+ * background. */
+static tw_reading level_in_doubt(tw_position_role role, double db, tw_doubt doubt, const char *note)
+{
+    if (doubt == TW_DOUBT_EITHER_WAY || isnan(db))
+        return unreliable(db, note ? note : "not measured");
+    if (doubt == TW_NO_DOUBT || (doubt == TW_DOUBT_PADDED && role != TW_IN_SOURCE_ROOM))
+        return (tw_reading){db, db, db, note};
+    return role == TW_OF_BACKGROUND ? exact(db) : (tw_reading){db, -INFINITY, db, note};
+}
+
 /* ---- Tables from a meter or a spreadsheet ---- */
 
 /* Ours: a level beyond this is a mistake of unit or of column. */
@@ -61,103 +88,139 @@ static tw_status check_value(tw_position_role role, double value, tw_error *erro
     return TW_OK;
 }
 
-static tw_status read_row(const tw_band_row *row, tw_position *position, tw_run *run,
-                          tw_error *error)
+/* Ours: no spectrum falls from here to 0 dB or less within a third, so that is a placeholder. */
+#define PLAINLY_A_LEVEL_DB 10.0
+
+/* Ours: a band that is this far from both its neighbours has lost or gained a digit. */
+#define SLIPPED_DIGIT_DB 25.0
+
+static double value_at(const tw_band_values *values, int third)
+{
+    return third >= 0 && third < TW_THIRDS && values->given[third] ? values->value[third] : NAN;
+}
+
+/* Whether a cell is in a run of equal values, such as 0 or -99.9, that stands for "no data". */
+static bool is_placeholder(const tw_band_values *db, int third)
+{
+    double value = db->value[third];
+    int below = third, above = third;
+    while (value_at(db, below) == value)
+        below--;
+    while (value_at(db, above) == value)
+        above++;
+    return value <= 0 && fmax(value_at(db, below), value_at(db, above)) >= PLAINLY_A_LEVEL_DB;
+}
+
+/* Only a slip that would flatter the partition: a peak at the source, or a dip beyond it. */
+static bool has_slipped(tw_position_role role, const tw_band_values *db, int third)
+{
+    double sign = role == TW_IN_SOURCE_ROOM ? 1 : -1;
+    return sign * (db->value[third] - value_at(db, third - 1)) > SLIPPED_DIGIT_DB &&
+           sign * (db->value[third] - value_at(db, third + 1)) > SLIPPED_DIGIT_DB;
+}
+
+static tw_reading level_of(tw_position_role role, const tw_band_row *row, int third,
+                           const char *note)
+{
+    double db = value_at(&row->values, third);
+    if (role != TW_OF_BACKGROUND && !isnan(db)) {
+        if (is_placeholder(&row->values, third))
+            return unreliable(NAN, "not measured, by its placeholder of 0 dB or less");
+        if (has_slipped(role, &row->values, third))
+            return unreliable(db, "doubtful, as it is far from both its neighbours");
+    }
+    tw_reading reading = level_in_doubt(role, db, tw_doubt_of_note(note), note);
+    if (row->limit[third] && !isnan(reading.low)) {
+        if (row->is_upper[third])
+            reading.low = -INFINITY;
+        else
+            reading.high = INFINITY;
+        reading.note = "given as a bound";
+    }
+    return reading;
+}
+
+/* Every note in a table of `decay` is a flag. Elsewhere it may be a mere remark. */
+static double time_factor(const tw_band_row *row, const char *note)
+{
+    static const char *const times[][2] = {{"t20_s", "T20"}, {"t30_s", "T30"}, {"edt_s", "EDT"}};
+    for (size_t i = 0; i < TW_COUNT(times); i++)
+        if (strstr(row->name, times[i][0]))
+            return tw_decay_note_factor(note, times[i][1]);
+    if (tw_doubt_of_note(note) == TW_NO_DOUBT)
+        return NAN;
+    return tw_decay_note_factor(note, strcasestr(row->name, "t30") ? "T30" : "T20");
+}
+
+static tw_reading time_of(const tw_band_row *row, int third, const char *note)
+{
+    double seconds = value_at(&row->values, third) / (row->heading.unit == TW_UNIT_MS ? 1000 : 1);
+    /* Meters write 0 where a fit failed, and wild times in bands that the source did not reach. */
+    bool is_rated = third >= TW_AT_100_HZ && third <= TW_AT_4000_HZ;
+    if (isnan(seconds) || seconds == 0 ||
+        (!is_rated && (seconds < MIN_T60_S || seconds > MAX_T60_S)))
+        return unreliable(NAN, note ? note : "not measured");
+
+    double factor = time_factor(row, note);
+    if (isinf(factor) || row->is_upper[third])
+        return unreliable(seconds, row->is_upper[third] ? "given as a bound" : note);
+    tw_reading reading = exact(seconds);
+    if (factor > 1)
+        reading = (tw_reading){seconds, seconds / factor, seconds * factor, note};
+    else if (isnan(factor))
+        reading.note = note;
+    if (row->limit[third]) {
+        reading.high = INFINITY;
+        reading.note = "given as a bound";
+    }
+    return reading;
+}
+
+static tw_status read_row(const tw_band_row *row, tw_arena *arena, tw_position *position,
+                          tw_run *run, tw_error *error)
 {
     bool in_octaves = tw_band_values_bands(&row->values).kind == TW_BANDS_OCTAVE;
-    if (in_octaves && position->role != TW_OF_T60)
+    bool is_time = position->role == TW_OF_T60;
+    if (in_octaves && !is_time)
         return tw_fail(error, "its levels are in octaves; give them in thirds");
     if (in_octaves)
         tw_warn(run, "%s: reverberation times are in octaves, so each third takes its octave's",
                 position->path);
 
+    position->weighting = row->heading.weighting ? row->heading.weighting : TW_WEIGHTING_Z;
     for (int third = 0; third < TW_THIRDS; third++) {
         tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
         int middle = tw_band_middle_third(octaves, tw_band_holding(octaves, third));
         int from = in_octaves && abs(middle - third) <= 1 ? middle : third;
-        position->value[third] = row->values.given[from] ? row->values.value[from] : NAN;
-        position->is_bound[third] = row->limit[from];
-        if (row->values.given[from] &&
-            check_value(position->role, position->value[third], error) != TW_OK) {
+        const char *note = row->notes[from] ? tw_arena_strdup(arena, row->notes[from]) : NULL;
+        if (row->notes[from] && !note)
+            return tw_fail_memory(error);
+        position->bands[third] =
+            is_time ? time_of(row, from, note) : level_of(position->role, row, from, note);
+        double value = position->bands[third].value;
+        if (check_value(position->role, value, error) != TW_OK) {
             tw_error_prefix(error, "at %g Hz, ", tw_third_nominal_hz(from));
             return TW_BAD_INPUT;
         }
+        if (is_time && value > UNUSUAL_T60_S && third >= TW_AT_50_HZ)
+            tw_warn(run, "%s: '%s' has reverberation times over %g s; are they levels?",
+                    position->path, row->name, UNUSUAL_T60_S);
     }
     return TW_OK;
 }
 
-/* Beside EDT and T30, T20 is the one that ISO 16283-1 prefers; they are not three positions. */
-static const char *find_t20(const tw_band_table *table)
-{
-    for (size_t i = 0; i < table->rows.count; i++)
-        if (strcasecmp(table->rows.items[i].name, "t20_s") == 0 ||
-            strcasecmp(table->rows.items[i].name, "t20") == 0)
-            return table->rows.items[i].name;
-    return NULL;
-}
-
-/* A column with no value is not among the rows, and `decay` gives a range even without times. */
-static bool is_from_decay(const tw_band_table *table)
-{
-    for (size_t i = 0; i < table->rows.count; i++)
-        if (strcmp(table->rows.items[i].name, "range_db") == 0)
-            return true;
-    return false;
-}
-
-/* A meter's export or a spreadsheet has statistics and other quantities beside its positions, and
- * averaging those in would flatter a wall. */
-static bool names_statistic(const char *name, tw_position_role role)
-{
-    static const char *const endings[] = {"max", "min", "peak"};
-    static const char *const words[] = {"mean",      "average",     "avg",   "std", "stdev", "sd",
-                                        "deviation", "uncertainty", "total", "sum", "edt",   "l10",
-                                        "l50",       "l90",         "l95",   NULL};
-    char word[32];
-    for (const char *at = name; *at; at += *at != '\0') {
-        size_t length = 0;
-        for (; isalnum((unsigned char)*at) && length + 1 < sizeof word; at++)
-            word[length++] = (char)tolower((unsigned char)*at);
-        word[length] = '\0';
-        for (size_t i = 0; i < TW_COUNT(endings); i++)
-            if (length >= strlen(endings[i]) &&
-                strcmp(word + length - strlen(endings[i]), endings[i]) == 0)
-                return true;
-        if (tw_index_of(word, words) >= 0)
-            return true;
-    }
-    return role == TW_OF_T60 && strcasecmp(name, "r") == 0;
-}
-
-static tw_status add_rows(tw_positions *positions, tw_position position, const tw_band_table *table,
+static tw_status add_rows(tw_positions *positions, tw_position position, tw_band_table *table,
                           tw_run *run, tw_error *error)
 {
-    const char *wanted = position.role == TW_OF_T60 ? find_t20(table) : NULL;
-    if (position.role == TW_OF_T60 && !wanted && is_from_decay(table))
-        return tw_fail(error, "%s: no band has a T20; its notes say why", position.path);
-    position.is_one_of_many = !wanted && table->rows.count > 1;
+    TW_TRY(tw_keep_position_rows(table, position.role, run, error));
+    position.is_one_of_many = table->rows.count > 1;
     for (size_t i = 0; i < table->rows.count; i++) {
         const tw_band_row *row = &table->rows.items[i];
-        if (wanted && strcmp(wanted, row->name) != 0)
-            continue;
-        if (position.is_one_of_many && names_statistic(row->name, position.role))
-            return tw_fail(error,
-                           "%s: '%s' looks like a statistic, not a position to average; give each "
-                           "position by name, as in '%s:%s'",
-                           position.path, row->name, position.path, table->rows.items->name);
-        if (position.role != TW_OF_T60 && strcasestr(row->name, "LAeq"))
-            tw_warn(
-                run,
-                "%s: '%s' looks A-weighted; both rooms and the background must have one weighting",
-                position.path, row->name);
-        if (read_row(row, &position, run, error) != TW_OK) {
+        tw_status status = read_row(row, &positions->arena, &position, run, error);
+        if (status != TW_OK) {
             tw_error_prefix(error, "%s:%zu: '%s': ", position.path, row->line, row->name);
-            return TW_BAD_INPUT;
+            return status;
         }
-        for (int third = 0; position.role == TW_OF_T60 && third < TW_THIRDS; third++)
-            if (row->values.given[third] && row->values.value[third] > UNUSUAL_T60_S)
-                tw_warn(run, "%s: '%s' has reverberation times over %g s; are they levels?",
-                        position.path, row->name, UNUSUAL_T60_S);
         position.name = tw_arena_strdup(&positions->arena, row->name);
         if (!position.name || !TW_ARRAY_PUSH(&positions->list, position))
             return tw_fail_memory(error);
@@ -268,14 +331,18 @@ static tw_status add_recording(tw_positions *positions, tw_position position, tw
     position.calibration_db = positions->calibration_db;
     positions->unused_tone = NULL;
     double gain_db = isnan(position.calibration_db) ? 0 : position.calibration_db;
-    for (int third = 0; third < TW_THIRDS; third++) {
-        position.value[third] = levels.db[third] + gain_db;
-        position.flags[third] = levels.flags[third];
-    }
+    position.weighting = TW_WEIGHTING_Z;
+    for (int third = 0; third < TW_THIRDS; third++)
+        position.bands[third] = level_in_doubt(position.role, levels.db[third] + gain_db,
+                                               tw_doubt_of_flags(levels.flags[third]),
+                                               tw_measured_flags_text(levels.flags[third]));
     return keep(positions, &position, error);
 }
 
 /* ---- Adding and checking ---- */
+
+/* Ours: a whole row of one number at or below this is filled with -99.9 or the like. */
+#define BLANK_DB (-99.0)
 
 tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const char *argument,
                            tw_run *run, tw_error *error)
@@ -286,7 +353,7 @@ tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const
     if (role == TW_OF_T60 && tw_parse_number(argument, &t60_s)) {
         TW_TRY(check_value(role, t60_s, error));
         for (int third = 0; third < TW_THIRDS; third++)
-            position.value[third] = t60_s;
+            position.bands[third] = exact(t60_s);
         return keep(positions, &position, error);
     }
 
@@ -300,29 +367,90 @@ tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const
     return add_table(positions, role, path, run, error);
 }
 
-static bool are_same(const tw_position *a, const tw_position *b)
+/* One sheet often holds both rooms, and would otherwise be averaged whole for each. `seen` maps a
+ * file and a name to the first position that had them. */
+static tw_status check_role(const tw_positions *positions, size_t index, tw_index *seen,
+                            tw_arena *keys, tw_run *run, tw_error *error)
 {
-    return a->path && b->path && strcmp(a->path, b->path) == 0 &&
-           strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0;
+    const tw_position *position = &positions->list.items[index];
+    const char *key =
+        tw_arena_printf(keys, "%s\n%s", position->path, position->name ? position->name : "");
+    if (!key || (!tw_index_find(seen, key, &index) && !tw_index_add(seen, key, index)))
+        return tw_fail_memory(error);
+    const tw_position *earlier = &positions->list.items[index];
+    if (earlier->role == position->role)
+        return TW_OK;
+    const char *first = tw_position_role_names[earlier->role];
+    const char *second = tw_position_role_names[position->role];
+    if (earlier->is_one_of_many || position->is_one_of_many)
+        return tw_fail(error,
+                       "%s: '%s' would count for both the %s and the %s; pick rows or columns for "
+                       "each, as FILE:NAME",
+                       position->path, position->name, first, second);
+    tw_warn(run, "%s: it is given for both the %s and the %s", position->path, first, second);
+    return TW_OK;
 }
 
-/* One sheet often holds both rooms, and would otherwise be averaged whole for each. */
 static tw_status check_roles(const tw_positions *positions, tw_run *run, tw_error *error)
 {
-    const tw_position *all = positions->list.items;
+    tw_index seen = {0};
+    tw_arena keys = {0};
+    tw_status status = TW_OK;
+    for (size_t i = 0; i < positions->list.count && status == TW_OK; i++)
+        if (positions->list.items[i].path)
+            status = check_role(positions, i, &seen, &keys, run, error);
+    tw_index_free(&seen);
+    tw_arena_free(&keys);
+    return status;
+}
+
+/* A weighting cancels in a level difference only if every level has it. */
+static tw_status check_weightings(const tw_positions *positions, tw_error *error)
+{
+    const tw_position *first = NULL;
     for (size_t i = 0; i < positions->list.count; i++) {
-        for (size_t j = 0; j < i; j++) {
-            if (all[i].role == all[j].role || !are_same(&all[i], &all[j]))
-                continue;
-            const char *first = tw_position_role_names[all[j].role];
-            const char *second = tw_position_role_names[all[i].role];
-            if (all[i].is_one_of_many || all[j].is_one_of_many)
-                return tw_fail(error,
-                               "%s: '%s' would count for both the %s and the %s; pick "
-                               "rows or columns for each, as FILE:NAME",
-                               all[i].path, all[i].name, first, second);
-            tw_warn(run, "%s: it is given for both the %s and the %s", all[i].path, first, second);
-        }
+        const tw_position *position = &positions->list.items[i];
+        if (position->role == TW_OF_T60)
+            continue;
+        first = first ? first : position;
+        if (position->weighting != first->weighting)
+            return tw_fail(error,
+                           "%s: its levels are %s, but those of %s are %s; export both rooms and "
+                           "the background unweighted (Z), or head them all with one weighting",
+                           position->path, tw_weighting_names[position->weighting], first->path,
+                           tw_weighting_names[first->weighting]);
+    }
+    return TW_OK;
+}
+
+/* Whether every level is one number that is 0 or less, as a meter fills a slot it has not used. */
+static bool is_blank(const tw_position *position)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int third = 0; third < TW_THIRDS; third++) {
+        low = fmin(low, position->bands[third].value);
+        high = fmax(high, position->bands[third].value);
+    }
+    return low == high && (high == 0 || high <= BLANK_DB);
+}
+
+/* A lone source at 0 dB is the reference of relative levels, and a blank background corrects
+ * nothing, so neither flatters the partition. */
+static tw_status check_blanks(const tw_positions *positions, tw_run *run, tw_error *error)
+{
+    bool has_lone_source = tw_positions_count(positions, TW_IN_SOURCE_ROOM) == 1;
+    for (size_t i = 0; i < positions->list.count; i++) {
+        const tw_position *position = &positions->list.items[i];
+        if (!position->name || position->role == TW_OF_T60 || !is_blank(position) ||
+            (position->role == TW_IN_SOURCE_ROOM && has_lone_source))
+            continue;
+        if (position->role != TW_OF_BACKGROUND)
+            return tw_fail(error,
+                           "%s: '%s' has only zeros or placeholders, which are no levels; delete "
+                           "it, or for zeros put ':" TW_ZERO_IS_GAP "' after the table's name",
+                           position->path, position->name);
+        tw_warn(run, "%s: the background '%s' has only zeros or placeholders", position->path,
+                position->name);
     }
     return TW_OK;
 }
@@ -343,5 +471,7 @@ tw_status tw_positions_check(const tw_positions *positions, tw_run *run, tw_erro
                        "%s: this recording is uncalibrated, so its levels cannot be compared with "
                        "those of %s; put --calibration TONE.wav=94 before it",
                        relative->path, absolute->path);
-    return check_roles(positions, run, error);
+    TW_TRY(check_roles(positions, run, error));
+    TW_TRY(check_weightings(positions, error));
+    return check_blanks(positions, run, error);
 }

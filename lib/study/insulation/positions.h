@@ -6,6 +6,7 @@
 #include "base/bands.h"
 #include "base/memory.h"
 #include "base/run.h"
+#include "io/table/heading.h"
 
 typedef enum tw_position_role {
     TW_IN_SOURCE_ROOM,
@@ -18,17 +19,27 @@ typedef enum tw_position_role {
 /* "source room", "receiving room", "background" and "t60". */
 extern const char *const tw_position_role_names[TW_POSITION_ROLES];
 
+/* "unweighted", "A-weighted" and "C-weighted", by tw_weighting. */
+extern const char *const tw_weighting_names[TW_WEIGHTING_C + 1];
+
+/* One band at one position, in dB or seconds. */
+typedef struct tw_reading {
+    double value; /* NaN where there is none */
+    /* The truth lies between these, either of which may be infinite. NaN if it may be anything. */
+    double low, high;
+    const char *note; /* why they are not the value, or a remark, or NULL */
+} tw_reading;
+
 /* A recording, one row or column of a band table, or a single reverberation time. */
 typedef struct tw_position {
     tw_position_role role;
     const char *path; /* NULL for a number */
     const char *name; /* of the row or column, or NULL */
     bool is_recording;
-    bool is_one_of_many;       /* of a table that was taken whole */
-    double calibration_db;     /* added to a recording's levels; NaN if it has none */
-    double value[TW_THIRDS];   /* dB or seconds; NaN where there is none */
-    unsigned flags[TW_THIRDS]; /* of a recording, as in tw_measured */
-    bool is_bound[TW_THIRDS];  /* a table gave it as a bound, such as "< 20" */
+    bool is_one_of_many;    /* of a table that was taken whole */
+    double calibration_db;  /* added to a recording's levels; NaN if it has none */
+    tw_weighting weighting; /* of its levels; Z unless a table says otherwise */
+    tw_reading bands[TW_THIRDS];
 } tw_position;
 
 typedef struct tw_positions {
@@ -51,7 +62,8 @@ tw_status tw_positions_calibrate(tw_positions *positions, const char *argument, 
 tw_status tw_positions_add(tw_positions *positions, tw_position_role role, const char *argument,
                            tw_run *run, tw_error *error);
 
-/* After the last is added: fails unless all the levels are on one scale. */
+/* After the last is added: fails unless all the levels are on one scale, with one weighting,
+ * and no row is a blank. */
 tw_status tw_positions_check(const tw_positions *positions, tw_run *run, tw_error *error);
 
 size_t tw_positions_count(const tw_positions *positions, tw_position_role role);

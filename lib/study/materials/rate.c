@@ -1,9 +1,12 @@
 #include "study/materials/rate.h"
 
+#include "study/common/doubt.h"
 #include "study/common/loss_figures.h"
 #include "study/common/note.h"
 #include "study/common/rating_columns.h"
 #include "study/materials/materials.h"
+
+#include <string.h>
 
 const tw_named_rating tw_rate_names[] = {
     {"rw", TW_RW, 0}, {"stc", TW_STC, 0}, {"oitc", TW_OITC, 0}, {0}};
@@ -36,6 +39,7 @@ static tw_note note_on(const tw_partition *partition)
         tw_note_add(&note, "; ", "STC needs %s", tw_rating_needs(TW_STC));
     if (!ratings->in_octaves && isnan(ratings->value[TW_OITC]))
         tw_note_add(&note, "; ", "OITC needs %s", tw_rating_needs(TW_OITC));
+    tw_note_rated_bands(&note, ratings, TW_RW);
     return note;
 }
 
@@ -109,7 +113,9 @@ static void report_bands(const rate_state *work, tw_sink *sink)
                        on_contour(rw, rw->shortfall_db, third),
                        on_contour(stc, stc->contour_db.value, third),
                        on_contour(stc, stc->shortfall_db, third),
-                       tw_text(ratings->curve.headroom_db[third] > 0 ? "a lower limit" : NULL));
+                       tw_text(ratings->curve.headroom_db[third] > 0
+                                   ? "a lower limit"
+                                   : ratings->curve.notes[third]));
     }
 }
 
@@ -180,35 +186,69 @@ static tw_status draw(rate_state *work, size_t index, tw_figure *figure, tw_erro
     return TW_OK;
 }
 
-static void add_subject(rate_state *work, const char *name, const tw_part *parts, size_t count)
+/* A placard may be a table that `measure`, `insulation` or `materials` wrote. Returns a copy of
+ * the material in which each band is what its note says: a limit, an estimate or a gap. */
+static const tw_material *heed_notes(const tw_material *material, tw_arena *arena)
+{
+    tw_material *copy = NULL;
+    for (int third = 0; third < TW_THIRDS; third++) {
+        const char *note = material->spec.band_notes[third];
+        if (!note)
+            continue;
+        if (!copy) {
+            copy = tw_arena_alloc(arena, 1, sizeof *copy);
+            if (!copy)
+                return NULL;
+            *copy = *material;
+        }
+        tw_doubt doubt = tw_doubt_of_note(note);
+        copy->spec.is_lower_limit[third] |= doubt == TW_DOUBT_LOWER_LIMIT;
+        copy->spec.is_upper_limit[third] |= doubt > TW_DOUBT_LOWER_LIMIT;
+        if (strcmp(note, tw_band_flags_text(TW_BAND_INTERPOLATED)) == 0)
+            copy->spec.kind = "estimate";
+    }
+    return copy ? copy : material;
+}
+
+static tw_status add_subject(rate_state *work, const char *name, const tw_part *given, size_t count,
+                             tw_error *error)
 {
     const tw_rate_job *job = work->job;
+    tw_part *parts = tw_arena_alloc(&work->arena, count, sizeof *parts);
+    if (!parts)
+        return tw_fail_memory(error);
+    const char *doubt = NULL;
+    for (size_t i = 0; i < count; i++) {
+        parts[i] = (tw_part){heed_notes(given[i].material, &work->arena), given[i].area_m2};
+        if (!parts[i].material)
+            return tw_fail_memory(error);
+        doubt = doubt ? doubt : given[i].material->spec.doubt;
+        work->cited[work->cited_count++] = given[i].material;
+    }
     tw_partition *partition = &work->partitions[work->count];
     *partition = tw_partition_rate(
         parts, count, job->has_band_kind ? job->band_kind : tw_parts_band_kind(parts, count));
     work->subjects[work->count++] =
-        (tw_rated){name, &partition->ratings, partition->estimate != NULL};
-    for (size_t i = 0; i < count; i++)
-        work->cited[work->cited_count++] = parts[i].material;
+        (tw_rated){name, &partition->ratings, partition->estimate != NULL, doubt};
+    return TW_OK;
 }
 
 static tw_status rate_all(rate_state *work, tw_figure *figure, tw_error *error)
 {
     const tw_rate_job *job = work->job;
     size_t capacity = job->materials.count + job->part_count;
-    /* A material alone is rated as a partition of one part. */
-    tw_part *wholes = tw_arena_alloc(&work->arena, capacity, sizeof *wholes);
     work->partitions = tw_arena_alloc(&work->arena, capacity, sizeof *work->partitions);
     work->subjects = tw_arena_alloc(&work->arena, capacity, sizeof *work->subjects);
     work->cited = tw_arena_alloc(&work->arena, capacity, sizeof(const tw_material *));
-    if (!wholes || !work->partitions || !work->subjects || !work->cited)
+    if (!work->partitions || !work->subjects || !work->cited)
         return tw_fail_memory(error);
     for (size_t i = 0; i < job->materials.count; i++) {
-        wholes[i] = (tw_part){job->materials.items[i], 1};
-        add_subject(work, wholes[i].material->spec.name, &wholes[i], 1);
+        /* A material alone is rated as a partition of one part. */
+        tw_part whole = {job->materials.items[i], 1};
+        TW_TRY(add_subject(work, whole.material->spec.name, &whole, 1, error));
     }
     if (job->part_count > 0)
-        add_subject(work, "composite", job->parts, job->part_count);
+        TW_TRY(add_subject(work, "composite", job->parts, job->part_count, error));
     for (size_t i = 0; i < work->count; i++)
         TW_TRY(draw(work, i, figure, error));
     return TW_OK;
@@ -225,7 +265,14 @@ static void report(const rate_state *work, tw_sink *sink)
     report_bands(work, sink);
     tw_placard_sources((tw_material_list){work->cited, work->cited_count}, sink);
     remark_on_method(work, sink);
-    tw_requirements_judge(&work->job->requirements, work->subjects, work->count, sink);
+    tw_note covered = {0};
+    size_t specimens = work->job->materials.count;
+    if (specimens > 0)
+        tw_note_add(&covered, "", "%zu specimen%s", specimens, specimens == 1 ? "" : "s");
+    if (work->job->part_count > 0)
+        tw_note_add(&covered, " and ", "the composite");
+    tw_requirements_judge(&work->job->requirements, work->subjects, work->count, covered.text,
+                          sink);
 }
 
 tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure, tw_error *error)

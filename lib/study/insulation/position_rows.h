@@ -1,0 +1,17 @@
+/* Which rows or columns of a band table are positions. A meter's export has other things beside
+ * them, and averaging those in would flatter a wall:
+ *
+ *     Other quantities   times among levels; levels, clarity or correlations among times
+ *     Statistics         Lmax, Lmin, L90 or peak beside Leq; EDT and T30 beside T20
+ *     Other forms        the same levels in octaves, or A- and C-weighted */
+#ifndef TW_STUDY_INSULATION_POSITION_ROWS_H
+#define TW_STUDY_INSULATION_POSITION_ROWS_H
+
+#include "io/table/band_table.h"
+#include "study/insulation/positions.h"
+
+/* Removes the rows that are no positions, and leaves at least one. Fails where it cannot tell. */
+tw_status tw_keep_position_rows(tw_band_table *table, tw_position_role role, tw_run *run,
+                                tw_error *error);
+
+#endif
