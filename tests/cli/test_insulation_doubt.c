@@ -243,7 +243,7 @@ TEST(a_source_may_step_by_8_db_and_no_more)
 {
     write_rooms();
     write_long("l1.csv", "Hz,dB", "100.3", 100, 100, "92.3");
-    ck_assert_str_eq(require("0.5", 40).err, "");
+    ck_assert_str_eq(thruwall(ROOMS "--t60 0.5").err, "");
     write_long("l1.csv", "Hz,dB", "100", 100, 100, "88");
     cli_outcome outcome = require("0.5", 40);
     assert_exit(outcome, 0, "steps by 12 dB from 100 to 125 Hz");
