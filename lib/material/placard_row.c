@@ -22,23 +22,23 @@ typedef enum dimension { LENGTH, MASS_PER_AREA, SHARE, DECIBELS } dimension;
 
 typedef struct unit {
     const char *keys; /* as tw_cell_key() spells it, with a space on each side of each spelling */
+    double per_si;    /* how many make a metre, a kg/m2 or a whole */
     dimension of;
-    double per_si;       /* how many make a metre, a kg/m2 or a whole */
     tw_cell_unit stated; /* what a row of units calls it */
 } unit;
 
 static const unit units[] = {
-    {" m metres meters ", LENGTH, 1, TW_UNIT_M},
-    {" cm ", LENGTH, 100, TW_UNIT_CM},
-    {" mm ", LENGTH, 1000, TW_UNIT_MM},
-    {" in inch inches ", LENGTH, 1 / INCH_M, TW_UNIT_INCH},
-    {" ft feet ", LENGTH, 1 / FOOT_M, TW_UNIT_OTHER},
-    {" kg_m2 kg_m_2 kg_m\u00b2 kg_sqm ", MASS_PER_AREA, 1, TW_UNIT_OTHER},
-    {" g_m2 g_m_2 g_m\u00b2 gsm ", MASS_PER_AREA, 1000, TW_UNIT_OTHER},
-    {" lb_ft2 lb_ft_2 lb_ft\u00b2 lbs_ft2 lbs_ft\u00b2 lb_sq_ft lbs_sq_ft psf ", MASS_PER_AREA,
-     (FOOT_M * FOOT_M) / POUND_KG, TW_UNIT_OTHER},
-    {" percent pct ", SHARE, 100, TW_UNIT_PERCENT},
-    {" db ", DECIBELS, 1, TW_UNIT_DB}};
+    {" m metres meters ", 1, LENGTH, TW_UNIT_M},
+    {" cm ", 100, LENGTH, TW_UNIT_CM},
+    {" mm ", 1000, LENGTH, TW_UNIT_MM},
+    {" in inch inches ", 1 / INCH_M, LENGTH, TW_UNIT_INCH},
+    {" ft feet ", 1 / FOOT_M, LENGTH, TW_UNIT_OTHER},
+    {" kg_m2 kg_m_2 kg_m\u00b2 kg_sqm ", 1, MASS_PER_AREA, TW_UNIT_OTHER},
+    {" g_m2 g_m_2 g_m\u00b2 gsm ", 1000, MASS_PER_AREA, TW_UNIT_OTHER},
+    {" lb_ft2 lb_ft_2 lb_ft\u00b2 lbs_ft2 lbs_ft\u00b2 lb_sq_ft lbs_sq_ft psf ",
+     (FOOT_M * FOOT_M) / POUND_KG, MASS_PER_AREA, TW_UNIT_OTHER},
+    {" percent pct ", 100, SHARE, TW_UNIT_PERCENT},
+    {" db ", 1, DECIBELS, TW_UNIT_DB}};
 
 /* A key, such as "thickness_mm" or "absorption_125_percent", in its parts. */
 typedef struct split_key {
@@ -229,8 +229,7 @@ static tw_status read_property(const tw_band_property *property, const char *pat
 static const char *doubt_of(const tw_band_row *row)
 {
     tw_cell_unit stated = row->heading.unit;
-    bool is_letter = strlen(row->name) == 1; /* as specimens A, B and C are */
-    if (row->heading.weighting > TW_WEIGHTING_Z && !is_letter)
+    if (row->heading.weighting > TW_WEIGHTING_Z)
         return row->heading.weighting == TW_WEIGHTING_A ? "its heading says A-weighted"
                                                         : "its heading says C-weighted";
     if (stated == TW_UNIT_S || stated == TW_UNIT_MS || stated == TW_UNIT_PERCENT)

@@ -84,7 +84,7 @@ static void gather(role_band *band, tw_position_role role, const tw_reading *rea
 {
     if (role == TW_OF_T60 && isnan(reading->value)) {
         band->missing++;
-        band->missing_cause = reading->note;
+        band->missing_cause = reading->note ? reading->note : band->missing_cause;
         return;
     }
     add_reading(&band->all, role, reading);
@@ -129,7 +129,7 @@ static tw_reading conclude(role_band *band, tw_position_role role)
                           mean_of(band->all.high, role), band->cause};
     if (band->missing > 0 && band->all.value.count == 0) {
         band->validity = TW_UNRELIABLE;
-        reading.note = band->missing_cause;
+        reading.note = band->missing_cause ? band->missing_cause : "not measured";
     }
     if (band->quiet.value.count > 0 && band->validity < TW_UNRELIABLE) {
         reading.high = fmax(reading.high, mean_of(band->loud.high, role));
@@ -166,9 +166,12 @@ static tw_note caveat_of(const band_inputs *inputs, tw_position_role last_role)
     if (validity == TW_UNRELIABLE)
         return caveat;
     const role_band *decays = inputs->roles[TW_OF_T60];
-    if (last_role == TW_OF_T60 && decays->missing > 0)
+    if (last_role == TW_OF_T60 && decays->missing > 0) {
         tw_note_add(&caveat, "; ", "t60: from %zu of %zu decays", decays->all.value.count,
                     decays->all.value.count + decays->missing);
+        if (decays->missing_cause)
+            tw_note_add(&caveat, " ", "(%s)", decays->missing_cause);
+    }
     if (inputs->is_uneven)
         tw_note_add(&caveat, "; ", "source room: a step of over %g dB", MAX_SOURCE_STEP_DB);
     return caveat;

@@ -9,6 +9,11 @@
 #include <string.h>
 #include <strings.h>
 
+const char *const tw_weighting_names[] = {[TW_WEIGHTING_UNSTATED] = "unweighted",
+                                          [TW_WEIGHTING_Z] = "unweighted",
+                                          [TW_WEIGHTING_A] = "A-weighted",
+                                          [TW_WEIGHTING_C] = "C-weighted"};
+
 /* ---- What a row's name says that it holds ---- */
 
 /* A name that says several of these says the last. */
@@ -65,7 +70,7 @@ static quantity quantity_of_word(const char *word)
         [BACKGROUND] = {"background", "bkg", "bgn", "bg"},
         [MEAN] = {"mean", "average", "avg"},
         [OTHER_STATISTIC] = {"std", "stdev", "sd", "deviation", "uncertainty", "total", "sum",
-                             "maximum", "minimum", "median", "percentile", "sel"},
+                             "maximum", "minimum", "median", "percentile", "sel", "capt"},
         [ROOM_PARAMETER] = {"edt", "c50", "c80", "d50", "correlation", "corr"}};
     if (ends_with(word, "max") || ends_with(word, "min") || ends_with(word, "peak"))
         return OTHER_STATISTIC;
@@ -77,7 +82,7 @@ static quantity quantity_of_word(const char *word)
 
 static quantity quantity_of(const char *name)
 {
-    quantity found = strcasestr(name, "noise floor") ? BACKGROUND : UNNAMED;
+    quantity found = strcasestr(name, "noise floor") ? OTHER_STATISTIC : UNNAMED;
     char word[32];
     for (const char *at = name; *at; at += *at != '\0') {
         size_t length = 0;
@@ -94,7 +99,7 @@ static quantity quantity_of(const char *name)
 
 typedef struct selection {
     tw_band_table *table;
-    tw_position_role role;
+    tw_row_kind kind;
     tw_run *run;
     tw_error *error;
 } selection;
@@ -131,10 +136,16 @@ static void prefer(const selection *s, row_test *test, const char *reason)
         tw_warn(s->run, "%s: left out %s, as %s", s->table->path, names.text, reason);
 }
 
+static bool is_leq(const tw_band_row *row)
+{
+    return quantity_of(row->name) == LEQ;
+}
+
 static tw_status refuse_row(const selection *s, const tw_band_row *row, const char *looks_like,
                             row_test *is_refused)
 {
-    const tw_band_row *example = first_row(s, is_refused, false);
+    const tw_band_row *leq = first_row(s, is_leq, true);
+    const tw_band_row *example = leq ? leq : first_row(s, is_refused, false);
     const char *path = s->table->path;
     return tw_fail(s->error,
                    "%s: '%s' looks like %s, not a position to average; give each position by name, "
@@ -241,9 +252,9 @@ static bool may_be_level(const tw_band_row *row)
     return unit == TW_UNIT_UNSTATED && !is_time;
 }
 
-static bool is_leq(const tw_band_row *row)
+static bool is_overall(const tw_band_row *row)
 {
-    return quantity_of(row->name) == LEQ;
+    return is_leq(row) && strcasestr(row->name, "overall");
 }
 
 static bool is_unnamed(const tw_band_row *row)
@@ -325,22 +336,24 @@ static tw_status keep_levels(const selection *s)
                        first->name);
     prefer(s, may_be_level, "no sound level");
     prefer(s, is_in_thirds, "the table also has thirds");
-    if (first_row(s, is_leq, true) && !first_row(s, is_unnamed, true))
+    /* A row with no telling name may be a position, unless the meter has given their total. */
+    bool has_total = first_row(s, is_overall, true) && first_row(s, is_statistic, true);
+    if (has_total || (first_row(s, is_leq, true) && !first_row(s, is_unnamed, true)))
         prefer(s, is_leq_or_background, "only Leq is averaged");
     TW_TRY(refuse_statistics(s));
 
     const tw_band_row *background = first_row(s, is_background, true);
-    if (background && s->role != TW_OF_BACKGROUND && s->table->rows.count > 1)
+    if (background && s->kind == TW_ROWS_OF_LEVELS && s->table->rows.count > 1)
         return refuse_row(s, background, "a background", is_background);
-    if (quantity_of(first->name) == OTHER_STATISTIC && s->role != TW_OF_BACKGROUND)
+    if (quantity_of(first->name) == OTHER_STATISTIC && s->kind == TW_ROWS_OF_LEVELS)
         tw_warn(s->run, "%s: '%s' looks like a statistic, where ISO 16283-1 needs Leq", path,
                 first->name);
     return keep_one_weighting(s);
 }
 
-tw_status tw_keep_position_rows(tw_band_table *table, tw_position_role role, tw_run *run,
+tw_status tw_keep_position_rows(tw_band_table *table, tw_row_kind kind, tw_run *run,
                                 tw_error *error)
 {
-    selection s = {table, role, run, error};
-    return role == TW_OF_T60 ? keep_times(&s) : keep_levels(&s);
+    selection s = {table, kind, run, error};
+    return kind == TW_ROWS_OF_TIMES ? keep_times(&s) : keep_levels(&s);
 }

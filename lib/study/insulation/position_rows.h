@@ -8,10 +8,14 @@
 #define TW_STUDY_INSULATION_POSITION_ROWS_H
 
 #include "io/table/band_table.h"
-#include "study/insulation/positions.h"
+
+/* "unweighted", "A-weighted" and "C-weighted", by tw_weighting. */
+extern const char *const tw_weighting_names[TW_WEIGHTING_C + 1];
+
+typedef enum tw_row_kind { TW_ROWS_OF_LEVELS, TW_ROWS_OF_BACKGROUND, TW_ROWS_OF_TIMES } tw_row_kind;
 
 /* Removes the rows that are no positions, and leaves at least one. Fails where it cannot tell. */
-tw_status tw_keep_position_rows(tw_band_table *table, tw_position_role role, tw_run *run,
+tw_status tw_keep_position_rows(tw_band_table *table, tw_row_kind kind, tw_run *run,
                                 tw_error *error);
 
 #endif

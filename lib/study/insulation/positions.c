@@ -16,10 +16,6 @@
 #include <strings.h>
 
 const char *const tw_position_role_names[] = {"source room", "receiving room", "background", "t60"};
-const char *const tw_weighting_names[] = {[TW_WEIGHTING_UNSTATED] = "unweighted",
-                                          [TW_WEIGHTING_Z] = "unweighted",
-                                          [TW_WEIGHTING_A] = "A-weighted",
-                                          [TW_WEIGHTING_C] = "C-weighted"};
 
 tw_positions tw_positions_none(int channel)
 {
@@ -159,7 +155,7 @@ static tw_reading time_of(const tw_band_row *row, int third, const char *note)
     bool is_rated = third >= TW_AT_100_HZ && third <= TW_AT_4000_HZ;
     if (isnan(seconds) || seconds == 0 ||
         (!is_rated && (seconds < MIN_T60_S || seconds > MAX_T60_S)))
-        return unreliable(NAN, note ? note : "not measured");
+        return unreliable(NAN, note);
 
     double factor = time_factor(row, note);
     if (isinf(factor) || row->is_upper[third])
@@ -212,7 +208,9 @@ static tw_status read_row(const tw_band_row *row, tw_arena *arena, tw_position *
 static tw_status add_rows(tw_positions *positions, tw_position position, tw_band_table *table,
                           tw_run *run, tw_error *error)
 {
-    TW_TRY(tw_keep_position_rows(table, position.role, run, error));
+    static const tw_row_kind kinds[TW_POSITION_ROLES] = {
+        [TW_OF_BACKGROUND] = TW_ROWS_OF_BACKGROUND, [TW_OF_T60] = TW_ROWS_OF_TIMES};
+    TW_TRY(tw_keep_position_rows(table, kinds[position.role], run, error));
     position.is_one_of_many = table->rows.count > 1;
     for (size_t i = 0; i < table->rows.count; i++) {
         const tw_band_row *row = &table->rows.items[i];

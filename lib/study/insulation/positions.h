@@ -19,9 +19,6 @@ typedef enum tw_position_role {
 /* "source room", "receiving room", "background" and "t60". */
 extern const char *const tw_position_role_names[TW_POSITION_ROLES];
 
-/* "unweighted", "A-weighted" and "C-weighted", by tw_weighting. */
-extern const char *const tw_weighting_names[TW_WEIGHTING_C + 1];
-
 /* One band at one position, in dB or seconds. */
 typedef struct tw_reading {
     double value; /* NaN where there is none */
