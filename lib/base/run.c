@@ -25,6 +25,7 @@ struct tw_run {
     void *user;
     pthread_mutex_t lock;
     TW_ARRAY(const char *) warnings;
+    tw_error unjudged; /* its message is empty if all the input was read */
     TW_ARRAY(known_file) files;
     tw_arena arena;
 };
@@ -61,19 +62,45 @@ static void pass_on_if_new(tw_run *run, const char *message)
     (void)(copy && TW_ARRAY_PUSH(&run->warnings, copy)); /* at worst a warning is repeated */
 }
 
-void tw_warn(tw_run *run, const char *format, ...)
+static void __attribute__((format(printf, 3, 0)))
+warn(tw_run *run, bool is_unjudged, const char *format, va_list arguments)
 {
-    if (!run || !run->handler)
+    if (!run)
         return;
     tw_error warning;
+    tw_vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    pthread_mutex_lock(&run->lock);
+    if (is_unjudged && !*run->unjudged.message)
+        run->unjudged = warning;
+    if (run->handler)
+        pass_on_if_new(run, warning.message);
+    pthread_mutex_unlock(&run->lock);
+}
+
+void tw_warn(tw_run *run, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    tw_vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    warn(run, false, format, arguments);
     va_end(arguments);
+}
 
+void tw_warn_unjudged(tw_run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    warn(run, true, format, arguments);
+    va_end(arguments);
+}
+
+const char *tw_run_unjudged(tw_run *run)
+{
+    if (!run)
+        return NULL;
     pthread_mutex_lock(&run->lock);
-    pass_on_if_new(run, warning.message);
+    bool has_any = *run->unjudged.message;
     pthread_mutex_unlock(&run->lock);
+    return has_any ? run->unjudged.message : NULL;
 }
 
 static bool same_file(const known_file *a, const known_file *b)

@@ -16,6 +16,11 @@ void tw_run_destroy(tw_run *run);
 /* Hands a warning to the handler, unless the same message has been given before. */
 void tw_warn(tw_run *run, const char *format, ...) TW_PRINTF(2);
 
+/* The same, for input that looks like data and was left out or may be misread. No verdict on that
+ * input may then pass: tw_run_unjudged gives the first such warning, or NULL. */
+void tw_warn_unjudged(tw_run *run, const char *format, ...) TW_PRINTF(2);
+const char *tw_run_unjudged(tw_run *run);
+
 /* Readers and writers announce each file. Whichever comes second fails if an output is also an
  * input, under any name, if two outputs are one file, or if an input has changed since it was first
  * read. */

@@ -58,7 +58,8 @@ static const tw_sheet *pop_named_sheet(reading *in)
 
 static tw_status split_sheet(reading *in, const char *name, const tw_sheet *sheet)
 {
-    return tw_delimited_parse(name, sheet->csv, strlen(sheet->csv), NULL, &in->cells, in->error);
+    return tw_delimited_parse(name, sheet->csv, strlen(sheet->csv), NULL, NULL, &in->cells,
+                              in->error);
 }
 
 static tw_status find_only_sheet(reading *in, const tw_sheet **found)
@@ -68,7 +69,7 @@ static tw_status find_only_sheet(reading *in, const tw_sheet **found)
     for (size_t i = 0; i < in->book.sheets.count; i++) {
         const tw_sheet *sheet = &in->book.sheets.items[i];
         TW_TRY(split_sheet(in, path, sheet));
-        if (!tw_has_band_labels(&in->cells))
+        if (tw_count_band_labels(&in->cells, NULL) == 0)
             continue;
         if (*found)
             others = tw_arena_printf(&in->book.arena, "%s, '%s'", others, sheet->name);
@@ -102,19 +103,24 @@ static tw_status split_workbook(reading *in, size_t length)
     return name ? split_sheet(in, name, sheet) : tw_fail_memory(in->error);
 }
 
+/* Keeps the specimen of that name, or else all whose names have those words. */
 static tw_status keep_only(tw_band_table *table, const char *name, tw_error *error)
 {
     tw_hint hint = {.typed = name};
+    bool is_exact = false;
     for (size_t i = 0; i < table->rows.count; i++) {
-        if (strcmp(table->rows.items[i].name, name) == 0) {
-            table->rows.items[0] = table->rows.items[i];
-            table->rows.count = 1;
-            return TW_OK;
-        }
+        is_exact |= strcmp(table->rows.items[i].name, name) == 0;
         tw_hint_offer(&hint, table->rows.items[i].name);
     }
-    return tw_fail(error, "%s: it holds no specimen '%s'%s", table->path, name,
-                   tw_hint_text(&hint));
+    size_t kept = 0;
+    for (const tw_band_row *row = table->rows.items; row < table->rows.items + table->rows.count;
+         row++)
+        if (is_exact ? strcmp(row->name, name) == 0 : tw_is_chosen(row->name, name))
+            table->rows.items[kept++] = *row;
+    table->rows.count = kept;
+    return kept > 0 ? TW_OK
+                    : tw_fail(error, "%s: it holds no specimen '%s'%s", table->path, name,
+                              tw_hint_text(&hint));
 }
 
 static tw_status read_table(reading *in, const char *argument, tw_run *run, tw_band_table *table)
@@ -133,8 +139,9 @@ static tw_status read_table(reading *in, const char *argument, tw_run *run, tw_b
     if (tw_is_workbook(in->bytes, length))
         TW_TRY(split_workbook(in, length));
     else
-        TW_TRY(
-            tw_delimited_parse(path, in->bytes, length, tw_has_band_labels, &in->cells, in->error));
+        TW_TRY(tw_delimited_parse(path, in->bytes, length, tw_count_band_labels, NULL, &in->cells,
+                                  in->error));
+    in->options.choice = in->choice;
     TW_TRY(tw_band_table_from_sheet(path, &in->cells, in->options, run, table, in->error));
     return in->choice ? keep_only(table, in->choice, in->error) : TW_OK;
 }

@@ -13,7 +13,8 @@
 bool tw_band_table_exists(const char *argument);
 
 /* `argument` is FILE[:SHEET][:NAME][:as-gains][:zero-is-gap], where FILE is text or xlsx and NAME
- * keeps one specimen. The table starts as {0}, and must be freed whether or not this succeeds. */
+ * keeps one specimen, or else those whose names start or end with it. The table starts as {0}, and
+ * must be freed whether or not this succeeds. */
 tw_status tw_band_table_read(const char *argument, tw_run *run, tw_band_table *table,
                              tw_error *error);
 

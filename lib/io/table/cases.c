@@ -1,6 +1,7 @@
 #include "io/table/cases.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "io/table/cell_text.h"
 
 #include <math.h>
@@ -11,29 +12,23 @@
 /* A header is looked for among this many first rows. */
 enum { MAX_TITLE_ROWS = 20 };
 
-/* A header has no decimal commas. So a separator is the right one if it splits one of the first
- * rows into several headings, and the last row into as many cells. */
-static bool has_header(const tw_delimited *sheet, size_t columns)
+/* The most of the required headings that any one of the first rows has. So the header alone decides
+ * the separator, and a row with another one is refused. */
+static size_t count_headings(const tw_delimited *sheet, const void *required)
 {
-    for (size_t i = 0; i + 1 < sheet->rows.count && i < MAX_TITLE_ROWS; i++) {
+    tw_arena arena = {0};
+    size_t best = 0;
+    for (size_t i = 0; i < sheet->rows.count && i < MAX_TITLE_ROWS; i++) {
         const tw_delimited_row *row = &sheet->rows.items[i];
-        size_t words = 0;
-        for (size_t j = 0; j < row->count; j++)
-            words += !strpbrk(row->cells[j], ",;\t") && strcspn(row->cells[j], "0123456789") > 0;
-        if (words >= columns && sheet->rows.items[sheet->rows.count - 1].count >= columns)
-            return true;
+        size_t found = 0;
+        for (size_t column = 0; column < row->count; column++) {
+            const char *key = tw_cell_key(&arena, row->cells[column]);
+            found += key && tw_index_of(key, required) >= 0;
+        }
+        best = found > best ? found : best;
     }
-    return false;
-}
-
-static bool has_two_headings(const tw_delimited *sheet)
-{
-    return has_header(sheet, 2);
-}
-
-static bool has_three_headings(const tw_delimited *sheet)
-{
-    return has_header(sheet, 3);
+    tw_arena_free(&arena);
+    return best;
 }
 
 int tw_cases_column(const tw_cases *cases, const char *key)
@@ -67,12 +62,18 @@ static tw_status check_rows(const tw_cases *cases, const char *const *required, 
                                cases->header->line, *key);
     if (cases->count == 0)
         return tw_fail(error, "%s: there are no rows under its header", cases->path);
-    for (const tw_delimited_row *row = cases->rows; row < cases->rows + cases->count; row++)
+    for (const tw_delimited_row *row = cases->rows; row < cases->rows + cases->count; row++) {
+        if (cases->sheet.separator == ' ' && row->count < cases->header->count)
+            return tw_fail(error,
+                           "%s:%zu: spaces split this row into %zu cells and the header into %zu; "
+                           "separate the cells with commas or tabs",
+                           cases->path, row->line, row->count, cases->header->count);
         if (row->count > cases->header->count)
             return tw_fail(error,
                            "%s:%zu: this row has %zu cells and the header %zu; with commas between "
                            "cells, write decimals with points",
                            cases->path, row->line, row->count, cases->header->count);
+    }
     return TW_OK;
 }
 
@@ -123,9 +124,8 @@ tw_status tw_cases_read(const char *path, const char *const *required, tw_run *r
     size_t length;
     cases->path = path;
     TW_TRY(tw_read_file(path, run, &text, &length, error));
-    /* A title is less easily taken for three headings than for two. */
-    tw_delimited_test *test = required[1] && required[2] ? has_three_headings : has_two_headings;
-    tw_status status = tw_delimited_parse(path, text, length, test, &cases->sheet, error);
+    tw_status status =
+        tw_delimited_parse(path, text, length, count_headings, required, &cases->sheet, error);
     free(text);
     return status == TW_OK ? find_header(cases, required, error) : status;
 }

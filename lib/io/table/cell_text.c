@@ -1,9 +1,11 @@
 #include "io/table/cell_text.h"
 
 #include "base/bands.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -88,20 +90,43 @@ static bool parse_thousands(const char *text, double *value)
     return parse_decimal(joined.text, value);
 }
 
+/* Leaves the number of a label, and returns its multiplier. */
+static double strip_label(word *label)
+{
+    label->text[strcspn(label->text, "([")] = '\0';
+    cut_ending(label->text, "hz");
+    return cut_ending(label->text, "k") ? 1000 : 1;
+}
+
 int tw_cell_third(const char *text)
 {
     word label = normalise(text);
-    label.text[strcspn(label.text, "([")] = '\0';
-    cut_ending(label.text, "hz");
-    double scale = cut_ending(label.text, "k") ? 1000 : 1;
-
+    double scale = strip_label(&label), hz;
     tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
-    double hz;
     int decimal = parse_decimal(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
     int grouped = parse_thousands(label.text, &hz) ? tw_band_labelled(thirds, hz * scale) : -1;
     if (decimal >= 0 && grouped >= 0) /* "20.000" could be 20 Hz or 20 kHz */
         return -1;
     return decimal >= 0 ? decimal : grouped;
+}
+
+/* The nominal centres repeat in each decade. */
+bool tw_cell_any_third(const char *text, int *third)
+{
+    enum { THIRDS_IN_DECADE = 10 };
+    *third = tw_cell_third(text);
+    if (*third >= 0)
+        return true;
+    word label = normalise(text);
+    double scale = strip_label(&label), hz;
+    if (!parse_decimal(label.text, &hz) || hz * scale < 0.09 || hz * scale > 110000)
+        return false;
+    int decades = hz * scale < 1000 ? -3 : 1;
+    *third = tw_band_labelled(tw_bands_all(TW_BANDS_THIRD), hz * scale / pow(10, decades));
+    if (*third < 0)
+        return false;
+    *third += decades * THIRDS_IN_DECADE;
+    return *third < 0 || *third >= TW_THIRDS;
 }
 
 bool tw_cell_number(const char *text, double *value)
@@ -113,10 +138,37 @@ bool tw_cell_number(const char *text, double *value)
     return parse_decimal(number.text, value);
 }
 
+static const struct {
+    const char *text;
+    tw_heading heading;
+} units[] = {
+    {"db", {TW_UNIT_DB, TW_WEIGHTING_UNSTATED}}, {"dba", {TW_UNIT_DB, TW_WEIGHTING_A}},
+    {"db(a)", {TW_UNIT_DB, TW_WEIGHTING_A}},     {"dbc", {TW_UNIT_DB, TW_WEIGHTING_C}},
+    {"db(c)", {TW_UNIT_DB, TW_WEIGHTING_C}},     {"dbz", {TW_UNIT_DB, TW_WEIGHTING_Z}},
+    {"db(z)", {TW_UNIT_DB, TW_WEIGHTING_Z}},     {"ms", {TW_UNIT_MS, TW_WEIGHTING_UNSTATED}},
+    {"s", {TW_UNIT_S, TW_WEIGHTING_UNSTATED}}};
+
+static tw_heading cut_unit(word *level)
+{
+    /* Nearly every cell ends with a digit. */
+    size_t length = strlen(level->text);
+    bool is_bare = length > 0 && isdigit((unsigned char)level->text[length - 1]);
+    for (size_t i = 0; i < TW_COUNT(units) && !is_bare; i++)
+        if (cut_ending(level->text, units[i].text))
+            return units[i].heading;
+    return (tw_heading){0};
+}
+
+tw_heading tw_cell_level_heading(const char *text)
+{
+    word level = normalise(text);
+    return cut_unit(&level);
+}
+
 bool tw_cell_level(const char *text, double *value, bool *is_limit)
 {
     word level = normalise(text);
-    cut_ending(level.text, "db");
+    cut_unit(&level);
     *is_limit = level.text[0] == '<' || level.text[0] == '>';
     return parse_decimal(level.text + (*is_limit ? strspn(level.text, "<>= ") : 0), value);
 }
@@ -128,6 +180,30 @@ bool tw_cell_is_level(const char *text)
     return tw_cell_level(text, &value, &is_limit);
 }
 
+bool tw_cell_is_meant_as_level(const char *text)
+{
+    enum { MAX_STRAY_BYTES = 8 };
+    const char *number = text + strcspn(text, DIGITS), *rest = number + strspn(number, DIGITS ".,");
+    bool has_one_number = *number && !strpbrk(rest, DIGITS);
+    return tw_cell_is_level(text) || tw_cell_is_error(text) ||
+           (has_one_number && (size_t)(number - text) + strlen(rest) <= MAX_STRAY_BYTES);
+}
+
+size_t tw_count_run_of_numbers(const char *text)
+{
+    static const char separators[] = "\t;,| \"";
+    size_t numbers = 0, words = 0;
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        word part = {0};
+        snprintf(part.text, sizeof part.text, "%.*s", (int)length, text);
+        numbers += tw_cell_is_level(part.text);
+        words += !tw_cell_is_level(part.text) && !tw_cell_is_unit(part.text);
+        text += length;
+    }
+    return numbers >= words ? numbers : 0;
+}
+
 bool tw_cell_is_upper_limit(const char *text)
 {
     return normalise(text).text[0] == '<';
@@ -135,8 +211,9 @@ bool tw_cell_is_upper_limit(const char *text)
 
 bool tw_cell_is_blank(const char *text)
 {
-    static const char *const blanks[] = {"",   "-",    "--",  "---",  "n/a",  "n.a.",
-                                         "na", "#n/a", "nan", "null", "none", NULL};
+    static const char *const blanks[] = {"",     "-",    "--",    "---",  "n/a",  "n.a.",
+                                         "na",   "#n/a", "nan",   "null", "none", "-.-",
+                                         "--.-", "-.--", "---.-", NULL};
     word cell = normalise(text);
     return tw_index_of(cell.text, blanks) >= 0;
 }
@@ -148,9 +225,11 @@ bool tw_cell_is_error(const char *text)
 
 bool tw_cell_is_unit(const char *text)
 {
-    static const char *const units[] = {"hz", "db", "mm", "m", NULL};
+    static const char *const names[] = {"hz",   "db",   "dba", "dbc", "dbz", "db(a",
+                                        "db(c", "db(z", "mm",  "cm",  "m",   "in",
+                                        "s",    "sec",  "ms",  "%",   NULL};
     word cell = normalise(text);
     char *unit = cell.text + strspn(cell.text, "([");
     unit[strcspn(unit, ")]")] = '\0';
-    return tw_index_of(unit, units) >= 0;
+    return tw_index_of(unit, names) >= 0;
 }

@@ -69,6 +69,7 @@ typedef struct splitter {
     tw_delimited *sheet;
     TW_ARRAY(const char *) cells;
     size_t row_line; /* where the current row began, or 0 between rows */
+    const char *row_text;
     bool out_of_memory;
 } splitter;
 
@@ -98,7 +99,8 @@ static void end_row(int terminator, void *user)
 {
     (void)terminator;
     splitter *s = user;
-    tw_delimited_row row = {.line = s->row_line, .count = s->cells.count};
+    tw_delimited_row row = {
+        .line = s->row_line, .count = s->cells.count, .width = s->cells.count, .text = s->row_text};
     s->row_line = s->cells.count = 0;
     while (row.count > 0 && !*s->cells.items[row.count - 1])
         row.count--;
@@ -117,17 +119,34 @@ static bool is_comment(const char *line, size_t length, char separator)
     return marks > 0 && (line[marks] == ' ' || !memchr(line, separator, length));
 }
 
+static bool feed(splitter *s, struct csv_parser *parser, const char *text, size_t length)
+{
+    return csv_parse(parser, text, length, end_cell, end_row, s) == length;
+}
+
+/* False when memory runs out. */
+static bool feed_line(splitter *s, struct csv_parser *parser, char *text, size_t line)
+{
+    tw_delimited *sheet = s->sheet;
+    if (s->row_line == 0 && is_comment(text, strlen(text), sheet->separator))
+        return TW_ARRAY_PUSH(&sheet->comments, (tw_delimited_row){.line = line, .text = text});
+    if (s->row_line == 0) {
+        s->row_line = line;
+        s->row_text = text;
+    }
+    for (char *tab = text; sheet->separator == ' ' && (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return feed(s, parser, text, strlen(text)) && feed(s, parser, "\n", 1);
+}
+
 /* libcsv counts no lines, so it is fed one at a time. */
 static void feed_lines(splitter *s, struct csv_parser *parser, const char *text)
 {
     for (size_t line = 1; *text && !s->out_of_memory; line++) {
         size_t length = strcspn(text, "\r\n");
-        if (s->row_line != 0 || !is_comment(text, length, s->sheet->separator)) {
-            s->row_line = s->row_line ? s->row_line : line;
-            if (csv_parse(parser, text, length, end_cell, end_row, s) != length ||
-                csv_parse(parser, "\n", 1, end_cell, end_row, s) != 1)
-                s->out_of_memory = true;
-        }
+        char *copy = tw_arena_strndup(&s->sheet->arena, text, length);
+        if (!copy || !feed_line(s, parser, copy, line))
+            s->out_of_memory = true;
         text += length;
         text += *text == '\r';
         text += *text == '\n';
@@ -155,29 +174,39 @@ static tw_status split(const char *path, const char *text, char separator, tw_de
     return TW_OK;
 }
 
+/* Of separators that score alike the earlier wins, since the later ones also occur within cells. */
 static tw_status split_at_best_separator(const char *path, const char *text,
-                                         tw_delimited_test *test, tw_delimited *sheet,
-                                         tw_error *error)
+                                         tw_delimited_score *score, const void *user,
+                                         tw_delimited *sheet, tw_error *error)
 {
-    for (const char *separator = "\t;,| "; test && *separator; separator++) {
+    char best = ',';
+    size_t best_score = 0;
+    bool holds_best = false;
+    for (const char *separator = "\t;,| "; score && *separator; separator++) {
         if (!strchr(text, *separator))
             continue;
         tw_status status = split(path, text, *separator, sheet, error);
-        if (status != TW_BAD_ENVIRONMENT && !test(sheet))
-            continue;
-        return status;
+        if (status == TW_BAD_ENVIRONMENT)
+            return status;
+        size_t its_score = score(sheet, user);
+        holds_best = its_score > best_score && status == TW_OK;
+        if (its_score > best_score) {
+            best = *separator;
+            best_score = its_score;
+        }
     }
-    return split(path, text, ',', sheet, error);
+    return holds_best ? TW_OK : split(path, text, best, sheet, error);
 }
 
 tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
-                             tw_delimited_test *test, tw_delimited *sheet, tw_error *error)
+                             tw_delimited_score *score, const void *user, tw_delimited *sheet,
+                             tw_error *error)
 {
     tw_arena arena = {0};
     const char *text = NULL;
     tw_status status = decode(&arena, bytes, length, &text, error);
     if (status == TW_OK)
-        status = split_at_best_separator(path, text, test, sheet, error);
+        status = split_at_best_separator(path, text, score, user, sheet, error);
     else
         tw_error_prefix(error, "%s: ", path);
     tw_arena_free(&arena);
@@ -187,6 +216,7 @@ tw_status tw_delimited_parse(const char *path, const char *bytes, size_t length,
 void tw_delimited_free(tw_delimited *sheet)
 {
     free(sheet->rows.items);
+    free(sheet->comments.items);
     tw_arena_free(&sheet->arena);
     *sheet = (tw_delimited){0};
 }

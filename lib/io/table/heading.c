@@ -81,7 +81,8 @@ static bool is_level_statistic(const char *rest)
     rest += times > 0;
     return times <= 1 &&
            (strncmp(rest, "eq", 2) == 0 || strncmp(rest, "max", 3) == 0 ||
-            strncmp(rest, "min", 3) == 0 || strcmp(rest, "peak") == 0 || (times == 1 && !*rest) ||
+            strncmp(rest, "min", 3) == 0 || strcmp(rest, "peak") == 0 || strcmp(rest, "e") == 0 ||
+            (times == 1 && (!*rest || isdigit((unsigned char)*rest))) ||
             (isdigit((unsigned char)rest[0]) && isdigit((unsigned char)rest[1])));
 }
 
@@ -127,6 +128,13 @@ tw_heading tw_heading_of(const char *text)
         heading = tw_heading_or(
             heading, (tw_heading){unit_of(&word, &previous), weighting_of(&word, &previous)});
     return heading;
+}
+
+tw_heading tw_heading_of_unit(const char *text)
+{
+    char bracketed[32];
+    snprintf(bracketed, sizeof bracketed, "(%s)", text);
+    return tw_heading_of(bracketed);
 }
 
 const char *tw_cell_key(tw_arena *arena, const char *text)

@@ -35,6 +35,9 @@ typedef struct tw_heading {
  * "wall 100 mm", "mic in", "room_s" and "Position A" state nothing. */
 tw_heading tw_heading_of(const char *text);
 
+/* The same for a cell that holds only a unit, such as "s" or "[dB]". */
+tw_heading tw_heading_of_unit(const char *text);
+
 /* `heading`, with whatever it leaves unstated taken from `other`. */
 tw_heading tw_heading_or(tw_heading heading, tw_heading other);
 

@@ -42,17 +42,14 @@ static tw_status read_sheets(const char *path, FILE *output, tw_workbook *book, 
     return split_sheets(text, book, error);
 }
 
-static tw_status convert(tw_program *converter, const char *path, const char *bytes, size_t length,
-                         tw_workbook *book, tw_error *error)
+static tw_status convert(tw_program *converter, const char *last_argument, const char *path,
+                         const char *bytes, size_t length, tw_workbook *book, tw_error *error)
 {
     /* Cell formats are ignored because they would round the numbers, and because xlsx2csv mistakes
      * a format such as `0.0 "dB"` for that of a date. */
-    static const char *const arguments[] = {"xlsx2csv", "/dev/stdin",
-                                            "--all",    "--sheetdelimiter",
-                                            "\\f",      "--ignore-formats",
-                                            "float",    "percentage",
-                                            "date",     "time",
-                                            NULL};
+    const char *const arguments[] = {
+        "xlsx2csv",   "/dev/stdin", "--all", "--sheetdelimiter", "\\f", "--ignore-formats", "float",
+        "percentage", "date",       "time",  last_argument,      NULL};
     if (!tw_program_find(converter, arguments[0]))
         return tw_fail_environment(error,
                                    "%s: workbooks need xlsx2csv, which is not on the PATH; install "
@@ -69,14 +66,21 @@ static tw_status convert(tw_program *converter, const char *path, const char *by
     return read_sheets(path, converter->output, book, error);
 }
 
+/* From 0.8, xlsx2csv drops hidden rows unless it is asked for them. Before that it kept them, and
+ * refuses the option. */
 tw_status tw_workbook_parse(const char *path, const char *bytes, size_t length, tw_workbook *book,
                             tw_error *error)
 {
-    /* Otherwise xlsx2csv writes in the locale's encoding, which may lack characters of a name. */
-    tw_program converter = {.variable = (char[]){"PYTHONIOENCODING=utf-8"}};
-    tw_status status = convert(&converter, path, bytes, length, book, error);
-    tw_program_close(&converter);
-    return status;
+    for (const char *option = "--include-hidden-rows";; option = NULL) {
+        /* Otherwise xlsx2csv writes in the locale's encoding, which may lack characters of a name.
+         */
+        tw_program converter = {.variable = (char[]){"PYTHONIOENCODING=utf-8"}};
+        tw_status status = convert(&converter, option, path, bytes, length, book, error);
+        bool refuses_option = status != TW_OK && option && strstr(converter.reason, option);
+        tw_program_close(&converter);
+        if (!refuses_option)
+            return status;
+    }
 }
 
 void tw_workbook_free(tw_workbook *book)
