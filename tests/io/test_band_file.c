@@ -72,12 +72,15 @@ static void write_zip(const char *path, const named_text *members, size_t count)
     ck_assert_int_eq(fclose(zip), 0);
 }
 
-/* From lines of cells between commas. Numbers are shown as `0.0`, and in column C as `0 "dB"`. */
+/* From lines of cells between commas. Numbers are shown as `0.0`, and in column C as `0 "dB"`.
+ * A line that starts with ! is hidden. */
 static const char *sheet_xml(const char *text)
 {
     const char *xml = "<worksheet" MAIN "><sheetData>";
     for (int row = 1; *text; row++) {
-        xml = test_format("%s<row r='%d'>", xml, row);
+        bool is_hidden = *text == '!';
+        text += is_hidden;
+        xml = test_format("%s<row r='%d'%s>", xml, row, is_hidden ? " hidden='1'" : "");
         for (int column = 'A'; column == 'A' || text[-1] == ','; column++) {
             int length = (int)strcspn(text, ",\n");
             xml = strchr("-0123456789", *text)
@@ -129,6 +132,26 @@ TEST(the_one_sheet_with_bands_is_read_without_its_formats)
     write_workbook(notes, panes);
     assert_near(loss_db("lab.xlsx:thin", "250"), 23.44, 1e-9);
     assert_near(loss_db("lab.xlsx:thin", "500"), 29.46, 1e-9);
+}
+
+TEST(a_hidden_row_is_a_specimen_like_any_other)
+{
+    write_workbook(notes, (named_text){"Walls", "name,250,500\ngood,40,45\n!bad,20,21\n"});
+    assert_near(loss_db("lab.xlsx:bad", "500"), 21, 1e-9);
+}
+
+TEST(a_row_of_formulas_that_were_never_calculated_is_named)
+{
+    write_workbook(notes, (named_text){"Walls", "name,250,500\ngood,40,45\nbad\n"});
+    assert_exit(thruwall("materials lab.xlsx"), 0, "'bad' has no values");
+}
+
+TEST(a_name_picks_all_the_rows_of_a_log_that_end_with_it)
+{
+    write_file("a.csv", "Time,Leq 250,Leq 500,Leq 1k,Lmax 250,Lmax 500,Lmax "
+                        "1k\n10:00,1,2,3,7,8,9\n10:01,4,5,6,7,8,9\n");
+    const char *names = thruwall_ok("materials a.csv:Leq --format csv");
+    ck_assert(strstr(names, "10:00 Leq") && strstr(names, "10:01 Leq") && !strstr(names, "Lmax"));
 }
 
 TEST(names_survive_an_ascii_locale)

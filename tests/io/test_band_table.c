@@ -35,7 +35,14 @@ static const char *const forms_of_the_pane[] = {
     "no,band,pane\n1,250,23.4\n2,500,29.5\n3,1000,35.5\n",
     "name,band_hz,loss_db\npane,250,23.4\npane,500,29.5\npane,1000,35.5\n",
     "#,name,250,500,1000\n#checked\n#1,pane,23.4,29.5,35.5\n# 2,old,1,2,3\n",
-    "250 23.4\n500 29.5\n1000 35.5\n"};
+    "250 23.4\n500 29.5\n1000 35.5\n",
+    "Hz pane\n250 23.4\n500\t29.5\n1000 35.5\n",
+    "Hz,pane\n250,23.4\n500,29.5\n1000,35.5\nRw (C;Ctr) = 31 (-1;-4)\n",
+    "* Freq(Hz) R(dB)\n  250.0  23.4\n  500.0  29.5\n  1000.0  35.5\n",
+    "Measured in the small lab\nFrequency (Hz) R (dB)\n250 23.4\n500 29.5\n1000 35.5\n",
+    "Hz,pane\n250,23.4\n\nHz,pane\n500,29.5\n1000,35.5\n",
+    "Hz,pane,Hz\n250,23.4,250\n500,29.5,500\n1000,35.5,1000\n",
+    "name,R 250 Hz,R 500 Hz,R 1 kHz\npane,23.4,29.5,35.5\n"};
 
 TEST_LOOP(every_form_gives_the_same_specimen, i, TW_COUNT(forms_of_the_pane))
 {
@@ -109,11 +116,179 @@ static const char *const refused[][2] = {
     {"250,23,4\n500,29,5\n", "no header"},
     {"135,20\n250,23\n500,29\n", "pane.csv:1: '135' is not the centre"},
     {"f,a\n250,23\n,26\n500,29\n", "pane.csv:3: '' is not the centre"},
-    {"f,a\n250,23\n500,29\n\"20,000\",40\n", "'20,000' is not the centre"}};
+    {"f,a\n250,23\n500,29\n\"20,000\",40\n", "'20,000' is not the centre"},
+    {"name,250,500\ngood,40,45\nbad,~20,~21\n",
+     "pane.csv:3: '~20' in the band '250' is not a number; correct it in 'bad'"},
+    {"Hz,good,bad\n250,40,ca. 20\n500,45,ca. 21\n", "correct it in 'bad'"},
+    {"Hz,door\n125,40\n250,45\n500;50\n1000,55\n", "pane.csv:4: '500;50' holds another separator"},
+    {"Hz;door\n125;40\n250;45\n1000 55\n", "pane.csv:4: '1000 55' holds another separator"},
+    {"name,250,500,1000\ngood,40,45,50\nbad;20;21;22\n",
+     "pane.csv:3: 'bad;20;21;22' looks like data"},
+    {"name,12.5,250,500\na,1,2,3\n", "'12.5' is not the centre"},
+    {"name,250,500,1000,2\na,1,2,3,4\n", "'2' is not the centre"},
+    {"name,250,500\na,0.6,620 ms\n", "give all its bands one unit"},
+    {"Hz,T20 (s)\n250,600 ms\n500,620 ms\n", "has another unit than the heading"}};
 
 TEST_LOOP(what_could_be_misread_is_refused_with_its_place, i, TW_COUNT(refused))
 {
     tw_band_table table = {0};
     assert_bad_input(parse(refused[i][0], &table), refused[i][1]);
     tw_band_table_free(&table);
+}
+
+/* Small imitations of what meters write. Each has a specimen with 48 dB, or 620 ms, at 500 Hz. */
+static const struct {
+    const char *text, *name;
+    size_t count;
+    double value;
+    tw_heading heading;
+} exports[] = {
+    /* NTi XL2: a report, a log and a repeated report */
+    {"XL2 RTA Reporting:\t\tA.txt\n----\n\n# Time\n\tStart:\t2020-01-01, 10:00:00\n\n# RTA "
+     "Results\n"
+     "\tBand "
+     "[Hz]\t8.0\t16.0\t31.5\t63.0\t125.0\t250.0\t500.0\n\t\t[dB]\t[dB]\t[dB]\t[dB]\t[dB]\t[dB]\t["
+     "dB]\n"
+     "\tLZFmax\t9\t9\t9\t9\t9\t9\t9\n\tLZeq\t1\t2\t3\t4\t5\t6\t48\n\tL_Capt\t-.-\t-.-\t-.-\t-.-\t-."
+     "-\t-.-\t-.-\n\n"
+     "#CheckSum\n\t0123456789ABCDEF0123456789ABCDEF\n",
+     "LZeq",
+     2,
+     48,
+     {TW_UNIT_DB, TW_WEIGHTING_Z}},
+    {"# RTA LOG Results LAeq\n\tDate\tTime\tBand "
+     "[Hz]\t125.0\t250.0\t500.0\n\t2020-01-01\t10:00:01\t\t1\t2\t3\n"
+     "\t2020-01-01\t10:00:02\t\t1\t2\t48\n\n# Over the whole log "
+     "period\n\t2020-01-01\t10:00:02\t\t1\t2\t45\n",
+     "2020-01-01 10:00:02",
+     3,
+     48,
+     {TW_UNIT_UNSTATED, TW_WEIGHTING_A}},
+    {"Start,LZFmax,,,LZeq,,\nTime,125,250,500,125,250,500\n10:00:01,9,9,9,1,2,48\n",
+     "10:00:01 LZeq",
+     2,
+     48,
+     {TW_UNIT_UNSTATED, TW_WEIGHTING_Z}},
+    /* Larson Davis: stacked blocks, series side by side, and decay times */
+    {"1/1 Octave\nFrequency (Hz),125,250,500\nLeq,1,2,3\n\n1/3 Octave\nFrequency "
+     "(Hz),315,400,500,630\nLeq,1,2,48,4\n",
+     "Leq (2)",
+     2,
+     48,
+     {0}},
+    {"Date,LAeq,1/1 LCeq 250,1/1 LCeq 500,1/1 LCeq 1000,1/1 LCSmax 250,1/1 LCSmax 500,1/1 LCSmax "
+     "1000\n2020-01-01,70,1,48,3,9,9,9\n",
+     "2020-01-01 1/1 LCeq",
+     2,
+     48,
+     {TW_UNIT_UNSTATED, TW_WEIGHTING_C}},
+    {"Model,831\n\nFrequency (Hz),Leq (dB),T20 (ms)\n250 Hz,90,500\n500 Hz,90,620\n\nOverload "
+     "Count,0\nPreamp,none\n426A12,1,2\n",
+     "T20 (ms)",
+     2,
+     620,
+     {TW_UNIT_MS, TW_WEIGHTING_UNSTATED}},
+    /* Cirrus: its A is known by the curve, which is -16.1, -8.6 and -3.2 dB here. */
+    {"\"Band\";\"Value\";\"A\"\n\"125Hz\";\"50,0 dB\";\"33,9 dB\"\n\"250Hz\";\"50,0 dB\";\"41,4 "
+     "dB\"\n\"500Hz\";\"51,2 dB\";\"48 dB\"\n",
+     "A",
+     2,
+     48,
+     {TW_UNIT_DB, TW_WEIGHTING_A}},
+    {"Hz,A,C\n125,40,44\n250,44,46\n500,48,50\n", "A", 2, 48, {0}},
+    /* REW */
+    {"RT60 data\nDated: Jan 1, 2020\n\nFormat is freq (Hz), BW (octaves), EDT (s), r, T20 (s), r, "
+     "filter\n\n"
+     "250 1/3 0.5 -0.99 0.6 -0.99 Forward\n500 1/3 0.5 -0.99 0.62 -0.99 Forward\n\nfull 1/3 0.5 "
+     "-0.99 0.6 -0.99 Forward\n",
+     "T20 (s)",
+     4,
+     0.62,
+     {TW_UNIT_S, TW_WEIGHTING_UNSTATED}},
+    /* Stacked long blocks, with a row of units */
+    {"Position 1\nBand,T20\n[Hz],[ms]\n250,1\n500,2\n\nPosition "
+     "2\nBand,T20\n[Hz],[ms]\n250,1\n500,620\n",
+     "T20 (2)",
+     2,
+     620,
+     {TW_UNIT_MS, TW_WEIGHTING_UNSTATED}}};
+
+static tw_run *read_text(const char *text, tw_band_table *table)
+{
+    tw_run *run = tw_run_create(NULL, NULL);
+    write_file("a.txt", text);
+    assert_ok(tw_band_table_read("a.txt", run, table, &test_error));
+    return run;
+}
+
+TEST_LOOP(a_meters_export_is_read_whole, i, TW_COUNT(exports))
+{
+    tw_band_table table = {0};
+    tw_run *run = read_text(exports[i].text, &table);
+    ck_assert_pstr_eq(tw_run_unjudged(run), NULL);
+    ck_assert_uint_eq(table.rows.count, exports[i].count);
+    const tw_band_row *row = table.rows.items;
+    while (strcmp(row->name, exports[i].name) != 0)
+        ck_assert(++row < table.rows.items + table.rows.count);
+    assert_near(row->values.value[TW_AT_500_HZ], exports[i].value, 0);
+    ck_assert_int_eq(row->heading.unit, exports[i].heading.unit);
+    ck_assert_int_eq(row->heading.weighting, exports[i].heading.weighting);
+    tw_band_table_free(&table);
+    tw_run_destroy(run);
+}
+
+/* NULL where the extra line is plainly no data. */
+static const char *const left_out[][2] = {
+    {"name,250,500\ngood,40,45\nbad,,\n", "a.txt:3: 'bad' has no values"},
+    {"name,250,500\ngood,40,45\nthe bad old one,n/a,n/a\n", "'the bad old one' has no values"},
+    {"name,250,500\ngood,40,45\nbad,fail,fail\n", "'bad' has no values"},
+    {"Hz,good,bad\n250,40,\n500,45,\n", "'bad' has no values"},
+    {"name,250,500,1000\nbad,30,35\n", "a.txt:2: this line has 3 cells"},
+    {"Hz,a,b\n250,40,20\n500,45\n", "a.txt:3: this line has 2 cells"},
+    {"bad,20,22,27\nname,250,500,1000\ngood,40,45,50\n", "a.txt:1: these numbers stand above"},
+    {"name,250,500\ngood,40,45\nMeasured by the lab in May\n", NULL},
+    {"name,250,500\ngood,40,45\nSource: lab\n", NULL},
+    {"name,250,500,1000\ngood,40,45,\n", NULL},
+    {"band,24,27,30\nname,250,500,1000\ngood,40,45,50\n", NULL},
+    {"band_hz,edt_s,t20_s,note\n250,,0.4,\n500,,0.4,\n", NULL}};
+
+TEST_LOOP(what_looks_like_data_and_is_not_read_is_left_unjudged, i, TW_COUNT(left_out))
+{
+    tw_band_table table = {0};
+    tw_run *run = read_text(left_out[i][0], &table);
+    if (left_out[i][1])
+        assert_contains(tw_run_unjudged(run), left_out[i][1]);
+    else
+        ck_assert_pstr_eq(tw_run_unjudged(run), NULL);
+    tw_band_table_free(&table);
+    tw_run_destroy(run);
+}
+
+static const struct {
+    const char *text;
+    tw_heading heading;
+} headings[] = {{"T20 (ms)", {TW_UNIT_MS, 0}},
+                {"t30_s", {TW_UNIT_S, 0}},
+                {"Leak (%)", {TW_UNIT_PERCENT, 0}},
+                {"Thickness (\")", {TW_UNIT_INCH, 0}},
+                {"thickness [in]", {TW_UNIT_INCH, 0}},
+                {"Level, dB(A)", {TW_UNIT_DB, TW_WEIGHTING_A}},
+                {"LCeq", {0, TW_WEIGHTING_C}},
+                {"L_Aeq,T", {0, TW_WEIGHTING_A}},
+                {"A-weighted", {0, TW_WEIGHTING_A}},
+                {"LZF90.0%", {0, TW_WEIGHTING_Z}},
+                {"wall 100 mm", {0}},
+                {"mic in", {0}},
+                {"room_s", {0}},
+                {"Position A", {0}},
+                {"Lab", {0}},
+                {"last", {0}},
+                {"lace", {0}},
+                {"\"old\"", {0}}};
+
+TEST_LOOP(a_heading_states_a_unit_or_weighting_and_a_name_does_not, i, TW_COUNT(headings))
+{
+    tw_heading found = tw_heading_of(headings[i].text);
+    ck_assert_int_eq(found.unit, headings[i].heading.unit);
+    ck_assert_int_eq(found.weighting, headings[i].heading.weighting);
 }

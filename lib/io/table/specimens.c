@@ -123,17 +123,19 @@ static bool is_beyond_the_bands(const tw_band_reader *r, size_t index)
 bool tw_is_usual_property(const char *heading)
 {
     static const char *const words[] = {
-        "a",     "absorption", "area",      "average",  "band",    "broadband", "c",         "ctr",
-        "date",  "db",         "density",   "dn",       "dnt",     "dntw",      "duration",  "dw",
-        "f",     "freq",       "frequency", "full",     "hz",      "id",        "index",     "leak",
-        "leq",   "lin",        "mass",      "material", "mean",    "n",         "name",      "no",
-        "nr",    "nrc",        "oitc",      "overall",  "r",       "ra",        "rating",    "rw",
-        "slope", "specimen",   "stc",       "sum",      "surface", "test",      "thickness", "time",
-        "total", "weight",     "year",      "z",        NULL};
+        "a",        "absorption", "area",      "average", "band",     "broadband", "c",
+        "ctr",      "date",       "db",        "density", "dn",       "dnt",       "dntw",
+        "duration", "dw",         "f",         "full",    "hz",       "id",        "index",
+        "leak",     "leq",        "lin",       "mass",    "material", "mean",      "n",
+        "name",     "no",         "nr",        "nrc",     "oitc",     "overall",   "r",
+        "ra",       "rating",     "rw",        "slope",   "specimen", "stc",       "sum",
+        "surface",  "test",       "thickness", "time",    "total",    "weight",    "year",
+        "z",        NULL};
     char word[16] = "";
     for (size_t i = 0; i + 1 < sizeof word && isalpha((unsigned char)heading[i]); i++)
         word[i] = (char)tolower((unsigned char)heading[i]);
-    return tw_index_of(word, words) >= 0 || tw_heading_of(heading).weighting;
+    return tw_index_of(word, words) >= 0 || strncmp(word, "freq", strlen("freq")) == 0 ||
+           tw_heading_of(heading).weighting;
 }
 
 void tw_warn_if_meant_as_band(const tw_band_reader *r, const tw_band_entry *cell)

@@ -263,6 +263,13 @@ static const char *joined(tw_band_reader *r, const char *first, const char *seco
                               : tw_arena_printf(&r->scratch, "%s %s", first, second);
 }
 
+/* Such as "L_Capt" or "L(20-200Hz)", which a meter lists beside its spectra whether or not it has
+ * one. */
+static bool is_meters_extra(const char *name)
+{
+    return name[0] == 'L' && name[1] && strchr("_(", name[1]) && !strstr(name, "eq");
+}
+
 static tw_status read_specimens(tw_band_reader *r, const block *b, const tw_delimited_row *row)
 {
     const tw_delimited_row *header = b->header;
@@ -289,9 +296,10 @@ static tw_status read_specimens(tw_band_reader *r, const block *b, const tw_deli
             return tw_fail_memory(r->error);
         tw_heading stated =
             tw_heading_or(tw_heading_of(whole), tw_heading_of_unit(tw_row_cell(row, b->units)));
-        TW_TRY(tw_add_specimen(r, (tw_specimen){whole, row->line,
-                                                tw_heading_or(stated, b->headings[series]),
-                                                b->is_log, .may_be_empty = b->series_count > 1}));
+        TW_TRY(tw_add_specimen(
+            r,
+            (tw_specimen){whole, row->line, tw_heading_or(stated, b->headings[series]), b->is_log,
+                          .may_be_empty = b->series_count > 1 || is_meters_extra(name)}));
     }
     return TW_OK;
 }
@@ -321,7 +329,7 @@ static tw_status pass_over(tw_band_reader *r, const block *b, const tw_delimited
     /* A meter has rows for a log's events, a checksum, and quantities that were switched off. */
     bool is_meters = (b->is_log && b->joins_names && !has_band_cells) ||
                      (strlen(name) >= CHECKSUM_DIGITS && !name[strspn(name, "0123456789ABCDEF")]) ||
-                     (name[0] == 'L' && name[1] && strchr("_(", name[1]) && !strstr(name, "eq"));
+                     is_meters_extra(name);
     if (*name && !titles_next_block && !is_meters && (has_band_cells || !is_prose(b, name)))
         tw_report_empty_specimen(r, name, row->line);
     return TW_OK;
