@@ -22,7 +22,7 @@ static mode_t type_of(const char *path)
 }
 
 static const char *const writers[] = {
-    SCAN " -o", "merge shard.csv -o", "scan plywood --grid x=3:4:1,y=0:1:1 --bake",
+    "scan plywood -o", "merge shard.csv -o", "scan plywood --grid x=3:4:1,y=0:1:1 --bake",
     "signal burst -o", "rate glass_6mm --require 'rw>=1' --junit"};
 
 TEST_LOOP(an_output_is_written_where_its_links_lead, i, 2 * TW_COUNT(writers))
