@@ -1,6 +1,7 @@
 #include "measure/align.h"
 
 #include "dsp/fft.h"
+#include "measure/drift.h"
 #include "measure/recording.h"
 #include "measure/welch.h"
 
@@ -196,6 +197,12 @@ static tw_status align_anywhere(tw_recording *dry, const tw_excerpt *wet, tw_ali
 #define LOOP_NOISE_FACTOR 1.2
 #define LOOP_SLACK 0.002
 
+/* Above this mean coherence there is no drift worth looking for. */
+#define DRIFTLESS_COHERENCE 0.9999
+
+/* A drift is real if removing it leaves no more than this share of the incoherent energy. */
+#define MAX_INCOHERENCE_LEFT 0.9
+
 /* Measures the wet frames from `first` to `end`, at the overlap's lag. */
 static tw_status analyse(tw_recording *dry_recording, const tw_excerpt *selection, int64_t first,
                          int64_t end, tw_overlap *overlap, tw_error *error)
@@ -220,8 +227,12 @@ static tw_status analyse(tw_recording *dry_recording, const tw_excerpt *selectio
     wet->first += lag;
 
     overlap->exists = true;
-    overlap->dry_reader = (tw_excerpt_reader){.excerpt = dry};
-    overlap->wet_reader = (tw_excerpt_reader){.excerpt = wet};
+    TW_TRY(
+        tw_level_history_create(&overlap->dry_history, dry_recording->stream, dry->frames, error));
+    TW_TRY(
+        tw_level_history_create(&overlap->wet_history, wet->recording->stream, wet->frames, error));
+    overlap->dry_reader = (tw_excerpt_reader){.excerpt = dry, .history = &overlap->dry_history};
+    overlap->wet_reader = (tw_excerpt_reader){.excerpt = wet, .history = &overlap->wet_history};
     return tw_welch(&overlap->dry_reader, &overlap->wet_reader, &overlap->spectra, error);
 }
 
@@ -246,6 +257,8 @@ static void replace(tw_overlap *overlap, tw_overlap *better)
     *overlap = *better;
     overlap->dry_reader.excerpt = &overlap->dry;
     overlap->wet_reader.excerpt = &overlap->wet;
+    overlap->dry_reader.history = &overlap->dry_history;
+    overlap->wet_reader.history = &overlap->wet_history;
     *better = (tw_overlap){0};
 }
 
@@ -311,18 +324,19 @@ static tw_status try_loop(tw_recording *dry, const tw_excerpt *selection, int64_
     return TW_OK;
 }
 
-static tw_status find_overlap(tw_recording *dry, const tw_excerpt *selection, bool must_exist,
-                              tw_overlap *overlap, tw_overlap *candidate, tw_error *error)
+static tw_status find_overlap(tw_recording *dry, const tw_excerpt *selection,
+                              tw_overlap_search search, tw_overlap *overlap, tw_overlap *candidate,
+                              tw_error *error)
 {
     tw_alignment match;
     TW_TRY(tw_align(dry, selection, &match, error));
     if (match.found || selection->first < dry->stream->frames)
         TW_TRY(analyse_match(dry, selection, match, overlap, error));
-    if (mean_coherence(overlap) < TW_MIN_COHERENCE)
+    if (mean_coherence(overlap) < TW_MIN_COHERENCE && !(search.path_changes && match.found))
         TW_TRY(try_anywhere(dry, selection, overlap, candidate, error));
-    if (!overlap->exists && must_exist)
+    if (!overlap->exists && search.must_exist)
         return analyse_match(dry, selection, match, overlap, error);
-    if (!overlap->is_aligned)
+    if (!overlap->is_aligned || search.path_changes)
         return TW_OK;
 
     /* The loop may have played all along, or have begun after a silence. */
@@ -332,11 +346,46 @@ static tw_status find_overlap(tw_recording *dry, const tw_excerpt *selection, bo
     return TW_OK;
 }
 
-tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, bool must_exist,
-                          tw_overlap *overlap, tw_error *error)
+static tw_status search_overlap(tw_recording *dry, const tw_excerpt *selection,
+                                tw_overlap_search search, tw_overlap *overlap, tw_error *error)
 {
     tw_overlap candidate = {0};
-    tw_status status = find_overlap(dry, selection, must_exist, overlap, &candidate, error);
+    tw_status status = find_overlap(dry, selection, search, overlap, &candidate, error);
+    tw_overlap_free(&candidate);
+    return status;
+}
+
+static tw_status try_retimed(tw_recording *dry, const tw_excerpt *selection,
+                             tw_overlap_search search, tw_overlap *overlap, tw_overlap *candidate,
+                             tw_error *error)
+{
+    double drift;
+    TW_TRY(tw_clock_drift(&overlap->dry, &overlap->wet, &drift, error));
+    if (drift == 0)
+        return TW_OK;
+    tw_recording *retimed = calloc(1, sizeof *retimed);
+    if (!retimed)
+        return tw_fail_memory(error);
+    tw_status status = tw_recording_stretch(dry, 1 + drift, retimed, error);
+    if (status == TW_OK)
+        status = search_overlap(retimed, selection, search, candidate, error);
+    candidate->retimed = retimed;
+    candidate->drift = drift;
+    candidate->dry_reader.clipped = overlap->dry_reader.clipped; /* which resampling hides */
+    if (status == TW_OK && candidate->is_aligned &&
+        1 - mean_coherence(candidate) < MAX_INCOHERENCE_LEFT * (1 - mean_coherence(overlap)))
+        replace(overlap, candidate);
+    return status;
+}
+
+tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, tw_overlap_search search,
+                          tw_overlap *overlap, tw_error *error)
+{
+    TW_TRY(search_overlap(dry, selection, search, overlap, error));
+    if (!overlap->is_aligned || mean_coherence(overlap) >= DRIFTLESS_COHERENCE)
+        return TW_OK;
+    tw_overlap candidate = {0};
+    tw_status status = try_retimed(dry, selection, search, overlap, &candidate, error);
     tw_overlap_free(&candidate);
     return status;
 }
@@ -344,5 +393,10 @@ tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, bool m
 void tw_overlap_free(tw_overlap *overlap)
 {
     tw_spectra_free(&overlap->spectra);
+    tw_level_history_free(&overlap->dry_history);
+    tw_level_history_free(&overlap->wet_history);
+    if (overlap->retimed)
+        tw_recording_close(overlap->retimed);
+    free(overlap->retimed);
     *overlap = (tw_overlap){0};
 }

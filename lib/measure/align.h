@@ -42,15 +42,25 @@ typedef struct tw_overlap {
     tw_excerpt dry, wet;                      /* with the same fades */
     tw_excerpt_reader dry_reader, wet_reader; /* that the spectra came through */
     tw_spectra spectra;
+    tw_level_history dry_history, wet_history;
+    double drift;          /* as in measure/drift.h */
+    tw_recording *retimed; /* with a drift: the dry recording on the wet one's clock, for `dry` */
 } tw_overlap;
+
+/* What a search may assume. */
+typedef struct tw_overlap_search {
+    bool must_exist;   /* recordings that do not overlap are an error */
+    bool path_changes; /* so low coherence tells nothing of the lag, and no loop is followed */
+} tw_overlap_search;
 
 /* Ours: the nearest correlation peak is accepted if the recordings are coherent at its lag. If
  * they are not, it may be only a bar of music that repeats, so the whole dry recording is
  * searched. If the wet recording plays the dry one as a loop, the overlap then grows past the
- * dry one's ends.
+ * dry one's ends. If the two clocks drift apart, and resampling the dry recording makes the two
+ * more coherent, that is done.
  *
- * With `must_exist`, recordings that do not overlap are an error. Free the overlap either way. */
-tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, bool must_exist,
+ * Free the overlap whether or not this succeeds. */
+tw_status tw_overlap_find(tw_recording *dry, const tw_excerpt *selection, tw_overlap_search search,
                           tw_overlap *overlap, tw_error *error);
 void tw_overlap_free(tw_overlap *overlap);
 

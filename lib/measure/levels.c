@@ -70,24 +70,91 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
                                  powers->power, error);
 }
 
+/* ---- An excerpt on its own ---- */
+
+/* Ours: less silence than this, which is worth 0.09 dB, is left out without a flag. */
+#define UNFLAGGED_SILENCE 0.02
+
+/* Ours: a sound that lasts less than this is a single event. */
+#define MIN_STEADY_S 0.1
+
+static void leave_out_dead_channels(const tw_level_history *history, tw_bands bands,
+                                    tw_band_powers *powers)
+{
+    double live = 0, sounding = 0;
+    for (int i = 0; i < history->channel_count; i++) {
+        const tw_channel_history *channel = &history->channels[i];
+        if (!channel->is_dead && channel->energy > 0) {
+            live += channel->energy;
+            sounding += channel->energy / tw_sounding_share(history, i);
+        }
+    }
+    powers->sounding_gain = live > 0 ? sounding / live : 1;
+    int dead = powers->silence.dead_channels;
+    for (int band = 0; dead > 0 && band < bands.count; band++) {
+        powers->power[band] *= (double)history->channel_count / (history->channel_count - dead);
+        powers->flags[band] |= TW_MEASURED_DEAD_CHANNEL;
+    }
+}
+
+static tw_status analyse_alone(tw_excerpt_reader *reader, tw_spectra *spectra, tw_bands bands,
+                               tw_method method, tw_band_powers *powers, tw_error *error)
+{
+    const tw_excerpt *excerpt = reader->excerpt;
+    const tw_stream *stream = excerpt->recording->stream;
+    TW_TRY(tw_level_history_create(reader->history, stream, excerpt->frames, error));
+    TW_TRY(tw_welch(reader, NULL, spectra, error));
+    TW_TRY(tw_band_powers_of(reader, spectra, spectra->dry, bands, method, powers, error));
+
+    /* Give back what the fades took, so that the bands sum to the true mean square. */
+    powers->unfaded_share = 1;
+    if (reader->energy > reader->faded_away)
+        for (int band = 0; band < bands.count; band++)
+            powers->power[band] *= reader->energy / (reader->energy - reader->faded_away);
+
+    powers->duration_s = tw_excerpt_duration_s(excerpt);
+    powers->silence = tw_silence_of(reader->history, (double)excerpt->first / stream->rate_hz);
+    leave_out_dead_channels(reader->history, bands, powers);
+    return TW_OK;
+}
+
 tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method method,
                                tw_band_powers *powers, tw_error *error)
 {
     TW_TRY(tw_excerpt_fade(&excerpt, FADE_S, error));
-    tw_excerpt_reader reader = {.excerpt = &excerpt};
+    tw_level_history history = {0};
+    tw_excerpt_reader reader = {.excerpt = &excerpt, .history = &history};
     tw_spectra spectra = {0};
-    tw_status status = tw_welch(&reader, NULL, &spectra, error);
-    if (status == TW_OK)
-        status = tw_band_powers_of(&reader, &spectra, spectra.dry, bands, method, powers, error);
+    tw_status status = analyse_alone(&reader, &spectra, bands, method, powers, error);
     tw_spectra_free(&spectra);
-    TW_TRY(status);
+    tw_level_history_free(&history);
+    return status;
+}
 
-    /* Give back what the fades took, so that the bands sum to the true mean square. */
-    powers->unfaded_share = 1;
-    if (reader.energy > reader.faded_away)
-        for (int band = 0; band < bands.count; band++)
-            powers->power[band] *= reader.energy / (reader.energy - reader.faded_away);
-    return TW_OK;
+void tw_leave_out_silence(tw_band_powers *powers, tw_bands bands)
+{
+    tw_silence *silence = &powers->silence;
+    double padding_s = silence->before_s + silence->after_s;
+    if (padding_s + silence->within_s == 0)
+        return;
+    double sounding_s = powers->duration_s - padding_s - silence->within_s;
+    silence->is_left_out = sounding_s >= MIN_STEADY_S;
+
+    double limit_s = UNFLAGGED_SILENCE * powers->duration_s;
+    unsigned flags = padding_s > limit_s ? TW_MEASURED_PADDED : 0;
+    if (silence->within_s > limit_s)
+        flags |= TW_MEASURED_GAPS;
+    for (int band = 0; band < bands.count; band++) {
+        powers->flags[band] |= silence->is_left_out ? flags : TW_MEASURED_GAPS;
+        if (!silence->is_left_out)
+            continue;
+        powers->power[band] *= powers->sounding_gain;
+        double width_hz = tw_band_high_hz(bands, band) - tw_band_low_hz(bands, band);
+        if (width_hz * sounding_s < TW_MIN_BT_PRODUCT)
+            powers->flags[band] |= TW_MEASURED_TOO_SHORT;
+    }
+    if (silence->is_left_out)
+        powers->duration_s = sounding_s;
 }
 
 /* ---- Background correction ---- */
@@ -99,7 +166,9 @@ static tw_status measure_background(const tw_measure_options *options, tw_method
     tw_measure_options whole = {.channel = stream->channels > 1 ? options->channel : 0};
     tw_excerpt selection;
     TW_TRY(tw_excerpt_open(stream, &whole, recording, &selection, error));
-    return tw_band_powers_alone(selection, options->bands, method, noise, error);
+    TW_TRY(tw_band_powers_alone(selection, options->bands, method, noise, error));
+    tw_leave_out_silence(noise, options->bands);
+    return TW_OK;
 }
 
 static void subtract_noise(double noise, double *power, unsigned *flags)

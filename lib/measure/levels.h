@@ -17,6 +17,11 @@ typedef struct tw_band_powers {
     bool faint[TW_MAX_BANDS];
     double unfaded_share; /* of a steady noise's power that `power` holds */
     int64_t clipped;      /* samples */
+
+    /* Only of an excerpt on its own, whose powers leave out the dead channels: */
+    tw_silence silence;
+    double duration_s;
+    double sounding_gain; /* the factor on the powers that would leave out the silence too */
 } tw_band_powers;
 
 /* The flags of a band that holds `power`, in audio with the mean square `all`. */
@@ -36,6 +41,11 @@ tw_status tw_band_powers_of(const tw_excerpt_reader *reader, const tw_spectra *s
 /* Of an excerpt on its own, which has no fades as yet. */
 tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method method,
                                tw_band_powers *powers, tw_error *error);
+
+/* Makes such powers those of the time in which there is sound, and flags them if that is not all
+ * but 2% of it. An impulse or a burst has no level of its own, and keeps its mean over the whole.
+ */
+void tw_leave_out_silence(tw_band_powers *powers, tw_bands bands);
 
 /* Corrects and flags `powers`, which `method` gave, by the options' background if there is one.
  *

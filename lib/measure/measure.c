@@ -2,16 +2,13 @@
 
 #include "base/units.h"
 #include "measure/align.h"
+#include "measure/guards.h"
 #include "measure/levels.h"
 #include "measure/recording.h"
 #include "measure/welch.h"
 
 /* Losses are rounded to this many steps a dB, so that the order of a sum cannot spoil a 0. */
 #define STEPS_PER_DB 1e9
-
-/* Ours: a path that reaches this in an octave from 125 to 4000 Hz neither changes nor reverberates.
- */
-#define STEADY_COHERENCE 0.99
 
 /* ---- Loss ---- */
 
@@ -31,34 +28,15 @@ static void compare_powers(const tw_band_powers *dry, const tw_band_powers *wet,
             dry->flags[band] | wet->flags[band] | (wet->clipped ? TW_MEASURED_CLIPPED : 0);
         if (dry->faint[band] || dry->flags[band] & TW_MEASURED_QUANTISED)
             flags |= TW_MEASURED_NO_SIGNAL;
-        loss->flags[band] = flags;
+        loss->flags[band] |= flags;
         loss->db[band] = flags & TW_MEASURED_NO_VALUE
                              ? NAN
                              : rounded_loss_db(wet->power[band] / dry->power[band]);
     }
 }
 
-/* One coherent octave shows that the wet recording follows the dry one. */
-static bool are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence)
-{
-    for (int band = 0; band < octaves.count; band++)
-        if (tw_octave_coherence(spectra, octaves, band) >= min_coherence)
-            return true;
-    return false;
-}
-
-/* Low coherence comes from noise, or from a path that changes or reverberates. If some octave is
- * almost perfectly coherent, the path is steady and noise is to blame. Otherwise a user who
- * asked for energy or filters expects such a path, and gets no flag. */
-static unsigned low_coherence_flag(const tw_spectra *spectra, tw_method asked, bool coherent)
-{
-    if (coherent && are_coherent(spectra, tw_bands_usual(TW_BANDS_OCTAVE), STEADY_COHERENCE))
-        return TW_MEASURED_NOISY;
-    return asked == TW_METHOD_ENERGY || asked == TW_METHOD_FILTERS ? 0 : TW_MEASURED_INCOHERENT;
-}
-
 /* Adds each band's coherence. For the transfer method, the H1 estimate replaces the power ratio. */
-static void apply_transfer(const tw_spectra *spectra, unsigned flag_if_incoherent,
+static void apply_transfer(const tw_spectra *spectra, unsigned flag_if_incoherent, double live_gain,
                            tw_measured *loss)
 {
     for (int band = 0; band < loss->bands.count; band++) {
@@ -70,12 +48,36 @@ static void apply_transfer(const tw_spectra *spectra, unsigned flag_if_incoheren
         if (!(transfer.coherence >= TW_MIN_COHERENCE))
             loss->flags[band] |= flag_if_incoherent;
         if (loss->method == TW_METHOD_TRANSFER)
-            loss->db[band] = rounded_loss_db(transfer.tau);
+            loss->db[band] = rounded_loss_db(live_gain * transfer.tau);
     }
 }
 
+static double silent_s(const tw_band_powers *powers)
+{
+    return powers->silence.before_s + powers->silence.within_s + powers->silence.after_s;
+}
+
+/* Two recordings of one length, of which the dry one has at least as much silence, may hold an
+ * impulse or speech with its reverberation. Their energies compare as they are. Otherwise each
+ * level is that of its own sound, and padding of the wet one leaves no doubt. */
+static void leave_out_silence(tw_band_powers *dry, tw_band_powers *wet, tw_bands bands)
+{
+    double slack_s = TW_SLIGHT_SILENCE * dry->duration_s;
+    if (fabs(dry->duration_s - wet->duration_s) <= slack_s &&
+        silent_s(wet) <= silent_s(dry) + slack_s) {
+        dry->silence.before_s = dry->silence.within_s = dry->silence.after_s = 0;
+        wet->silence.before_s = wet->silence.within_s = wet->silence.after_s = 0;
+    }
+    tw_leave_out_silence(dry, bands);
+    tw_leave_out_silence(wet, bands);
+    for (int band = 0; band < bands.count; band++)
+        wet->flags[band] &= ~(unsigned)TW_MEASURED_PADDED;
+}
+
 /* Recordings that share no sound cannot be aligned, so their band levels are measured apart and
- * compared. The dry one is used whole unless the selected interval also lies within it. */
+ * compared. The dry one is used whole unless the selected interval also lies within it. The wet one
+ * may be nothing but noise. Only the user can say otherwise, by choosing a method or by giving the
+ * background. */
 static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *selection,
                                    const tw_measure_options *options, tw_measured *loss,
                                    tw_error *error)
@@ -89,9 +91,15 @@ static tw_status compare_unrelated(tw_recording *dry, const tw_excerpt *selectio
     tw_band_powers dry_powers, wet_powers;
     TW_TRY(tw_band_powers_alone(dry_selection, loss->bands, loss->method, &dry_powers, error));
     TW_TRY(tw_band_powers_alone(*selection, loss->bands, loss->method, &wet_powers, error));
+    leave_out_silence(&dry_powers, &wet_powers, loss->bands);
     TW_TRY(tw_subtract_background(options, loss->method, &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
-    loss->duration_s = tw_excerpt_duration_s(selection);
+    loss->duration_s = wet_powers.duration_s;
+    loss->dry_silence = dry_powers.silence;
+    loss->wet_silence = wet_powers.silence;
+    for (int band = 0; !options->background && band < loss->bands.count; band++)
+        if (!isnan(loss->db[band]))
+            loss->flags[band] |= tw_low_coherence_flag(NULL, options->method);
     return TW_OK;
 }
 
@@ -101,22 +109,8 @@ typedef struct comparison {
     tw_overlap overlap;
 } comparison;
 
-static void describe_timing(const comparison *work, tw_measured *loss)
-{
-    double rate_hz = work->dry.stream->rate_hz;
-    int64_t lag = work->overlap.lag, period = work->dry.stream->frames;
-    loss->loops = work->overlap.loops;
-    if (loss->loops) {
-        loss->loop_start_s = (double)((period - lag % period) % period) / rate_hz;
-        return;
-    }
-    loss->latency_s = (double)lag / rate_hz;
-    loss->late_s = fmax(-loss->latency_s, 0);
-    loss->early_s = fmax((double)(period + lag - work->wet.stream->frames) / rate_hz, 0);
-}
-
 static tw_status compare_overlap(const tw_overlap *overlap, const tw_measure_options *options,
-                                 tw_measured *loss, tw_error *error)
+                                 double live_gain, tw_measured *loss, tw_error *error)
 {
     const tw_spectra *spectra = &overlap->spectra;
     tw_band_powers dry_powers, wet_powers;
@@ -124,6 +118,8 @@ static tw_status compare_overlap(const tw_overlap *overlap, const tw_measure_opt
                              &dry_powers, error));
     TW_TRY(tw_band_powers_of(&overlap->wet_reader, spectra, spectra->wet, loss->bands, loss->method,
                              &wet_powers, error));
+    for (int band = 0; band < loss->bands.count; band++)
+        wet_powers.power[band] *= live_gain;
     TW_TRY(tw_subtract_background(options, loss->method, &wet_powers, error));
     compare_powers(&dry_powers, &wet_powers, loss);
     loss->duration_s = spectra->duration_s;
@@ -136,21 +132,22 @@ static tw_status compare(comparison *work, const tw_excerpt *selection,
     tw_method asked = options->method;
     if (asked == TW_METHOD_AUTO)
         loss->method = TW_METHOD_ENERGY;
-    const tw_overlap *overlap = &work->overlap;
-    TW_TRY(
-        tw_overlap_find(&work->dry, selection, asked == TW_METHOD_TRANSFER, &work->overlap, error));
+    tw_overlap *overlap = &work->overlap;
+    tw_overlap_search search = {.must_exist = asked == TW_METHOD_TRANSFER};
+    TW_TRY(tw_overlap_find(&work->dry, selection, search, overlap, error));
     bool coherent =
         overlap->exists &&
-        are_coherent(&overlap->spectra, tw_bands_all(TW_BANDS_OCTAVE), TW_MIN_COHERENCE);
+        tw_are_coherent(&overlap->spectra, tw_bands_all(TW_BANDS_OCTAVE), TW_MIN_COHERENCE);
     if (!overlap->is_aligned && !coherent && asked != TW_METHOD_TRANSFER)
         return compare_unrelated(&work->dry, selection, options, loss, error);
     if (asked == TW_METHOD_AUTO && coherent)
         loss->method = TW_METHOD_TRANSFER;
 
-    TW_TRY(compare_overlap(overlap, options, loss, error));
-    apply_transfer(&overlap->spectra, low_coherence_flag(&overlap->spectra, asked, coherent), loss);
-    if (overlap->is_aligned)
-        describe_timing(work, loss);
+    double live_gain;
+    TW_TRY(tw_guard_overlap(overlap, selection, options, loss, &live_gain, error));
+    tw_measured_flag_all(loss, tw_dropout_flag(overlap, &overlap->wet));
+    TW_TRY(compare_overlap(overlap, options, live_gain, loss, error));
+    apply_transfer(&overlap->spectra, tw_low_coherence_flag(overlap, asked), live_gain, loss);
     return TW_OK;
 }
 
@@ -184,6 +181,7 @@ static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
     tw_band_powers powers;
     TW_TRY(tw_excerpt_open(stream, options, recording, &selection, error));
     TW_TRY(tw_band_powers_alone(selection, levels->bands, levels->method, &powers, error));
+    tw_leave_out_silence(&powers, levels->bands);
     TW_TRY(tw_subtract_background(options, levels->method, &powers, error));
     levels->wet_clipped = powers.clipped;
     for (int band = 0; band < levels->bands.count; band++) {
@@ -192,7 +190,8 @@ static tw_status measure_levels(tw_stream *stream, tw_recording *recording,
         levels->flags[band] = flags & TW_MEASURED_SILENT ? TW_MEASURED_NO_SIGNAL : flags;
         levels->db[band] = flags & TW_MEASURED_NO_VALUE ? NAN : -tw_loss_db(powers.power[band]);
     }
-    levels->duration_s = tw_excerpt_duration_s(&selection);
+    levels->duration_s = powers.duration_s;
+    levels->wet_silence = powers.silence;
     return TW_OK;
 }
 

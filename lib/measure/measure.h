@@ -6,7 +6,8 @@
  *     wet --+      |                          +--> band powers -------+
  *                  +-----> filter bank ----------> (less the background)
  *
- * The stages are in recording.h, align.h, welch.h, filter_bank.h and levels.h. */
+ * The stages are in recording.h, align.h, welch.h, filter_bank.h and levels.h, and the checks in
+ * guards.h. */
 #ifndef TW_MEASURE_MEASURE_H
 #define TW_MEASURE_MEASURE_H
 
@@ -17,7 +18,8 @@
 tw_status tw_measure_loss(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
                           tw_measured *loss, tw_error *error);
 
-/* Band levels in dB re a mean square of 1, by energy or by filters. */
+/* Band levels in dB re a mean square of 1, by energy or by filters. Digital silence and dead
+ * channels are left out, flagged, and described in `wet_silence`. */
 tw_status tw_measure_levels(tw_stream *stream, const tw_measure_options *options,
                             tw_measured *levels, tw_error *error);
 

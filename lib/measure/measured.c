@@ -49,6 +49,19 @@ unsigned tw_measured_flags_named(const char *note)
     return flags;
 }
 
+void tw_measured_flag_all(tw_measured *measured, unsigned flags)
+{
+    for (int band = 0; band < measured->bands.count; band++)
+        measured->flags[band] |= flags;
+}
+
+tw_time_range tw_asked_interval(const tw_measure_options *options)
+{
+    bool is_named = options->from_s > 0 || options->to_s > 0;
+    return (tw_time_range){is_named ? options->from_s : -INFINITY,
+                           options->to_s > 0 ? options->to_s : INFINITY};
+}
+
 tw_measured tw_measured_empty(const tw_measure_options *options)
 {
     tw_measured measured = {.bands = options->bands, .method = options->method, .latency_s = NAN};

@@ -24,6 +24,14 @@ typedef struct tw_measure_options {
     tw_stream *background; /* what the wet, or only, recording holds with the source off */
 } tw_measure_options;
 
+typedef struct tw_time_range {
+    double from_s, to_s;
+} tw_time_range;
+
+/* The time that a verdict is about, on the wet recording's clock. It has no start unless the
+ * options name an interval, and no end unless they name that. */
+tw_time_range tw_asked_interval(const tw_measure_options *options);
+
 /* Why a band's figure cannot be trusted. A band with any of these must never pass. */
 enum {
     TW_MEASURED_ABOVE_NYQUIST = 1 << 0, /* no value */
@@ -70,13 +78,22 @@ typedef struct tw_measured {
     double duration_s; /* of what was measured */
     int64_t dry_clipped, wet_clipped;    /* samples; the only recording counts as wet */
     tw_silence dry_silence, wet_silence; /* likewise */
+    double overlap_s;                    /* of the two recordings, if they were laid side by side */
     double late_s, early_s; /* how much of the dry recording's start and end the wet one lacks */
     bool loops;             /* the wet recording goes round the dry one, and was measured so */
     double loop_start_s;    /* if so, the time in the dry recording at which the wet one starts */
+    double drift;           /* how much faster the wet recording's clock runs, as a share */
+
+    /* Coverage. Either of the first two leaves the figures right, but a verdict incomplete. */
+    bool lacks_sound;        /* much of the dry sound that was asked for is not in the wet one */
+    bool has_louder_surplus; /* the wet recording is louder outside the dry one than within it */
+    double surplus_s;        /* of the wet recording outside the dry one, if that holds sound */
 } tw_measured;
 
 /* With the bands and the method of the options, and no values. */
 tw_measured tw_measured_empty(const tw_measure_options *options);
+
+void tw_measured_flag_all(tw_measured *measured, unsigned flags);
 
 /* The most severe of the flags in a few words, or NULL if there are none. */
 const char *tw_measured_flags_text(unsigned flags);

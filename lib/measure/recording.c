@@ -132,22 +132,33 @@ static tw_status spool(view *self, tw_error *error)
     return status;
 }
 
-tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int channel, int rate_hz,
-                            tw_error *error)
+/* NULL when memory runs out. */
+static view *create_view(tw_stream *source, int channel)
 {
     static const tw_stream_type type = {read_view, seek_view, close_view};
     view *self = malloc(sizeof *self + sizeof *self->block * BLOCK_FRAMES * source->channels);
     if (!self)
-        return tw_fail_memory(error);
-    *self =
-        (view){.stream = *source, .source = source, .channel = source->channels > 1 ? channel : 0};
+        return NULL;
+    *self = (view){.stream = *source,
+                   .source = source,
+                   .channel = source->channels > 1 ? channel : 0,
+                   .step = tw_sample_step(source)};
     self->stream.type = &type;
     if (self->channel)
         self->stream.channels = 1;
+    return self;
+}
+
+tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int channel, int rate_hz,
+                            tw_error *error)
+{
+    view *self = create_view(source, channel);
+    if (!self)
+        return tw_fail_memory(error);
 
     /* Quantisation noise has a power of step^2 / 12, and triangular dither adds twice as much
      * again. Their sum is white, so it is spread evenly up to the source's Nyquist frequency. */
-    double step = self->step = source->sample_bits ? ldexp(1, 1 - source->sample_bits) : 0;
+    double step = self->step;
     *recording = (tw_recording){.stream = &self->stream,
                                 .top_hz = rate_hz / 2.0 *
                                           (rate_hz == source->rate_hz ? 1 : TW_RESAMPLE_PASSBAND),
@@ -157,6 +168,42 @@ tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int chan
     if (!source->type->seek || source->frames == TW_UNKNOWN_LENGTH)
         TW_TRY(spool(self, error));
     return tw_resample(&recording->stream, rate_hz, error);
+}
+
+static tw_status spool_as(const tw_recording *like, tw_stream *resampled, tw_recording *copy,
+                          tw_error *error)
+{
+    view *self = create_view(resampled, 0);
+    if (!self)
+        return tw_fail_memory(error);
+    int rate_hz = self->stream.rate_hz = like->stream->rate_hz;
+    *copy = (tw_recording){.stream = &self->stream,
+                           .top_hz = fmin(like->top_hz, rate_hz / 2.0 * TW_RESAMPLE_PASSBAND),
+                           .rounding_per_hz = like->rounding_per_hz,
+                           .clipped = &self->clipped};
+    return spool(self, error);
+}
+
+/* The resampler takes whole rates, of which only the ratio matters. Rates this high give that to a
+ * part in 10^9, but are no use for seeking, so the result is spooled. */
+#define STRETCH_RATE_HZ 1e9
+
+tw_status tw_recording_stretch(tw_recording *source, double ratio, tw_recording *stretched,
+                               tw_error *error)
+{
+    assert(ratio > 0.5 && ratio < 2);
+    TW_TRY(tw_stream_seek(source->stream, 0, error));
+    source->position = -1; /* so that its next read seeks */
+    view *relabelled = create_view(source->stream, 0);
+    if (!relabelled)
+        return tw_fail_memory(error);
+    tw_stream *stream = &relabelled->stream;
+    stream->rate_hz = (int)STRETCH_RATE_HZ;
+    tw_status status = tw_resample(&stream, (int)lround(STRETCH_RATE_HZ * ratio), error);
+    if (status == TW_OK)
+        status = spool_as(source, stream, stretched, error);
+    tw_stream_close(stream);
+    return status;
 }
 
 void tw_recording_close(tw_recording *recording)
@@ -247,6 +294,14 @@ static double raised_cosine(int64_t from_edge, int64_t fade)
                              : 0.5 - 0.5 * cos(TW_PI * ((double)from_edge + 0.5) / (double)fade);
 }
 
+double tw_excerpt_gain(const tw_excerpt *excerpt, int64_t frame)
+{
+    if (frame < 0 || frame >= excerpt->frames)
+        return 0;
+    return raised_cosine(frame, excerpt->fade_in) *
+           raised_cosine(excerpt->frames - 1 - frame, excerpt->fade_out);
+}
+
 static void apply_fades(tw_excerpt_reader *reader, float *samples, size_t frames, size_t channels)
 {
     const tw_excerpt *excerpt = reader->excerpt;
@@ -254,9 +309,7 @@ static void apply_fades(tw_excerpt_reader *reader, float *samples, size_t frames
         reader->position + (int64_t)frames <= excerpt->frames - excerpt->fade_out)
         return;
     for (size_t i = 0; i < frames; i++) {
-        int64_t frame = reader->position + (int64_t)i;
-        double gain = raised_cosine(frame, excerpt->fade_in) *
-                      raised_cosine(excerpt->frames - 1 - frame, excerpt->fade_out);
+        double gain = tw_excerpt_gain(excerpt, reader->position + (int64_t)i);
         for (size_t n = i * channels; n < (i + 1) * channels; n++) {
             reader->faded_away += (1 - gain * gain) * samples[n] * samples[n];
             samples[n] = (float)(gain * samples[n]);
@@ -278,6 +331,8 @@ tw_status tw_excerpt_read(tw_excerpt_reader *reader, float *samples, size_t fram
     reader->clipped += *recording->clipped - clipped_before;
     memset(samples + count * channels, 0, (frames - count) * channels * sizeof *samples);
     reader->energy += tw_sum_of_squares(samples, count * channels);
+    if (reader->history)
+        tw_level_history_add(reader->history, samples, count);
     apply_fades(reader, samples, count, channels);
     reader->position += (int64_t)count;
     return TW_OK;

@@ -8,6 +8,7 @@
 
 #include "base/stream.h"
 #include "measure/measured.h"
+#include "measure/silence.h"
 
 #include <stdbool.h>
 
@@ -25,6 +26,10 @@ typedef struct tw_recording {
 tw_status tw_recording_open(tw_recording *recording, tw_stream *source, int channel, int rate_hz,
                             tw_error *error);
 void tw_recording_close(tw_recording *recording);
+
+/* Opens a copy of `source` that is resampled to `ratio` times its length, at the same rate. */
+tw_status tw_recording_stretch(tw_recording *source, double ratio, tw_recording *stretched,
+                               tw_error *error);
 
 /* Interleaved samples from any frame on, with silence before the start and after the end. */
 tw_status tw_recording_read(tw_recording *recording, int64_t first, size_t frames, float *samples,
@@ -47,12 +52,16 @@ tw_status tw_excerpt_fade(tw_excerpt *excerpt, double fade_s, tw_error *error);
 
 double tw_excerpt_duration_s(const tw_excerpt *excerpt);
 
+/* Of the fades, at a frame counted from the excerpt's first. */
+double tw_excerpt_gain(const tw_excerpt *excerpt, int64_t frame);
+
 /* The share of a steady sound's energy that the fades leave. */
 double tw_excerpt_unfaded_share(const tw_excerpt *excerpt);
 
 /* Reads an excerpt from its start. Begins as {.excerpt = ...}. */
 typedef struct tw_excerpt_reader {
     const tw_excerpt *excerpt;
+    tw_level_history *history; /* takes the samples before they are faded; or NULL */
     int64_t position;
     double energy;     /* of the samples so far, summed over the channels */
     double faded_away; /* the part of that which the fades took */

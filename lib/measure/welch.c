@@ -311,3 +311,11 @@ double tw_octave_coherence(const tw_spectra *spectra, tw_bands octaves, int band
                ? tw_h1_transfer(spectra, low_hz, high_hz).coherence
                : NAN;
 }
+
+bool tw_are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence)
+{
+    for (int band = 0; band < octaves.count; band++)
+        if (tw_octave_coherence(spectra, octaves, band) >= min_coherence)
+            return true;
+    return false;
+}

@@ -72,6 +72,9 @@ tw_transfer tw_h1_transfer(const tw_spectra *spectra, double low_hz, double high
  * recordings are coherent. */
 double tw_octave_coherence(const tw_spectra *spectra, tw_bands octaves, int band);
 
+/* One coherent octave shows that the wet recording follows the dry one. */
+bool tw_are_coherent(const tw_spectra *spectra, tw_bands octaves, double min_coherence);
+
 /* ---- Kernels ---- */
 
 /* Adds one segment's bins, from `first` up to `end`, to the pair's spectra. The AVX2 kernel

@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "dsp/fft.h"
 #include "dsp/pink.h"
-#include "measure/align.h"
+#include "measure/guards.h"
 #include "measure/levels.h"
 #include "measure/recording.h"
 
@@ -213,6 +213,15 @@ static tw_status stft_next(stft_pair *stft, segment_estimate *segment, tw_error 
     return TW_OK;
 }
 
+/* The next segment starts at this frame of the wet recording. */
+static void stft_restart(stft_pair *stft, int64_t wet_start)
+{
+    stft->dry.position += wet_start - stft->wet.position;
+    stft->wet.position = wet_start;
+    stft->wet.clipped_until = 0;
+    stft->started = false;
+}
+
 static bool create_input(stft_pair *self, stft_input *input, tw_recording *recording, int64_t start)
 {
     size_t channels = recording->stream->channels;
@@ -280,12 +289,19 @@ enum {
 /* Of three neighbouring bins in one segment. Unrelated sounds reach about 0.5. */
 #define MIN_COHERENCE 0.9
 
+/* Less than a thousandth of the taper's weight lies in this share at each end of a window, so no
+ * window is added for a remainder as short. */
+#define SLIGHT_REMAINDER 0.08
+
 struct tw_windows {
     tw_recording dry, wet;
+    tw_overlap overlap;
     stft_pair *stft;
     tw_measured common; /* what all windows have in common */
-    bool needs_coherence;
-    int64_t hop, start, end; /* frames of the wet recording; `start` is the next window's */
+    unsigned incoherent_flag;
+    double live_gain; /* as in measure/guards.h */
+    bool reaches_end;
+    int64_t hop, first, start, end; /* frames of the wet recording; `start` is the next window's */
     segment_estimate segments[SEGMENTS_IN_WINDOW];
     size_t segment_count;
 };
@@ -346,8 +362,8 @@ static unsigned level_flags(const tw_windows *self, const band_mean *mean, int b
     double low_hz = tw_band_low_hz(self->common.bands, band);
     double high_hz = tw_band_high_hz(self->common.bands, band);
     double segment_s = self->common.duration_s * HOPS_IN_SEGMENT / HOPS_IN_WINDOW;
-    unsigned dry =
-        tw_level_flags(&self->dry, mean->all_dry, segment_s, mean->band.dry, low_hz, high_hz);
+    unsigned dry = tw_level_flags(self->overlap.dry.recording, mean->all_dry, segment_s,
+                                  mean->band.dry, low_hz, high_hz);
     unsigned wet =
         tw_level_flags(&self->wet, mean->all_wet, segment_s, mean->band.wet, low_hz, high_hz);
     if (dry & TW_MEASURED_QUANTISED ||
@@ -368,29 +384,68 @@ static void measure_band(const tw_windows *self, int band, tw_measured *measured
 {
     band_mean mean = mean_of(self, band);
     unsigned *flags = &measured->flags[band];
-    *flags = level_flags(self, &mean, band) | (is_clipped(self) ? TW_MEASURED_CLIPPED : 0);
+    *flags |= level_flags(self, &mean, band) | (is_clipped(self) ? TW_MEASURED_CLIPPED : 0);
     if (!(*flags & TW_MEASURED_NO_VALUE) && mean.band.tau == 0)
         *flags |= TW_MEASURED_NO_SIGNAL;
     if (*flags & TW_MEASURED_NO_VALUE)
         return;
 
     measured->coherence[band] = mean.band.coherent / mean.band.tau;
-    if (self->needs_coherence && measured->coherence[band] < MIN_COHERENCE)
-        *flags |= TW_MEASURED_INCOHERENT;
     if (measured->method == TW_METHOD_ENERGY) {
-        measured->db[band] = tw_loss_db(mean.band.wet / mean.band.dry);
+        measured->db[band] = tw_loss_db(self->live_gain * mean.band.wet / mean.band.dry);
         return;
     }
     double bias = mean.band.bias / mean.band.tau;
-    if (fabs(bias) > MAX_BIAS_SHARE && !(*flags & TW_MEASURED_INCOHERENT))
+    if (fabs(bias) > MAX_BIAS_SHARE && !(measured->coherence[band] < MIN_COHERENCE))
         *flags |= TW_MEASURED_TOO_SHORT;
     bias = tw_clamp(bias, -MAX_BIAS_SHARE, MAX_BIAS_SHARE);
-    measured->db[band] = tw_loss_db(mean.band.tau / mean.active * (1 - bias));
+    measured->db[band] = tw_loss_db(self->live_gain * mean.band.tau / mean.active * (1 - bias));
+}
+
+/* One segment cannot tell noise from a change of the path, so it is the whole overlap that shows
+ * whether the path is steady. */
+static void flag_incoherent(const tw_windows *self, tw_measured *measured)
+{
+    for (int band = 0; band < measured->bands.count; band++)
+        if (measured->coherence[band] < MIN_COHERENCE)
+            measured->flags[band] |= self->incoherent_flag;
+}
+
+void tw_windows_reach_end(tw_windows *windows)
+{
+    windows->reaches_end = true;
+}
+
+tw_time_range tw_windows_extent(const tw_windows *windows)
+{
+    double rate_hz = windows->wet.stream->rate_hz;
+    return (tw_time_range){(double)windows->first / rate_hz, (double)windows->end / rate_hz};
+}
+
+double tw_windows_wet_s(const tw_windows *windows)
+{
+    return (double)windows->wet.stream->frames / windows->wet.stream->rate_hz;
 }
 
 bool tw_windows_remain(const tw_windows *windows)
 {
     return windows->start + HOPS_IN_WINDOW * windows->hop <= windows->end;
+}
+
+/* The next window starts at this one's centre, or else as late as it can. */
+static void step_on(tw_windows *self)
+{
+    int64_t length = HOPS_IN_WINDOW * self->hop, remainder = self->end - self->start - length;
+    self->start += HOPS_IN_STEP * self->hop;
+    self->segment_count -= HOPS_IN_STEP;
+    memmove(self->segments, self->segments + HOPS_IN_STEP,
+            self->segment_count * sizeof *self->segments);
+    if (self->reaches_end && !tw_windows_remain(self) &&
+        (double)remainder > SLIGHT_REMAINDER * (double)length) {
+        self->start = self->end - length;
+        self->segment_count = 0;
+        stft_restart(self->stft, self->start);
+    }
 }
 
 tw_status tw_windows_next(tw_windows *windows, tw_window *window, tw_error *error)
@@ -401,13 +456,12 @@ tw_status tw_windows_next(tw_windows *windows, tw_window *window, tw_error *erro
     window->measured = windows->common;
     for (int band = 0; band < windows->common.bands.count; band++)
         measure_band(windows, band, &window->measured);
-
-    /* The next window starts at this one's centre. */
-    windows->start += HOPS_IN_STEP * windows->hop;
-    window->time_s = (double)windows->start / windows->wet.stream->rate_hz;
-    windows->segment_count -= HOPS_IN_STEP;
-    memmove(windows->segments, windows->segments + HOPS_IN_STEP,
-            windows->segment_count * sizeof *windows->segments);
+    flag_incoherent(windows, &window->measured);
+    tw_excerpt part = {&windows->wet, windows->start, HOPS_IN_WINDOW * windows->hop, 0, 0};
+    tw_measured_flag_all(&window->measured, tw_dropout_flag(&windows->overlap, &part));
+    window->time_s =
+        (double)(windows->start + HOPS_IN_STEP * windows->hop) / windows->wet.stream->rate_hz;
+    step_on(windows);
     return TW_OK;
 }
 
@@ -417,10 +471,11 @@ static tw_status place_windows(tw_windows *self, const tw_excerpt *selection, in
                                double window_s, tw_error *error)
 {
     double rate_hz = self->wet.stream->rate_hz;
+    tw_recording *dry = self->overlap.dry.recording;
     int64_t selection_end = selection->first + selection->frames,
-            dry_end = self->dry.stream->frames + lag;
+            dry_end = dry->stream->frames + lag;
     self->hop = llround(window_s * rate_hz / HOPS_IN_WINDOW);
-    self->start = selection->first > lag ? selection->first : lag;
+    self->first = self->start = selection->first > lag ? selection->first : lag;
     self->end = selection_end < dry_end ? selection_end : dry_end;
     self->common.duration_s = (double)(HOPS_IN_WINDOW * self->hop) / rate_hz;
     if (!tw_windows_remain(self))
@@ -429,7 +484,7 @@ static tw_status place_windows(tw_windows *self, const tw_excerpt *selection, in
                        "use a shorter --window",
                        self->wet.stream->name, fmax((double)(self->end - self->start), 0) / rate_hz,
                        window_s);
-    return stft_create(&self->dry, self->start - lag, &self->wet, self->start, (size_t)self->hop,
+    return stft_create(dry, self->start - lag, &self->wet, self->start, (size_t)self->hop,
                        self->common.bands, &self->stft, error);
 }
 
@@ -437,23 +492,22 @@ static tw_status prepare(tw_windows *self, tw_stream *dry, tw_stream *wet,
                          const tw_measure_options *options, double window_s, tw_error *error)
 {
     tw_excerpt selection;
-    tw_alignment alignment;
+    tw_overlap *overlap = &self->overlap;
+    tw_overlap_search search = {.must_exist = true, .path_changes = true};
     TW_TRY(tw_excerpt_open_pair(dry, wet, options, &self->dry, &self->wet, &selection, error));
-    TW_TRY(tw_align(&self->dry, &selection, &alignment, error));
+    TW_TRY(tw_overlap_find(&self->dry, &selection, search, overlap, error));
 
     self->common = tw_measured_empty(options);
+    TW_TRY(tw_guard_overlap(overlap, &selection, options, &self->common, &self->live_gain, error));
+    self->incoherent_flag = tw_low_coherence_flag(overlap, options->method);
     if (options->method == TW_METHOD_AUTO)
-        self->common.method = alignment.found ? TW_METHOD_TRANSFER : TW_METHOD_ENERGY;
-    self->needs_coherence = self->common.method == TW_METHOD_TRANSFER;
-    int rate_hz = self->wet.stream->rate_hz;
-    if (alignment.found)
-        self->common.latency_s = (double)alignment.lag / rate_hz;
+        self->common.method = overlap->is_aligned ? TW_METHOD_TRANSFER : TW_METHOD_ENERGY;
 
     /* So small a lag is the filter's own, and would only move the windows off round times. */
-    bool is_slight = fabs((double)alignment.lag) < TW_PEAK_SLACK_S * rate_hz;
-    if (is_slight && alignment.found)
+    bool is_slight = fabs((double)overlap->lag) < TW_PEAK_SLACK_S * self->wet.stream->rate_hz;
+    if (is_slight && overlap->is_aligned)
         self->common.latency_s = 0;
-    return place_windows(self, &selection, is_slight ? 0 : alignment.lag, window_s, error);
+    return place_windows(self, &selection, is_slight ? 0 : overlap->lag, window_s, error);
 }
 
 tw_status tw_windows_open(tw_stream *dry, tw_stream *wet, const tw_measure_options *options,
@@ -481,6 +535,7 @@ void tw_windows_close(tw_windows *windows)
     if (!windows)
         return;
     stft_destroy(windows->stft);
+    tw_overlap_free(&windows->overlap);
     tw_recording_close(&windows->dry);
     tw_recording_close(&windows->wet);
     free(windows);

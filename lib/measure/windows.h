@@ -30,6 +30,16 @@ tw_status tw_windows_open(tw_stream *dry, tw_stream *wet, const tw_measure_optio
                           double window_s, tw_windows **windows, tw_error *error);
 void tw_windows_close(tw_windows *windows);
 
+/* Windows step by half their length, which can leave up to that much at the end. This adds one
+ * that ends there, as a verdict needs. */
+void tw_windows_reach_end(tw_windows *windows);
+
+/* What the windows are drawn from, on the wet recording's clock. */
+tw_time_range tw_windows_extent(const tw_windows *windows);
+
+/* The length of the wet recording. */
+double tw_windows_wet_s(const tw_windows *windows);
+
 bool tw_windows_remain(const tw_windows *windows);
 tw_status tw_windows_next(tw_windows *windows, tw_window *window, tw_error *error);
 

@@ -133,8 +133,9 @@ TEST_LOOP(a_loop_may_start_anywhere, i, TW_COUNT(loops))
 {
     sound dry = noise(loops[i].dry_s, -20, 1);
     save_pair(dry, played(dry, loops[i].start_s, loops[i].wet_s, 20));
-    assert_exit(thruwall("measure dry.wav wet.wav --placard 20 --tolerance 0.01 --format csv"), 0,
-                loops[i].words);
+    assert_exit(thruwall("measure dry.wav wet.wav --placard 20 --tolerance 0.01 --format csv %s",
+                         loops[i].dry_s > 60 ? "--to 2" : ""),
+                0, loops[i].words);
 }
 
 TEST(a_bar_that_repeats_is_not_taken_for_the_start)

@@ -275,9 +275,10 @@ TEST(channels_are_averaged_as_energy_unless_one_is_chosen)
     assert_flat(measure(pink, wet, usual), -10 * log10(1.01 / 2), 1e-4);
     assert_flat(measure(stereo(pink, pink), wet, usual), -10 * log10(1.01 / 2), 1e-4);
     assert_flat(measure(stereo(pink, none), stereo(quiet, none), usual), 20, 1e-4);
-    assert_flat(measure(stereo(pink, none), quiet, usual), 20 - 10 * log10(2), 1e-4);
     assert_flat(measure(pink, wet, (tw_measure_options){.channel = 2}), 20, 1e-4);
-    tw_measured loss;
+    tw_measured loss = measure(stereo(pink, none), quiet, usual);
+    assert_near(loss.db[0], 20, 1e-4);
+    ck_assert_uint_eq(loss.flags[0], TW_MEASURED_DEAD_CHANNEL);
     assert_bad_input(try_measure(pink, wet, 0, (tw_measure_options){.channel = 3}, &loss),
                      "no channel 3");
 }
@@ -305,7 +306,8 @@ TEST(unrelated_recordings_are_compared_by_energy)
     tw_measured loss = measure(dry, wet, usual);
     ck_assert_int_eq(loss.method, TW_METHOD_ENERGY);
     ck_assert(isnan(loss.latency_s));
-    assert_flat(loss, 20, 0.1);
+    ck_assert_uint_eq(loss.flags[0], TW_MEASURED_INCOHERENT);
+    assert_flat(measure(dry, wet, (tw_measure_options){.method = TW_METHOD_ENERGY}), 20, 0.1);
     loss = measure(dry, wet, (tw_measure_options){.method = TW_METHOD_TRANSFER});
     for (int band = 0; band < loss.bands.count; band++)
         ck_assert_uint_eq(loss.flags[band], TW_MEASURED_INCOHERENT);
@@ -353,7 +355,8 @@ TEST_LOOP(levels_are_shares_of_the_mean_square, i, 2)
     assert_near(levels.db[3], -20, 0.005);
     for (int band = 0; band < levels.bands.count; band++)
         ck_assert_int_eq(levels.flags[band] & TW_MEASURED_FAINT, band == 3 ? 0 : TW_MEASURED_FAINT);
-    assert_near(levels_of(stereo(tone, scaled(tone, 0)), method).db[3], -23.0103, 0.005);
+    assert_near(levels_of(stereo(tone, scaled(tone, 0.5)), method).db[3],
+                -20 + 10 * log10(1.25 / 2), 0.005);
 
     /* An octave's share of pink noise from 10 Hz to 24 kHz. */
     assert_flat(levels_of(sound_of_signal("pink", 4, RATE), method),

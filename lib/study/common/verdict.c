@@ -125,5 +125,7 @@ void tw_tally_conclude(const tw_tally *tally, const tw_tolerance *tolerance, tw_
                  tally->worst_name ? tally->worst_name : "", tally->worst_name ? " " : "",
                  tally->worst_hz);
     tw_sink_remark(sink, tw_tally_verdict(tally) == TW_PASS ? TW_REMARK_PASSED : TW_REMARK_FAILED,
-                   "%zu of %zu bands are within %s%s%s", passed, total, limit, unmeasured, worst);
+                   "%zu of %zu bands%s%s are within %s%s%s", passed, total,
+                   tally->extent ? " " : "", tally->extent ? tally->extent : "", limit, unmeasured,
+                   worst);
 }

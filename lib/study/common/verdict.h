@@ -43,6 +43,7 @@ typedef struct tw_tally {
     tw_verdict worst_verdict;
     double worst_db, worst_hz;
     const char *worst_name; /* may be NULL; must outlive the tally */
+    const char *extent;     /* what was judged, as "in 3 windows"; likewise */
 } tw_tally;
 
 void tw_tally_add(tw_tally *tally, tw_verdict verdict, const char *name, double band_hz,

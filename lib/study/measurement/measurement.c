@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/store.h"
 #include "io/audio.h"
+#include "study/common/note.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,17 +28,6 @@ static tw_status measure_files(const tw_measurement_request *request, tw_run *ru
     options.background = files->background;
     return request->wet_path ? tw_measure_loss(files->dry, files->wet, &options, measured, error)
                              : tw_measure_levels(files->dry, &options, measured, error);
-}
-
-/* A wet recording that shares no sound with the dry one may be nothing but noise. Only the user
- * can say otherwise, by choosing a method or by giving the background. */
-static void flag_unrelated(const tw_measurement_request *request, tw_measured *measured)
-{
-    if (!request->wet_path || request->background_path || request->options.method != TW_METHOD_AUTO)
-        return;
-    for (int band = 0; band < measured->bands.count; band++)
-        if (!isnan(measured->db[band]) && isnan(measured->coherence[band]))
-            measured->flags[band] |= TW_MEASURED_INCOHERENT;
 }
 
 tw_spectrum tw_measurement_placard(const tw_measurement_request *request)
@@ -81,7 +71,8 @@ tw_status tw_measurement_run(const tw_measurement_request *request, tw_run *run,
     tw_stream_close(files.background);
     TW_TRY(status);
 
-    flag_unrelated(request, measured);
+    if (request->placard && (measured->lacks_sound || measured->has_louder_surplus))
+        tw_measured_flag_all(measured, TW_MEASURED_PARTIAL);
     for (int band = 0; band < measured->bands.count; band++)
         measured->db[band] += request->wet_path ? request->gain_db : -request->gain_db;
     if (request->placard)
@@ -134,6 +125,19 @@ void tw_measurement_settings(const tw_measurement_request *request, const tw_mea
     }
 }
 
+/* `insulation` reads these notes back, so what was left out stands beside the most severe of the
+ * other flags. */
+static tw_note level_note(unsigned flags)
+{
+    tw_note note = {0};
+    if (flags & ~TW_MEASURED_LEFT_OUT)
+        tw_note_add(&note, "; ", "%s", tw_measured_flags_text(flags & ~TW_MEASURED_LEFT_OUT));
+    for (unsigned flag = 1; flag <= TW_MEASURED_LEFT_OUT; flag <<= 1)
+        if (flags & flag & TW_MEASURED_LEFT_OUT && !(flags & TW_MEASURED_NO_VALUE))
+            tw_note_add(&note, "; ", "%s", tw_measured_flags_text(flag));
+    return note;
+}
+
 /* `name` is NULL unless the table has that column. */
 static void report_band(const tw_measurement *measurement, const char *name, int band,
                         tw_tally *tally, tw_sink *sink)
@@ -142,7 +146,8 @@ static void report_band(const tw_measurement *measurement, const char *name, int
     double hz = tw_band_nominal_hz(measured->bands, band), db = measured->db[band];
     const char *note = tw_measured_flags_text(measured->flags[band]);
     if (!measurement->request->wet_path) {
-        TW_ROW(sink, tw_number(hz), tw_number(db), tw_text(note));
+        tw_note notes = level_note(measured->flags[band]);
+        TW_ROW(sink, tw_number(hz), tw_number(db), tw_note_cell(&notes));
         return;
     }
 
@@ -185,26 +190,17 @@ static void report_method(const tw_measurement *measurement, tw_sink *sink)
                    tw_method_names[measured->method], why, latency);
 }
 
-void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink *sink)
-{
-    if (tw_bands_are_three(bands))
-        tw_sink_remark(sink, TW_REMARK_NOTE, "Each band spans %s.",
-                       bands.kind == TW_BANDS_THREE
-                           ? "its two folded octaves (--span folded)"
-                           : "one octave round its centre (--span centre)");
-    if (flags & TW_MEASURED_INCOHERENT)
-        tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "If coherence is low from reverberation or motion, and not from noise, use "
-                       "--method energy.");
-    if (is_loss && flags & TW_MEASURED_QUANTISED)
-        tw_sink_remark(sink, TW_REMARK_NOTE,
-                       "Record louder, or as 32-bit float, to clear quantisation.");
-}
-
 static void report_timing(const tw_measured *measured, tw_sink *sink)
 {
     double threshold_s =
-        MAX_MISSING_SHARE * (measured->late_s + measured->duration_s + measured->early_s);
+        MAX_MISSING_SHARE * (measured->late_s + measured->overlap_s + measured->early_s);
+    double drift_ppm = 1e6 * fabs(measured->drift);
+    if (drift_ppm > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The clocks differ by %.*f ppm, and the wet recording's is the %s. The dry "
+                       "one was resampled to match.",
+                       drift_ppm < 10 ? 2 : 0, drift_ppm,
+                       measured->drift > 0 ? "faster" : "slower");
     if (measured->loops)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The wet recording is a loop of the dry one, and starts %.3f s into it.",
@@ -217,11 +213,45 @@ static void report_timing(const tw_measured *measured, tw_sink *sink)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The wet recording is truncated: it lacks the last %.2f s of the dry one.",
                        measured->early_s);
+    if (measured->surplus_s > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Another %.2f s of the wet recording lie outside the dry one, and were not "
+                       "measured%s.",
+                       measured->surplus_s,
+                       measured->has_louder_surplus ? ", though they are louder" : "");
 }
 
-static void report_clipping(const tw_measurement *measurement, tw_sink *sink)
+/* `which` is "dry ", "wet " or "". */
+static void report_silence(const tw_silence *silence, const char *which, tw_sink *sink)
 {
-    const tw_measured *measured = &measurement->measured;
+    char others[48] = "", advice[64] = "";
+    if (silence->dead_channels > 1)
+        snprintf(others, sizeof others, ", and %d more", silence->dead_channels - 1);
+    if (silence->first_live > 0)
+        snprintf(advice, sizeof advice, " Choose a live one, as with --channel %d.",
+                 silence->first_live);
+    if (silence->dead_channels > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Channel %d of the %srecording is dead and was left out%s.%s",
+                       silence->first_dead, which, others, advice);
+
+    tw_note places = {0};
+    if (silence->before_s > 0)
+        tw_note_add(&places, ", ", "%.3f s before the sound", silence->before_s);
+    if (silence->within_s > 0)
+        tw_note_add(&places, ", ", "%.3f s within the sound, first at %.3f s", silence->within_s,
+                    silence->first_gap_s);
+    if (silence->after_s > 0)
+        tw_note_add(&places, ", ", "%.3f s after the sound", silence->after_s);
+    if (places.text[0])
+        tw_sink_remark(sink, TW_REMARK_NOTE, "The %srecording holds digital silence: %s. %s", which,
+                       places.text,
+                       silence->is_left_out ? "It was left out."
+                                            : "To leave it out, use --from and --to.");
+}
+
+static void report_clipping(const tw_measured *measured, const char *wet, tw_sink *sink)
+{
     if (measured->dry_clipped > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The dry recording is clipped in %lld of its samples. That is harmless only "
@@ -230,11 +260,35 @@ static void report_clipping(const tw_measurement *measurement, tw_sink *sink)
     if (measured->wet_clipped > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The %srecording is clipped in %lld of its samples. Record it more quietly.",
-                       measurement->request->wet_path ? "wet " : "",
-                       (long long)measured->wet_clipped);
+                       wet, (long long)measured->wet_clipped);
 }
 
-static void report_advice(const tw_measurement *measurement, tw_sink *sink)
+void tw_measurement_notes(const tw_measurement_request *request, const tw_measured *measured,
+                          unsigned flags, tw_sink *sink)
+{
+    const char *wet = request->wet_path ? "wet " : "";
+    report_timing(measured, sink);
+    report_silence(&measured->dry_silence, "dry ", sink);
+    report_silence(&measured->wet_silence, wet, sink);
+    report_clipping(measured, wet, sink);
+    if (flags & TW_MEASURED_PARTIAL)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "A verdict needs the whole. To judge a part, name it with --from and --to.");
+    if (tw_bands_are_three(measured->bands))
+        tw_sink_remark(sink, TW_REMARK_NOTE, "Each band spans %s.",
+                       measured->bands.kind == TW_BANDS_THREE
+                           ? "its two folded octaves (--span folded)"
+                           : "one octave round its centre (--span centre)");
+    if (flags & TW_MEASURED_INCOHERENT)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "If coherence is low from reverberation or motion, and not from noise, use "
+                       "--method energy.");
+    if (request->wet_path && flags & TW_MEASURED_QUANTISED)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Record louder, or as 32-bit float, to clear quantisation.");
+}
+
+static void report_notes(const tw_measurement *measurement, tw_sink *sink)
 {
     const tw_measured *measured = &measurement->measured;
     unsigned flags = 0;
@@ -243,6 +297,8 @@ static void report_advice(const tw_measurement *measurement, tw_sink *sink)
         flags |= measured->flags[band];
         unchecked |= !isnan(measured->db[band]) && isnan(measured->coherence[band]);
     }
+    report_method(measurement, sink);
+    tw_measurement_notes(measurement->request, measured, flags, sink);
     bool has_background = measurement->request->background_path;
     if (has_background && measured->method != TW_METHOD_TRANSFER)
         tw_sink_remark(sink, TW_REMARK_NOTE,
@@ -254,15 +310,6 @@ static void report_advice(const tw_measurement *measurement, tw_sink *sink)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "The recordings share no sound, so any background noise counts as signal. "
                        "Give --background to check it.");
-    tw_measurement_notes(measured->bands, flags, measurement->request->wet_path, sink);
-}
-
-static void report_notes(const tw_measurement *measurement, tw_sink *sink)
-{
-    report_method(measurement, sink);
-    report_timing(&measurement->measured, sink);
-    report_clipping(measurement, sink);
-    report_advice(measurement, sink);
 }
 
 void tw_measurement_report(const tw_measurement *measurement, tw_sink *sink)

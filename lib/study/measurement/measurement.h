@@ -60,7 +60,9 @@ tw_spectrum tw_measurement_placard(const tw_measurement_request *request);
 void tw_measurement_settings(const tw_measurement_request *request, const tw_measured *measured,
                              const char *duration_key, tw_sink *sink);
 
-/* Notes on the width of the three bands, and on how to clear the flags that were raised. */
-void tw_measurement_notes(tw_bands bands, unsigned flags, bool is_loss, tw_sink *sink);
+/* Notes on what was and was not measured, on the width of the three bands, and on how to clear
+ * `flags`, which are all that were raised. */
+void tw_measurement_notes(const tw_measurement_request *request, const tw_measured *measured,
+                          unsigned flags, tw_sink *sink);
 
 #endif

@@ -14,6 +14,11 @@
  * needs longer, the window is the next multiple of this. */
 #define DEFAULT_WINDOW_S 1.0
 
+/* Ours: a capture may lack this much of each end of a log, to its latency, but no more than this
+ * share. */
+#define LOG_SLACK_S 0.25
+#define LOG_SLACK_SHARE 0.05
+
 static const tw_column window_columns[] = {TW_TIME_COLUMN(3),
                                            TW_BAND_COLUMN,
                                            TW_DB_COLUMN("measured_db"),
@@ -41,10 +46,16 @@ typedef struct timeline {
     size_t count, uncovered; /* windows */
     unsigned flags;          /* of them all */
     tw_tally tally;
-    char worst_place[64];
+    char worst_place[64], extent[96];
+    tw_time_range unheard[2]; /* before the windows and after them; empty if all is covered */
 } timeline;
 
 /* ---- One window ---- */
+
+static double latency_s(const tw_measured *measured)
+{
+    return isnan(measured->latency_s) ? 0 : measured->latency_s;
+}
 
 /* False if nothing is expected of this window. */
 static bool expect(const timeline *work, const tw_window *window, tw_spectrum *expected)
@@ -54,7 +65,7 @@ static bool expect(const timeline *work, const tw_window *window, tw_spectrum *e
         *expected = tw_measurement_placard(work->request);
         return true;
     }
-    double dry_time_s = window->time_s - (isnan(measured->latency_s) ? 0 : measured->latency_s);
+    double dry_time_s = (window->time_s - latency_s(measured)) / (1 + measured->drift);
     tw_spectrum mean;
     if (!work->log || !tw_loss_log_mean(work->log, dry_time_s, measured->duration_s, &mean))
         return false;
@@ -109,6 +120,50 @@ static void report_window(timeline *work, const tw_window *window)
     work->uncovered += work->log && !is_expected;
 }
 
+/* ---- Coverage ---- */
+
+/* Finds what a verdict is about but the windows do not reach: time in the log, or else sound in
+ * one of the recordings. */
+static void find_unheard(timeline *work, const tw_measured *measured)
+{
+    tw_time_range heard = tw_windows_extent(work->windows), wanted = heard;
+    double slack_s = 0;
+    if (work->log) {
+        const double *times_s = work->log->times_s.items;
+        double first_s = fmax(times_s[0], 0), last_s = times_s[work->log->times_s.count - 1];
+        wanted = (tw_time_range){first_s * (1 + measured->drift) + latency_s(measured),
+                                 last_s * (1 + measured->drift) + latency_s(measured)};
+        slack_s = fmin(LOG_SLACK_S, LOG_SLACK_SHARE * fmax(last_s - first_s, 0));
+    } else if (work->judges) {
+        if (measured->lacks_sound)
+            wanted =
+                (tw_time_range){heard.from_s - measured->late_s, heard.to_s + measured->early_s};
+        if (measured->has_louder_surplus)
+            wanted = (tw_time_range){fmin(wanted.from_s, 0),
+                                     fmax(wanted.to_s, tw_windows_wet_s(work->windows))};
+    }
+    tw_time_range asked = tw_asked_interval(&work->request->options);
+    wanted = (tw_time_range){fmax(wanted.from_s, asked.from_s), fmin(wanted.to_s, asked.to_s)};
+    slack_s = fmax(slack_s, 1.0 / TW_MIN_RATE_HZ);
+    if (heard.from_s - wanted.from_s > slack_s)
+        work->unheard[0] = (tw_time_range){wanted.from_s, heard.from_s};
+    if (wanted.to_s - heard.to_s > slack_s)
+        work->unheard[1] = (tw_time_range){heard.to_s, wanted.to_s};
+}
+
+/* Such a stretch stands in the table as one window without values, so that no reader of the rows
+ * can take them for the whole. */
+static void report_unheard(timeline *work, tw_time_range stretch)
+{
+    if (stretch.to_s == stretch.from_s)
+        return;
+    tw_window window = {(stretch.from_s + stretch.to_s) / 2,
+                        tw_measured_empty(&work->request->options)};
+    tw_measured_flag_all(&window.measured, TW_MEASURED_PARTIAL);
+    for (int band = 0; band < window.measured.bands.count; band++)
+        report_band(work, &window, band, NAN);
+}
+
 /* ---- The whole ---- */
 
 static void report_settings(const timeline *work, const tw_measured *measured)
@@ -129,7 +184,12 @@ static void report_notes(const timeline *work, const tw_measured *measured)
     tw_sink_remark(sink, TW_REMARK_NOTE, "Measured in %zu window%s of %.3g s by %s%s.", work->count,
                    work->count == 1 ? "" : "s", measured->duration_s,
                    tw_method_names[measured->method], latency);
-    tw_measurement_notes(measured->bands, work->flags, true, sink);
+    for (const tw_time_range *part = work->unheard; part < work->unheard + 2; part++)
+        if (part->to_s > part->from_s)
+            tw_sink_remark(sink, TW_REMARK_NOTE, "Nothing was judged from %.2f to %.2f s%s.",
+                           part->from_s, part->to_s,
+                           work->log ? ", where the log runs but the recordings do not" : "");
+    tw_measurement_notes(work->request, measured, work->flags, sink);
     if (work->flags & TW_MEASURED_TOO_SHORT)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "Use a longer --window where it is too short: %g Hz takes %.2f s, and a "
@@ -188,17 +248,28 @@ static tw_status measure_windows(timeline *work, double window_s, tw_run *run, t
                               error));
     TW_TRY(
         tw_windows_open(work->dry, work->wet, &request->options, window_s, &work->windows, error));
+    if (work->judges)
+        tw_windows_reach_end(work->windows);
     tw_window window;
     do {
         TW_TRY(tw_windows_next(work->windows, &window, error));
         if (work->count == 0) {
             report_settings(work, &window.measured);
             tw_sink_table(work->sink, &window_table);
+            find_unheard(work, &window.measured);
+            report_unheard(work, work->unheard[0]);
         }
         report_window(work, &window);
     } while (tw_windows_remain(work->windows) && work->sink->status == TW_OK);
+    report_unheard(work, work->unheard[1]);
 
     report_notes(work, &window.measured);
+    tw_time_range heard = tw_windows_extent(work->windows);
+    snprintf(work->extent, sizeof work->extent, "in windows from %.2f to %.2f s",
+             work->unheard[0].to_s > work->unheard[0].from_s ? work->unheard[0].from_s
+                                                             : heard.from_s,
+             fmax(work->unheard[1].to_s, heard.to_s));
+    work->tally.extent = work->extent;
     if (work->judges)
         tw_tally_conclude(&work->tally, &request->tolerance, work->sink);
     draw(work, figure);
