@@ -70,7 +70,7 @@ static tw_status insulate(const cli_arguments *args, const cli_context *context,
     tw_insulation_report_inputs(&insulation, bands, sink);
     tw_note covered = tw_insulation_coverage(&insulation);
     tw_requirements_judge(requirements, &(tw_rated){.name = "partition", .curves = rated.curves}, 1,
-                          covered.text, sink);
+                          (tw_rated_input){covered.text, tw_run_unjudged(context->run)}, sink);
     return TW_OK;
 }
 

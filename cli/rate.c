@@ -67,6 +67,7 @@ static tw_status read_job(const cli_arguments *args, const cli_context *context,
     job->materials = (tw_material_list){state->materials.items, state->materials.count};
     job->parts = state->parts.items;
     job->part_count = state->parts.count;
+    job->left_out = tw_run_unjudged(context->run);
     return TW_OK;
 }
 

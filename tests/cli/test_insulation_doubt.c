@@ -249,3 +249,10 @@ TEST(a_source_may_step_by_8_db_and_no_more)
     assert_exit(outcome, 0, "steps by 12 dB from 100 to 125 Hz");
     assert_verdict(outcome, "pass", "a step of over 8 dB");
 }
+
+TEST(a_position_with_no_values_is_not_passed_over)
+{
+    write_rooms();
+    write_table("l2.csv", row("p1", 0, receiving_db), "p2,,,,,,,,,,,,,,,,,,\n");
+    assert_verdict(require("0.5", 40), "inconclusive", "'p2' has no values");
+}

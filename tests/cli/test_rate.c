@@ -269,3 +269,11 @@ TEST_LOOP(the_note_of_a_band_reaches_the_verdict, i, TW_COUNT(noted))
     ck_assert_str_eq(csv_text(table, 0, "verdict"), noted[i][1]);
     assert_contains(csv_text(table, 0, "note"), test_format("at 250 Hz, %s", noted[i][0]));
 }
+
+TEST(a_specimen_with_no_values_is_not_passed_over)
+{
+    write_file("lab.csv", "name,125,250,500,1000,2000\nwall,34,43,50,53,54\ndoor,,,,,\n");
+    cli_outcome outcome = thruwall("rate lab.csv --require rw>=30");
+    assert_contains(assert_exit(outcome, 1, "'door' has no values"), "1 inconclusive");
+    thruwall_ok("rate lab.csv:wall --require rw>=30");
+}

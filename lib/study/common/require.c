@@ -145,7 +145,8 @@ void tw_note_rated_bands(tw_note *note, const tw_ratings *ratings, tw_rating rat
 /* Interval arithmetic. Every rating is monotonic in each band, and so is Rw plus a term, so the
  * true value lies between that `at_worst` and that `at_best`. A verdict on which both ends agree is
  * certain. */
-static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subject, tw_sink *sink)
+static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subject,
+                        const char *left_out, tw_sink *sink)
 {
     const tw_ratings *ratings = &subject->curves[requirement->named->curve];
     double value = value_of(requirement, ratings->value);
@@ -161,11 +162,15 @@ static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subje
     } else if (met != is_met(requirement, at_worst) || met != is_met(requirement, at_best)) {
         tw_note_add(&note, "", "%s decides it",
                     at_worst < value ? "a doubtful band" : "a limit of measurement");
+    } else if (met && left_out) {
+        tw_note_add(&note, "", "not all was read: %s", left_out);
     } else {
         verdict = met ? TW_PASS : TW_FAIL;
         if (subject->is_estimate)
             tw_note_add(&note, "", "an estimate");
-        if (at_worst < value)
+        if (at_worst < value && met == requirement->is_ceiling)
+            tw_note_add(&note, ", and ", "%g at most", at_best);
+        else if (at_worst < value)
             tw_note_add(&note, ", and ", "%g at worst", at_worst);
         else if (at_best > value)
             tw_note_add(&note, ", and ", "a lower limit");
@@ -178,7 +183,7 @@ static tw_verdict judge(const tw_requirement *requirement, const tw_rated *subje
 
 /* From the lowest band that any requirement needs of any subject to the highest. */
 static void state_coverage(const tw_requirements *list, const tw_rated *subjects, size_t count,
-                           const char *covered, tw_sink *sink)
+                           tw_rated_input input, tw_sink *sink)
 {
     double lowest_hz = INFINITY, highest_hz = 0;
     for (size_t i = 0; i < count; i++) {
@@ -191,12 +196,13 @@ static void state_coverage(const tw_requirements *list, const tw_rated *subjects
             highest_hz = fmax(highest_hz, tw_band_nominal_hz(bands, bands.count - 1));
         }
     }
-    tw_sink_remark(sink, TW_REMARK_NOTE, "The verdict covers %s, in the bands from %g to %g Hz.",
-                   covered, lowest_hz, highest_hz);
+    tw_sink_remark(sink, TW_REMARK_NOTE, "The verdict covers %s, in the bands from %g to %g Hz%s.",
+                   input.covered, lowest_hz, highest_hz,
+                   input.left_out ? ", but not what was left out" : "");
 }
 
 void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
-                           const char *covered, tw_sink *sink)
+                           tw_rated_input input, tw_sink *sink)
 {
     static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
                                         TW_TEXT_COLUMN("requirement", TW_KEY),
@@ -211,9 +217,9 @@ void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects
     tw_sink_table(sink, &schema);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < list->count; j++)
-            verdicts[judge(&list->items[j], &subjects[i], sink)]++;
+            verdicts[judge(&list->items[j], &subjects[i], input.left_out, sink)]++;
 
-    state_coverage(list, subjects, count, covered, sink);
+    state_coverage(list, subjects, count, input, sink);
     if (verdicts[TW_PASS] == total)
         tw_sink_remark(sink, TW_REMARK_PASSED, "Requirements: %zu of %zu met.", total, total);
     else

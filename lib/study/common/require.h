@@ -41,12 +41,18 @@ typedef struct tw_rated {
     const char *doubt; /* what makes every verdict on it inconclusive, or NULL */
 } tw_rated;
 
+/* What a verdict is about. */
+typedef struct tw_rated_input {
+    const char *covered;  /* as "3 specimens" */
+    const char *left_out; /* from tw_run_unjudged: with this, nothing passes */
+} tw_rated_input;
+
 /* Writes the table `requirements`, with a row for each requirement and subject, a remark on what
- * the verdict covers, which starts with `covered`, and the verdict. It writes nothing if there are
- * no requirements. A verdict is inconclusive if the rating is missing, or if it depends on where
- * the truth lies in a band that is doubtful or at the limit of measurement. */
+ * the verdict covers, and the verdict. It writes nothing if there are no requirements. A verdict is
+ * inconclusive if the rating is missing, or if it depends on where the truth lies in a band that is
+ * doubtful or at the limit of measurement. */
 void tw_requirements_judge(const tw_requirements *list, const tw_rated *subjects, size_t count,
-                           const char *covered, tw_sink *sink);
+                           tw_rated_input input, tw_sink *sink);
 
 /* Adds the gravest note of the bands that a rating rests on, and how many more have one. */
 void tw_note_rated_bands(tw_note *note, const tw_ratings *ratings, tw_rating rating);

@@ -117,7 +117,7 @@ static const tw_band_row *first_row(const selection *s, row_test *test, bool out
 /* If any row passes the test, removes those that do not. With a reason, a warning names them. */
 static void prefer(const selection *s, row_test *test, const char *reason)
 {
-    enum { MAX_NAMED = 4 };
+    enum { MAX_NAMED = 3 };
     if (!first_row(s, test, true))
         return;
     tw_band_row *rows = s->table->rows.items;
@@ -127,7 +127,7 @@ static void prefer(const selection *s, row_test *test, const char *reason)
         if (test(&rows[i]))
             rows[kept++] = rows[i];
         else if (++left_out <= MAX_NAMED)
-            tw_note_add(&names, ", ", "'%.40s'", rows[i].name);
+            tw_note_add(&names, ", ", "'%.70s'", rows[i].name);
     }
     s->table->rows.count = kept;
     if (left_out > MAX_NAMED)

@@ -271,8 +271,8 @@ static void report(const rate_state *work, tw_sink *sink)
         tw_note_add(&covered, "", "%zu specimen%s", specimens, specimens == 1 ? "" : "s");
     if (work->job->part_count > 0)
         tw_note_add(&covered, " and ", "the composite");
-    tw_requirements_judge(&work->job->requirements, work->subjects, work->count, covered.text,
-                          sink);
+    tw_requirements_judge(&work->job->requirements, work->subjects, work->count,
+                          (tw_rated_input){covered.text, work->job->left_out}, sink);
 }
 
 tw_status tw_study_rate(const tw_rate_job *job, tw_sink *sink, tw_figure *figure, tw_error *error)

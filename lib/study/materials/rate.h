@@ -19,6 +19,7 @@ typedef struct tw_rate_job {
     bool has_band_kind; /* if not, each is rated in the bands of its placard */
     tw_band_kind band_kind;
     tw_requirements requirements;
+    const char *left_out; /* of the placards' files, from tw_run_unjudged; or NULL */
 } tw_rate_job;
 
 /* Writes the tables `ratings`, `extended`, `bands` and `sources`, with `parts` and `shares` for a
