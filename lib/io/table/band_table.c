@@ -40,8 +40,8 @@ static bool starts_with_label(const tw_delimited *sheet, size_t row)
     return row < sheet->rows.count && label_bit(sheet->rows.items[row].cells[0]);
 }
 
-/* The first row with labels. It counts for as many as the header of a later block has, unless it is
- * plainly one band of a long table. */
+/* The first row with labels, which counts for as many as the header of a later block has. One band
+ * of a long table is no such row, even if its decay times in ms read as labels. */
 static band_axis first_row_of_labels(const tw_delimited *sheet)
 {
     band_axis axis = {NOWHERE, 0, 0};
@@ -52,11 +52,13 @@ static band_axis first_row_of_labels(const tw_delimited *sheet)
             seen |= label_bit(row->cells[column]);
         size_t rising = tw_count_rising_labels(row),
                labels = rising > 0 ? rising : count_labels(seen);
+        if (labels > rising && starts_with_label(sheet, i) &&
+            (starts_with_label(sheet, i - 1) || starts_with_label(sheet, i + 1)))
+            break;
         if (labels > 0 && axis.where == NOWHERE)
             axis = (band_axis){IN_ROW, i, labels};
         axis.labels = labels > axis.labels ? labels : axis.labels;
-        if (rising > 0 ||
-            (labels > 0 && starts_with_label(sheet, i) && starts_with_label(sheet, i + 1)))
+        if (rising > 0)
             break;
     }
     return axis;
