@@ -117,9 +117,10 @@ static cli_outcome judge(subject kind, const table *cells)
     save("judged.csv", cells);
     if (kind == PLACARDS)
         return thruwall("rate judged.csv --require rw>=54");
-    return thruwall(
-        "insulation --source-room source.csv --receiving-room %s --t60 %s --require dnt_w>=54",
-        kind == LEVELS ? "judged.csv" : "quiet.csv", kind == LEVELS ? "0.5" : "judged.csv");
+    return thruwall("insulation --source-room source.csv --receiving-room %s --t60 %s --volume 40 "
+                    "--area 10 --require dnt_w>=54",
+                    kind == LEVELS ? "judged.csv" : "quiet.csv",
+                    kind == LEVELS ? "0.5" : "judged.csv");
 }
 
 /* DAMAGE_ROUNDS in the environment makes a longer search. */

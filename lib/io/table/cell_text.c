@@ -218,6 +218,15 @@ bool tw_cell_is_blank(const char *text)
     return tw_index_of(cell.text, blanks) >= 0;
 }
 
+bool tw_cell_is_placeholder(const char *text)
+{
+    static const char *const words[] = {"?",     "??",  "???",     "x",       "xx",       "tba",
+                                        "tbc",   "tbd", "pending", "missing", "invalid",  "err",
+                                        "error", "inf", "-inf",    "ovl",     "overload", NULL};
+    word cell = normalise(text);
+    return tw_index_of(cell.text, words) >= 0 && strlen(text) < sizeof cell.text;
+}
+
 bool tw_cell_is_error(const char *text)
 {
     return *text == '#' && strchr("!?", text[strlen(text) - 1]);

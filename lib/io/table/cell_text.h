@@ -33,6 +33,9 @@ size_t tw_count_run_of_numbers(const char *text);
 /* Empty, a dash, "n/a" and the like. */
 bool tw_cell_is_blank(const char *text);
 
+/* A word that stands where a value should be: "tbd", "error", "?". */
+bool tw_cell_is_placeholder(const char *text);
+
 /* What a formula leaves when it fails: "#DIV/0!", "#NAME?". "#N/A" counts as blank. */
 bool tw_cell_is_error(const char *text);
 

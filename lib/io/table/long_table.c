@@ -169,7 +169,8 @@ static column_tally tally(const block *b, size_t column)
     column_tally sum = {0};
     for (const tw_delimited_row *row = b->first; row < b->end; row++) {
         const char *text = tw_row_cell(row, column);
-        if (!*text || !is_band_row(b, row) || tw_cell_is_blank(text))
+        if (!*text || !is_band_row(b, row) || tw_cell_is_blank(text) ||
+            tw_cell_is_placeholder(text))
             continue;
         sum.filled++;
         sum.levels += tw_cell_is_level(text) || tw_cell_is_error(text);
