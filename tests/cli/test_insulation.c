@@ -237,7 +237,7 @@ TEST_LOOP(what_cannot_be_right_is_refused, i, TW_COUNT(refusals))
     write_signal("tone", "tone.wav", -20);
     sound late = load_sound("tone.wav");
     for (size_t frame = 0; frame < late.frames / 8; frame++)
-        late.samples[frame] = 0;
+        late.samples[frame] /= 2;
     save_sound("late.wav", late, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
     assert_exit(thruwall("insulation " ROOM " %s", refusals[i].options), 2, refusals[i].words);
 }

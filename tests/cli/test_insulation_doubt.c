@@ -1,8 +1,9 @@
 /* What `insulation` makes of a meter's other rows, of headings, and of values in doubt. */
 #include "support/command.h"
 #include "support/csv.h"
+#include "support/sound.h"
 
-#include <math.h>
+#include <sndfile.h>
 
 enum { BANDS = 18 };
 static const double band_hz[BANDS] = {100, 125,  160,  200,  250,  315,  400,  500,  630,
@@ -255,4 +256,37 @@ TEST(a_position_with_no_values_is_not_passed_over)
     write_rooms();
     write_table("l2.csv", row("p1", 0, receiving_db), "p2,,,,,,,,,,,,,,,,,,\n");
     assert_verdict(require("0.5", 40), "inconclusive", "'p2' has no values");
+}
+
+/* Four seconds of noise, whose second half is multiplied by `tail_gain`. */
+static void write_noise(const char *path, double level_db, float tail_gain)
+{
+    thruwall_ok("signal pink -o %s --duration 4 --rate 16000 --level %g", path, level_db);
+    sound noise = load_sound(path);
+    for (size_t frame = noise.frames / 2; frame < noise.frames; frame++)
+        noise.samples[frame] *= tail_gain;
+    save_sound(path, noise, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+}
+
+/* The wall is 30 dB. A pause that only the receiving room holds as noise would add 3 dB. */
+static const struct {
+    float source_gain, receiving_gain;
+    int required;
+    const char *verdict;
+} pauses[] = {{1, 0, 29, "pass"},
+              {1, 0, 32, "fail"},
+              {0, 0, 30, "pass"},
+              {0, 0, 32, "fail"},
+              {0, 0.01F, 32, "inconclusive"},
+              {0, 0.01F, 29, "pass"}};
+
+TEST_LOOP(digital_silence_is_not_insulation, i, TW_COUNT(pauses))
+{
+    write_noise("a.wav", -20, pauses[i].source_gain);
+    write_noise("b.wav", -50, pauses[i].receiving_gain);
+    assert_verdict(
+        thruwall("insulation --source-room a.wav --receiving-room b.wav --t60 0.5 --volume "
+                 "50 --area 10 --require dnt_w>=%d --format csv --table requirements",
+                 pauses[i].required),
+        pauses[i].verdict, "padded with silence");
 }

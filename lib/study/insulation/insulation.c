@@ -96,10 +96,22 @@ static void gather(role_band *band, tw_position_role role, const tw_reading *rea
         band->validity = validity;
 }
 
+/* Digital silence round the source's sound is left out of its level. A receiving recording without
+ * any may hold the same pause as noise, which lowers its level and would pass for insulation. */
+static bool may_hold_pause(const tw_positions *positions)
+{
+    for (size_t i = 0; i < positions->list.count; i++)
+        if (positions->list.items[i].role == TW_IN_RECEIVING_ROOM &&
+            positions->list.items[i].padding_db == 0)
+            return true;
+    return false;
+}
+
 static void gather_role(const tw_positions *positions, tw_position_role role, tw_run *run,
                         role_band bands[TW_THIRDS])
 {
     const tw_position *all = positions->list.items, *quietest = NULL;
+    bool counts_padding = role == TW_IN_SOURCE_ROOM && may_hold_pause(positions);
     double loudest_db = NAN;
     for (size_t i = 0; role <= TW_IN_RECEIVING_ROOM && i < positions->list.count; i++)
         if (all[i].role == role)
@@ -110,8 +122,12 @@ static void gather_role(const tw_positions *positions, tw_position_role role, tw
         bool is_quiet = broadband_db(&all[i]) < loudest_db - MAX_SPREAD_DB;
         if (is_quiet && (!quietest || broadband_db(&all[i]) < broadband_db(quietest)))
             quietest = &all[i];
-        for (int third = 0; third < TW_THIRDS; third++)
-            gather(&bands[third], role, &all[i].bands[third], is_quiet);
+        for (int third = 0; third < TW_THIRDS; third++) {
+            tw_reading reading = all[i].bands[third];
+            if (counts_padding && all[i].padding_db > 0)
+                reading.low = tw_min(reading.value - all[i].padding_db, reading.low);
+            gather(&bands[third], role, &reading, is_quiet);
+        }
     }
     if (quietest)
         tw_warn(run,

@@ -57,7 +57,7 @@ static tw_reading level_in_doubt(tw_position_role role, double db, tw_doubt doub
 {
     if (doubt == TW_DOUBT_EITHER_WAY || isnan(db))
         return unreliable(db, note ? note : "not measured");
-    if (doubt == TW_NO_DOUBT || (doubt == TW_DOUBT_PADDED && role != TW_IN_SOURCE_ROOM))
+    if (doubt == TW_NO_DOUBT || doubt == TW_DOUBT_PADDED)
         return (tw_reading){db, db, db, note};
     return role == TW_OF_BACKGROUND ? exact(db) : (tw_reading){db, -INFINITY, db, note};
 }
@@ -184,6 +184,7 @@ static tw_status read_row(const tw_band_row *row, tw_arena *arena, tw_position *
                 position->path);
 
     position->weighting = row->heading.weighting ? row->heading.weighting : TW_WEIGHTING_Z;
+    position->padding_db = 0;
     for (int third = 0; third < TW_THIRDS; third++) {
         tw_bands octaves = tw_bands_all(TW_BANDS_OCTAVE);
         int middle = tw_band_middle_third(octaves, tw_band_holding(octaves, third));
@@ -193,6 +194,8 @@ static tw_status read_row(const tw_band_row *row, tw_arena *arena, tw_position *
             return tw_fail_memory(error);
         position->bands[third] =
             is_time ? time_of(row, from, note) : level_of(position->role, row, from, note);
+        if (tw_doubt_of_note(note) == TW_DOUBT_PADDED)
+            position->padding_db = INFINITY;
         double value = position->bands[third].value;
         if (check_value(position->role, value, error) != TW_OK) {
             tw_error_prefix(error, "at %g Hz, ", tw_third_nominal_hz(from));
@@ -324,6 +327,14 @@ static tw_status add_recording(tw_positions *positions, tw_position position, tw
     tw_status status = tw_measure_levels(stream, &options, &levels, error);
     tw_stream_close(stream);
     TW_TRY(status);
+
+    const tw_silence *silence = &levels.wet_silence;
+    if (silence->dead_channels > 0)
+        tw_warn(run, "%s: channel %d is dead; choose a live one, as in --channel %d", position.path,
+                silence->first_dead, silence->first_live);
+    if (levels.flags[TW_AT_1000_HZ] & TW_MEASURED_PADDED)
+        position.padding_db =
+            10 * log10(1 + (silence->before_s + silence->after_s) / levels.duration_s);
 
     position.is_recording = true;
     position.calibration_db = positions->calibration_db;

@@ -36,6 +36,9 @@ typedef struct tw_position {
     bool is_one_of_many;    /* of a table that was taken whole */
     double calibration_db;  /* added to a recording's levels; NaN if it has none */
     tw_weighting weighting; /* of its levels; Z unless a table says otherwise */
+    /* How much lower its levels would be with the digital silence round its sound: 0 if it has
+     * none, and infinity if a table says only that it has some. */
+    double padding_db;
     tw_reading bands[TW_THIRDS];
 } tw_position;
 
