@@ -134,6 +134,8 @@ tw_status tw_band_powers_alone(tw_excerpt excerpt, tw_bands bands, tw_method met
 void tw_leave_out_silence(tw_band_powers *powers, tw_bands bands)
 {
     tw_silence *silence = &powers->silence;
+    for (int band = 0; silence->quiet_s > 0 && band < bands.count; band++)
+        powers->flags[band] |= TW_MEASURED_GAPS;
     double padding_s = silence->before_s + silence->after_s;
     if (padding_s + silence->within_s == 0)
         return;

@@ -54,7 +54,15 @@ static void apply_transfer(const tw_spectra *spectra, unsigned flag_if_incoheren
 
 static double silent_s(const tw_band_powers *powers)
 {
-    return powers->silence.before_s + powers->silence.within_s + powers->silence.after_s;
+    const tw_silence *silence = &powers->silence;
+    return silence->before_s + silence->within_s + silence->after_s + silence->quiet_s;
+}
+
+static tw_silence only_dead_channels(tw_silence all)
+{
+    return (tw_silence){.dead_channels = all.dead_channels,
+                        .first_dead = all.first_dead,
+                        .first_live = all.first_live};
 }
 
 /* Two recordings of one length, of which the dry one has at least as much silence, may hold an
@@ -65,8 +73,8 @@ static void leave_out_silence(tw_band_powers *dry, tw_band_powers *wet, tw_bands
     double slack_s = TW_SLIGHT_SILENCE * dry->duration_s;
     if (fabs(dry->duration_s - wet->duration_s) <= slack_s &&
         silent_s(wet) <= silent_s(dry) + slack_s) {
-        dry->silence.before_s = dry->silence.within_s = dry->silence.after_s = 0;
-        wet->silence.before_s = wet->silence.within_s = wet->silence.after_s = 0;
+        dry->silence = only_dead_channels(dry->silence);
+        wet->silence = only_dead_channels(wet->silence);
     }
     tw_leave_out_silence(dry, bands);
     tw_leave_out_silence(wet, bands);

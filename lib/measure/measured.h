@@ -46,7 +46,7 @@ enum {
     TW_MEASURED_NEAR_BACKGROUND = 1 << 9, /* within 10 dB of the background */
     TW_MEASURED_IN_BACKGROUND = 1 << 10,  /* within 6 dB of it, so the value is only a limit */
     TW_MEASURED_DEAD_CHANNEL = 1 << 11,   /* the value is that of the other channels */
-    TW_MEASURED_GAPS = 1 << 12,           /* digital silence interrupts the sound */
+    TW_MEASURED_GAPS = 1 << 12,           /* silence interrupts the sound */
     TW_MEASURED_PADDED = 1 << 13, /* digital silence before or after the sound is left out */
     TW_MEASURED_PARTIAL = 1 << 14 /* some of what a verdict is about was not measured */
 };
@@ -65,7 +65,8 @@ typedef struct tw_silence {
     int first_dead, first_live;         /* channels, counted from 1 */
     double before_s, within_s, after_s; /* of digital silence, in the live channel with the most */
     double first_gap_s;                 /* on the recording's clock, if there is any within */
-    bool is_left_out;                   /* of the level; dead channels always are */
+    double quiet_s;   /* in which a steady sound is off, and only noise is left; never left out */
+    bool is_left_out; /* of the level; dead channels always are */
 } tw_silence;
 
 typedef struct tw_measured {

@@ -202,14 +202,52 @@ tw_silence tw_dead_channels(const tw_level_history *history)
     return silence;
 }
 
+/* A steady sound keeps within this range of its level, over most of the time that it is on, and for
+ * this long. Speech, music and decays do not. It is off where the level falls this far. */
+#define STEADY_RANGE_DB 4.0
+#define STEADY_SHARE 0.8
+#define MIN_STEADY_S 1.0
+#define OFF_UNDER_LEVEL_DB 15.0
+#define LEVEL_SPAN_S 0.1
+
+/* A source that is off for less of the time than this, which is worth 0.2 dB, is let be. */
+#define SLIGHT_OFF_SHARE 0.05
+
+/* The time in which a steady source was off, apart from digital silence. Its level is the mean of
+ * the spans' powers weighted by themselves, which the quiet ones hardly move. */
+static double quiet_s(const tw_level_history *history, const tw_channel_history *channel)
+{
+    double block_s = (double)history->block_frames / history->rate_hz, sum = 0, squares = 0;
+    size_t span = (size_t)ceil(LEVEL_SPAN_S / block_s);
+    for (size_t first = 0; first + span <= history->block_count; first += span) {
+        double power = mean_power(channel->power, first, first + span);
+        sum += power;
+        squares += power * power;
+    }
+    double on_s = 0, steady_s = 0, off_s = 0, span_s = (double)span * block_s;
+    for (size_t first = 0; sum > 0 && first + span <= history->block_count; first += span) {
+        double under_db =
+            tw_loss_db(mean_power(channel->power, first, first + span) * sum / squares);
+        if (channel->kinds[first] == TW_BLOCK_SOUND &&
+            channel->kinds[first + span - 1] == TW_BLOCK_SOUND)
+            *(under_db > OFF_UNDER_LEVEL_DB ? &off_s : &on_s) += span_s;
+        steady_s += fabs(under_db) < STEADY_RANGE_DB ? span_s : 0;
+    }
+    bool is_steady = steady_s >= fmax(MIN_STEADY_S, STEADY_SHARE * on_s);
+    return is_steady && off_s > SLIGHT_OFF_SHARE * (on_s + off_s) ? off_s : 0;
+}
+
 tw_silence tw_silence_of(const tw_level_history *history, double start_s)
 {
     tw_silence silence = tw_dead_channels(history);
     const unsigned char *kinds = NULL;
     double least = 1 - TW_SLIGHT_SILENCE;
     for (int i = 0; i < history->channel_count; i++) {
+        if (history->channels[i].is_dead)
+            continue;
+        silence.quiet_s = fmax(silence.quiet_s, quiet_s(history, &history->channels[i]));
         double share = tw_sounding_share(history, i);
-        if (!history->channels[i].is_dead && share < least) {
+        if (share < least) {
             least = share;
             kinds = history->channels[i].kinds;
         }

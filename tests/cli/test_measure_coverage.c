@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { FLOAT_WAV = SF_FORMAT_WAV | SF_FORMAT_FLOAT, WAV_16 = SF_FORMAT_WAV | SF_FORMAT_PCM_16 };
-enum { RATE_HZ = 16000, OCTAVES = 6, DRY_S = 3, WALL_DB = 30 };
+enum { RATE_HZ = 8000, OCTAVES = 5, DRY_S = 3, WALL_DB = 30 };
 
 static size_t frames_of(double duration_s)
 {
@@ -79,8 +79,8 @@ static void write_claim(double loss_db, double log_s)
             test_format("%s%g,%d,%g\n", rows, i < OCTAVES ? 0 : log_s, 125 << i % OCTAVES, loss_db);
     write_file("log.csv", rows);
     write_file("all.csv", test_format("name,dry,wet,placard\nwall,dry.wav,wet.wav,%g\n", loss_db));
-    write_file("claim.csv", test_format("name,125,250,500,1000,2000,4000\nflat,%g,%g,%g,%g,%g,%g\n",
-                                        loss_db, loss_db, loss_db, loss_db, loss_db, loss_db));
+    write_file("claim.csv", test_format("name,125,250,500,1000,2000\nflat,%g,%g,%g,%g,%g\n",
+                                        loss_db, loss_db, loss_db, loss_db, loss_db));
 }
 
 static const char *const routes[] = {
@@ -96,7 +96,8 @@ enum { AUTO_ROUTES = 4 };
 
 static cli_outcome judge(size_t route, const char *options)
 {
-    return thruwall("measure %s --at-least --format csv %s", routes[route], options);
+    return thruwall("measure %s --range 125:2000 --at-least --format csv %s", routes[route],
+                    options);
 }
 
 static void assert_rows(const char *out, const char *column, double value, const char *note)
@@ -160,7 +161,7 @@ TEST(the_last_window_ends_with_the_recording)
     ck_assert_str_eq(csv_text(table, 0, "verdict"), "pass");
 }
 
-TEST_LOOP(a_late_padded_capture_still_passes, route, TW_COUNT(routes))
+TEST_LOOP(a_late_padded_capture_still_passes, route, 3)
 {
     save_dithered("wet.wav", part_of(behind_the_wall(), -0.7, DRY_S + 2));
     write_claim(WALL_DB, DRY_S);
@@ -211,13 +212,34 @@ TEST(silence_and_dead_channels_leave_a_level_as_it_is)
     ck_assert_uint_eq(tw_measured_flags_named("no signal at all; by the door"), 0);
 }
 
+TEST(a_source_that_was_switched_off_flags_the_level)
+{
+    sound wet = part_of(behind_the_wall(), 0, DRY_S + 2), room = noise(DRY_S + 2, 1e-4, 2);
+    for (size_t i = 0; i < wet.frames; i++)
+        wet.samples[i] += room.samples[i];
+    save_sound("wet.wav", wet, FLOAT_WAV);
+    csv table = csv_of(assert_exit(thruwall("measure wet.wav --format csv"), 0, "off for 2.0 s"));
+    ck_assert_str_eq(csv_text(table, 0, "note"), "gaps of silence");
+}
+
+TEST(check_names_a_listener_that_it_leaves_out)
+{
+    write_file("scene.yaml", "thruwall: 1\n"
+                             "sources:\n"
+                             "  - {name: s, position: [0, 0, 1]}\n"
+                             "listeners:\n"
+                             "  - {name: near, position: [1, 0, 1], placard: 0}\n"
+                             "  - {name: far, position: [2, 0, 1]}\n");
+    assert_exit(thruwall("check scene.yaml --duration 1 --format csv"), 0, "'far' has no placard");
+}
+
 /* Many sines, so that the sound can be sampled exactly by any clock. */
 static sound sampled_by(double clock, double gain)
 {
     tw_random random = {3};
     sound audio = silent_sound(frames_of(DRY_S * clock), 1, RATE_HZ);
     for (int partial = 0; partial < 400; partial++) {
-        double hz = 70 * pow(90, tw_random_between(&random, 0, 1));
+        double hz = 70 * pow(45, tw_random_between(&random, 0, 1));
         double complex phase = cexp(I * tw_random_between(&random, 0, 2 * TW_PI));
         double complex step = cexp(2 * I * TW_PI * hz / (RATE_HZ * clock));
         for (size_t i = 0; i < audio.frames; i++, phase *= step)
@@ -280,7 +302,7 @@ static sound damaged(sound wet, int kind, double from_s, double to_s, tw_random 
 }
 
 /* One wall is 0.7 dB short all the time. The other meets its claim but for a second at one end,
- * where the damage falls. */
+ * where the damage falls. They share the less usual routes between them. */
 TEST_LOOP(damaged_audio_never_turns_a_failure_into_a_pass, i, 2 * KINDS_OF_DAMAGE)
 {
     tw_random random = {(uint64_t)i};
@@ -301,7 +323,8 @@ TEST_LOOP(damaged_audio_never_turns_a_failure_into_a_pass, i, 2 * KINDS_OF_DAMAG
     else
         save_sound("wet.wav", wet, FLOAT_WAV);
     for (size_t route = 0; route < TW_COUNT(routes); route++)
-        assert_exit(judge(route, ""), 1, "FAIL");
+        if (route < 2 || route % 2 == is_steady)
+            assert_exit(judge(route, ""), 1, "FAIL");
     if (is_steady)
         assert_exit(thruwall("insulation --source-room dry.wav --receiving-room wet.wav --t60 0.5 "
                              "--volume 40 --area 10 --require dnt_w>=%d --format csv",

@@ -248,6 +248,11 @@ static void report_silence(const tw_silence *silence, const char *which, tw_sink
                        places.text,
                        silence->is_left_out ? "It was left out."
                                             : "To leave it out, use --from and --to.");
+    if (silence->quiet_s > 0)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "The sound in the %srecording is off for %.1f s, which lowers its level. "
+                       "To leave that out, use --from and --to.",
+                       which, silence->quiet_s);
 }
 
 static void report_clipping(const tw_measured *measured, const char *wet, tw_sink *sink)

@@ -248,6 +248,28 @@ static const char *keep_rated_bands(listener_check *check, tw_bands bands)
     return tw_partition_basis(&rated);
 }
 
+static void report_coverage(const check_state *work, tw_sink *sink)
+{
+    const tw_selection *selection = &work->job->selection;
+    size_t unchecked = selection->listener_count - work->checks.count;
+    const tw_listener *first = selection->listeners;
+    while (unchecked > 0 && first->placard)
+        first++;
+    if (unchecked == 1)
+        tw_sink_remark(sink, TW_REMARK_NOTE, "Listener '%s' has no placard, and was not checked.",
+                       first->name);
+    if (unchecked > 1)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "Listener '%s' and %zu more have no placard, and were not checked.",
+                       first->name, unchecked - 1);
+    double signals_s = tw_signals_longest_s(work->signals);
+    if (work->job->signals.duration_s == 0 && signals_s > work->duration_s)
+        tw_sink_remark(
+            sink, TW_REMARK_NOTE,
+            "Only the first %g s of the signal's %.4g s were played; --duration sets that.",
+            work->duration_s, signals_s);
+}
+
 static void report(const check_state *work, tw_sink *sink, tw_figure *figure)
 {
     tw_report_settings(&work->job->selection, work->bands, sink);
@@ -286,6 +308,7 @@ static void report(const check_state *work, tw_sink *sink, tw_figure *figure)
                        "losses are.",
                        work->settings->loss_scale,
                        fmin(work->settings->loss_cap_db, TW_MAX_LOSS_DB));
+    report_coverage(work, sink);
     tw_tally_conclude(&total, &work->job->tolerance, sink);
 }
 
