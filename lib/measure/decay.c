@@ -30,6 +30,7 @@ typedef TW_ARRAY(switch_off) switch_offs;
 #define LATEST_ECHO_S 0.3 /* after this, a jump in level is another sound */
 #define JUMP_DB 15.0
 #define JUMP_S 0.02
+#define WEAKER_DB 10.0      /* a sound whose tail is so far under the next one's is no response */
 #define RINGING_DELAYS 4.0  /* a filter rings for about this many group delays */
 #define STEADY_S 1.0        /* the most of a burst that gives its level */
 #define UNSWEPT_DB 50.0     /* a band with so little of the sweep's energy was not swept */
@@ -43,8 +44,8 @@ typedef struct job {
     tw_recording recording, dry_recording;
     tw_audio_buffer audio, dry, deconvolved;
     switch_offs offs;
-    int64_t onset, end; /* of a response */
-    bool is_steady;
+    int64_t onset, end;    /* of a response */
+    tw_decay_status fault; /* that leaves every band without a time, or TW_DECAY_FOUND */
     tw_arena arena;
 } job;
 
@@ -254,6 +255,58 @@ static tw_status deconvolve(const tw_audio_buffer *dry, const tw_audio_buffer *w
     return has_memory ? TW_OK : tw_fail_memory(error);
 }
 
+/* ---- Telling that another sweep was played ---- */
+
+/* Ours. A room delivers every frequency at once. Deconvolving by a sweep of another length or
+ * range leaves a chirp, in which each octave arrives later than the last, or each one sooner. */
+#define LOWEST_OCTAVE_HZ 125.0
+#define ARRIVAL_DB 10.0 /* under an octave's peak */
+#define CREST_DB 10.0   /* an octave whose peak is no further over its mean holds only noise */
+#define CHIRP_S 0.008   /* from one octave to the next */
+#define CHIRP_RATIO 4.0 /* between two such delays, at most; a linear sweep doubles them */
+
+enum { OCTAVES = 7, CHIRP_DELAYS = 3, ARRIVAL_STEPS = 10 };
+
+/* When an octave's sound arrives, or NaN if none stands out. `energy` is scratch. */
+static double arrival_s(const tw_audio_buffer *response, double centre_hz, double *energy,
+                        size_t steps)
+{
+    double low_hz = centre_hz / sqrt(2), high_hz = centre_hz * sqrt(2), peak = 0;
+    if (high_hz >= response->rate_hz / 2.0)
+        return NAN;
+    memset(energy, 0, steps * sizeof *energy);
+    tw_envelope_add(response, low_hz, high_hz, 0, steps, energy);
+    for (size_t at = 0; at + ARRIVAL_STEPS <= steps; at++)
+        peak = fmax(peak, tw_mean_energy(energy, at, at + ARRIVAL_STEPS));
+    if (peak * tw_tau(CREST_DB) <= tw_mean_energy(energy, 0, steps))
+        return NAN;
+    size_t at = 0;
+    while (tw_mean_energy(energy, at, at + ARRIVAL_STEPS) < peak * tw_tau(ARRIVAL_DB))
+        at++;
+    return (double)at * tw_envelope_step_s(response) + tw_band_delay_s(low_hz, high_hz);
+}
+
+static tw_status find_chirp(const tw_audio_buffer *response, bool *is_chirp, tw_error *error)
+{
+    size_t steps = (size_t)(response->frames / tw_envelope_step(response));
+    double *energy = calloc(steps, sizeof *energy);
+    if (!energy)
+        return tw_fail_memory(error);
+    double last_s = NAN, last_delay_s = NAN;
+    int alike = 0;
+    for (int octave = 0; octave < OCTAVES && alike < CHIRP_DELAYS; octave++) {
+        double at_s = arrival_s(response, ldexp(LOWEST_OCTAVE_HZ, octave), energy, steps);
+        double delay_s = at_s - last_s, ratio = delay_s / last_delay_s;
+        bool continues = ratio > 1 / CHIRP_RATIO && ratio < CHIRP_RATIO;
+        alike = fabs(delay_s) > CHIRP_S ? (continues ? alike : 0) + 1 : 0;
+        last_s = at_s;
+        last_delay_s = delay_s;
+    }
+    *is_chirp = alike == CHIRP_DELAYS;
+    free(energy);
+    return TW_OK;
+}
+
 /* ---- Impulse responses, recorded or deconvolved ---- */
 
 /* The first frame within ONSET_DB of the peak, at most `lookback` frames before it. In a noisy
@@ -271,21 +324,13 @@ static int64_t find_onset(const tw_audio_buffer *audio, int64_t lookback)
     return onset;
 }
 
-static double block_energy(const tw_audio_buffer *audio, int64_t first, int64_t frames)
-{
-    double sum = 0;
-    for (int64_t frame = first; frame < first + frames; frame++)
-        sum += tw_frame_energy(audio, frame);
-    return sum;
-}
-
 /* A response ends early at a second clap: a jump in level, to near that of the first. */
 static int64_t find_end(const tw_audio_buffer *audio, int64_t onset)
 {
     int64_t block = llround(JUMP_S * audio->rate_hz);
     double top = 0, recent = 0;
     for (int64_t at = onset; at + block <= audio->frames; at += block) {
-        double energy = block_energy(audio, at, block);
+        double energy = tw_block_energy(audio, at, block);
         if ((double)(at - onset) > LATEST_ECHO_S * audio->rate_hz &&
             energy > top * tw_tau(ONSET_DB) && energy > recent * tw_tau(-JUMP_DB))
             return at - block;
@@ -295,11 +340,38 @@ static int64_t find_end(const tw_audio_buffer *audio, int64_t onset)
     return audio->frames;
 }
 
+/* The part of a buffer between two frames, which borrows its samples. */
+static tw_audio_buffer part_of(const tw_audio_buffer *audio, int64_t first, int64_t end)
+{
+    tw_audio_buffer part = *audio;
+    part.samples += first * audio->channels;
+    part.frames = end - first;
+    return part;
+}
+
+static double reverberant_energy(const tw_audio_buffer *audio, int64_t onset, int64_t end)
+{
+    int64_t first = onset + llround(JUMP_S * audio->rate_hz);
+    return tw_block_energy(audio, first, end - first);
+}
+
+/* The response is the first sound that is not much less reverberant than the next, as the click of
+ * a recorder's button is. */
 static void bound_response(job *self, const tw_audio_buffer *audio, int64_t lookback,
                            tw_decays *decays)
 {
-    self->onset = find_onset(audio, lookback);
+    int64_t first_onset = self->onset = find_onset(audio, lookback);
     self->end = find_end(audio, self->onset);
+    while (self->end < audio->frames) {
+        tw_audio_buffer rest = part_of(audio, self->end, audio->frames);
+        int64_t onset = self->end + find_onset(&rest, lookback), end = find_end(audio, onset);
+        if (reverberant_energy(audio, self->onset, self->end) >=
+            reverberant_energy(audio, onset, end) * tw_tau(WEAKER_DB))
+            break;
+        self->onset = onset;
+        self->end = end;
+    }
+    decays->earlier_s = (double)(self->onset - first_onset) / audio->rate_hz;
     if (self->end < audio->frames)
         decays->next_s = (double)(self->end - self->onset) / audio->rate_hz;
 }
@@ -330,7 +402,7 @@ static tw_band_decay sweep_decay(const job *self, const band *in)
     memset(in->steps, 0, count * sizeof *in->steps);
     tw_envelope_add(dry, in->low_hz, in->high_hz, 0, count, in->steps);
     double in_band = tw_mean_energy(in->steps, 0, count) * (double)count;
-    if (in_band < block_energy(dry, 0, dry->frames) * tw_tau(UNSWEPT_DB))
+    if (in_band < tw_block_energy(dry, 0, dry->frames) * tw_tau(UNSWEPT_DB))
         return tw_no_decay(TW_DECAY_NOT_SWEPT);
     double so_far = 0;
     while (so_far < PASSED_SHARE * in_band)
@@ -351,7 +423,9 @@ static tw_status prepare_response(job *self, tw_decays *decays, tw_error *error)
                        "more",
                        audio->name, length_s, decays->start_s, SHORTEST_DECAY_S);
     TW_TRY(find_switch_offs(audio, &self->offs, error));
-    decays->looks_steady = self->is_steady = self->offs.count > 0;
+    decays->looks_steady = self->offs.count > 0;
+    if (decays->looks_steady)
+        self->fault = TW_DECAY_STEADY;
     return TW_OK;
 }
 
@@ -360,6 +434,11 @@ static tw_status prepare_sweep(job *self, tw_decays *decays, tw_error *error)
     const tw_audio_buffer *dry = &self->dry;
     TW_TRY(tw_audio_buffer_read(&self->dry_recording, &self->dry, error));
     TW_TRY(deconvolve(dry, &self->audio, &self->deconvolved, error));
+    TW_TRY(find_chirp(&self->deconvolved, &decays->is_other_sweep, error));
+    if (decays->is_other_sweep) {
+        self->fault = TW_DECAY_OTHER_SWEEP;
+        return TW_OK;
+    }
     bound_response(self, &self->deconvolved, llround(HARMONIC_SHARE * (double)dry->frames), decays);
     decays->start_s = (double)(self->onset - dry->frames) / dry->rate_hz;
     return TW_OK;
@@ -436,8 +515,8 @@ static tw_band_decay band_decay(const job *self, const band *in)
 {
     if (in->high_hz >= self->recording.top_hz)
         return tw_no_decay(TW_DECAY_ABOVE_NYQUIST);
-    if (self->is_steady)
-        return tw_no_decay(TW_DECAY_STEADY);
+    if (self->fault != TW_DECAY_FOUND)
+        return tw_no_decay(self->fault);
     if (self->options->sweep)
         return sweep_decay(self, in);
     return self->options->is_interrupted ? interrupted_decay(self, in)
@@ -460,6 +539,22 @@ static void reject_brief_floors(tw_decays *decays)
                 decay->fits[i].status = TW_DECAY_TRUNCATED;
 }
 
+/* Ours: a fade over the whole response bends each curve too gently to be found in one band, but it
+ * bends them all alike. The swell between two equal rooms steepens a curve by 1.09. */
+#define FADED_STEEPENING 1.18
+
+enum { MIN_STEEPENED_BANDS = 3 };
+
+static bool do_most_bands_steepen(const tw_decays *decays)
+{
+    int known = 0, steepened = 0;
+    for (int i = 0; i < decays->bands.count; i++) {
+        known += !isnan(decays->band[i].steepening);
+        steepened += decays->band[i].steepening > FADED_STEEPENING;
+    }
+    return steepened >= MIN_STEEPENED_BANDS && 2 * steepened > known;
+}
+
 static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_error *error)
 {
     const tw_decay_options *options = self->options;
@@ -471,6 +566,12 @@ static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_err
                                      : prepare_response(self, decays, error));
 
     const tw_audio_buffer *audio = &self->audio;
+    bool is_response = !options->sweep && !options->is_interrupted;
+    int64_t dropout = is_response ? tw_find_dropout(audio, self->onset, self->end)
+                                  : tw_find_dropout(audio, 0, audio->frames);
+    decays->dropout_s = (double)dropout / audio->rate_hz;
+    decays->dead_channel = audio->channels > 1 ? tw_dead_channel(audio) : 0;
+
     tw_bands bands = options->bands;
     double delay_s = tw_band_delay_s(tw_band_low_hz(bands, 0), tw_band_high_hz(bands, 0));
     size_t capacity = steps_in(audio, (double)(audio->frames + self->dry.frames) / audio->rate_hz +
@@ -485,6 +586,7 @@ static tw_status measure(job *self, tw_stream *stream, tw_decays *decays, tw_err
         decays->band[i] = band_decay(self, &in);
     }
     reject_brief_floors(decays);
+    decays->looks_faded = do_most_bands_steepen(decays);
     return TW_OK;
 }
 

@@ -25,12 +25,17 @@ typedef struct tw_decay_options {
 typedef struct tw_decays {
     tw_bands bands;
     tw_band_decay band[TW_MAX_BANDS];
-    double start_s;    /* the onset, a sweep's latency, or the first switch-off */
-    double next_s;     /* from the onset to another sound, which ends a response; or 0 */
-    size_t count;      /* of the decays that were averaged */
-    size_t left_out;   /* switch-offs that are followed by too little quiet */
-    int64_t clipped;   /* samples */
-    bool looks_steady; /* what was given as an impulse response holds steady sound */
+    double start_s;      /* the onset, a sweep's latency, or the first switch-off */
+    double next_s;       /* from the onset to another sound, which ends a response; or 0 */
+    double earlier_s;    /* to the onset from a weaker sound, which is left out; or 0 */
+    double dropout_s;    /* where digital silence first interrupts the sound; or 0 */
+    int dead_channel;    /* the first that holds no signal, from 1; or 0 */
+    size_t count;        /* of the decays that were averaged */
+    size_t left_out;     /* switch-offs that are followed by too little quiet */
+    int64_t clipped;     /* samples */
+    bool looks_steady;   /* what was given as an impulse response holds steady sound */
+    bool looks_faded;    /* from so early on that no part of the response is free of it */
+    bool is_other_sweep; /* the recording is not of the sweep that was given */
 } tw_decays;
 
 /* The streams are at their starts, and stay the caller's. They may be pipes, and differ in rate. */

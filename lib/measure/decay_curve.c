@@ -2,7 +2,7 @@
 
 #include "base/statistics.h"
 #include "base/units.h"
-#include "measure/envelope.h"
+#include "measure/decay_fade.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,6 +17,11 @@ typedef struct decay_line {
 static inline double step_at_level(decay_line line, double level_db)
 {
     return (level_db - line.start_db) / line.db_per_step;
+}
+
+static inline double level_at_step(decay_line line, size_t step)
+{
+    return line.start_db + line.db_per_step * (double)step;
 }
 
 typedef struct noise_floor {
@@ -133,9 +138,13 @@ static bool lundeby(const double *energy, size_t count, size_t block, noise_floo
 
         double first = step_at_level(line, floor_db + CLEAR_DB + LATE_RANGE_DB);
         double end = step_at_level(line, floor_db + CLEAR_DB);
+        floor->late = line;
         fit_blocks(energy, step_within(first, top, count), step_within(end, top, count),
                    step_within(-BLOCK_DB / line.db_per_step, 1, count), floor->noise, &line);
-        floor->late = line;
+        /* A line that has jumped to another part of the envelope says nothing of this crossing. */
+        double moved_db = level_at_step(line, crossing) - level_at_step(floor->late, crossing);
+        if (fabs(moved_db) < LATE_RANGE_DB)
+            floor->late = line;
     }
     return true;
 }
@@ -152,6 +161,18 @@ static bool lundeby(const double *energy, size_t count, size_t block, noise_floo
 #define STABLE_FLOOR_S 0.3
 #define STABLE_FLOOR_DB 3.0
 
+/* Ours: a band's sound is late if its curve is still within LATE_DB of the top after this long, and
+ * after this share of the time that it takes to fall through the evaluation range. */
+#define LATE_DB 0.1
+#define LATE_S 0.03
+#define LATE_SHARE 0.15
+
+/* Ours: with less range than this ahead of a fade, a slow decay cannot be told from a floor. */
+#define MIN_FADED_RANGE_DB 30.0
+
+/* Ours: bandwidth times duration, under which a slow stretch of a curve may be chance. */
+#define MIN_KINK_BT 15.0
+
 enum { REFITS = 4 };
 
 const tw_evaluation_range tw_evaluation_ranges[TW_DECAY_TIMES] = {
@@ -166,7 +187,7 @@ typedef struct curve {
 
 tw_band_decay tw_no_decay(tw_decay_status status)
 {
-    tw_band_decay decay = {.range_db = NAN};
+    tw_band_decay decay = {.range_db = NAN, .steepening = NAN};
     for (int i = 0; i < TW_DECAY_TIMES; i++)
         decay.fits[i] = (tw_decay_fit){status, NAN, NAN};
     return decay;
@@ -174,7 +195,7 @@ tw_band_decay tw_no_decay(tw_decay_status status)
 
 static double late_energy(const noise_floor *floor)
 {
-    return tw_tau(-floor->late.start_db - floor->late.db_per_step * (double)floor->crossing);
+    return tw_tau(-level_at_step(floor->late, floor->crossing));
 }
 
 /* The integral starts from the energy that the late slope would have after the crossing, which
@@ -247,12 +268,24 @@ static bool fit_range(const curve *levels, const tw_evaluation_range *range, boo
     return falls;
 }
 
+/* A click just ahead of a response is taken for its onset. The curve then starts with a shelf,
+ * which would lengthen a fit from 0 dB. A narrow band may start quietly by chance. */
+static bool arrives_late(const tw_band_energy *energy, const curve *levels, double bottom_db)
+{
+    double shelf = (double)first_under(levels, -LATE_DB);
+    return shelf * energy->step_s > LATE_S + 2 / (energy->high_hz - energy->low_hz) &&
+           shelf > LATE_SHARE * (double)first_under(levels, bottom_db);
+}
+
 static tw_decay_fit fit_time(const tw_band_energy *energy, const noise_floor *floor,
                              const curve *levels, const tw_evaluation_range *range)
 {
     if (levels->range_db < TW_DECAY_MARGIN_DB - range->bottom_db)
         return (tw_decay_fit){floor->is_truncated ? TW_DECAY_TRUNCATED : TW_DECAY_IN_NOISE, NAN,
                               NAN};
+    if (range->top_db == 0 && !energy->is_interrupted &&
+        arrives_late(energy, levels, range->bottom_db))
+        return (tw_decay_fit){TW_DECAY_LATE, NAN, NAN};
 
     decay_line line = floor->late;
     bool falls = fit_range(levels, range, energy->is_interrupted, &line);
@@ -263,6 +296,28 @@ static tw_decay_fit fit_time(const tw_band_energy *energy, const noise_floor *fl
     if (!falls || start_db < (range->top_db + range->bottom_db) / 2)
         return (tw_decay_fit){energy->is_interrupted ? TW_DECAY_NONE : TW_DECAY_DIRECT, NAN, NAN};
     return (tw_decay_fit){TW_DECAY_FOUND, time_s, start_db};
+}
+
+/* The steps in which the curve falls from one level to another, or NaN if it ends first. */
+static double steps_between(const curve *levels, double top_db, double bottom_db)
+{
+    size_t top = first_under(levels, top_db), bottom = first_under(levels, bottom_db);
+    return bottom < levels->count ? (double)(bottom - top) : NAN;
+}
+
+static double steepening(const curve *levels)
+{
+    double bottom_db = tw_clamp(2 - levels->range_db, -60, -50);
+    return steps_between(levels, -10, -30) / steps_between(levels, bottom_db + 20, bottom_db);
+}
+
+/* If both T20 and T30 lie mostly on the second of two slopes, they agree, and their ratio shows no
+ * curvature. So the two halves of T20's range are compared as well. */
+static bool is_kinked(const tw_band_energy *energy, const curve *levels)
+{
+    double upper = steps_between(levels, -5, -15), lower = steps_between(levels, -15, -25);
+    return lower > TW_KINK_RATIO * upper &&
+           lower * energy->step_s * (energy->high_hz - energy->low_hz) > MIN_KINK_BT;
 }
 
 static void keep_points(const curve *levels, double step_s, tw_band_decay *decay)
@@ -282,21 +337,29 @@ static bool is_floor_stable(const tw_band_energy *energy, const noise_floor *flo
                tw_mean_energy(energy->steps, first, middle) * tw_tau(STABLE_FLOOR_DB);
 }
 
-tw_band_decay tw_band_decay_of(const tw_band_energy *energy, double *curve_db)
+tw_band_decay tw_band_decay_of(const tw_band_energy *whole, double *curve_db)
 {
     double block_s =
-        tw_clamp(2 / (energy->high_hz - energy->low_hz), SHORTEST_BLOCK_S, LONGEST_BLOCK_S);
+        tw_clamp(2 / (whole->high_hz - whole->low_hz), SHORTEST_BLOCK_S, LONGEST_BLOCK_S);
+    size_t block = (size_t)(block_s / whole->step_s);
+    tw_band_energy unfaded = *whole;
+    unfaded.count = tw_steps_before_fade(whole, block);
+    const tw_band_energy *energy = &unfaded;
     noise_floor floor;
-    if (!lundeby(energy->steps, energy->count, (size_t)(block_s / energy->step_s), &floor))
+    if (!lundeby(energy->steps, energy->count, block, &floor))
         return tw_no_decay(TW_DECAY_NONE);
 
     curve levels = {.first_s = tw_band_delay_s(energy->low_hz, energy->high_hz)};
     levels.db = curve_db;
     (energy->is_interrupted ? smooth_envelope : schroeder_integrate)(energy, &floor, &levels);
-    tw_band_decay decay = {.range_db = levels.range_db};
+    tw_band_decay decay = {.range_db = levels.range_db, .is_faded = energy->count < whole->count};
     decay.has_stable_floor = is_floor_stable(energy, &floor);
     for (int i = 0; i < TW_DECAY_TIMES; i++)
-        decay.fits[i] = fit_time(energy, &floor, &levels, &tw_evaluation_ranges[i]);
+        decay.fits[i] = decay.is_faded && levels.range_db < MIN_FADED_RANGE_DB
+                            ? (tw_decay_fit){TW_DECAY_TRUNCATED, NAN, NAN}
+                            : fit_time(energy, &floor, &levels, &tw_evaluation_ranges[i]);
+    decay.steepening = energy->is_interrupted ? NAN : steepening(&levels);
+    decay.is_kinked = decay.fits[TW_T20].status == TW_DECAY_FOUND && is_kinked(energy, &levels);
     keep_points(&levels, energy->step_s, &decay);
     return decay;
 }

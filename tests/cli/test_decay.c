@@ -96,11 +96,43 @@ TEST(insulation_takes_the_t20_and_leaves_its_gaps)
                 2, "t.csv: no band has a T20");
 }
 
-TEST(clipping_is_noted_in_every_band)
+TEST(a_dead_channel_is_named_and_changes_no_time)
+{
+    sound left = clap(0.4, 70), both = silent_sound(left.frames, 2, DECAY_RATE_HZ);
+    for (size_t i = 0; i < both.frames; i++)
+        both.samples[2 * i] = left.samples[i];
+    save_sound("a.wav", both, FLOAT_WAV);
+    csv bands = csv_of(assert_exit(thruwall("decay a.wav --format csv"), 0, "channel 2 is silent"));
+    assert_near(at(bands, "4000", "t30_s"), 0.4, 0.02);
+    ck_assert_str_eq(text_at(bands, "4000", "note"), "");
+}
+
+TEST(a_dropout_is_noted_in_every_band)
+{
+    sound audio = clap(1, 70);
+    for (size_t i = 3000; i < 3600; i++)
+        audio.samples[i] = 0;
+    save_sound("a.wav", audio, FLOAT_WAV);
+    csv bands = csv_of(assert_exit(thruwall("decay a.wav --format csv"), 0, "sound at 0.25 s"));
+    for (size_t row = 0; row < bands.rows; row++)
+        assert_contains(csv_text(bands, row, "note"), "dropout");
+}
+
+TEST(another_sweep_is_named)
+{
+    thruwall_ok("signal sweep --duration 1 --rate 12000 -o played.wav");
+    thruwall_ok("signal sweep --duration 2 --rate 12000 -o other.wav");
+    csv bands = csv_of(assert_exit(thruwall("decay played.wav --sweep other.wav --format csv"), 0,
+                                   "played.wav: another sweep was played"));
+    ck_assert_str_eq(text_at(bands, "1000", "note"), "another sweep was played");
+}
+
+/* At full scale, and turned down afterwards. */
+TEST_LOOP(clipping_is_noted_in_every_band, is_lowered, 2)
 {
     sound audio = clap(0.6, 70);
     for (size_t i = 0; i < audio.frames; i++)
-        audio.samples[i] = fmaxf(-1, fminf(1, 30 * audio.samples[i]));
+        audio.samples[i] = (is_lowered ? 0.5F : 1) * fmaxf(-1, fminf(1, 30 * audio.samples[i]));
     save_sound("a.wav", audio, FLOAT_WAV);
     csv bands = csv_of(assert_exit(thruwall("decay a.wav --format csv"), 0, "samples are clipped"));
     for (size_t row = 0; row < bands.rows; row++)

@@ -5,7 +5,7 @@
 #include "dsp/fft.h"
 #include "measure/decay.h"
 
-enum { OCTAVES = 6, AT_1K = 3, AT_4K = 5, SEEDS = 64, BURSTS = 16 };
+enum { OCTAVES = 6, AT_1K = 3, AT_2K = 4, AT_4K = 5, SEEDS = 64, BURSTS = 16 };
 
 static const tw_decays *decays_with(sound audio, tw_decay_options options)
 {
@@ -132,6 +132,91 @@ TEST(padding_a_fade_out_and_an_offset_do_not_hide_the_floor)
     assert_tones(decays_of(audio));
 }
 
+/* Each time is within a share of the true one, or is missing. */
+static void assert_true_or_missing(const tw_decays *decays, int band, double t60_s, double share)
+{
+    for (tw_decay_time time = 0; time < TW_DECAY_TIMES; time++)
+        if (decays->band[band].fits[time].status == TW_DECAY_FOUND)
+            assert_near(time_s(decays, band, time) / t60_s, 1, share);
+}
+
+/* From a time to the end: a raised cosine, a straight line, 40 dB a second, or a step of 15 dB. */
+static void fade_out(sound audio, double from_s, int shape)
+{
+    size_t first = (size_t)(from_s * audio.rate_hz);
+    for (size_t i = first; i < audio.frames; i++) {
+        double done = (double)(i - first) / (double)(audio.frames - first);
+        double gains[] = {pow(cos(TW_PI * done / 2), 2), 1 - done,
+                          tw_amplitude(-40 * (double)(i - first) / audio.rate_hz),
+                          tw_amplitude(-15)};
+        audio.samples[i] *= (float)gains[shape];
+    }
+}
+
+TEST_LOOP(a_floor_that_is_faded_out_is_not_reverberation, shape, 4)
+{
+    sound audio = decay_silence(2);
+    add_decaying_tone(audio, 2000, 0, 0, 0.5);
+    add_noise_floor(audio, 34, 1); /* 40 dB in the octave */
+    fade_out(audio, shape < 2 ? 0 : 0.8, shape);
+    const tw_decays *decays = decays_of(audio);
+    assert_near(time_s(decays, AT_2K, TW_T20), 0.5, 0.025);
+    assert_true_or_missing(decays, AT_2K, 0.5, 0.05);
+}
+
+TEST(a_fade_within_an_evaluation_range_leaves_it_empty)
+{
+    sound audio = decay_silence(1.6);
+    add_decaying_tone(audio, 2000, 0, 0, 2);
+    fade_out(audio, 1.1, 0);
+    const tw_decays *decays = decays_of(audio);
+    assert_near(time_s(decays, AT_2K, TW_EDT), 2, 0.05);
+    ck_assert(decays->band[AT_2K].is_faded);
+    ck_assert_int_eq(decays->band[AT_2K].fits[TW_T30].status, TW_DECAY_TRUNCATED);
+}
+
+TEST(a_fade_over_the_whole_response_is_flagged)
+{
+    sound audio = decay_silence(1.2);
+    add_decaying_noise(audio, 0, 0, 0, 1, 1);
+    ck_assert(!decays_of(audio)->looks_faded);
+    fade_out(audio, 0, 0);
+    ck_assert(decays_of(audio)->looks_faded);
+}
+
+TEST_LOOP(padding_with_dither_does_not_hide_where_a_response_was_cut, i, 5)
+{
+    sound audio = decay_silence(2), recorded = audio;
+    recorded.frames = (size_t)((0.3 + 0.1 * i) * DECAY_RATE_HZ);
+    add_decaying_tone(recorded, 2000, 0, 0, 1);
+    add_noise_floor(audio, 85, i);
+    const tw_decays *decays = decays_of(audio);
+    assert_true_or_missing(decays, AT_2K, 1, 0.02);
+    ck_assert_double_lt(decays->band[AT_2K].range_db, 60 * (0.3 + 0.1 * i) + 1);
+}
+
+TEST_LOOP(a_click_before_a_response_is_not_its_onset, i, 2)
+{
+    sound audio = decay_silence(3);
+    add_tones(audio, 1, 1);
+    add_noise_floor(audio, 70, 1);
+    audio.samples[DECAY_RATE_HZ / 5] = i ? 1 : 0.2F;
+    const tw_decays *decays = decays_of(audio);
+    assert_tones(decays);
+    assert_near(decays->earlier_s, 0.8, 0.001);
+}
+
+TEST(a_click_too_near_to_be_left_out_spoils_only_the_early_decay)
+{
+    sound audio = decay_silence(2);
+    add_tones(audio, 0.3, 0.3);
+    add_noise_floor(audio, 70, 1);
+    audio.samples[DECAY_RATE_HZ / 10] = 0.2F;
+    const tw_decays *decays = decays_of(audio);
+    ck_assert_int_eq(decays->band[AT_1K].fits[TW_EDT].status, TW_DECAY_LATE);
+    assert_near(time_s(decays, AT_1K, TW_T30) / tone_t60_s(AT_1K), 1, 0.02);
+}
+
 TEST(a_second_clap_is_left_out)
 {
     sound audio = decay_silence(3);
@@ -158,6 +243,16 @@ TEST(a_double_slope_follows_its_integral)
         double left = 0.38 * pow(10, -6 * t / 0.38) + 0.0134 * pow(10, -6 * t / 1.34);
         assert_near(decay->points[i].level_db, 10 * log10(left / (0.38 + 0.0134)), 0.2);
     }
+}
+
+TEST(a_double_slope_is_flagged_where_t20_and_t30_agree)
+{
+    sound audio = decay_silence(4);
+    add_decaying_tone(audio, 3700, 0, 0, 0.1);
+    add_decaying_tone(audio, 4300, 0, -1.4, 3); /* 28 dB lower */
+    const tw_band_decay *decay = &decays_of(audio)->band[AT_4K];
+    ck_assert_double_lt(tw_decay_curvature_percent(decay), TW_CURVED_PERCENT);
+    ck_assert(decay->is_kinked);
 }
 
 TEST(the_filter_is_never_read_as_the_room)
@@ -201,7 +296,7 @@ TEST_LOOP(the_swell_of_a_coupled_room_is_not_steady_sound, seed, 24)
         audio.samples[i] = (float)lower;
     }
     const tw_decays *decays = decays_of(audio);
-    ck_assert(!decays->looks_steady);
+    ck_assert(!decays->looks_steady && !decays->looks_faded);
     ck_assert_double_gt(time_s(decays, AT_1K, TW_T20), 2 + seed % 3);
 }
 
@@ -247,6 +342,30 @@ TEST_LOOP(a_distorted_sweep_gives_the_response_at_any_latency, i, 3)
     const tw_decays *decays = decays_with(wet, (tw_decay_options){.sweep = stream_of_sound(dry)});
     assert_tones(decays);
     assert_near(decays->start_s, latency_s, 0.002);
+}
+
+/* A convolution has no noise of its own, so the response's floor ends in a cliff. */
+TEST_LOOP(a_sweep_convolved_with_a_noisy_response_gives_its_times, seed, 4)
+{
+    sound dry = sound_of_signal("sweep", 1.5, DECAY_RATE_HZ), room = decay_silence(1.5);
+    sound recorded = room;
+    recorded.frames = (size_t)(1.2 * DECAY_RATE_HZ);
+    add_tones(recorded, 0, 0);
+    add_noise_floor(recorded, 45 + 4 * seed, seed);
+    assert_tones(
+        decays_with(convolve(dry, room), (tw_decay_options){.sweep = stream_of_sound(dry)}));
+}
+
+TEST_LOOP(a_sweep_of_another_length_gives_no_time, i, 3)
+{
+    sound room = decay_silence(1);
+    add_decaying_noise(room, 0, 0, 0, 0.5, 1);
+    sound wet = convolve(sound_of_signal("sweep", 2, DECAY_RATE_HZ), room);
+    sound other = sound_of_signal("sweep", (const double[]){1, 2.2, 4}[i], DECAY_RATE_HZ);
+    const tw_decays *decays = decays_with(wet, (tw_decay_options){.sweep = stream_of_sound(other)});
+    ck_assert(decays->is_other_sweep);
+    for (int band = 0; band < OCTAVES; band++)
+        ck_assert_int_eq(decays->band[band].fits[TW_T20].status, TW_DECAY_OTHER_SWEEP);
 }
 
 TEST(bands_that_a_sweep_misses_have_no_time)

@@ -33,6 +33,25 @@ static void warn_of_problems(const char *path, const tw_decays *decays, tw_run *
     if (decays->clipped > 0)
         tw_warn(run, "%s: %lld samples are clipped, which bends the decay; record it lower", path,
                 (long long)decays->clipped);
+    if (decays->dropout_s > 0)
+        tw_warn(run, "%s: digital silence interrupts the sound at %.2f s, which bends the decay",
+                path, decays->dropout_s);
+    if (decays->looks_faded)
+        tw_warn(run,
+                "%s: its decays steepen as they fall, as under a fade-out, which shortens the "
+                "times; use the unedited recording",
+                path);
+    if (decays->dead_channel > 0)
+        tw_warn(run, "%s: channel %d is silent, and adds nothing to the times", path,
+                decays->dead_channel);
+    if (decays->is_other_sweep)
+        tw_warn(run,
+                "%s: another sweep was played than the one given, since each octave arrives at a "
+                "different time; give --sweep the very file that was played",
+                path);
+    if (decays->earlier_s > 0)
+        tw_warn(run, "%s: a weaker sound comes %.2f s before the response, and is left out", path,
+                decays->earlier_s);
     if (decays->looks_steady)
         tw_warn(run,
                 "%s: it holds steady sound, as no impulse response does; noise needs "
@@ -70,10 +89,12 @@ static void note_missing_times(const tw_band_decay *decay, tw_note *note)
     static const char *const texts[] = {[TW_DECAY_ABOVE_NYQUIST] = "unavailable: above Nyquist",
                                         [TW_DECAY_NOT_SWEPT] = "outside the sweep",
                                         [TW_DECAY_STEADY] = "not an impulse response",
+                                        [TW_DECAY_OTHER_SWEEP] = "another sweep was played",
                                         [TW_DECAY_NONE] = "no decay",
                                         [TW_DECAY_IN_NOISE] = "too near the noise",
                                         [TW_DECAY_TRUNCATED] = "the recording ends too soon",
                                         [TW_DECAY_TOO_FAST] = "too fast for the filter",
+                                        [TW_DECAY_LATE] = "the sound arrives late",
                                         [TW_DECAY_DIRECT] = "hidden by the direct sound"};
     static_assert(TW_COUNT(texts) == TW_DECAY_DIRECT + 1, "a text for each status");
     for (tw_decay_status status = TW_DECAY_FOUND + 1; status < TW_COUNT(texts); status++) {
@@ -85,10 +106,12 @@ static void note_missing_times(const tw_band_decay *decay, tw_note *note)
                 count++;
             }
         }
+        const char *text =
+            status == TW_DECAY_TRUNCATED && decay->is_faded ? "faded out too soon" : texts[status];
         if (count == TW_DECAY_TIMES)
-            tw_note_add(note, "; ", "%s", texts[status]);
+            tw_note_add(note, "; ", "%s", text);
         else if (count > 0)
-            tw_note_add(note, "; ", "%s: %s", times.text, texts[status]);
+            tw_note_add(note, "; ", "%s: %s", times.text, text);
     }
 }
 
@@ -98,11 +121,18 @@ static void report_band(const tw_decays *decays, int band, tw_sink *sink)
     tw_note note = {0};
     if (decays->clipped > 0)
         tw_note_add(&note, "; ", "clipped");
+    if (decays->dropout_s > 0)
+        tw_note_add(&note, "; ", "dropout");
+    if (decays->looks_faded)
+        tw_note_add(&note, "; ", "faded: the times may be short");
     note_missing_times(decay, &note);
     double curvature = tw_decay_curvature_percent(decay);
     if (fabs(curvature) > TW_CURVED_PERCENT)
         tw_note_add(&note, "; ", "curved: T30 is %.0f%% %s T20", fabs(curvature),
                     curvature > 0 ? "over" : "under");
+    else if (decay->is_kinked)
+        tw_note_add(&note, "; ", "curved: the slope changes over %g-fold within T20",
+                    TW_KINK_RATIO);
     TW_ROW(sink, tw_number(tw_band_nominal_hz(decays->bands, band)),
            tw_number(decay->fits[TW_EDT].time_s), tw_number(decay->fits[TW_T20].time_s),
            tw_number(decay->fits[TW_T30].time_s), tw_number(decay->range_db), tw_note_cell(&note));
