@@ -38,6 +38,7 @@ static const unit units[] = {
     {" lb_ft2 lb_ft_2 lb_ft\u00b2 lbs_ft2 lbs_ft\u00b2 lb_sq_ft lbs_sq_ft psf ",
      (FOOT_M * FOOT_M) / POUND_KG, MASS_PER_AREA, TW_UNIT_OTHER},
     {" percent pct ", 100, SHARE, TW_UNIT_PERCENT},
+    {" \u2030 permille ", 1000, SHARE, TW_UNIT_OTHER},
     {" db ", 1, DECIBELS, TW_UNIT_DB}};
 
 /* A key, such as "thickness_mm" or "absorption_125_percent", in its parts. */
@@ -210,12 +211,17 @@ static tw_status read_property(const tw_band_property *property, const char *pat
     if (has_stem(key.text, "absorption"))
         return read_by_band(property, "absorption", SHARE, &spec->absorption, error);
     /* To pass over a leak would flatter the wall. */
-    if (strncmp(key.text, "leak", strlen("leak")) == 0 && states_unit(property))
+    bool is_leak = strncmp(key.text, "leak", strlen("leak")) == 0;
+    if (is_leak && states_unit(property))
         return tw_fail(error,
                        "%s is not understood; give the open share of the area as 'leak' or "
                        "'leak (%%)', or rename the column",
                        property->key);
-    if (is_near_miss(key.text))
+    double share;
+    if (is_leak && tw_cell_number(property->text, &share) && share > 0)
+        tw_warn_unjudged(run, "%s: '%s' is ignored; head the open share of the area 'leak'", path,
+                         property->key);
+    else if (is_near_miss(key.text))
         tw_warn(run,
                 "%s: '%s' is ignored; those that count are thickness with its unit, as in "
                 "thickness_mm, and surface_mass_kg_m2, slope_db, leak and absorption",

@@ -277,3 +277,10 @@ TEST(a_specimen_with_no_values_is_not_passed_over)
     assert_contains(assert_exit(outcome, 1, "'door' has no values"), "1 inconclusive");
     thruwall_ok("rate lab.csv:wall --require rw>=30");
 }
+
+TEST(a_leak_that_is_not_read_lets_nothing_pass)
+{
+    write_file("lab.csv", "name,leakage,note,125,250,500,1000,2000\nwall,0.1,,34,43,50,53,54\n");
+    cli_outcome outcome = thruwall("rate lab.csv --require rw>=30");
+    assert_contains(assert_exit(outcome, 1, "'leakage' is ignored"), "1 inconclusive");
+}

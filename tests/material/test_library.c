@@ -133,6 +133,7 @@ static const struct {
     const char *heading, *cell;
     double leak, thickness_m, mass_kg_m2, absorption;
 } with_units[] = {{"Leak (%)", "0.5", .leak = 0.005},
+                  {"Leak (\u2030)", "5", .leak = 0.005},
                   {"% leak", "0.5%", .leak = 0.005},
                   {"leak", "0.5 %", .leak = 0.005},
                   {"Thickness (in)", "2", .thickness_m = 0.0508},
