@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -145,6 +147,99 @@ static tw_status check_keys(tw_node *pairs, size_t count, tw_error *error)
     return TW_OK;
 }
 
+/* Merge keys (YAML 1.1). `<<: *a` or `<<: [*a, *b]` stands for the pairs of those maps. A map's own
+ * keys win over merged ones, and an earlier map over a later. */
+
+static bool is_merge_key(const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT)
+        return false;
+    const char *tag = (const char *)event->data.scalar.tag;
+    return strcmp((const char *)event->data.scalar.value, "<<") == 0 &&
+           (tag ? strcmp(tag, "tag:yaml.org,2002:merge") == 0
+                : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE);
+}
+
+typedef struct merged_pair {
+    const tw_node *nodes; /* its key and its value */
+    size_t place;         /* in the map, with the merged maps written out */
+    bool is_own;
+} merged_pair;
+
+static int compare_places(const void *a, const void *b)
+{
+    const merged_pair *left = a, *right = b;
+    return (left->place > right->place) - (left->place < right->place);
+}
+
+static int compare_keys_then_places(const void *a, const void *b)
+{
+    const merged_pair *left = a, *right = b;
+    int order = strcmp(left->nodes->text, right->nodes->text);
+    return order != 0 ? order : compare_places(a, b);
+}
+
+/* Leaves the winning pair of each key, and returns their number. Each stands where its key came
+ * first, so that a band or a keyframe that is overridden stays in order. */
+static size_t keep_winners(merged_pair *pairs, size_t count)
+{
+    qsort(pairs, count, sizeof *pairs, compare_keys_then_places);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || strcmp(pairs[kept - 1].nodes->text, pairs[i].nodes->text) != 0)
+            pairs[kept++] = pairs[i];
+        else if (pairs[i].is_own)
+            pairs[kept - 1].nodes = pairs[i].nodes;
+    }
+    qsort(pairs, kept, sizeof *pairs, compare_places);
+    return kept;
+}
+
+static size_t append_pairs(merged_pair *pairs, size_t count, const tw_node *map, size_t from,
+                           size_t to, bool is_own)
+{
+    for (size_t i = from; i < to; i++, count++)
+        pairs[count] = (merged_pair){tw_node_key(map, i), count, is_own};
+    return count;
+}
+
+/* Replaces the map's pair number `at`, whose key is <<, by the pairs that it stands for. */
+static tw_status merge(reader *in, tw_node *map, size_t at)
+{
+    const tw_node *key = tw_node_key(map, at), *value = tw_node_value(map, at);
+    const tw_node *sources = value->kind == TW_NODE_LIST ? value->items : value;
+    size_t source_count = value->kind == TW_NODE_LIST ? value->count : 1, total = map->count;
+    for (size_t i = 0; i < source_count; i++) {
+        if (sources[i].kind != TW_NODE_MAP)
+            return tw_fail_at(key, in->error,
+                              "the merge key << takes a map, such as *wall, or a list of maps");
+        total += sources[i].count;
+    }
+    /* An alias shares its nodes, but a merge copies them, so they count once more. */
+    in->size += 2 * total;
+    if (in->size > TW_MAX_NODES || 2 * total > MAX_CHILDREN)
+        return tw_fail_at(key, in->error, "merge keys expand to more than the limit of %d values",
+                          in->size > TW_MAX_NODES ? TW_MAX_NODES : MAX_CHILDREN);
+
+    merged_pair *pairs = calloc(total, sizeof *pairs);
+    if (!pairs)
+        return tw_fail_memory(in->error);
+    size_t count = append_pairs(pairs, 0, map, 0, at, true);
+    for (size_t i = 0; i < source_count; i++)
+        count = append_pairs(pairs, count, &sources[i], 0, sources[i].count, false);
+    count = keep_winners(pairs, append_pairs(pairs, count, map, at + 1, map->count, true));
+
+    tw_node *items = tw_arena_alloc(in->arena, count, 2 * sizeof *items);
+    for (size_t i = 0; items && i < count; i++)
+        memcpy(&items[2 * i], pairs[i].nodes, 2 * sizeof *items);
+    free(pairs);
+    map->items = items;
+    map->count = (uint32_t)count;
+    return items ? TW_OK : tw_fail_memory(in->error);
+}
+
+/* The tree. */
+
 static tw_status read_node(reader *in, int depth, tw_node *node);
 
 static tw_status read_children(reader *in, int depth, tw_node *node)
@@ -152,14 +247,17 @@ static tw_status read_children(reader *in, int depth, tw_node *node)
     if (depth > TW_MAX_NESTING)
         return tw_fail_at(node, in->error, "nested deeper than the limit of %d", TW_MAX_NESTING);
     bool is_map = in->event.type == YAML_MAPPING_START_EVENT;
-    size_t first = in->unfinished.count;
+    size_t first = in->unfinished.count, merge_at = SIZE_MAX;
     for (;;) {
         TW_TRY(next_event(in));
         if (in->event.type == YAML_MAPPING_END_EVENT || in->event.type == YAML_SEQUENCE_END_EVENT)
             break;
-        if (in->unfinished.count - first == MAX_CHILDREN)
+        size_t index = in->unfinished.count - first;
+        if (index == MAX_CHILDREN)
             return tw_fail_at(node, in->error, "this holds more than the limit of %d values",
                               MAX_CHILDREN);
+        if (is_map && index % 2 == 0 && is_merge_key(&in->event))
+            merge_at = index / 2;
         tw_node child;
         TW_TRY(read_node(in, depth + 1, &child));
         if (!TW_ARRAY_PUSH(&in->unfinished, child))
@@ -176,7 +274,9 @@ static tw_status read_children(reader *in, int depth, tw_node *node)
     if (!items)
         return tw_fail_memory(in->error);
     node->items = memcpy(items, &in->unfinished.items[first], count * sizeof *items);
-    return is_map ? check_keys(&in->unfinished.items[first], node->count, in->error) : TW_OK;
+    if (is_map)
+        TW_TRY(check_keys(&in->unfinished.items[first], node->count, in->error));
+    return merge_at == SIZE_MAX ? TW_OK : merge(in, node, merge_at);
 }
 
 static const char *anchor_name(const yaml_event_t *event)
@@ -227,18 +327,83 @@ static tw_status read_document(reader *in, tw_node *root)
     return TW_OK;
 }
 
-tw_status tw_yaml_parse(tw_arena *arena, const char *origin, const char *text, size_t length,
-                        tw_node *root, tw_error *error)
+/* `met_surrogate` is set if libyaml stopped at the escape of a code that is no character. */
+static tw_status parse(tw_arena *arena, const char *origin, const char *text, size_t length,
+                       tw_node *root, bool *met_surrogate, tw_error *error)
 {
     reader in = {.origin = origin, .text = text, .arena = arena, .error = error};
     if (!yaml_parser_initialize(&in.parser))
         return tw_fail_memory(error);
     yaml_parser_set_input_string(&in.parser, (const unsigned char *)text, length);
     tw_status status = read_document(&in, root);
+    *met_surrogate = in.parser.problem && strstr(in.parser.problem, "invalid Unicode character");
     yaml_event_delete(&in.event);
     yaml_parser_delete(&in.parser);
     free(in.unfinished.items);
     free(in.anchors.items);
+    return status;
+}
+
+/* Surrogate pairs. JSON escapes a character above U+FFFF as two UTF-16 code units, \ud83d\udeaa.
+ * libyaml refuses that, and knows only YAML's \U0001F6AA. */
+
+enum { UNIT_LENGTH = 6, PAIR_LENGTH = 2 * UNIT_LENGTH, JOINED_LENGTH = 10 };
+enum { HIGH_SURROGATES = 0xD800, LOW_SURROGATES = 0xDC00, SURROGATES = 0x400 };
+
+/* The ten bits of the surrogate that is escaped at `text`, if it is of this range; or else -1. */
+static long surrogate_at(const char *text, long range)
+{
+    char digits[5] = "";
+    if (strncmp(text, "\\u", 2) != 0)
+        return -1;
+    for (int i = 0; i < 4 && isxdigit((unsigned char)text[2 + i]); i++)
+        digits[i] = text[2 + i];
+    long bits = strtol(digits, NULL, 16) - range;
+    return bits >= 0 && bits < SURROGATES ? bits : -1;
+}
+
+/* Copies the text with each pair within double quotes in YAML's form. That is shorter, so spaces
+ * follow the closing quote, and all else keeps its line and column. Returns the copy's length. */
+static size_t join_surrogates(const char *text, size_t length, char *copy)
+{
+    size_t from = 0, to = 0;
+    bool quoted = false;
+    while (from < length) {
+        long high = quoted ? surrogate_at(text + from, HIGH_SURROGATES) : -1;
+        long low = high >= 0 ? surrogate_at(text + from + UNIT_LENGTH, LOW_SURROGATES) : -1;
+        if (low >= 0) {
+            snprintf(copy + to, JOINED_LENGTH + 1, "\\U%08X",
+                     (unsigned)(0x10000 + high * SURROGATES + low));
+            from += PAIR_LENGTH;
+            to += JOINED_LENGTH;
+            continue;
+        }
+        if (text[from] == '"')
+            quoted = !quoted;
+        else if (quoted && text[from] == '\\' && from + 1 < length)
+            copy[to++] = text[from++];
+        copy[to++] = text[from++];
+        while (!quoted && to < from)
+            copy[to++] = ' ';
+    }
+    copy[to] = '\0';
+    return to;
+}
+
+tw_status tw_yaml_parse(tw_arena *arena, const char *origin, const char *text, size_t length,
+                        tw_node *root, tw_error *error)
+{
+    /* Only a text that needs it is rewritten, since in YAML a quote need not start a string. */
+    bool met_surrogate = false;
+    tw_status status = parse(arena, origin, text, length, root, &met_surrogate, error);
+    if (!met_surrogate)
+        return status;
+    char *copy = malloc(length + 1);
+    if (!copy)
+        return tw_fail_memory(error);
+    length = join_surrogates(text, length, copy);
+    status = parse(arena, origin, copy, length, root, &met_surrogate, error);
+    free(copy);
     return status;
 }
 

@@ -1,5 +1,6 @@
-/* YAML, and so JSON, as a tree whose nodes know their line and column. Beyond libyaml's checks it
- * refuses repeated keys, deep nesting, and aliases that expand exponentially ("billion laughs"). */
+/* YAML, and so JSON, as a tree whose nodes know their line and column. To libyaml it adds merge
+ * keys and JSON's surrogate pairs, and it refuses repeated keys, deep nesting, and aliases that
+ * expand exponentially ("billion laughs"). */
 #ifndef TW_IO_YAML_H
 #define TW_IO_YAML_H
 
