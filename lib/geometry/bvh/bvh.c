@@ -1,6 +1,5 @@
 #include "geometry/bvh/bvh.h"
 
-#include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -120,16 +119,23 @@ static void round_to_float(const tw_bounds *items, size_t count, struct RTCBuild
     }
 }
 
-static const build_node *run_builder(RTCBVH bvh, struct RTCBuildPrimitive *rounded, size_t count)
+typedef struct build_job {
+    RTCBVH bvh;
+    struct RTCBuildPrimitive *rounded;
+    size_t count;
+    const build_node *root; /* the result, or NULL */
+} build_job;
+
+static const build_node *run_builder(const build_job *job)
 {
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
     arguments.maxBranchingFactor = TW_BVH_WIDTH;
     arguments.intersectionCost = PRIMITIVE_COST;
     arguments.maxDepth = MAX_DEPTH;
     arguments.maxLeafSize = LEAF_ITEMS;
-    arguments.bvh = bvh;
-    arguments.primitives = rounded;
-    arguments.primitiveCount = arguments.primitiveArrayCapacity = count;
+    arguments.bvh = job->bvh;
+    arguments.primitives = job->rounded;
+    arguments.primitiveCount = arguments.primitiveArrayCapacity = job->count;
     arguments.createNode = create_node;
     arguments.setNodeChildren = set_children;
     arguments.setNodeBounds = ignore_bounds;
@@ -137,24 +143,59 @@ static const build_node *run_builder(RTCBVH bvh, struct RTCBuildPrimitive *round
     return rtcBuildBVH(&arguments);
 }
 
+/* Staying on the calling thread. Left alone, rtcBuildBVH starts TBB's workers, which outlive the
+ * call and make a later fork() unsafe. A device with "threads=1" prevents that, but holds the
+ * host's TBB to one thread too. What Embree does offer is rtcJoinCommitScene, which runs in a task
+ * arena of the device's own, and takes no workers if every slot is kept for the user's threads.
+ * So the builder is called from within such a commit: by the bounds callback of a scene that holds
+ * one point. The cache is for subdivision surfaces, and all devices share it. */
+#define DEVICE_SETTINGS "user_threads=1000000,tessellation_cache_size=0"
+
+static void build_in_callback(const struct RTCBoundsFunctionArguments *arguments)
+{
+    build_job *job = arguments->geometryUserPtr;
+    if (!job->root)
+        job->root = run_builder(job);
+    *arguments->bounds_o = (struct RTCBounds){0};
+}
+
+static void build_on_this_thread(RTCDevice device, build_job *job)
+{
+    RTCScene scene = rtcNewScene(device);
+    if (!scene)
+        return;
+    RTCGeometry point = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_USER);
+    if (point) {
+        rtcSetGeometryUserPrimitiveCount(point, 1);
+        rtcSetGeometryUserData(point, job);
+        rtcSetGeometryBoundsFunction(point, build_in_callback, NULL);
+        rtcCommitGeometry(point);
+        rtcAttachGeometry(scene, point);
+        rtcReleaseGeometry(point);
+        rtcJoinCommitScene(scene);
+    }
+    rtcReleaseScene(scene);
+}
+
+/* The device is not kept, because Embree heeds the loosest limit on threads among those that live,
+ * and so ours would lift one that the host has set on its own. */
 static tw_status build(const tw_bounds *items, struct RTCBuildPrimitive *rounded, size_t count,
                        tw_bvh *tree, tw_error *error)
 {
-    /* One thread gives the same tree every time, and leaves no thread pool to hang a fork(). The
-     * device is kept, because releasing it lifts that limit and TBB then starts a worker. */
-    static RTCDevice device;
-    if (!device)
-        device = rtcNewDevice("threads=1");
-    RTCBVH bvh = device ? rtcNewBVH(device) : NULL;
-    const build_node *root = bvh ? run_builder(bvh, rounded, count) : NULL;
+    RTCDevice device = rtcNewDevice(DEVICE_SETTINGS);
+    build_job job = {.bvh = device ? rtcNewBVH(device) : NULL, .rounded = rounded, .count = count};
+    if (job.bvh)
+        build_on_this_thread(device, &job);
     tw_status status = TW_OK;
-    if (!root)
+    if (!job.root)
         status = tw_fail_environment(error, "Embree could not index the geometry (its error %d)",
                                      (int)rtcGetDeviceError(device));
-    else if (!copy_out(root, count, items, tree))
+    else if (!copy_out(job.root, count, items, tree))
         status = tw_fail_memory(error);
-    if (bvh)
-        rtcReleaseBVH(bvh);
+    if (job.bvh)
+        rtcReleaseBVH(job.bvh);
+    if (device)
+        rtcReleaseDevice(device);
     return status;
 }
 
@@ -171,11 +212,7 @@ tw_status tw_bvh_build(const tw_bounds *items, size_t count, tw_bvh *tree, tw_er
     if (!rounded)
         return tw_fail_memory(error);
     round_to_float(items, count, rounded);
-
-    static pthread_mutex_t one_device = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&one_device);
     tw_status status = build(items, rounded, count, tree, error);
-    pthread_mutex_unlock(&one_device);
     free(rounded);
     return status;
 }
