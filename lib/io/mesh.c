@@ -4,9 +4,11 @@
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
+#include <assimp/commonMetaData.h>
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,16 +91,63 @@ static void close_file(struct aiFileIO *io, struct aiFile *file)
     free(file);
 }
 
+static tw_vec3 corner_of(const struct aiMesh *mesh, const struct aiFace *face, unsigned corner)
+{
+    struct aiVector3D v = mesh->mVertices[face->mIndices[corner]];
+    return (tw_vec3){v.x, v.y, v.z};
+}
+
+/* The area of the faces with at least this many corners, by Newell's method, which holds for
+ * concave ones too. */
+static double area_of_faces(const struct aiMesh *mesh, unsigned min_corners)
+{
+    double area = 0;
+    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+        const struct aiFace *face = &mesh->mFaces[i];
+        if (face->mNumIndices < min_corners)
+            continue;
+        tw_vec3 first = corner_of(mesh, face, 0), normal = {0};
+        for (unsigned k = 2; k < face->mNumIndices; k++)
+            normal = tw_add(normal, tw_cross(tw_sub(corner_of(mesh, face, k - 1), first),
+                                             tw_sub(corner_of(mesh, face, k), first)));
+        area += tw_length(normal) / 2;
+    }
+    return area;
+}
+
+/* Of the area of a mesh's polygons. */
+#define NEGLIGIBLE_SHARE 1e-3
+
+/* assimp's ear clipping gives up on some concave polygons of five or more corners, and leaves the
+ * rest of them out. That shows as lost area, and then `holed` is the name of such a mesh, which may
+ * be empty. Returns false, with the scene released, when memory runs out. */
+static bool triangulate(const struct aiScene *scene, const char **holed)
+{
+    double *least_areas = calloc(scene->mNumMeshes + 1, sizeof *least_areas);
+    if (!least_areas) {
+        aiReleaseImport(scene);
+        return false;
+    }
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        double polygons = area_of_faces(scene->mMeshes[i], 5);
+        if (polygons > 0)
+            least_areas[i] = area_of_faces(scene->mMeshes[i], 3) - NEGLIGIBLE_SHARE * polygons;
+    }
+    scene = aiApplyPostProcessing(scene, aiProcess_Triangulate);
+    for (unsigned i = 0; scene && i < scene->mNumMeshes; i++)
+        if (least_areas[i] > 0 && area_of_faces(scene->mMeshes[i], 3) < least_areas[i])
+            *holed = scene->mMeshes[i]->mName.data;
+    free(least_areas);
+    return scene != NULL;
+}
+
 static tw_status import(const char *path, file_system *o, const struct aiScene **scene,
-                        tw_error *error)
+                        const char **holed, tw_error *error)
 {
     struct aiPropertyStore *options = aiCreatePropertyStore();
-    /* Versions of assimp differ in whether they turn an FBX file upright. `up` alone does that. */
-    aiSetImportPropertyInteger(options, "AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION", 1);
     /* Otherwise a file with no faces is given some, to show its nodes as bones. */
     aiSetImportPropertyInteger(options, "IMPORT_NO_SKELETON_MESHES", 1);
-    *scene = aiImportFileExWithProperties(
-        path, aiProcess_ValidateDataStructure | aiProcess_Triangulate, &o->io, options);
+    *scene = aiImportFileExWithProperties(path, aiProcess_ValidateDataStructure, &o->io, options);
     aiReleasePropertyStore(options);
     if (o->status != TW_OK) {
         aiReleaseImport(*scene);
@@ -111,7 +160,38 @@ static tw_status import(const char *path, file_system *o, const struct aiScene *
                        "cannot read it as a mesh (assimp says \"%.*s\"): export it again as "
                        "OBJ, glTF, FBX, STL or PLY",
                        (int)strcspn(aiGetErrorString(), "\r\n"), aiGetErrorString());
-    return TW_OK;
+    return triangulate(*scene, holed) ? TW_OK : tw_fail_memory(error);
+}
+
+/* One of the scene's metadata, or NULL if it is missing or of another type. */
+static const void *metadata(const struct aiScene *scene, const char *key, enum aiMetadataType type)
+{
+    const struct aiMetadata *data = scene->mMetaData;
+    for (unsigned i = 0; data && i < data->mNumProperties; i++)
+        if (strcmp(data->mKeys[i].data, key) == 0 && data->mValues[i].mType == type)
+            return data->mValues[i].mData;
+    return NULL;
+}
+
+/* Whether the name of the importer that assimp chose holds this word. */
+static bool was_read_as(const struct aiScene *scene, const char *format)
+{
+    const struct aiString *importer = metadata(scene, AI_METADATA_SOURCE_FORMAT, AI_AISTRING);
+    return importer && strstr(importer->data, format);
+}
+
+/* assimp stops without a word at anything between two solids of a text STL. */
+static tw_status check_all_was_read(const struct aiScene *scene, uint64_t counted, tw_error *error)
+{
+    uint64_t faces = 0;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        faces += scene->mMeshes[i]->mNumFaces;
+    if (faces >= counted || !was_read_as(scene, "STL"))
+        return TW_OK;
+    return tw_fail(error,
+                   "only %" PRIu64 " of its %" PRIu64 " facets can be read: remove any text "
+                   "between its solids, or export it again",
+                   faces, counted);
 }
 
 /* The scene is triangulated and valid, and is freed by aiReleaseImport. Messages lack the path. */
@@ -126,9 +206,19 @@ static tw_status import_checked(const char *path, tw_run *run, const struct aiSc
     static pthread_mutex_t one_import = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&one_import);
     being_read = path;
-    tw_status status = import(path, &o, scene, error);
+    const char *holed = NULL;
+    tw_status status = import(path, &o, scene, &holed, error);
     being_read = NULL;
     pthread_mutex_unlock(&one_import);
+    TW_TRY(status);
+    if (holed)
+        tw_warn(run,
+                "%s: assimp left out part of a polygon%s%s%s, and sound will pass the hole: "
+                "export it as triangles",
+                path, *holed ? " of '" : "", holed, *holed ? "'" : "");
+    status = check_all_was_read(*scene, triangles, error);
+    if (status != TW_OK)
+        aiReleaseImport(*scene);
     return status;
 }
 
@@ -238,9 +328,8 @@ static tw_status add_faces(flattener *f, const struct aiMesh *source, const tran
         triangle->object = (uint32_t)mesh->object_count - 1;
         triangle->material = f->materials[material] - 1;
         for (int k = 0; k < 3; k++) {
-            struct aiVector3D v =
-                source->mVertices[source->mFaces[i].mIndices[mirrored ? 2 - k : k]];
-            tw_vec3 offset = map_direction(t, (tw_vec3){v.x, v.y, v.z});
+            tw_vec3 offset =
+                map_direction(t, corner_of(source, &source->mFaces[i], mirrored ? 2 - k : k));
             triangle->corners[k] = tw_add(t->origin, offset);
             if (!isfinite(tw_dot(triangle->corners[k], triangle->corners[k])))
                 return tw_fail(error,
@@ -256,7 +345,10 @@ static tw_status add_faces(flattener *f, const struct aiMesh *source, const tran
 static tw_status add_node(flattener *f, const struct aiNode *node, const transform *parent,
                           tw_error *error)
 {
-    transform t = compose(parent, &node->mTransformation);
+    /* An FBX file's root has no transform. assimp 5.4 gives it one that turns the file upright,
+     * whatever it is asked, and 5.2 does not. Here `up` alone does that. */
+    bool is_fbx_root = node == f->scene->mRootNode && was_read_as(f->scene, "FBX");
+    transform t = is_fbx_root ? *parent : compose(parent, &node->mTransformation);
     if (node->mNumMeshes > 0) {
         const char *name = tw_arena_strdup(&f->mesh->arena, node->mName.data);
         if (!name)
@@ -271,17 +363,11 @@ static tw_status add_node(flattener *f, const struct aiNode *node, const transfo
 }
 
 /* The unit that an FBX file declares, or 0. */
-static double declared_unit_m(const struct aiMetadata *data)
+static double declared_unit_m(const struct aiScene *scene)
 {
-    for (unsigned i = 0; data && i < data->mNumProperties; i++) {
-        if (strcmp(data->mKeys[i].data, "UnitScaleFactor") != 0)
-            continue;
-        if (data->mValues[i].mType == AI_FLOAT)
-            return FBX_UNIT_M * *(const float *)data->mValues[i].mData;
-        if (data->mValues[i].mType == AI_DOUBLE)
-            return FBX_UNIT_M * *(const double *)data->mValues[i].mData;
-    }
-    return 0;
+    const float *single = metadata(scene, "UnitScaleFactor", AI_FLOAT);
+    const double *wide = metadata(scene, "UnitScaleFactor", AI_DOUBLE);
+    return FBX_UNIT_M * (single ? *single : wide ? *wide : 0);
 }
 
 static tw_status flatten(const char *path, tw_up_axis up, double scale, tw_run *run, flattener *f,
@@ -299,7 +385,7 @@ static tw_status flatten(const char *path, tw_up_axis up, double scale, tw_run *
                 "%s: vertices more than %.0f m from their object's origin are read only to a "
                 "millimetre or worse: check the scale, or place the object with a transform",
                 path, COARSE_M);
-    double unit_m = declared_unit_m(f->scene->mMetaData);
+    double unit_m = declared_unit_m(f->scene);
     if (scale == 1 && isfinite(unit_m) && unit_m > 0 && fabs(unit_m - 1) > 1e-6)
         tw_warn(run,
                 "%s: it declares units of %g m, and is read in metres: if the file is right, "
