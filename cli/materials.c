@@ -82,6 +82,6 @@ const cli_command materials_command = {
                .operand_kind = VALUE_INPUT,
                .options = {own_options, band_options, plot_options, output_options}},
     .tables = TW_NAMES("losses", "materials", "sources", "properties", "predictions", "fit",
-                       "fit_bands", "export"),
+                       "fit_bands", "export", "export_bands"),
     .run = run,
 };

@@ -93,6 +93,37 @@ TEST(steam_bands_split_at_800_and_8000_hz)
     ck_assert_str_eq(csv_text(table, 1, "note"), "mid and high extrapolated");
 }
 
+/* Octave losses of an impulse through Steam Audio 4.8.0's own EQEffect at 48 kHz, given the
+ * exported gains, and then those to the power 1.5. The stud wall meets the equaliser's floor. */
+static const struct {
+    const char *name;
+    double once_db[6], box_db[6], worst_db, worst_box_db;
+} PLAYED[] = {
+    {"stud_wood_insulated",
+     {19.024, 21.329, 25.572, 31.578, 39.435, 39.961},
+     {27.920, 30.225, 34.468, 40.474, 48.331, 48.857},
+     31.578 - 55.28,
+     27.920 - 12.95},
+    {"concrete_200mm",
+     {43.789, 45.182, 48.332, 53.409, 59.386, 60.517},
+     {65.994, 68.298, 72.541, 78.547, 86.404, 86.930},
+     60.517 - 65,
+     68.298 - 41},
+};
+
+TEST_LOOP(the_steam_export_predicts_what_steam_audio_plays, i, TW_COUNT(PLAYED))
+{
+    const char *command = test_format("materials %s --export steam --format csv", PLAYED[i].name);
+    csv table = csv_of(thruwall_ok("%s --table export_bands", command));
+    for (int band = 0; band < 6; band++) {
+        assert_near(csv_number(table, band, "steam_db"), PLAYED[i].once_db[band], 0.005);
+        assert_near(csv_number(table, band, "box_db"), PLAYED[i].box_db[band], 0.005);
+    }
+    table = csv_of(thruwall_ok("%s", command));
+    assert_near(csv_number(table, 0, "worst_error_db"), PLAYED[i].worst_db, 0.01);
+    assert_near(csv_number(table, 0, "worst_box_error_db"), PLAYED[i].worst_box_db, 0.01);
+}
+
 TEST(engine_options_are_checked)
 {
     assert_exit(thruwall("materials --export wwise"), 2, "steam");

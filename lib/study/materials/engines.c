@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "dsp/one_pole.h"
+#include "dsp/pink.h"
 
 #define LOWEST_CUTOFF_HZ 20.0
 #define HIGHEST_CUTOFF_HZ 20000.0
@@ -170,6 +171,114 @@ static tw_spectrum steam_spectrum(const tw_material *material)
     return steam;
 }
 
+/* What Steam Audio 4.8 makes of those gains, as its direct_simulator.cpp, eq_effect.cpp and iir.cpp
+ * have it. */
+
+#define STEAM_RATE_HZ 48000.0
+#define STEAM_SHELF_Q 0.707
+
+/* Its equaliser holds each band's gain within 24 dB of the loudest. */
+#define STEAM_EQ_FLOOR 0.0625
+
+/* Its rays start from either end in turn, and it takes the square root of the product over their
+ * hits, as if faces came in pairs. But the third ray hits the far face of a box once more before
+ * the rays are found to have crossed. */
+#define STEAM_BOX_EXPONENT 1.5
+
+typedef struct steam_eq {
+    double overall, gains[BANDS]; /* on amplitude */
+} steam_eq;
+
+/* The frequency at which an analogue prototype, centred on 1, has the response of its biquad. */
+static double prewarped(double hz, double centre_hz)
+{
+    return tan(TW_PI * hz / STEAM_RATE_HZ) / tan(TW_PI * centre_hz / STEAM_RATE_HZ);
+}
+
+/* |constant + damping s + square s^2|^2 at s = jw. */
+static double quadratic_power(double constant, double damping, double square, double w)
+{
+    return pow(constant - square * w * w, 2) + pow(damping * w, 2);
+}
+
+/* The filters are those of Bristow-Johnson's Audio EQ Cookbook. A high shelf is a low one in 1/w.
+ */
+static double shelf_power(double gain, double w)
+{
+    double a = sqrt(gain), damping = sqrt(a) / STEAM_SHELF_Q;
+    return gain * quadratic_power(a, damping, 1, w) / quadratic_power(1, damping, a, w);
+}
+
+static double peak_power(double gain, double q, double w)
+{
+    double a = sqrt(gain);
+    return quadratic_power(1, a / q, 1, w) / quadratic_power(1, 1 / (a * q), 1, w);
+}
+
+/* A low shelf, a peak and a high shelf in series. */
+static double steam_power(double hz, const void *equaliser)
+{
+    const steam_eq *eq = equaliser;
+    double low_hz = steam_edges_hz[1], high_hz = steam_edges_hz[2];
+    double centre_hz = sqrt(low_hz * high_hz);
+    return eq->overall * eq->overall * shelf_power(eq->gains[0], prewarped(hz, low_hz)) *
+           peak_power(eq->gains[1], centre_hz / (high_hz - low_hz), prewarped(hz, centre_hz)) *
+           shelf_power(eq->gains[2], 1 / prewarped(hz, high_hz));
+}
+
+typedef struct steam_playback {
+    double loss_db[TW_MAX_BANDS], error_db[TW_MAX_BANDS];
+    int worst_band;
+} steam_playback;
+
+/* The loss of pink noise through a wall whose exported gains are raised to `exponent`. */
+static steam_playback play_in_steam(const tw_material *material, double exponent, tw_bands bands)
+{
+    tw_spectrum exported = steam_spectrum(material),
+                placard = tw_material_spectrum(material, bands);
+    steam_eq eq = {0};
+    for (int band = 0; band < BANDS; band++) {
+        eq.gains[band] = pow(sqrt(exported.tau[band]), exponent);
+        eq.overall = fmax(eq.overall, eq.gains[band]);
+    }
+    for (int band = 0; band < BANDS; band++)
+        eq.gains[band] = fmax(eq.gains[band] / eq.overall, STEAM_EQ_FLOOR);
+
+    steam_playback played = {0};
+    for (int band = 0; band < bands.count; band++) {
+        played.loss_db[band] = tw_loss_db(tw_pink_mean_of(
+            steam_power, &eq, tw_band_low_hz(bands, band), tw_band_high_hz(bands, band)));
+        played.error_db[band] = played.loss_db[band] - tw_spectrum_loss_db(&placard, band);
+        if (fabs(played.error_db[band]) > fabs(played.error_db[played.worst_band]))
+            played.worst_band = band;
+    }
+    return played;
+}
+
+static void report_steam_bands(tw_material_list list, tw_bands bands, tw_sink *sink)
+{
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY), TW_BAND_COLUMN,
+                                        TW_DB_COLUMN("placard_db"),     TW_DB_COLUMN("steam_db"),
+                                        TW_DB_COLUMN("error_db"),       TW_DB_COLUMN("box_db"),
+                                        TW_DB_COLUMN("box_error_db")};
+    static const tw_schema schema = {"export_bands", columns, TW_COUNT(columns), true};
+    if (!tw_sink_table(sink, &schema))
+        return;
+    for (size_t i = 0; i < list.count; i++) {
+        const tw_material *material = list.items[i];
+        tw_spectrum placard = tw_material_spectrum(material, bands);
+        steam_playback once = play_in_steam(material, 1, bands);
+        steam_playback box = play_in_steam(material, STEAM_BOX_EXPONENT, bands);
+        for (int band = 0; band < bands.count; band++)
+            TW_ROW(sink, tw_text(material->spec.name), tw_number(tw_band_nominal_hz(bands, band)),
+                   tw_number(tw_spectrum_loss_db(&placard, band)), tw_number(once.loss_db[band]),
+                   tw_number(once.error_db[band]), tw_number(box.loss_db[band]),
+                   tw_number(box.error_db[band]));
+    }
+}
+
+/* The table of gains. */
+
 static const char *export_note(const tw_spectrum *spectrum)
 {
     static const char *const notes[1 << BANDS] = {NULL,
@@ -190,22 +299,43 @@ static const char *export_note(const tw_spectrum *spectrum)
 void tw_export_table(tw_material_list list, tw_export target, tw_sink *sink)
 {
     assert(target == TW_EXPORT_STEAM || target == TW_EXPORT_THREE);
-    static const tw_column columns[] = {
-        TW_TEXT_COLUMN("name", TW_KEY),  TW_VALUE_COLUMN("low", NULL, 7),
-        TW_VALUE_COLUMN("mid", NULL, 7), TW_VALUE_COLUMN("high", NULL, 7),
-        TW_DB_COLUMN("low_db"),          TW_DB_COLUMN("mid_db"),
-        TW_DB_COLUMN("high_db"),         TW_TEXT_COLUMN("kind", TW_VALUE),
-        TW_TEXT_COLUMN("note", TW_VALUE)};
-    static const tw_schema schema = {"export", columns, TW_COUNT(columns), false};
+    static const tw_column columns[] = {TW_TEXT_COLUMN("name", TW_KEY),
+                                        TW_VALUE_COLUMN("low", NULL, 7),
+                                        TW_VALUE_COLUMN("mid", NULL, 7),
+                                        TW_VALUE_COLUMN("high", NULL, 7),
+                                        TW_DB_COLUMN("low_db"),
+                                        TW_DB_COLUMN("mid_db"),
+                                        TW_DB_COLUMN("high_db"),
+                                        TW_TEXT_COLUMN("kind", TW_VALUE),
+                                        TW_TEXT_COLUMN("note", TW_VALUE),
+                                        TW_DB_COLUMN("worst_error_db"),
+                                        TW_DB_COLUMN("worst_box_error_db")};
+    enum { STEAM_ONLY_COLUMNS = 2 };
+    static const tw_schema schemas[] = {
+        [TW_EXPORT_STEAM] = {"export", columns, TW_COUNT(columns), false},
+        [TW_EXPORT_THREE] = {"export", columns, TW_COUNT(columns) - STEAM_ONLY_COLUMNS, false}};
+    tw_bands octaves = tw_bands_usual(TW_BANDS_OCTAVE);
     tw_sink_setting(sink, "export", tw_text(tw_export_names[target]));
-    tw_sink_table(sink, &schema);
+    tw_sink_table(sink, &schemas[target]);
     for (size_t i = 0; i < list.count; i++) {
         const tw_material *material = list.items[i];
         tw_spectrum three = target == TW_EXPORT_STEAM ? steam_spectrum(material) : material->three;
         const double *tau = three.tau;
+        steam_playback once = play_in_steam(material, 1, octaves);
+        steam_playback box = play_in_steam(material, STEAM_BOX_EXPONENT, octaves);
         TW_ROW(sink, tw_text(material->spec.name), tw_number(sqrt(tau[0])), tw_number(sqrt(tau[1])),
                tw_number(sqrt(tau[2])), tw_number(tw_loss_db(tau[0])),
                tw_number(tw_loss_db(tau[1])), tw_number(tw_loss_db(tau[2])),
-               tw_text(material->spec.kind), tw_text(export_note(&three)));
+               tw_text(material->spec.kind), tw_text(export_note(&three)),
+               tw_number(once.error_db[once.worst_band]), tw_number(box.error_db[box.worst_band]));
     }
+    if (target != TW_EXPORT_STEAM)
+        return;
+    report_steam_bands(list, octaves, sink);
+    tw_sink_remark(sink, TW_REMARK_NOTE,
+                   "Steam Audio will miss each placard by these errors in its worst octave; "
+                   "negative is too loud.");
+    tw_sink_remark(sink, TW_REMARK_NOTE,
+                   "Its equaliser stops 24 dB under its loudest band, and 3 or more rays count a "
+                   "box 1.5 times in dB.");
 }

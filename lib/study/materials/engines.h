@@ -21,7 +21,8 @@ typedef enum tw_export { TW_EXPORT_STEAM, TW_EXPORT_THREE } tw_export;
 extern const char *const tw_export_names[];
 
 /* Writes the table `export`: three gains on amplitude, each the square root of a band's mean
- * transmission coefficient. */
+ * transmission coefficient. For Steam Audio it also predicts how far the engine will play them from
+ * the placard, in that table and by octave in `export_bands`. */
 void tw_export_table(tw_material_list list, tw_export target, tw_sink *sink);
 
 #endif
