@@ -221,7 +221,7 @@ static size_t read_gltf_text(void *buffer, size_t size, void *user)
         while (text->matched == strlen(GLTF_DATA) && c != '"' && c != EOF)
             c = getc_unlocked(text->stream);
         text->matched = c != '\0' && c == GLTF_DATA[text->matched] ? text->matched + 1 : 0;
-        ((char *)buffer)[count++] = c > SCHAR_MAX ? '?' : (char)c;
+        ((char *)buffer)[count++] = (char)(c > SCHAR_MAX ? '?' : c);
     }
     return count;
 }

@@ -4,6 +4,7 @@
 #include "io/mesh.h"
 
 #include <assimp/cimport.h>
+#include <assimp/postprocess.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -25,7 +26,8 @@ static void give_up(int number)
 }
 
 /* assimp crashes or hangs on some corrupt files, which would end the run before our own code was
- * tried. So a child reads each file first, and one that it does not survive counts as refused. */
+ * tried. So a child first reads and triangulates each file, and one that it does not survive counts
+ * as refused. */
 __typeof__(aiImportFileExWithProperties) __real_aiImportFileExWithProperties,
     __wrap_aiImportFileExWithProperties;
 const struct aiScene *__wrap_aiImportFileExWithProperties(const char *path, unsigned steps,
@@ -40,7 +42,7 @@ const struct aiScene *__wrap_aiImportFileExWithProperties(const char *path, unsi
             signal(endings[i], give_up);
         close(STDERR_FILENO);
         alarm(LONGEST_S);
-        __real_aiImportFileExWithProperties(path, steps, io, options);
+        __real_aiImportFileExWithProperties(path, steps | aiProcess_Triangulate, io, options);
         _exit(0);
     }
     int status = 0;
