@@ -298,7 +298,7 @@ TEST(the_end_of_an_stl_is_found_behind_any_padding)
 static const struct {
     const char *face;
     double area;
-} POLYGONS[] = {{"1 2 3 4 8 5", 7}, {"1 2 3 4 1 5 8 7 6 5", 8}, {"2 1 7 4 6 8 5 3", 3.5}};
+} POLYGONS[] = {{"1 2 3 4 8 5", 7}, {"1 2 3 4 1 5 8 7 6 5", 8}, {"1 6 4 3 2 5 8 7", 5}};
 
 TEST_LOOP(a_polygon_keeps_its_area_or_draws_a_warning, i, TW_COUNT(POLYGONS))
 {
