@@ -8,7 +8,8 @@
 #include <strings.h>
 
 static const char *const required_columns[] = {"name", "dry", "wet", NULL};
-static const char *const unread_columns[] = {"note", "notes", "comment", NULL};
+static const char *const unread_columns[] = {"note",   "notes",   "comment",     "comments",
+                                             "remark", "remarks", "description", NULL};
 static const char *const option_columns[] = {
     "placard", "background", "scale", "cap",   "method",    "from",     "to", "channel",
     "gain",    "span",       "bands", "range", "tolerance", "at_least", NULL};

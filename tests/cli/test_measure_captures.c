@@ -257,10 +257,11 @@ static void write_captures(void)
 TEST(a_manifest_gives_one_table_and_one_verdict)
 {
     write_captures();
-    write_file("takes/all.csv", "Name;Dry;Wet;Placard;Scale;At least;Background;Tolerance;Note\n"
-                                "halved;open.wav;shut.wav;lab.csv:wall;0,5;;quiet.wav;0,1;a game\n"
-                                "better;open.wav;shut.wav;15;;yes\n"
-                                "<leaky>;open.wav;shut.wav\n");
+    write_file("takes/all.csv",
+               "Name;Dry;Wet;Placard;Scale;At least;Background;Tolerance;Note;Remarks\n"
+               "halved;open.wav;shut.wav;lab.csv:wall;0,5;;quiet.wav;0,1;a game\n"
+               "better;open.wav;shut.wav;15;;yes\n"
+               "<leaky>;open.wav;shut.wav\n");
     const char *line = "measure --manifest takes/all.csv --format csv --junit all.xml --placard";
     cli_outcome outcome = thruwall("%s 22 --plot all.svg", line);
     csv table = csv_of(assert_exit(outcome, 1, "12 of 18 bands are within tolerance"));
