@@ -22,7 +22,7 @@ SONAME  := libthruwall.so.0
 SHARED  := libthruwall.so.$(VERSION)
 
 # Expanded when a recipe runs, so that `make deps test` sees what `deps` has just installed.
-PACKAGES    = fftw3 fftw3f sndfile yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
+PACKAGES    = fftw3 fftw3f sndfile ogg yaml-0.1 assimp soxr jansson libmysofa libcerf nettle libpng
 EMBREE      = $(shell $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h -x c /dev/null \
                 >/dev/null 2>&1 && echo 4 || echo 3)
 LIBS        = -lfftw3_threads -lfftw3f_threads $(shell pkg-config --libs $(PACKAGES)) \
@@ -74,11 +74,12 @@ $(BUILD)/libthruwall.a: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
 	@$(AR) rcs $@ $^
 
 # Only what TW_API marks is exported, and what none of that reaches is left out. Symbols are
-# bound at loading, so that no audio callback waits for the dynamic linker.
+# bound at loading, so that no audio callback waits for the dynamic linker. It is never unloaded,
+# since FFTW keeps pointers to the lock that it installs.
 $(BUILD)/libthruwall.so: $(call objects,$(LIB_SOURCES) $(BUILD)/bundled.c)
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--gc-sections,--exclude-libs,ALL \
-	    -Wl,--as-needed,-z,now $^ $(LIBS) -o $(BUILD)/$(SHARED)
+	    -Wl,--as-needed,-z,now,-z,nodelete $^ $(LIBS) -o $(BUILD)/$(SHARED)
 	@ln -sf $(SHARED) $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@
 

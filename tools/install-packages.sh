@@ -4,7 +4,7 @@
 set -eu
 
 packages="gcc libc6-dev pkg-config check gnuplot-nox fonts-dejavu-core libassimp-dev libcerf-dev
-    libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev libpng-dev
+    libcsv-dev libembree-dev libfftw3-dev libjansson-dev libmysofa-dev libogg-dev libpng-dev
     libsndfile1-dev libsoxr-dev libunistring-dev libyaml-dev nettle-dev python3 xlsx2csv"
 for target in "$@"; do
     case $target in

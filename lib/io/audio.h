@@ -7,7 +7,8 @@
 #include "base/stream.h"
 
 /* Opens a file or a pipe; "-" is standard input. A pipe has an unknown length and cannot seek.
- * A file that is cut short, or a sample that is not a number, fails here or when it is read. */
+ * Audio that is cut short or cannot be read whole, or a sample that is not a number, fails here or
+ * when it is read. */
 tw_status tw_audio_open(const char *path, tw_run *run, tw_stream **stream, tw_error *error);
 
 /* The same for two, of which only one may be standard input. With no second path, `*second` is left
