@@ -14,7 +14,7 @@ typedef struct tw_sofa {
     const char *name; /* for messages */
     double rate_hz;
     size_t count, taps;
-    const tw_vec3 *positions;    /* of the sources: +x ahead, +y left, +z up */
+    const tw_vec3 *positions;    /* of the sources, from the head: +x ahead, +y left, +z up */
     const float *responses;      /* [count][TW_EARS][taps] */
     const double *delays_frames; /* [count][TW_EARS], still to be applied */
     struct MYSOFA_HRTF *file;    /* which holds the responses, if they were read */
@@ -24,6 +24,10 @@ typedef struct tw_sofa {
  * and the open file, so after success it lasts until either is freed. */
 tw_status tw_sofa_read(const char *path, tw_run *run, tw_arena *arena, tw_sofa *sofa,
                        tw_error *error);
+
+/* The same for a file that libmysofa has loaded, which `sofa` owns after success. */
+tw_status tw_sofa_describe(struct MYSOFA_HRTF *file, const char *name, tw_arena *arena,
+                           tw_sofa *sofa, tw_error *error);
 void tw_sofa_close(tw_sofa *sofa);
 
 #endif
