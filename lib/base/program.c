@@ -3,6 +3,8 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,27 +61,95 @@ static char **environment_with(char *variable)
     return variables;
 }
 
+/* A host that ignores SIGCHLD, or reaps every child, would take the program's exit status, and then
+ * half of its output would pass for the whole. So the program is a grandchild: a supervisor process
+ * starts it, waits for it, and leaves the status here, in shared memory. */
+typedef struct launch {
+    const char *path;
+    char *const *arguments, *const *variables;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int number; /* 0 or an errno */
+    int wait_status;
+} launch;
+
+/* Runs in the host's memory, so it allocates nothing and takes no lock. Its signal dispositions
+ * and its descriptors are copies. */
+static _Noreturn void supervise(launch *job)
+{
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = 0;
+    int number = posix_spawn(&child, job->path, &job->actions, &job->attributes, job->arguments,
+                             job->variables);
+    close_range(0, UINT_MAX, 0); /* or the host's pipes would stay open until the program ends */
+    if (number == 0 && waitpid(child, &job->wait_status, 0) < 0)
+        number = errno;
+    job->number = number;
+    _exit(0);
+}
+
+/* vfork() copies no page tables, which would stall a large host's audio. It suspends its thread,
+ * and no handler of the host's may run in the supervisor. So this is a thread of its own, with
+ * every signal blocked, and the caller's goes on handling them. */
+static void *run_supervisor(void *job)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t supervisor = vfork();
+    if (supervisor == 0)
+        supervise(job);
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (supervisor < 0)
+        ((launch *)job)->number = errno;
+    else
+        waitpid(supervisor, NULL, 0); /* unless the host has reaped it */
+    return NULL;
+}
+
+/* Gives the program its three streams, and no blocked signal. Returns 0 or an errno. */
+static int prepare(launch *job, const tw_program *program)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&job->attributes, &none);
+    int number = posix_spawnattr_setflags(&job->attributes, POSIX_SPAWN_SETSIGMASK);
+    FILE *streams[] = {program->input, program->output, program->complaints};
+    for (size_t i = 0; i < TW_COUNT(streams) && number == 0; i++)
+        number = posix_spawn_file_actions_adddup2(&job->actions, fileno(streams[i]), (int)i);
+    return number;
+}
+
 /* Returns 0 or an errno. */
 static int spawn_and_wait(tw_program *program, const char *const *arguments, char *const *variables)
 {
-    FILE *streams[] = {program->input, program->output, program->complaints};
-    posix_spawn_file_actions_t actions;
-    int number = posix_spawn_file_actions_init(&actions);
-    if (number != 0)
-        return number;
-    for (size_t i = 0; i < TW_COUNT(streams) && number == 0; i++)
-        number = posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), (int)i);
+    launch *job =
+        mmap(NULL, sizeof *job, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (job == MAP_FAILED)
+        return errno;
     /* posix_spawn changes no argument, whatever its type says. */
     union {
         const char *const *given;
         char *const *taken;
     } words = {arguments};
-    pid_t child = 0;
+    /* ECHILD stays if the supervisor is killed. */
+    *job = (launch){program->path, words.taken, variables, .number = ECHILD};
+    posix_spawn_file_actions_init(&job->actions);
+    posix_spawnattr_init(&job->attributes);
+
+    pthread_t thread;
+    int number = prepare(job, program);
     if (number == 0)
-        number = posix_spawn(&child, program->path, &actions, NULL, words.taken, variables);
-    posix_spawn_file_actions_destroy(&actions);
-    while (number == 0 && waitpid(child, &program->wait_status, 0) < 0)
-        number = errno == EINTR ? 0 : errno;
+        number = pthread_create(&thread, NULL, run_supervisor, job);
+    if (number == 0) {
+        pthread_join(thread, NULL);
+        number = job->number;
+        program->wait_status = job->wait_status;
+    }
+    posix_spawnattr_destroy(&job->attributes);
+    posix_spawn_file_actions_destroy(&job->actions);
+    munmap(job, sizeof *job);
     return number;
 }
 

@@ -1,6 +1,6 @@
 /* Running another program, without a shell. Its three standard streams are files in memory (memfd)
  * and not pipes, so neither side can block on the other, and no SIGPIPE comes if the program
- * dies. */
+ * dies. It works whatever the host does with SIGCHLD, and changes none of the host's signals. */
 #ifndef TW_BASE_PROGRAM_H
 #define TW_BASE_PROGRAM_H
 

@@ -9,7 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* FFTW may execute on many threads, but plan on only one. */
+/* FFTW may execute on many threads, but plan on only one, and the whole process shares its planner.
+ * FFTW's own lock covers the host's plans too. It is installed at loading, since a plan that was
+ * already under way would release it without having taken it. */
+__attribute__((constructor)) static void share_planner_with_host(void)
+{
+    fftw_make_planner_thread_safe();
+    fftwf_make_planner_thread_safe();
+}
+
+/* Those calls do nothing in a host that links FFTW's OpenMP build, so our plans have a lock too. */
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
 size_t tw_power_of_two(size_t size)

@@ -1,5 +1,6 @@
 /* Real FFTs, in double precision for analysis and design, and in single for the audio path. This is
- * the only caller of FFTW. Plans are estimated, never timed, so every run gives the same bits. */
+ * the only caller of FFTW. Plans are estimated, never timed, so every run gives the same bits,
+ * unless a host has timed plans of its own, whose wisdom FFTW shares. */
 #ifndef TW_DSP_FFT_H
 #define TW_DSP_FFT_H
 
