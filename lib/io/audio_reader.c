@@ -102,7 +102,7 @@ static tw_status check_ending(const audio_file *audio, tw_audio_ending ending, d
 {
     static const char *const faults[] = {
         [TW_AUDIO_CUT] = "it is truncated there; copy or export it again",
-        [TW_AUDIO_HOLED] = "it is damaged or truncated there; copy or export it again",
+        [TW_AUDIO_HOLED] = "it is damaged there; copy or export it again",
         [TW_AUDIO_CHAINED] = "another stream is chained to it there; convert it to WAV"};
     if (audio->source.failure)
         return fail_reading(audio, audio->source.failure, error);
@@ -325,23 +325,29 @@ static int64_t count_frames_left(audio_file *audio)
 }
 
 /* Without a Xing header, libmpg123 guesses the length from the first frame and the file's size,
- * and libsndfile stops at that guess. Told that the size is 0, it gives a Xing header's length or
- * none. If none, it is told a size that makes any guess too long, and the audio is counted. */
+ * and libsndfile stops at that guess. Told that the size is 0, it gives a Xing header's length, or
+ * counts the frames (1.2.2), or gives none (1.2.0). If none, it is told a size that makes any guess
+ * too long, and we count. */
 static tw_status settle_mpeg(audio_file *audio, int64_t origin, tw_error *error)
 {
+    enum { FRAME_HEADER_BYTES = 4 };
     enum { BIT_RATE_RANGE = 64 }; /* more than the highest over the lowest */
     TW_TRY(reopen_mpeg(audio, origin, 0, error));
     int64_t frames = audio->info.frames, fake_bytes = 0;
-    if (frames > 0) {
-        sf_seek(audio->file, frames - 1, SEEK_SET);
-        count_frames_left(audio);
-    } else {
+    if (frames == 0) {
         fake_bytes = BIT_RATE_RANGE * audio->source.size;
         TW_TRY(reopen_mpeg(audio, origin, fake_bytes, error));
         frames = count_frames_left(audio);
-        if (sf_error(audio->file) != SF_ERR_NO_ERROR)
-            return check_ending(audio, TW_AUDIO_HOLED, seconds(audio, frames), error);
+    } else if (sf_seek(audio->file, frames - 1, SEEK_SET) < 0 || count_frames_left(audio) == 0) {
+        TW_TRY(reopen_mpeg(audio, origin, 0, error));
+        int64_t held = count_frames_left(audio);
+        if (held < frames)
+            return fail_truncated(audio, held, frames, error);
     }
+    if (audio->source.longest_unmet > FRAME_HEADER_BYTES)
+        return check_ending(audio, TW_AUDIO_CUT, seconds(audio, frames), error);
+    if (sf_error(audio->file) != SF_ERR_NO_ERROR)
+        return check_ending(audio, TW_AUDIO_HOLED, seconds(audio, frames), error);
     if (tw_audio_more_follows(&audio->source))
         return fail_uncounted(audio, frames, error);
     TW_TRY(reopen_mpeg(audio, origin, fake_bytes, error));
@@ -376,8 +382,8 @@ static tw_status check_log(const audio_file *audio, tw_declared_size size, tw_er
                         seconds(audio, audio->info.frames), error);
 }
 
-/* Makes sure that libsndfile will read all of a file that begins at `origin`. A truncated FLAC or
- * MP3 shows when it is read. */
+/* Makes sure that libsndfile will read all of a file that begins at `origin`. A truncated FLAC
+ * shows when it is read. */
 static tw_status settle_file(audio_file *audio, int64_t origin, tw_declared_size size,
                              tw_error *error)
 {

@@ -112,7 +112,11 @@ static sf_count_t virtual_seek(sf_count_t offset, int whence, void *user)
 
 static sf_count_t virtual_read(void *bytes, sf_count_t count, void *user)
 {
-    return (sf_count_t)tw_audio_source_read(user, bytes, (size_t)count);
+    tw_audio_source *source = user;
+    sf_count_t got = (sf_count_t)tw_audio_source_read(source, bytes, (size_t)count);
+    if (got < count && count > source->longest_unmet)
+        source->longest_unmet = count;
+    return got;
 }
 
 SNDFILE *tw_audio_source_open(tw_audio_source *source, int64_t origin, SF_INFO *info)

@@ -22,6 +22,7 @@ typedef struct tw_audio_source {
 
     bool fakes_end; /* a seek to the end leads to the start, and answers with `fake_end` */
     int64_t fake_end;
+    int64_t longest_unmet; /* of libsndfile's reads that ran into the end, in bytes */
 
     int64_t consumed; /* of a pipe */
     char *head;       /* its first bytes, so that they can be read again */

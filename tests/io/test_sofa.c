@@ -56,8 +56,10 @@ static void assert_as_plain(struct MYSOFA_HRTF file)
     assert_ok(tw_sofa_describe(&file, "a.sofa", &arena, &sofa, &test_error));
     for (size_t m = 0; m < file.M; m++)
         assert_near(tw_distance(sofa.positions[m], (tw_vec3){0, 2, 1}), 0, 1e-6);
-    ck_assert_mem_eq(sofa.responses, ((float[]){1, 2, 3, 4}), 4 * sizeof(float));
-    ck_assert_mem_eq(sofa.delays_frames, ((double[]){5, 6}), 2 * sizeof(double));
+    for (int n = 0; n < 4; n++)
+        assert_near(sofa.responses[n], 1 + n, 0);
+    assert_near(sofa.delays_frames[TW_LEFT_EAR], 5, 0);
+    assert_near(sofa.delays_frames[TW_RIGHT_EAR], 6, 0);
     tw_arena_free(&arena);
 }
 
