@@ -304,10 +304,11 @@ static tw_status read_specimens(tw_band_reader *r, const block *b, const tw_deli
     return TW_OK;
 }
 
-/* A sentence, a footnote, or "key: value", as against a name like those of the other rows. */
+/* A sentence, a footnote, a rule, or "key: value", as against a name like those of the other rows.
+ */
 static bool is_prose(const block *b, const char *text)
 {
-    return strpbrk(text, ":=") || strchr("*(", *text) || text[strlen(text) - 1] == '.' ||
+    return strpbrk(text, ":=") || strchr("*(`-_~", *text) || text[strlen(text) - 1] == '.' ||
            count_words(text) > b->longest_name + 1;
 }
 
