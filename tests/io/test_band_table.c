@@ -124,6 +124,7 @@ static const char *const refused[][2] = {
     {"Hz;door\n125;40\n250;45\n1000 55\n", "pane.csv:4: '1000 55' holds another separator"},
     {"name,250,500,1000\ngood,40,45,50\nbad;20;21;22\n",
      "pane.csv:3: 'bad;20;21;22' looks like data"},
+    {"name,n/a,250,500\na,1,2,3\n", "'n/a' is not the centre"},
     {"name,12.5,250,500\na,1,2,3\n", "'12.5' is not the centre"},
     {"name,250,500,1000,2\na,1,2,3,4\n", "'2' is not the centre"},
     {"name,250,500\na,0.6,620 ms\n", "give all its bands one unit"},

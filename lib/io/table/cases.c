@@ -77,6 +77,24 @@ static tw_status check_rows(const tw_cases *cases, const char *const *required, 
     return TW_OK;
 }
 
+/* The columns' units are fixed, so a row that states others is not passed over. */
+static void skip_units(tw_cases *cases)
+{
+    bool is_units = cases->count > 0, states_one = false;
+    for (size_t i = 0; is_units && i < cases->rows->count; i++) {
+        const char *text = cases->rows->cells[i];
+        tw_cell_unit unit = tw_heading_of_unit(text).unit;
+        is_units = tw_cell_is_blank(text) || strcasecmp(text, "deg") == 0 ||
+                   (tw_cell_is_unit(text) && (unit == TW_UNIT_M || unit == TW_UNIT_S ||
+                                              unit == TW_UNIT_DB || unit == TW_UNIT_OTHER));
+        states_one |= !tw_cell_is_blank(text);
+    }
+    if (is_units && states_one) {
+        cases->rows++;
+        cases->count--;
+    }
+}
+
 static bool has_decimal_commas(const tw_cases *cases)
 {
     double number;
@@ -102,6 +120,7 @@ static tw_status find_header(tw_cases *cases, const char *const *required, tw_er
                 first_missing = *key;
         }
         if (!first_missing) {
+            skip_units(cases);
             cases->has_decimal_commas = has_decimal_commas(cases);
             return check_rows(cases, required, error);
         }

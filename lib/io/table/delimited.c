@@ -116,7 +116,8 @@ static void end_row(int terminator, void *user)
 static bool is_comment(const char *line, size_t length, char separator)
 {
     size_t marks = strspn(line, "#");
-    return marks > 0 && (line[marks] == ' ' || !memchr(line, separator, length));
+    return strncmp(line, "```", 3) == 0 ||
+           (marks > 0 && (line[marks] == ' ' || !memchr(line, separator, length)));
 }
 
 static bool feed(splitter *s, struct csv_parser *parser, const char *text, size_t length)

@@ -15,7 +15,7 @@ typedef struct tw_delimited_row {
 } tw_delimited_row;
 
 /* Empty rows are left out, and comments are set apart: lines that start with "# ", or with '#' and
- * hold no separator. "#1" and "#DIV/0!" can start a row. */
+ * hold no separator. "#1" and "#DIV/0!" can start a row. Markdown's fence is a comment too. */
 typedef struct tw_delimited {
     TW_ARRAY(tw_delimited_row) rows;
     TW_ARRAY(tw_delimited_row) comments; /* with only `line` and `text` */

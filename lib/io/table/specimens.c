@@ -89,11 +89,11 @@ static bool is_band(const tw_band_entry *entries, size_t index, size_t first_ban
         tw_cell_is_error(heading))
         return true;
     if (index > first_band && index < last_band)
-        return !*heading || has_digit(heading);
+        return tw_cell_is_blank(heading) || has_digit(heading);
     if (index + 1 != first_band && index != last_band + 1)
         return false;
     size_t neighbour = index < first_band ? first_band : last_band;
-    return !*heading || continues_from(heading, entries[neighbour].heading);
+    return tw_cell_is_blank(heading) || continues_from(heading, entries[neighbour].heading);
 }
 
 /* Meters go on below 20 Hz, and some above 20 kHz. Such a label counts only where it goes on from

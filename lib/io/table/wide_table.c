@@ -308,7 +308,7 @@ static tw_status read_specimens(tw_band_reader *r, const block *b, const tw_deli
  */
 static bool is_prose(const block *b, const char *text)
 {
-    return strpbrk(text, ":=") || strchr("*(`-_~", *text) || text[strlen(text) - 1] == '.' ||
+    return strpbrk(text, ":=") || strchr("*(-_~", *text) || text[strlen(text) - 1] == '.' ||
            count_words(text) > b->longest_name + 1;
 }
 
