@@ -39,11 +39,14 @@ static bool is_bracketed(const token *word)
     return word->before && strchr("([", word->before) && word->after && strchr(")]/", word->after);
 }
 
+/* `list` has a space on each side of each word. */
 static bool is_among(const token *word, const char *list)
 {
-    char spaced[sizeof word->text + 2];
-    snprintf(spaced, sizeof spaced, " %s ", word->text);
-    return strstr(list, spaced) != NULL;
+    size_t length = strlen(word->text);
+    for (const char *at = list; length > 0 && (at = strstr(at + 1, word->text));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
 }
 
 static tw_cell_unit unit_of(const token *word, const token *previous)
