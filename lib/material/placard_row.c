@@ -196,6 +196,21 @@ static void read_mass_synonym(const tw_band_property *property, tw_material_spec
         spec->surface_mass_kg_m2 = value;
 }
 
+/* A workbook's cell that shows 0.5% holds 0.005, and xlsx2csv does not say how a cell is shown. */
+static tw_status refuse_hidden_percent(const tw_band_property *property, tw_error *error)
+{
+    double value;
+    bool is_share = strncmp(property->key, "leak", strlen("leak")) == 0 ||
+                    strncmp(property->key, "absorption", strlen("absorption")) == 0;
+    if (is_share && property->heading.unit == TW_UNIT_PERCENT &&
+        tw_cell_number(property->text, &value) && value > 0 && value <= 1)
+        return tw_fail(error,
+                       "%s holds %g, which a workbook may show as %g%% or as %g%%; give it as a "
+                       "share of 1 under a heading without %%, or save the sheet as CSV",
+                       property->key, value, value, 100 * value);
+    return TW_OK;
+}
+
 static tw_status read_property(const tw_band_property *property, const char *path, tw_run *run,
                                tw_material_spec *spec, tw_error *error)
 {
@@ -279,8 +294,11 @@ tw_status tw_spec_from_row(const tw_band_table *table, const tw_band_row *row, t
     if (spec->doubt)
         tw_warn(run, "%s: '%s' may be no transmission loss, as %s", table->path, row->name,
                 spec->doubt);
-    for (size_t i = 0; i < row->property_count; i++)
+    for (size_t i = 0; i < row->property_count; i++) {
+        if (table->is_workbook)
+            TW_TRY(refuse_hidden_percent(&row->properties[i], error));
         TW_TRY(read_property(&row->properties[i], table->path, run, spec, error));
+    }
     for (size_t i = 0; i < row->property_count; i++)
         read_mass_synonym(&row->properties[i], spec);
     for (int third = 0; third < TW_THIRDS; third++) {

@@ -154,6 +154,12 @@ TEST(a_name_picks_all_the_rows_of_a_log_that_end_with_it)
     ck_assert(strstr(names, "10:00 Leq") && strstr(names, "10:01 Leq") && !strstr(names, "Lmax"));
 }
 
+TEST(a_percentage_that_a_workbook_may_hold_as_a_share_is_refused)
+{
+    write_workbook(notes, (named_text){"Doors", "name,Leak (%),250,500\na,0.005,40,45\n"});
+    assert_exit(thruwall("materials lab.xlsx"), 2, "may show as 0.005% or as 0.5%");
+}
+
 TEST(names_survive_an_ascii_locale)
 {
     write_workbook(notes, (named_text){"Doors", "name,250,500\nT\u00fcr,18,21\n"});

@@ -36,7 +36,10 @@ static bool next_token(const char *start, const char **at, token *next)
 
 static bool is_bracketed(const token *word)
 {
-    return word->before && strchr("([", word->before) && word->after && strchr(")]/", word->after);
+    /* With the last byte of a full-width opening bracket in UTF-8, and the first of a closing one.
+     */
+    return word->before && strchr("([\x88", word->before) && word->after &&
+           strchr(")]/\xef", word->after);
 }
 
 /* `list` has a space on each side of each word. */

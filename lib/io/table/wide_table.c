@@ -297,9 +297,9 @@ static tw_status read_specimens(tw_band_reader *r, const block *b, const tw_deli
         tw_heading stated =
             tw_heading_or(tw_heading_of(whole), tw_heading_of_unit(tw_row_cell(row, b->units)));
         TW_TRY(tw_add_specimen(
-            r,
-            (tw_specimen){whole, row->line, tw_heading_or(stated, b->headings[series]), b->is_log,
-                          .may_be_empty = b->series_count > 1 || is_meters_extra(name)}));
+            r, (tw_specimen){whole, row->line, tw_heading_or(stated, b->headings[series]),
+                             b->is_log || b->names == TW_NO_COLUMN,
+                             .may_be_empty = b->series_count > 1 || is_meters_extra(name)}));
     }
     return TW_OK;
 }

@@ -147,6 +147,10 @@ static tw_reading conclude(role_band *band, tw_position_role role)
         band->validity = TW_UNRELIABLE;
         reading.note = band->missing_cause ? band->missing_cause : "not measured";
     }
+    /* The decays that are missing could have been as short as any. */
+    if (band->missing > 0)
+        reading.low *=
+            (double)band->all.value.count / (double)(band->all.value.count + band->missing);
     if (band->quiet.value.count > 0 && band->validity < TW_UNRELIABLE) {
         reading.high = fmax(reading.high, mean_of(band->loud.high, role));
         if (role == TW_IN_SOURCE_ROOM)
