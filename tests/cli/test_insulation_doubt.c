@@ -200,7 +200,9 @@ TEST(a_band_takes_the_decays_that_it_has)
     static const char *const gaps[] = {"", "0.000"};
     for (size_t i = 0; i < TW_COUNT(gaps); i++) {
         write_table("t.csv", row("p1", 0.5, NULL), odd_row("p2", 0.5, NULL, 630, gaps[i]));
-        assert_verdict(require("t.csv", 54), "pass", "at 630 Hz, t60: from 1 of 2 decays");
+        assert_verdict(require("t.csv", 53), "pass", "at 630 Hz, t60: from 1 of 2 decays");
+        /* Had the other decay been very short, the band would be 3 dB worse. */
+        assert_verdict(require("t.csv", 54), "inconclusive", "from 1 of 2 decays");
     }
 }
 
@@ -251,6 +253,13 @@ TEST(a_source_may_step_by_8_db_and_no_more)
     assert_verdict(outcome, "pass", "a step of over 8 dB");
 }
 
+TEST(a_position_in_another_unit_is_not_passed_over)
+{
+    write_rooms();
+    write_table("l2.csv", row("p1", 0, receiving_db), row("p2 (ms)", 9, receiving_db));
+    assert_verdict(require("0.5", 40), "inconclusive", "'p2 (ms)' has another unit");
+}
+
 TEST(a_position_with_no_values_is_not_passed_over)
 {
     write_rooms();
@@ -268,7 +277,8 @@ static void write_noise(const char *path, double level_db, float tail_gain)
     save_sound(path, noise, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
 }
 
-/* The wall is 30 dB. A pause that only the receiving room holds as noise would add 3 dB. */
+/* The wall is 30 dB. A pause that only the receiving room holds as noise would add up to 3 dB. One
+ * that is 10 dB down is too slight to be flagged as a source that was off. */
 static const struct {
     float source_gain, receiving_gain;
     int required;
@@ -277,8 +287,8 @@ static const struct {
               {1, 0, 32, "fail"},
               {0, 0, 30, "pass"},
               {0, 0, 32, "fail"},
-              {0, 0.01F, 32, "inconclusive"},
-              {0, 0.01F, 29, "pass"}};
+              {0, 0.3F, 32, "inconclusive"},
+              {0, 0.3F, 29, "pass"}};
 
 TEST_LOOP(digital_silence_is_not_insulation, i, TW_COUNT(pauses))
 {

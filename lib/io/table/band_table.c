@@ -99,15 +99,6 @@ size_t tw_count_band_labels(const tw_delimited *sheet, const void *unused)
 
 /* What only the whole table can tell. */
 
-/* IEC 61672-1, annex E. */
-static double a_weighting_db(double hz)
-{
-    double f2 = hz * hz;
-    return 2 + 20 * log10(12194.0 * 12194 * f2 * f2 /
-                          ((f2 + 20.6 * 20.6) * sqrt((f2 + 107.7 * 107.7) * (f2 + 737.9 * 737.9)) *
-                           (f2 + 12194.0 * 12194)));
-}
-
 /* Whether one specimen is another through the A-weighting, from 100 to 5000 Hz. There C is within
  * 1.3 dB of Z, and a meter's own filters stray a little from the curve. */
 static bool is_a_weighted(const tw_band_values *weighted, const tw_band_values *plain)
@@ -117,7 +108,7 @@ static bool is_a_weighted(const tw_band_values *weighted, const tw_band_values *
     for (int third = TW_AT_100_HZ; third <= TW_AT_5000_HZ; third++) {
         if (!weighted->given[third] || !plain->given[third])
             continue;
-        double correction_db = a_weighting_db(tw_third_nominal_hz(third));
+        double correction_db = tw_weighting_db(TW_WEIGHTING_A, tw_third_nominal_hz(third));
         if (fabs(weighted->value[third] - plain->value[third] - correction_db) > TOLERANCE_DB)
             return false;
         shows |= -correction_db >= MIN_CORRECTION_DB;

@@ -1,10 +1,21 @@
 #include "io/table/heading.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
+
+/* The closed forms of IEC 61672-1, Annex E, with 0 dB at 1 kHz. */
+double tw_weighting_db(tw_weighting weighting, double hz)
+{
+    double f2 = hz * hz, top2 = 12194.0 * 12194.0;
+    double c_db = 20 * log10(top2 * f2 / ((f2 + 20.6 * 20.6) * (f2 + top2))) + 0.062;
+    if (weighting == TW_WEIGHTING_A)
+        return c_db + 20 * log10(f2 / sqrt((f2 + 107.7 * 107.7) * (f2 + 737.9 * 737.9))) + 1.938;
+    return weighting == TW_WEIGHTING_C ? c_db : 0;
+}
 
 /* A double quote that closes nothing: the last of a heading, or alone in its brackets. */
 static bool is_inch_mark(const char *start, const char *at)

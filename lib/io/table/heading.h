@@ -25,6 +25,9 @@ typedef enum tw_weighting {
     TW_WEIGHTING_C
 } tw_weighting;
 
+/* What a weighting adds to the level of a tone. */
+double tw_weighting_db(tw_weighting weighting, double hz);
+
 /* What a heading says of the numbers under it. */
 typedef struct tw_heading {
     tw_cell_unit unit;

@@ -136,6 +136,25 @@ static void prefer(const selection *s, row_test *test, const char *reason)
         tw_warn(s->run, "%s: left out %s, as %s", s->table->path, names.text, reason);
 }
 
+static bool is_unnamed(const tw_band_row *row)
+{
+    return quantity_of(row->name) == UNNAMED;
+}
+
+/* The same, by unit. Where rows with no telling name both stay and go, they look like positions of
+ * which one is mislabelled, so nothing may pass without it. */
+static void prefer_by_unit(const selection *s, row_test *test, const char *reason)
+{
+    const tw_band_row *stays = NULL, *goes = NULL;
+    for (size_t i = 0; i < s->table->rows.count; i++)
+        if (is_unnamed(&s->table->rows.items[i]))
+            *(test(&s->table->rows.items[i]) ? &stays : &goes) = &s->table->rows.items[i];
+    if (stays && goes)
+        tw_warn_unjudged(s->run, "%s: '%s' has another unit than '%s'; correct or remove it",
+                         s->table->path, goes->name, stays->name);
+    prefer(s, test, reason);
+}
+
 static bool is_leq(const tw_band_row *row)
 {
     return quantity_of(row->name) == LEQ;
@@ -217,7 +236,12 @@ static tw_status keep_times(const selection *s)
     if (!has_t20 && first_row(s, is_decay_range, true))
         return tw_fail(s->error, "%s: no band has a T20; its notes say why", path);
     if (has_t20 || first_row(s, is_t30, true)) {
-        prefer(s, is_no_other_position, "the table names its T20 or T30");
+        const tw_band_row *other = first_row(s, is_no_other_position, false);
+        if (other)
+            tw_warn_unjudged(s->run,
+                             "%s: '%s' is left out, as the table names its T20 or T30; pick those, "
+                             "as in '%s:T20', or name every decay alike",
+                             path, other->name, path);
         prefer(s, has_t20 ? is_t20 : is_t30, NULL);
         prefer(s, is_in_thirds, "the table also has thirds");
         return TW_OK;
@@ -225,7 +249,7 @@ static tw_status keep_times(const selection *s)
     if (!first_row(s, may_be_time, true))
         return tw_fail(s->error, "%s: by its heading, '%s' is no time; give seconds", path,
                        s->table->rows.items->name);
-    prefer(s, may_be_time, "no reverberation time");
+    prefer_by_unit(s, may_be_time, "no reverberation time");
     const tw_band_row *correlation = first_row(s, is_correlation, true);
     if (correlation && s->table->rows.count > 1)
         return refuse_row(s, correlation, "a statistic", is_correlation);
@@ -257,11 +281,6 @@ static bool is_overall(const tw_band_row *row)
     return is_leq(row) && strcasestr(row->name, "overall");
 }
 
-static bool is_unnamed(const tw_band_row *row)
-{
-    return quantity_of(row->name) == UNNAMED;
-}
-
 static bool is_background(const tw_band_row *row)
 {
     return quantity_of(row->name) == BACKGROUND;
@@ -287,16 +306,6 @@ static tw_weighting weighting_of(const tw_band_row *row)
     return is_unweighted(row) ? TW_WEIGHTING_Z : row->heading.weighting;
 }
 
-/* The closed forms of IEC 61672-1, Annex E, with 0 dB at 1 kHz. */
-static double weighting_db(tw_weighting weighting, double hz)
-{
-    double f2 = hz * hz, top2 = 12194.0 * 12194.0;
-    double c_db = 20 * log10(top2 * f2 / ((f2 + 20.6 * 20.6) * (f2 + top2))) + 0.062;
-    if (weighting == TW_WEIGHTING_A)
-        return c_db + 20 * log10(f2 / sqrt((f2 + 107.7 * 107.7) * (f2 + 737.9 * 737.9))) + 1.938;
-    return weighting == TW_WEIGHTING_C ? c_db : 0;
-}
-
 /* The mean level of the rows that have a weighting, with that weighting taken off, or NaN. */
 static double unweighted_mean_db(const tw_band_table *table, tw_weighting weighting, int third)
 {
@@ -306,7 +315,7 @@ static double unweighted_mean_db(const tw_band_table *table, tw_weighting weight
         if (weighting_of(row) == weighting && row->values.given[third])
             tw_level_mean_add(&mean, row->values.value[third]);
     }
-    return tw_level_mean_db(mean) - weighting_db(weighting, tw_third_nominal_hz(third));
+    return tw_level_mean_db(mean) - tw_weighting_db(weighting, tw_third_nominal_hz(third));
 }
 
 /* Weighted rows may be left out only if they repeat the others, and are not further positions. */
@@ -334,7 +343,7 @@ static tw_status keep_levels(const selection *s)
     if (!first_row(s, may_be_level, true))
         return tw_fail(s->error, "%s: by its heading, '%s' is no sound level; give dB", path,
                        first->name);
-    prefer(s, may_be_level, "no sound level");
+    prefer_by_unit(s, may_be_level, "no sound level");
     prefer(s, is_in_thirds, "the table also has thirds");
     /* A row with no telling name may be a position, unless the meter has given their total. */
     bool has_total = first_row(s, is_overall, true) && first_row(s, is_statistic, true);
