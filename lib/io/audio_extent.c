@@ -243,15 +243,17 @@ tw_audio_ending tw_ogg_ending(tw_audio_source *source, int64_t *granule)
 
 bool tw_flac_is_chained(tw_audio_source *source)
 {
-    /* The magic number, and the header of STREAMINFO. */
-    static const char start[] = {'f', 'L', 'a', 'C', 0, 0, 0, 34};
+    /* The magic number, and the header of STREAMINFO, which may be marked as the last block. */
+    static const char start[2][8] = {{'f', 'L', 'a', 'C', 0, 0, 0, 34},
+                                     {'f', 'L', 'a', 'C', '\x80', 0, 0, 34}};
     char block[SCAN_BYTES];
     size_t starts = 0;
-    for (size_t got = sizeof block; got == sizeof block; source->position -= sizeof start - 1) {
+    for (size_t got = sizeof block; got == sizeof block; source->position -= sizeof *start - 1) {
         got = tw_audio_source_read(source, block, sizeof block);
-        for (const char *at = block;
-             (at = memmem(at, got - (size_t)(at - block), start, sizeof start)); at++)
-            starts++;
+        for (size_t i = 0; i < TW_COUNT(start); i++)
+            for (const char *at = block;
+                 (at = memmem(at, got - (size_t)(at - block), start[i], sizeof *start)); at++)
+                starts++;
     }
     return starts > 1;
 }

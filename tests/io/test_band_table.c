@@ -41,6 +41,7 @@ static const char *const forms_of_the_pane[] = {
     "* Freq(Hz) R(dB)\n  250.0  23.4\n  500.0  29.5\n  1000.0  35.5\n",
     "Measured in the small lab\nFrequency (Hz) R (dB)\n250 23.4\n500 29.5\n1000 35.5\n",
     "Hz,pane\n250,23.4\n\nHz,pane\n500,29.5\n1000,35.5\n",
+    "name,Hz,R\npane,250,23.4\nname,Hz,R\n,500,29.5\n,1000,35.5\n",
     "Hz,pane,Hz\n250,23.4,250\n500,29.5,500\n1000,35.5,1000\n",
     "name,R 250 Hz,R 500 Hz,R 1 kHz\npane,23.4,29.5,35.5\n"};
 
@@ -125,6 +126,9 @@ static const char *const refused[][2] = {
     {"name,250,500,1000\ngood,40,45,50\nbad;20;21;22\n",
      "pane.csv:3: 'bad;20;21;22' looks like data"},
     {"name,n/a,250,500\na,1,2,3\n", "'n/a' is not the centre"},
+    {"name,250,500\n\"Acme\" door,1,2\nDoor 36\",40,45\n", "pane.csv:2: a quote here"},
+    {"Hz,a,b\n250,40,10 +/-2\n500,45,11 +/-2\n", "correct it in 'b'"},
+    {"Hz,a,Hz,b\n250,40,125,20\n500,45,250,25\n", "two columns hold different bands"},
     {"name,12.5,250,500\na,1,2,3\n", "'12.5' is not the centre"},
     {"name,250,500,1000,2\na,1,2,3,4\n", "'2' is not the centre"},
     {"name,250,500\na,0.6,620 ms\n", "give all its bands one unit"},
@@ -207,6 +211,7 @@ static const struct {
      0.62,
      {TW_UNIT_S, TW_WEIGHTING_UNSTATED}},
     /* Stacked long blocks, with a row of units */
+    {"Band,T20\n[Hz],[ms]\n250,1\n500,2\n\nBand,T30\n250,1\n500,0.62\n", "T30", 2, 0.62, {0}},
     {"Position 1\nBand,T20\n[Hz],[ms]\n250,1\n500,2\n\nPosition "
      "2\nBand,T20\n[Hz],[ms]\n250,1\n500,620\n",
      "T20 (2)",

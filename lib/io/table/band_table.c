@@ -172,7 +172,7 @@ static void warn_of_comments(const tw_band_reader *r)
     enum { MANY_NUMBERS = 4 };
     for (size_t i = 0; i < r->sheet->comments.count; i++) {
         const tw_delimited_row *comment = &r->sheet->comments.items[i];
-        if (comment->line > r->table->rows.items->line &&
+        if (comment->line > r->sheet->rows.items->line &&
             tw_count_run_of_numbers(comment->text) >= MANY_NUMBERS)
             tw_warn(r->run, "%s:%zu: this line starts with '#', so its numbers are left out",
                     r->table->path, comment->line);

@@ -136,6 +136,21 @@ static tw_status find_header(tw_cases *cases, const char *const *required, tw_er
                    list ? list : "more");
 }
 
+/* Someone may have meant "# 2" as a name. */
+static void warn_of_comments(const tw_cases *cases, tw_run *run)
+{
+    const tw_delimited *sheet = &cases->sheet;
+    for (size_t i = 0; sheet->separator != ' ' && i < sheet->comments.count; i++) {
+        const tw_delimited_row *comment = &sheet->comments.items[i];
+        size_t cells = 1;
+        for (const char *at = comment->text; *at; at++)
+            cells += *at == sheet->separator;
+        if (comment->line > cases->header->line && cells == cases->header->width)
+            tw_warn(run, "%s:%zu: this line starts with '#', so its case is left out", cases->path,
+                    comment->line);
+    }
+}
+
 tw_status tw_cases_read(const char *path, const char *const *required, tw_run *run, tw_cases *cases,
                         tw_error *error)
 {
@@ -146,7 +161,10 @@ tw_status tw_cases_read(const char *path, const char *const *required, tw_run *r
     tw_status status =
         tw_delimited_parse(path, text, length, count_headings, required, &cases->sheet, error);
     free(text);
-    return status == TW_OK ? find_header(cases, required, error) : status;
+    TW_TRY(status);
+    TW_TRY(find_header(cases, required, error));
+    warn_of_comments(cases, run);
+    return TW_OK;
 }
 
 void tw_cases_free(tw_cases *cases)

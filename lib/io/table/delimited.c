@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -70,6 +71,7 @@ typedef struct splitter {
     TW_ARRAY(const char *) cells;
     size_t row_line; /* where the current row began, or 0 between rows */
     const char *row_text;
+    size_t swallowing_line; /* of the first cell that has swallowed rows, or 0 */
     bool out_of_memory;
 } splitter;
 
@@ -85,6 +87,17 @@ static const char *trimmed(tw_arena *arena, const char *text, size_t length)
     return copy + strspn(copy, " \t\n");
 }
 
+/* After a stray quote, libcsv takes all up to the next one as one cell. A cell of prose may have
+ * several lines too, but it has a space after its commas. */
+static bool swallows_rows(const char *cell, char separator)
+{
+    size_t cells = 0;
+    for (const char *end = strrchr(cell, '\n'); end && cell < end; cell++)
+        cells += *cell == separator &&
+                 (separator == ' ' ? isdigit((unsigned char)cell[1]) != 0 : cell[1] != ' ');
+    return cells >= 2;
+}
+
 static void end_cell(void *text, size_t length, void *user)
 {
     splitter *s = user;
@@ -93,6 +106,8 @@ static void end_cell(void *text, size_t length, void *user)
     const char *cell = length > 0 ? trimmed(&s->sheet->arena, text, length) : "";
     if (!cell || !TW_ARRAY_PUSH(&s->cells, cell))
         s->out_of_memory = true;
+    else if (!s->swallowing_line && swallows_rows(cell, s->sheet->separator))
+        s->swallowing_line = s->row_line;
 }
 
 static void end_row(int terminator, void *user)
@@ -169,6 +184,11 @@ static tw_status split(const char *path, const char *text, char separator, tw_de
     free(s.cells.items);
     if (s.out_of_memory)
         return tw_fail_memory(error);
+    if (s.swallowing_line != 0)
+        return tw_fail(error,
+                       "%s:%zu: a quote here takes the next lines into one cell; remove it, or "
+                       "double it within a quoted cell",
+                       path, s.swallowing_line);
     if (s.row_line != 0)
         return tw_fail(error, "%s:%zu: a cell opens with a quote that is never closed", path,
                        s.row_line);

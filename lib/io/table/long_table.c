@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { MAX_BLOCKS = 1000 };
+
 typedef struct block {
     size_t labels;                 /* the column that holds them */
     const tw_delimited_row *top;   /* of the rows that may hold the header */
@@ -81,7 +83,9 @@ static tw_delimited_row fit_header(tw_band_reader *r, const tw_delimited_row *ro
  * header keeps the last one's. */
 static void find_header(tw_band_reader *r, block *b)
 {
-    const tw_delimited_row *row = b->top, *found = NULL;
+    static const char *const note_keys[] = {"note",    "notes",    "remark", "remarks",
+                                            "comment", "comments", NULL};
+    const tw_delimited_row *row = b->top, *found = NULL, *units = NULL;
     while (!is_band_row(b, row))
         row++;
     b->first = row;
@@ -90,7 +94,7 @@ static void find_header(tw_band_reader *r, block *b)
         tw_delimited_row fitted = fit_header(r, --row, width);
         const char *heading = tw_row_cell(&fitted, b->labels);
         if (fitted.count >= 2 && is_unit_row(&fitted) && !found)
-            b->units = row;
+            units = row;
         if (fitted.count < 2 || is_unit_row(&fitted))
             continue;
         if (isdigit((unsigned char)*heading) && has_level(b, row)) {
@@ -110,7 +114,13 @@ static void find_header(tw_band_reader *r, block *b)
             break;
     }
     b->title = tw_heading_of_title(r, found ? found : b->first);
-    b->first = found ? found + 1 : b->first;
+    b->units = found || units ? units : b->units;
+    if (!found)
+        return;
+    b->first = found + 1;
+    b->names = tw_column_of_names(r, &b->header);
+    b->names = b->names == b->labels ? TW_NO_COLUMN : b->names;
+    b->notes = tw_column_headed(r, &b->header, note_keys);
 }
 
 static bool is_same_header(const block *b, const tw_delimited_row *row)
@@ -161,7 +171,7 @@ static bool counts_rows(tw_band_reader *r, const block *b, size_t column)
 
 /* What one column holds in the rows of the bands. */
 typedef struct column_tally {
-    size_t filled, levels, near_levels, own_labels;
+    size_t filled, levels, near_levels, labels, own_labels;
 } column_tally;
 
 static column_tally tally(const block *b, size_t column)
@@ -174,8 +184,13 @@ static column_tally tally(const block *b, size_t column)
             continue;
         sum.filled++;
         sum.levels += tw_cell_is_level(text) || tw_cell_is_error(text);
-        sum.near_levels += tw_cell_is_meant_as_level(text);
-        sum.own_labels += strcmp(text, tw_row_cell(row, b->labels)) == 0;
+        /* Also a value with more after it, as "10 +/- 2" has; but not "1/3" or a date. */
+        size_t digits = strspn(text, "0123456789.,");
+        sum.near_levels +=
+            tw_cell_is_meant_as_level(text) || (digits > 0 && !strchr("/:-", text[digits]));
+        sum.labels += tw_cell_third(text) >= 0;
+        sum.own_labels += tw_cell_third(text) == tw_cell_third(tw_row_cell(row, b->labels)) &&
+                          tw_cell_third(text) >= 0;
     }
     return sum;
 }
@@ -197,7 +212,7 @@ static void report_if_specimen(const tw_band_reader *r, const block *b, size_t c
         tw_report_empty_specimen(r, heading, b->header.line);
 }
 
-static void find_value_columns(tw_band_reader *r, block *b)
+static tw_status find_value_columns(tw_band_reader *r, block *b)
 {
     size_t width = b->header.count;
     for (const tw_delimited_row *row = b->first; row < b->end; row++)
@@ -208,6 +223,12 @@ static void find_value_columns(tw_band_reader *r, block *b)
             counts_rows(r, b, column))
             continue;
         column_tally sum = tally(b, column);
+        if (sum.own_labels < sum.labels && 2 * sum.labels > sum.filled &&
+            column < b->header.count && heads_labels(b->header.cells[column]) &&
+            tw_heading_of(b->header.cells[column]).unit != TW_UNIT_DB)
+            return tw_fail_on_line(r, b->header.line,
+                                   "two columns hold different bands; put the tables one under "
+                                   "another, or in files of their own");
         if (sum.filled == 0)
             report_if_specimen(r, b, column);
         else if (sum.own_labels < sum.filled &&
@@ -216,6 +237,7 @@ static void find_value_columns(tw_band_reader *r, block *b)
                    !tw_is_usual_property(tw_row_cell(&b->header, column)))))
             b->columns[b->column_count++] = column;
     }
+    return TW_OK;
 }
 
 /* Every line that starts with a label is a band's, however it goes on. */
@@ -293,13 +315,8 @@ static tw_status read_columns(tw_band_reader *r, const block *b, const tw_delimi
 
 static tw_status read_block(tw_band_reader *r, block *b)
 {
-    static const char *const note_keys[] = {"note",    "notes",    "remark", "remarks",
-                                            "comment", "comments", NULL};
-    b->names = tw_column_of_names(r, &b->header);
-    b->names = b->names == b->labels ? TW_NO_COLUMN : b->names;
-    b->notes = tw_column_headed(r, &b->header, note_keys);
     find_end(b, r->sheet->rows.items + r->sheet->rows.count);
-    find_value_columns(r, b);
+    TW_TRY(find_value_columns(r, b));
     TW_TRY(check_rows(r, b));
     if (b->header.count > 0 && b->column_count > 0)
         tw_warn_if_meant_as_band(r, &(tw_band_entry){tw_row_cell(&b->header, b->labels),
@@ -310,8 +327,8 @@ static tw_status read_block(tw_band_reader *r, block *b)
         const char *group = tw_row_cell(first, b->names);
         bool has_bands = false;
         /* A name may stand only on the first of its rows, as merged cells are saved. */
-        for (; end < b->end &&
-               (!*tw_row_cell(end, b->names) || strcmp(tw_row_cell(end, b->names), group) == 0);
+        for (; end < b->end && (!*tw_row_cell(end, b->names) || is_same_header(b, end) ||
+                                strcmp(tw_row_cell(end, b->names), group) == 0);
              end++)
             has_bands |= is_band_row(b, end) || has_level(b, end);
         if (has_bands)
@@ -322,8 +339,13 @@ static tw_status read_block(tw_band_reader *r, block *b)
 
 tw_status tw_read_long_table(tw_band_reader *r, size_t labels)
 {
-    block b = {.labels = labels, .end = r->sheet->rows.items};
-    while (b.end < r->sheet->rows.items + r->sheet->rows.count) {
+    block b = {.labels = labels,
+               .end = r->sheet->rows.items,
+               .names = TW_NO_COLUMN,
+               .notes = TW_NO_COLUMN};
+    for (int blocks = 0; b.end < r->sheet->rows.items + r->sheet->rows.count; blocks++) {
+        if (blocks == MAX_BLOCKS)
+            return tw_fail_on_line(r, b.end->line, "a table may have up to %d blocks", MAX_BLOCKS);
         b.top = b.end;
         find_header(r, &b);
         TW_TRY(read_block(r, &b));
