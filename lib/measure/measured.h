@@ -67,6 +67,9 @@ typedef struct tw_silence {
     double first_gap_s;                 /* on the recording's clock, if there is any within */
     double quiet_s;   /* in which a steady sound is off, and only noise is left; never left out */
     bool is_left_out; /* of the level; dead channels always are */
+    /* How far the level at which the energy comes lies over the mean level: 0 for a steady sound on
+     * every channel, and 3 dB if half of the time or of the channels is far quieter. */
+    double unsteadiness_db;
 } tw_silence;
 
 typedef struct tw_measured {

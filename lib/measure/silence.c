@@ -237,9 +237,35 @@ static double quiet_s(const tw_level_history *history, const tw_channel_history 
     return is_steady && off_s > SLIGHT_OFF_SHARE * (on_s + off_s) ? off_s : 0;
 }
 
+/* Long enough for noise in a narrow band to be steady. */
+#define STEADINESS_STEP_S 0.5
+
+/* The mean of the powers weighted by themselves, over their plain mean. Silence is left out. */
+static double unsteadiness_db(const tw_level_history *history)
+{
+    size_t step =
+        (size_t)ceil(STEADINESS_STEP_S * history->rate_hz / (double)history->block_frames);
+    double sum = 0, squares = 0, count = 0;
+    for (const tw_channel_history *channel = history->channels;
+         channel < history->channels + history->channel_count; channel++) {
+        for (size_t first = 0; !channel->is_dead && first + step <= history->block_count;
+             first += step) {
+            if (channel->kinds[first] != TW_BLOCK_SOUND ||
+                channel->kinds[first + step - 1] != TW_BLOCK_SOUND)
+                continue;
+            double power = mean_power(channel->power, first, first + step);
+            sum += power;
+            squares += power * power;
+            count++;
+        }
+    }
+    return sum > 0 ? 10 * log10(count * squares / (sum * sum)) : 0;
+}
+
 tw_silence tw_silence_of(const tw_level_history *history, double start_s)
 {
     tw_silence silence = tw_dead_channels(history);
+    silence.unsteadiness_db = unsteadiness_db(history);
     const unsigned char *kinds = NULL;
     double least = 1 - TW_SLIGHT_SILENCE;
     for (int i = 0; i < history->channel_count; i++) {

@@ -159,10 +159,10 @@ TEST(zeros_and_placeholders_are_never_insulation)
 TEST(a_position_with_the_source_off_decides_no_pass)
 {
     write_rooms();
-    write_table("l2.csv", row("on", 0, receiving_db), row("off", 15, NULL));
+    write_table("l2.csv", row("on", 0, receiving_db), row("p2", 15, NULL));
     cli_outcome outcome = require("0.5", 55);
     assert_verdict(outcome, "inconclusive", "positions disagree");
-    assert_contains(outcome.err, "l2.csv:off is 36 dB under");
+    assert_contains(outcome.err, "l2.csv:p2 is 36 dB under");
     assert_verdict(require("0.5", 54), "pass", "54 at worst");
 }
 
@@ -299,4 +299,27 @@ TEST_LOOP(digital_silence_is_not_insulation, i, TW_COUNT(pauses))
                  "50 --area 10 --require dnt_w>=%d --format csv --table requirements",
                  pauses[i].required),
         pauses[i].verdict, "padded with silence");
+}
+
+/* The wall is 30 dB, and each fault would make it 32 or more: a source that is 12 dB down for half
+ * of the receiving recording, and a knock on the source room's microphone. */
+TEST_LOOP(a_recording_less_steady_than_the_other_rooms_decides_no_pass, is_knock, 2)
+{
+    write_noise("a.wav", -30, 1);
+    write_noise("b.wav", -60, is_knock ? 1 : 0.25F);
+    sound source = load_sound("a.wav");
+    for (size_t frame = source.frames / 2; is_knock && frame < source.frames * 11 / 20; frame++)
+        source.samples[frame] *= 5;
+    save_sound("a.wav", source, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
+    assert_verdict(
+        thruwall("insulation --source-room a.wav --receiving-room b.wav --t60 0.5 --volume 50 "
+                 "--area 10 --require dnt_w>=32 --format csv --table requirements"),
+        "inconclusive", "less steady");
+}
+
+TEST(the_quality_of_a_decay_is_not_another_decay)
+{
+    write_rooms();
+    write_long("t.csv", "Hz,T20,T20 r,BT:T20", "0.5,0.99,12", 0, 0, "");
+    assert_near(value_of(require("t.csv", 40)), value_of(require("0.5", 40)), 0);
 }

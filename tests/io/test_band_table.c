@@ -129,6 +129,7 @@ static const char *const refused[][2] = {
     {"name,250,500\n\"Acme\" door,1,2\nDoor 36\",40,45\n", "pane.csv:2: a quote here"},
     {"Hz,a,b\n250,40,10 +/-2\n500,45,11 +/-2\n", "correct it in 'b'"},
     {"Hz,a,Hz,b\n250,40,125,20\n500,45,250,25\n", "two columns hold different bands"},
+    {"Hz,,a\n250,<,20\n500,<,25\n", "pane.csv:2: '<' stands in a cell of its own"},
     {"name,12.5,250,500\na,1,2,3\n", "'12.5' is not the centre"},
     {"name,250,500,1000,2\na,1,2,3,4\n", "'2' is not the centre"},
     {"name,250,500\na,0.6,620 ms\n", "give all its bands one unit"},
@@ -201,6 +202,11 @@ static const struct {
      48,
      {TW_UNIT_DB, TW_WEIGHTING_A}},
     {"Hz,A,C\n125,40,44\n250,44,46\n500,48,50\n", "A", 2, 48, {0}},
+    /* Other places for a weighting */
+    {"Weighting: A\nname,250,500\np,1,48\n", "p", 1, 48, {0, TW_WEIGHTING_A}},
+    {"name,weighting,250,500\np,C,1,48\n", "p", 1, 48, {0, TW_WEIGHTING_C}},
+    {"Hz,p,weighting\n250,1,A\n500,48,A\n", "p", 1, 48, {0, TW_WEIGHTING_A}},
+    {"Hz,LpA\n250,1\n500,48\n", "LpA", 1, 48, {0, TW_WEIGHTING_A}},
     /* REW */
     {"RT60 data\nDated: Jan 1, 2020\n\nFormat is freq (Hz), BW (octaves), EDT (s), r, T20 (s), r, "
      "filter\n\n"
@@ -254,6 +260,10 @@ static const char *const left_out[][2] = {
     {"bad,20,22,27\nname,250,500,1000\ngood,40,45,50\n", "a.txt:1: these numbers stand above"},
     {"name,250,500\ngood,40,45\nMeasured by the lab in May\n", NULL},
     {"name,250,500\ngood,40,45\nSource: lab\n", NULL},
+    {"Hz,bad\n250,20\n500,25\n\nname,250,500,1000\ngood,40,45,50\n",
+     "a.txt:2: this looks like a table"},
+    {"name,125,250,500,1000\nbad,1,2,3,4\n\nname;125;250;500;1000;2000\ngood;40;45;50;55;60\n",
+     "a.txt:1: this looks like a table"},
     {"name,250,500,1000\ngood,40,45,\n", NULL},
     {"band,24,27,30\nname,250,500,1000\ngood,40,45,50\n", NULL},
     {"band_hz,edt_s,t20_s,note\n250,,0.4,\n500,,0.4,\n", NULL}};

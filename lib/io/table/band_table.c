@@ -126,6 +126,9 @@ static tw_band_row *specimen_named(const tw_band_reader *r, const char *name)
  * two positions. The numbers tell which. */
 static void read_bare_weightings(const tw_band_reader *r)
 {
+    tw_band_row *leq = specimen_named(r, "Leq A");
+    if (leq && !specimen_named(r, "Leq B"))
+        leq->heading.weighting = TW_WEIGHTING_A;
     tw_band_row *a = specimen_named(r, "A"), *c = specimen_named(r, "C");
     bool is_weighted = false;
     for (size_t i = 0; a && !specimen_named(r, "B") && i < r->table->rows.count; i++)

@@ -209,6 +209,12 @@ bool tw_cell_is_upper_limit(const char *text)
     return normalise(text).text[0] == '<';
 }
 
+bool tw_cell_is_bare_sign(const char *text)
+{
+    word sign = normalise(text);
+    return strspn(sign.text, "<>") == 1 && !sign.text[1 + (sign.text[1] == '=')];
+}
+
 bool tw_cell_is_blank(const char *text)
 {
     static const char *const blanks[] = {"",     "-",    "--",    "---",  "n/a",  "n.a.",

@@ -18,6 +18,7 @@ bool tw_cell_number(const char *text, double *value);
 bool tw_cell_level(const char *text, double *value, bool *is_limit);
 bool tw_cell_is_level(const char *text);
 bool tw_cell_is_upper_limit(const char *text);
+bool tw_cell_is_bare_sign(const char *text); /* of a limit, without its number */
 
 /* The unit and weighting that follow such a value. */
 tw_heading tw_cell_level_heading(const char *text);

@@ -116,7 +116,7 @@ static tw_weighting weighting_of(const token *word, const token *previous)
     const char *text = word->text;
     if (is_among(word, " unweighted dbl "))
         return TW_WEIGHTING_Z;
-    if (is_among(word, " dba dbc dbz "))
+    if (is_among(word, " dba dbc dbz lpa lpc lpz "))
         return weighting_named(text[2]);
     if (is_among(word, " weighted weighting weight wt wtd ") && strlen(previous->text) == 1)
         return weighting_named(*previous->text);
@@ -152,6 +152,13 @@ tw_heading tw_heading_of_unit(const char *text)
     char bracketed[32];
     snprintf(bracketed, sizeof bracketed, "(%s)", text);
     return tw_heading_of(bracketed);
+}
+
+tw_heading tw_heading_of_weighting(const char *text)
+{
+    char headed[48];
+    snprintf(headed, sizeof headed, "weighting %s", text);
+    return (tw_heading){.weighting = tw_heading_of(headed).weighting};
 }
 
 const char *tw_cell_key(tw_arena *arena, const char *text)

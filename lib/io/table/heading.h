@@ -41,6 +41,9 @@ tw_heading tw_heading_of(const char *text);
 /* The same for a cell that holds only a unit, such as "s" or "[dB]". */
 tw_heading tw_heading_of_unit(const char *text);
 
+/* The same for a cell under the heading "weighting". */
+tw_heading tw_heading_of_weighting(const char *text);
+
 /* `heading`, with whatever it leaves unstated taken from `other`. */
 tw_heading tw_heading_or(tw_heading heading, tw_heading other);
 

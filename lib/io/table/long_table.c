@@ -17,7 +17,7 @@ typedef struct block {
     const tw_delimited_row *units; /* or NULL */
     const tw_delimited_row *first, *end;
     tw_heading title;
-    size_t names, notes;                                /* columns of text, or TW_NO_COLUMN */
+    size_t names, notes, weighting;                     /* columns of text, or TW_NO_COLUMN */
     size_t columns[TW_MAX_TABLE_COLUMNS], column_count; /* those with values */
 } block;
 
@@ -121,6 +121,7 @@ static void find_header(tw_band_reader *r, block *b)
     b->names = tw_column_of_names(r, &b->header);
     b->names = b->names == b->labels ? TW_NO_COLUMN : b->names;
     b->notes = tw_column_headed(r, &b->header, note_keys);
+    b->weighting = tw_column_headed(r, &b->header, (const char *const[]){"weighting", NULL});
 }
 
 static bool is_same_header(const block *b, const tw_delimited_row *row)
@@ -208,6 +209,9 @@ static void report_if_specimen(const tw_band_reader *r, const block *b, size_t c
     tw_cell_unit unit = heading_of_column(b, column).unit;
     bool is_usual =
         tw_is_usual_property(heading) && strlen(heading) > 1 && !strpbrk(heading, "0123456789");
+    /* A NAME that is a whole heading picks that column alone. */
+    for (size_t i = 0; r->options.choice && i < b->header.count; i++)
+        is_usual |= i != column && strcmp(b->header.cells[i], r->options.choice) == 0;
     if (*heading && !is_usual && (unit == TW_UNIT_UNSTATED || unit == TW_UNIT_DB))
         tw_report_empty_specimen(r, heading, b->header.line);
 }
@@ -303,7 +307,9 @@ static tw_status read_columns(tw_band_reader *r, const block *b, const tw_delimi
             tw_arena_printf(&r->scratch, "%s%s%s", group, *group && *own ? "." : "", own);
         if (!name)
             return tw_fail_memory(r->error);
-        tw_heading stated = heading_of_column(b, *column);
+        tw_heading stated =
+            tw_heading_or(heading_of_column(b, *column),
+                          tw_heading_of_weighting(tw_row_cell(first, b->weighting)));
         /* REW heads the correlation beside each decay time with the same letter. */
         TW_TRY(tw_add_specimen(
             r, (tw_specimen){name, b->header.count && !*group ? b->header.line : first->line,
@@ -313,11 +319,28 @@ static tw_status read_columns(tw_band_reader *r, const block *b, const tw_delimi
     return TW_OK;
 }
 
+/* A wide table above or below would be passed over as prose or as properties. Under decay times it
+ * is only the meter's own limits. */
+static void report_wide_tables(const tw_band_reader *r, const block *b)
+{
+    enum { MANY_NUMBERS = 5 };
+    for (size_t i = 0; i < b->column_count; i++)
+        if (heading_of_column(b, b->columns[i]).unit == TW_UNIT_MS ||
+            heading_of_column(b, b->columns[i]).unit == TW_UNIT_S)
+            return;
+    for (const tw_delimited_row *row = b->top; row < b->end; row++)
+        if (row->count == 1 ? tw_count_run_of_numbers(row->text) >= MANY_NUMBERS
+                            : !is_band_row(b, row) && tw_count_rising_labels(row) >= MANY_NUMBERS &&
+                                  row->count > b->header.count)
+            tw_report_other_table(r, row->line);
+}
+
 static tw_status read_block(tw_band_reader *r, block *b)
 {
     find_end(b, r->sheet->rows.items + r->sheet->rows.count);
     TW_TRY(find_value_columns(r, b));
     TW_TRY(check_rows(r, b));
+    report_wide_tables(r, b);
     if (b->header.count > 0 && b->column_count > 0)
         tw_warn_if_meant_as_band(r, &(tw_band_entry){tw_row_cell(&b->header, b->labels),
                                                      tw_row_cell(&b->header, b->columns[0]),
@@ -342,7 +365,8 @@ tw_status tw_read_long_table(tw_band_reader *r, size_t labels)
     block b = {.labels = labels,
                .end = r->sheet->rows.items,
                .names = TW_NO_COLUMN,
-               .notes = TW_NO_COLUMN};
+               .notes = TW_NO_COLUMN,
+               .weighting = TW_NO_COLUMN};
     for (int blocks = 0; b.end < r->sheet->rows.items + r->sheet->rows.count; blocks++) {
         if (blocks == MAX_BLOCKS)
             return tw_fail_on_line(r, b.end->line, "a table may have up to %d blocks", MAX_BLOCKS);

@@ -236,6 +236,10 @@ tw_status tw_add_specimen(tw_band_reader *r, tw_specimen specimen)
         row.heading.unit = TW_UNIT_UNSTATED;
     TW_TRY(read_entries(r, &row));
     r->entries.count = 0;
+    for (size_t i = 0; i < row.property_count; i++)
+        if (strstr(row.properties[i].key, "weighting"))
+            row.heading =
+                tw_heading_or(row.heading, tw_heading_of_weighting(row.properties[i].text));
     if (tw_band_values_bands(&row.values).count == 0) {
         if (!specimen.may_be_empty)
             tw_report_empty_specimen(r, row.name, row.line);
@@ -268,6 +272,14 @@ void tw_report_empty_specimen(const tw_band_reader *r, const char *name, size_t 
                          : "fill it in or remove it, or start its line with '# ' if it is a title");
 }
 
+void tw_report_other_table(const tw_band_reader *r, size_t line)
+{
+    tw_warn_unjudged(r->run,
+                     "%s:%zu: this looks like a table with another layout or separator, and is "
+                     "left out; give it a file of its own",
+                     r->table->path, line);
+}
+
 tw_status tw_check_row_width(tw_band_reader *r, const tw_delimited_row *row,
                              const tw_delimited_row *header, size_t needed)
 {
@@ -277,6 +289,12 @@ tw_status tw_check_row_width(tw_band_reader *r, const tw_delimited_row *row,
             "spaces split this line into %zu cells, but line %zu into %zu; separate "
             "the cells with commas or tabs",
             row->count, header->line, header->count);
+    for (size_t column = 0; column < row->count; column++)
+        if (tw_cell_is_bare_sign(row->cells[column]))
+            return tw_fail_on_line(
+                r, row->line,
+                "'%s' stands in a cell of its own; put it before its number, as in '< 20'",
+                row->cells[column]);
     for (size_t column = header->count; column < row->count; column++)
         if (tw_cell_is_meant_as_level(row->cells[column]) &&
             !isalpha((unsigned char)*row->cells[column]))
@@ -325,9 +343,10 @@ tw_heading tw_heading_of_title(const tw_band_reader *r, const tw_delimited_row *
     if (sheet->comments.count > 0)
         title = bsearch(&(size_t){row->line - 1}, sheet->comments.items, sheet->comments.count,
                         sizeof *title, compare_lines);
-    if (!title && row > sheet->rows.items && row[-1].count == 1)
+    if (!title && row > sheet->rows.items && row[-1].count <= 2)
         title = row - 1;
-    if (!title || strpbrk(title->text, "=:"))
+    if (!title || ((strpbrk(title->text, "=:") || title->count == 2) &&
+                   !strcasestr(title->text, "weighting")))
         return (tw_heading){0};
     tw_heading stated = tw_heading_of(title->text);
     return (tw_heading){is_time(stated.unit) ? stated.unit : TW_UNIT_UNSTATED, stated.weighting};

@@ -94,6 +94,9 @@ tw_status tw_add_specimen(tw_band_reader *r, tw_specimen specimen);
 /* For a row or a column that has a name and no values. */
 void tw_report_empty_specimen(const tw_band_reader *r, const char *name, size_t line);
 
+/* For a line of a table with another layout or separator than the one that is read. */
+void tw_report_other_table(const tw_band_reader *r, size_t line);
+
 /* Refuses a row whose cells have slipped sideways: in the wrong column they would still be numbers,
  * and nothing else would notice. One that ends before `needed` cells may have, and is reported. */
 tw_status tw_check_row_width(tw_band_reader *r, const tw_delimited_row *row,

@@ -312,12 +312,27 @@ static bool is_prose(const block *b, const char *text)
            count_words(text) > b->longest_name + 1;
 }
 
+/* A band of a long table, or a line of numbers with another separator. */
+static bool is_of_other_table(const tw_delimited_row *row)
+{
+    enum { MANY_NUMBERS = 4 };
+    size_t numbers = tw_count_run_of_numbers(row->text);
+    char first[16];
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(row->text, "\t;,| "), row->text);
+    return (numbers >= 2 && tw_cell_third(first) >= TW_AT_125_HZ) ||
+           (row->count == 1 && numbers >= MANY_NUMBERS);
+}
+
 /* A row with no value under the bands may be a title or a footnote, and nothing else. */
 static tw_status pass_over(tw_band_reader *r, const block *b, const tw_delimited_row *row)
 {
     if (repeats(row, b) || is_unit_row(b, row))
         return TW_OK;
     size_t numbers = tw_count_run_of_numbers(row->text);
+    if (numbers <= b->band_count / 2 && is_of_other_table(row)) {
+        tw_report_other_table(r, row->line);
+        return TW_OK;
+    }
     if (numbers >= 2 && 2 * numbers > b->band_count)
         return tw_fail_on_line(r, row->line,
                                "'%.40s' looks like data, but its numbers are not under the bands; "
@@ -339,7 +354,12 @@ static tw_status pass_over(tw_band_reader *r, const block *b, const tw_delimited
 /* Numbers over the first header have no labels. A row that only numbers the columns is no data. */
 static void check_rows_above(const tw_band_reader *r, const block *b)
 {
+    bool has_other = false;
     for (const tw_delimited_row *row = r->sheet->rows.items; row < b->header; row++) {
+        if (!has_other && is_of_other_table(row)) {
+            has_other = true;
+            tw_report_other_table(r, row->line);
+        }
         size_t numbers = count_band_cells(b, row, tw_cell_is_level);
         double first, second, third;
         bool counts = tw_cell_number(tw_row_cell(row, b->first_band), &first) &&

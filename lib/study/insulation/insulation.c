@@ -107,6 +107,36 @@ static bool may_hold_pause(const tw_positions *positions)
     return false;
 }
 
+/* Ours: the two rooms hear one sound, so a recording that is this much less steady than any of the
+ * other room's holds something else: a pause, a knock, or a weak channel. */
+#define MAX_EXTRA_UNSTEADINESS_DB 1.5
+
+/* A knock raises the source's level, and a pause lowers the receiving one. Both flatter the wall.
+ * A pause that the source's recording holds as digital silence is counted by may_hold_pause. */
+static void doubt_if_unsteady(const tw_positions *positions, const tw_position *position,
+                              tw_reading *reading)
+{
+    if (position->role > TW_IN_RECEIVING_ROOM ||
+        position->unsteadiness_db <= MAX_EXTRA_UNSTEADINESS_DB)
+        return;
+    double other_db = 0;
+    for (const tw_position *other = positions->list.items;
+         other < positions->list.items + positions->list.count; other++)
+        if (other->role <= TW_IN_RECEIVING_ROOM && other->role != position->role)
+            other_db =
+                fmax(other_db, other->unsteadiness_db +
+                                   (other->role == TW_IN_SOURCE_ROOM ? other->padding_db : 0));
+    double extra_db = position->unsteadiness_db - other_db;
+    if (extra_db <= MAX_EXTRA_UNSTEADINESS_DB)
+        return;
+    if (position->role == TW_IN_SOURCE_ROOM)
+        reading->low -= extra_db;
+    else
+        reading->high += extra_db;
+    reading->note = reading->note ? reading->note
+                                  : "less steady than the other room, in time or between channels";
+}
+
 static void gather_role(const tw_positions *positions, tw_position_role role, tw_run *run,
                         role_band bands[TW_THIRDS])
 {
@@ -126,6 +156,7 @@ static void gather_role(const tw_positions *positions, tw_position_role role, tw
             tw_reading reading = all[i].bands[third];
             if (counts_padding && all[i].padding_db > 0)
                 reading.low = tw_min(reading.value - all[i].padding_db, reading.low);
+            doubt_if_unsteady(positions, &all[i], &reading);
             gather(&bands[third], role, &reading, is_quiet);
         }
     }

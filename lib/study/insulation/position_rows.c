@@ -67,11 +67,13 @@ static quantity quantity_of_word(const char *word)
         [TIME] = {"t60", "rt", "rt60", "reverberation"},
         [T30] = {"t30", "rt30"},
         [T20] = {"t20", "rt20"},
-        [BACKGROUND] = {"background", "bkg", "bgn", "bg"},
+        [BACKGROUND] = {"background", "bkg", "bgn", "bg", "ambient", "residual", "lb", "lbk",
+                        "off"},
         [MEAN] = {"mean", "average", "avg"},
         [OTHER_STATISTIC] = {"std", "stdev", "sd", "deviation", "uncertainty", "total", "sum",
                              "maximum", "minimum", "median", "percentile", "sel", "capt"},
-        [ROOM_PARAMETER] = {"edt", "c50", "c80", "d50", "correlation", "corr"}};
+        [ROOM_PARAMETER] = {"edt", "c50", "c80", "d50", "correlation", "corr", "bt", "bk", "nl",
+                            "cu", "snr", "decays", "count", "quality"}};
     if (ends_with(word, "max") || ends_with(word, "min") || ends_with(word, "peak"))
         return OTHER_STATISTIC;
     for (quantity named = UNNAMED; named < QUANTITIES; named++)
@@ -89,7 +91,8 @@ static quantity quantity_of(const char *name)
         for (; isalnum((unsigned char)*at) && length + 1 < sizeof word; at++)
             word[length++] = (char)tolower((unsigned char)*at);
         word[length] = '\0';
-        quantity named = quantity_of_word(word);
+        bool is_fit = strcmp(word, "r") == 0 && found >= TIME && found <= T20; /* "T20 r" */
+        quantity named = is_fit ? ROOM_PARAMETER : quantity_of_word(word);
         found = named > found ? named : found;
     }
     return found;
@@ -286,6 +289,17 @@ static bool is_background(const tw_band_row *row)
     return quantity_of(row->name) == BACKGROUND;
 }
 
+/* The symbols of the receiving room and of its background. Alone, either may name a position. */
+static bool is_l2(const tw_band_row *row)
+{
+    return strcasecmp(row->name, "L2") == 0;
+}
+
+static bool is_b2(const tw_band_row *row)
+{
+    return strcasecmp(row->name, "B2") == 0;
+}
+
 static bool is_leq_or_background(const tw_band_row *row)
 {
     return is_leq(row) || is_background(row);
@@ -352,6 +366,8 @@ static tw_status keep_levels(const selection *s)
     TW_TRY(refuse_statistics(s));
 
     const tw_band_row *background = first_row(s, is_background, true);
+    if (!background && first_row(s, is_l2, true))
+        background = first_row(s, is_b2, true);
     if (background && s->kind == TW_ROWS_OF_LEVELS && s->table->rows.count > 1)
         return refuse_row(s, background, "a background", is_background);
     if (quantity_of(first->name) == OTHER_STATISTIC && s->kind == TW_ROWS_OF_LEVELS)

@@ -336,6 +336,7 @@ static tw_status add_recording(tw_positions *positions, tw_position position, tw
         position.padding_db =
             10 * log10(1 + (silence->before_s + silence->after_s) / levels.duration_s);
 
+    position.unsteadiness_db = silence->unsteadiness_db;
     position.is_recording = true;
     position.calibration_db = positions->calibration_db;
     positions->unused_tone = NULL;

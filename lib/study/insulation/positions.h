@@ -39,6 +39,7 @@ typedef struct tw_position {
     /* How much lower its levels would be with the digital silence round its sound: 0 if it has
      * none, and infinity if a table says only that it has some. */
     double padding_db;
+    double unsteadiness_db; /* of a recording, as in tw_silence; 0 for a table */
     tw_reading bands[TW_THIRDS];
 } tw_position;
 
