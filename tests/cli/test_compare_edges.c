@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const mistakes[][2] = {
@@ -75,9 +76,15 @@ TEST(extremes_print_no_nan)
                                            "door --width 1e-6 --frequency 0.01",
                                            "screen --floor --source 0,-1e-8,0 --width 1e5"};
     for (size_t i = 0; i < TW_COUNT(extremes); i++) {
-        csv cases = csv_of(thruwall_ok("compare %s --format csv", extremes[i]));
-        assert_column(cases, "btm_db", 0, 999);
-        const char *all = thruwall_ok("compare %s", extremes[i]);
+        /* JSON has every table and remark. A number that is not finite would be null. */
+        const char *all = thruwall_ok("compare %s --format json", extremes[i]),
+                   *key = "\"btm_db\":";
+        assert_contains(all, key);
+        for (const char *at = all; (at = strstr(at, key)); at++) {
+            char *end;
+            assert_near(strtod(at + strlen(key), &end), 0, 999);
+            ck_assert_ptr_ne(end, at + strlen(key));
+        }
         ck_assert(!strcasestr(all, "nan") && !strcasestr(all, "inf"));
     }
 }

@@ -39,7 +39,9 @@ static word normalise(const char *text)
     if (strlen(text) >= sizeof result.text)
         return (word){"?"};
     for (char *to = result.text; *text; to++) {
-        if (skip(&text, MINUS_SIGN) || skip(&text, EN_DASH) || skip(&text, EM_DASH))
+        if (isascii(*text))
+            *to = (char)tolower((unsigned char)*text++);
+        else if (skip(&text, MINUS_SIGN) || skip(&text, EN_DASH) || skip(&text, EM_DASH))
             *to = '-';
         else if (skip(&text, AT_MOST))
             *to = '<';
@@ -98,8 +100,16 @@ static double strip_label(word *label)
     return cut_ending(label->text, "k") ? 1000 : 1;
 }
 
+/* Most cells can be told from a label at a glance, and every cell of a table is tried. */
+static bool may_be_label(const char *text)
+{
+    return *text && !isalpha((unsigned char)*text);
+}
+
 int tw_cell_third(const char *text)
 {
+    if (!may_be_label(text))
+        return -1;
     word label = normalise(text);
     double scale = strip_label(&label), hz;
     tw_bands thirds = tw_bands_all(TW_BANDS_THIRD);
@@ -115,8 +125,8 @@ bool tw_cell_any_third(const char *text, int *third)
 {
     enum { THIRDS_IN_DECADE = 10 };
     *third = tw_cell_third(text);
-    if (*third >= 0)
-        return true;
+    if (*third >= 0 || !may_be_label(text))
+        return *third >= 0;
     word label = normalise(text);
     double scale = strip_label(&label), hz;
     if (!parse_decimal(label.text, &hz) || hz * scale < 0.09 || hz * scale > 110000)

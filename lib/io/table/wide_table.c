@@ -37,13 +37,14 @@ typedef struct block {
 
 /* The label in a heading, after any quantity: "125 Hz" in "1/3 LZeq 125 Hz". NULL if it has none.
  * Only the symbols of levels, losses and decay times count, so "absorption 125" is no band. */
-static const char *label_in(const char *heading)
+static const char *label_in(const char *heading, int *third)
 {
     static const char *const symbols[] = {"f",   "R",   "TL", "SPL",  "T",   "T20",
                                           "T30", "T60", "RT", "RT60", "EDT", NULL};
-    int third;
-    if (tw_cell_any_third(heading, &third))
+    if (tw_cell_any_third(heading, third))
         return heading;
+    if (!*heading || !strchr("1LfRTSE", *heading) || !strpbrk(heading, " _"))
+        return NULL;
     const char *symbol = heading;
     if (strncmp(symbol, "1/1 ", 4) == 0 || strncmp(symbol, "1/3 ", 4) == 0)
         symbol += 4;
@@ -53,8 +54,8 @@ static const char *label_in(const char *heading)
     bool is_level = word[0] == 'L' && (tw_heading_of(word).weighting || strstr(word, "eq") ||
                                        strstr(word, "max") || strstr(word, "min") || length <= 3);
     const char *label = symbol + length + strspn(symbol + length, " _");
-    return (is_level || tw_index_of(word, symbols) >= 0) && tw_cell_any_third(label, &third) ? label
-                                                                                             : NULL;
+    return (is_level || tw_index_of(word, symbols) >= 0) && tw_cell_any_third(label, third) ? label
+                                                                                            : NULL;
 }
 
 size_t tw_count_rising_labels(const tw_delimited_row *row)
@@ -63,12 +64,12 @@ size_t tw_count_rising_labels(const tw_delimited_row *row)
     size_t longest = 0, run = 0, labels = 0, numbers = 0;
     int last = 0, step = 0;
     for (size_t i = 0; i < row->count; i++) {
-        const char *label = label_in(row->cells[i]);
         int third = 0;
-        if (label)
-            tw_cell_any_third(label, &third);
+        const char *label = label_in(row->cells[i], &third);
         labels += label != NULL;
-        numbers += !label && tw_cell_is_level(row->cells[i]);
+        numbers += !label && *row->cells[i] && tw_cell_is_level(row->cells[i]);
+        if (numbers > row->count / 4)
+            return 0;
         bool rises = label && run > 0 && (third - last == 1 || third - last == THIRDS_IN_OCTAVE);
         run = !label ? 0 : !rises ? 1 : run == 1 || third - last == step ? run + 1 : 2;
         step = third - last;
@@ -121,7 +122,8 @@ static tw_status read_header(tw_band_reader *r, block *b)
     }
     const char *above = "";
     for (size_t i = 0; i < header->count; i++) {
-        const char *heading = header->cells[i], *label = label_in(heading);
+        int third;
+        const char *heading = header->cells[i], *label = label_in(heading, &third);
         b->columns[i] = (column){heading, NO_SERIES};
         if (!label || (plain && label != heading))
             continue;
