@@ -22,8 +22,8 @@ void register_bench(const char *name, void (*run)(void));
 
 typedef struct contender {
     const char *name;
-    /* Does the work once, and returns its CPU seconds for each unit of it. NULL, or a result of NaN,
-     * means that it is not installed. */
+    /* Does the work once, and returns its CPU seconds for each unit of it. NULL, or a result of
+     * NaN, means that it is not installed. */
     double (*time)(void *user);
     void *user;
     double must, goal; /* a peer's time over ours, or 0 for none */
