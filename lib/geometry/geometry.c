@@ -60,6 +60,13 @@ tw_status tw_geometry_add_box(tw_geometry_builder *builder, tw_bounds box, doubl
 tw_status tw_geometry_add_mesh(tw_geometry_builder *builder, const tw_mesh *mesh,
                                const tw_tag *tags, tw_error *error)
 {
+    return tw_geometry_add_mesh_as(builder, mesh, tags, false, NULL, error);
+}
+
+tw_status tw_geometry_add_mesh_as(tw_geometry_builder *builder, const tw_mesh *mesh,
+                                  const tw_tag *tags, bool as_room, tw_face_reading *readings,
+                                  tw_error *error)
+{
     if (mesh->triangle_count > TW_MAX_TRIANGLES ||
         builder->primitives.triangles.count > MAX_PRIMITIVES)
         return tw_fail(error, "there are too many triangles: simplify the meshes");
@@ -69,7 +76,7 @@ tw_status tw_geometry_add_mesh(tw_geometry_builder *builder, const tw_mesh *mesh
                 return tw_fail(error, "a mesh must lie within %g km of the origin: check its scale",
                                TW_FARTHEST_M / 1000);
     size_t triangles_before = builder->primitives.triangles.count;
-    TW_TRY(tw_add_bodies(mesh, tags, &builder->primitives, error));
+    TW_TRY(tw_add_bodies(mesh, tags, as_room, &builder->primitives, readings, error));
     if (builder->primitives.triangles.count == triangles_before)
         return tw_fail(error, "none of the mesh's triangles has an area: check its scale");
     return TW_OK;

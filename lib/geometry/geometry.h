@@ -12,6 +12,7 @@
 
 #include "geometry/bvh/bounds.h"
 #include "geometry/bvh/ray.h"
+#include "geometry/mesh/reading.h"
 #include "io/mesh.h"
 
 /* The builder refuses a thinner box. */
@@ -33,6 +34,12 @@ tw_status tw_geometry_add_box(tw_geometry_builder *builder, tw_bounds box, doubl
 /* `tags` has one tag for each of the mesh's materials. Neither is needed after the call. */
 tw_status tw_geometry_add_mesh(tw_geometry_builder *builder, const tw_mesh *mesh,
                                const tw_tag *tags, tw_error *error);
+
+/* The same, and fills one of `readings` for each triangle, unless that is NULL. With `as_room`, the
+ * mesh's largest skin holds air however it is wound. */
+tw_status tw_geometry_add_mesh_as(tw_geometry_builder *builder, const tw_mesh *mesh,
+                                  const tw_tag *tags, bool as_room, tw_face_reading *readings,
+                                  tw_error *error);
 
 /* Moves what was added, which may be nothing, into a new geometry and builds its BVH. The caller
  * still destroys the builder. */

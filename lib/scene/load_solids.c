@@ -6,6 +6,7 @@
 #include "io/mesh_count.h"
 #include "scene/fingerprint.h"
 #include "scene/names.h"
+#include "scene/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,10 @@ static tw_status load_box_solid(tw_loader *loader, const tw_node *node, int soli
     TW_TRY_AT(node, error,
               tw_geometry_add_box(loader->builder, box, tw_radians(yaw_deg), tag, error));
     *fingerprint = tw_fingerprint_box(loader->scene, box, yaw_deg, tag);
-    return TW_OK;
+    const char *name;
+    TW_TRY(tw_field_text(node, "name", &name, error));
+    return tw_list_box(loader->scene, name, box, tw_radians(yaw_deg), tag) ? TW_OK
+                                                                           : tw_fail_memory(error);
 }
 
 /* Gives each of the mesh's materials one of ours: from `materials`, or else `material`. */
@@ -94,14 +98,16 @@ tw_status tw_count_meshes(tw_loader *loader)
 }
 
 static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh *mesh, int solid,
-                          tw_tag *tags)
+                          tw_tag *tags, tw_face_reading *readings)
 {
     loader->triangles += mesh->triangle_count;
     TW_TRY(check_total(loader->triangles, tw_node_get(node, "mesh"), loader->error));
     TW_TRY(tag_mesh(loader, node, mesh, solid, tags));
     TW_TRY_AT(node, loader->error,
-              tw_geometry_add_mesh(loader->builder, mesh, tags, loader->error));
-    return TW_OK;
+              tw_geometry_add_mesh_as(loader->builder, mesh, tags, false, readings, loader->error));
+    return tw_list_mesh(loader->scene, mesh, tags, tw_node_get(node, "materials"), readings)
+               ? TW_OK
+               : tw_fail_memory(loader->error);
 }
 
 static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid,
@@ -131,9 +137,12 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
                 "give its `scale` to confirm",
                 path);
     tw_tag *tags = calloc(mesh.material_count, sizeof *tags);
-    tw_status status = tags ? add_mesh(loader, node, &mesh, solid, tags) : tw_fail_memory(error);
+    tw_face_reading *readings = calloc(mesh.triangle_count, sizeof *readings);
+    tw_status status = tags && readings ? add_mesh(loader, node, &mesh, solid, tags, readings)
+                                        : tw_fail_memory(error);
     if (status == TW_OK)
         *fingerprint = tw_fingerprint_mesh(loader->scene, &mesh, tags);
+    free(readings);
     free(tags);
     tw_mesh_free(&mesh);
     return status;

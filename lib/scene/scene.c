@@ -21,6 +21,7 @@ void tw_scene_close(tw_scene *scene)
     free(scene->moving_doors.items);
     tw_library_destroy(scene->library);
     free(scene->solids.items);
+    free(scene->objects.items);
     free(scene->materials.items);
     free(scene->sources.items);
     free(scene->listeners.items);

@@ -29,6 +29,22 @@ typedef struct tw_solid {
     bool is_screen;
 } tw_solid;
 
+/* A box, or the faces of one of a mesh's objects that have one material, and what it was read as.
+ */
+typedef struct tw_scene_object {
+    const char *name;          /* the mesh's own; a box's is its solid's */
+    int solid, material;       /* indices into the scene's lists */
+    const char *mesh_material; /* the file's name for it, or NULL */
+    bool is_mapped;            /* false where the solid's `material` stood in for `mesh_material` */
+    size_t triangles;          /* in the file; 0 for a box */
+    /* "solid", "block" (a solid with the bulk of a room), "solid with holes", "room", "sheet",
+     * "mixed", or "nothing" if every face repeats another or has no area. */
+    const char *read_as;
+    double thickness_m;  /* typical of what is solid, or 0 */
+    double open_area_m2; /* read as surfaces with no thickness: sheets, and the skins of rooms */
+    tw_bounds bounds;    /* as placed */
+} tw_scene_object;
+
 /* A recording of the reverberation that a source excites, for spaces of one size. */
 typedef struct tw_tail {
     const char *sample; /* the path of an audio file */
@@ -67,6 +83,7 @@ struct tw_scene {
     tw_settings settings;
     tw_geometry *geometry; /* its tags are indices into `solids` and `materials` */
     TW_ARRAY(tw_solid) solids;
+    TW_ARRAY(tw_scene_object) objects; /* of the boxes and meshes, in order of solid */
     TW_ARRAY(const tw_material *) materials;
     TW_ARRAY(tw_source) sources;
     TW_ARRAY(tw_listener) listeners;

@@ -25,6 +25,7 @@ typedef struct component {
 
 typedef struct splitter {
     tw_primitives *primitives;
+    tw_face_reading *readings; /* or NULL */
     tw_topology topology;
     tw_regions regions;
     uint32_t sheets; /* the one body of all open surfaces; those of the regions follow it */
@@ -37,6 +38,12 @@ static bool add_triangle(splitter *s, uint32_t side, uint32_t body)
     tw_side_corners(&s->topology, side, triangle.corners);
     return tw_length(tw_twice_area(triangle.corners)) == 0 ||
            TW_ARRAY_PUSH(&s->primitives->triangles, triangle);
+}
+
+static void note(splitter *s, uint32_t side, tw_read_as as, double thickness_m)
+{
+    if (s->readings)
+        s->readings[side / 2] = (tw_face_reading){as, thickness_m};
 }
 
 static uint32_t body_of(const splitter *s, const tw_region *region)
@@ -65,7 +72,12 @@ static bool add_region_face(splitter *s, uint32_t front)
         else
             continue;
         bounds_matter = true;
+        double bulk_m =
+            tw_region_bulk_m(region->kind == TW_REGION_MATTER ? region : region->container);
+        note(s, front, bulk_m > TW_THICK_M ? TW_READ_AS_BLOCK : TW_READ_AS_SOLID, bulk_m);
     }
+    if (!bounds_matter)
+        note(s, front, TW_READ_AS_ROOM, 0);
     return bounds_matter ? allocated : add_triangle(s, front, s->sheets);
 }
 
@@ -141,8 +153,11 @@ static bool wraps_matter(const patch *p)
 
 static bool add_open_face(splitter *s, uint32_t side, const patch *p, component *whole)
 {
-    if (!wraps_matter(p))
+    if (!wraps_matter(p)) {
+        note(s, side, TW_READ_AS_SHEET, 0);
         return add_triangle(s, side, s->sheets);
+    }
+    note(s, side, TW_READ_AS_SOLID_WITH_HOLES, 2 * fabs(p->volume_m3) / p->area_m2);
     if (whole->body == 0) {
         whole->body = (uint32_t)s->primitives->bodies.count;
         if (!TW_ARRAY_PUSH(&s->primitives->bodies, (tw_body){.kind = TW_BODY_NOT_WATERTIGHT}))
@@ -191,10 +206,10 @@ static tw_status split(const tw_mesh *mesh, const tw_tag *tags, splitter *s, tw_
     return add_regions(s) && add_open_faces(s) ? TW_OK : tw_fail_memory(error);
 }
 
-tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_primitives *primitives,
-                        tw_error *error)
+tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, bool as_room,
+                        tw_primitives *primitives, tw_face_reading *readings, tw_error *error)
 {
-    splitter s = {.primitives = primitives};
+    splitter s = {.primitives = primitives, .readings = readings, .regions.has_room = as_room};
     tw_status status = split(mesh, tags, &s, error);
     free(s.regions.list.items);
     tw_arena_free(&s.topology.arena);

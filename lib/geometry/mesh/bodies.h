@@ -10,9 +10,10 @@
 #define TW_GEOMETRY_MESH_BODIES_H
 
 #include "geometry/bvh/primitives.h"
+#include "geometry/mesh/reading.h"
 #include "io/mesh.h"
 
-tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, tw_primitives *primitives,
-                        tw_error *error);
+tw_status tw_add_bodies(const tw_mesh *mesh, const tw_tag *tags, bool as_room,
+                        tw_primitives *primitives, tw_face_reading *readings, tw_error *error);
 
 #endif

@@ -272,8 +272,15 @@ static tw_status classify_all(const tw_regions *regions, tw_error *error)
     for (size_t i = 0; i < count; i++)
         order[i] = &regions->list.items[i];
     qsort(order, count, sizeof(tw_region *), larger_first);
-    for (size_t i = 0; i < count; i++)
-        order[i]->kind = kind_of(order[i]);
+    for (size_t i = 0; i < count; i++) {
+        tw_region *region = order[i];
+        region->kind = kind_of(region);
+        if (region->kind == TW_REGION_CAVITY) {
+            tw_region *outer = &regions->list.items[region->container - regions->list.items];
+            outer->hollow_m3 += region->volume_m3;
+            outer->hollow_m2 += region->area_m2;
+        }
+    }
     free(order);
     return TW_OK;
 }

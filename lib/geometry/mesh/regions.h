@@ -40,11 +40,19 @@ typedef struct tw_region {
     double outward_m2, inward_m2; /* by the winding of its faces */
     double shared_m2;             /* of single faces with another region behind them */
     double nested_m3;             /* of the regions whose container it is */
+    double hollow_m3, hollow_m2;  /* the volume and the area of its cavities */
     bool adjoins_room;
     uint32_t first_side;
 } tw_region;
 
+/* 2 x volume / area, of what its cavities leave. */
+static inline double tw_region_bulk_m(const tw_region *region)
+{
+    return 2 * (region->volume_m3 - region->hollow_m3) / (region->area_m2 + region->hollow_m2);
+}
+
 typedef struct tw_regions {
+    bool has_room; /* the largest is air, however it is wound */
     TW_ARRAY(tw_region) list;
     uint32_t *of_side;   /* 1 + the region that each side looks into, or 0 */
     uint32_t *next_side; /* of the same region */
