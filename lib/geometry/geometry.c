@@ -243,6 +243,46 @@ void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds
         search_node(&(range_query){geometry, region, handler, user}, 0);
 }
 
+static tw_body_face face_of_body(const tw_primitives *primitives, size_t index)
+{
+    const tw_body *body = &primitives->bodies.items[index];
+    return (tw_body_face){.tag = body->tag,
+                          .body_tag = body->tag,
+                          .body = index,
+                          .is_sheet = body->kind == TW_BODY_SHEET,
+                          .is_watertight =
+                              body->kind == TW_BODY_BOX || body->kind == TW_BODY_CLOSED};
+}
+
+void tw_geometry_faces(const tw_geometry *geometry, tw_body_face_handler *handler, void *user)
+{
+    /* Corners 0 to 3 are a box's lower outline, and 4 to 7 its upper one. */
+    static const int box_triangles[12][3] = {{0, 2, 1}, {0, 3, 2}, {4, 5, 6}, {4, 6, 7},
+                                             {0, 1, 5}, {0, 5, 4}, {1, 2, 6}, {1, 6, 5},
+                                             {2, 3, 7}, {2, 7, 6}, {3, 0, 4}, {3, 4, 7}};
+    const tw_primitives *primitives = &geometry->primitives;
+    for (size_t i = 0; i < primitives->boxes.count; i++) {
+        const tw_box *box = &primitives->boxes.items[i];
+        tw_vec3 corners[8];
+        outline(box, box->centre.z - box->half_m[2], corners);
+        outline(box, box->centre.z + box->half_m[2], corners + 4);
+        tw_body_face face = face_of_body(primitives, box->body);
+        for (size_t n = 0; n < TW_COUNT(box_triangles); n++) {
+            for (int k = 0; k < 3; k++)
+                face.corners[k] = corners[box_triangles[n][k]];
+            handler(user, &face);
+        }
+    }
+    for (size_t i = 0; i < primitives->triangles.count; i++) {
+        const tw_triangle *triangle = &primitives->triangles.items[i];
+        tw_body_face face = face_of_body(primitives, triangle->body);
+        face.tag = triangle->tag;
+        for (int k = 0; k < 3; k++)
+            face.corners[k] = triangle->corners[k];
+        handler(user, &face);
+    }
+}
+
 /* A corner at the very height counts as below it, so an edge that lies there is drawn once. */
 static bool cut_triangle(const tw_triangle *triangle, double z_m, tw_vec3 ends[2])
 {

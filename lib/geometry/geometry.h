@@ -61,6 +61,18 @@ typedef void tw_bounds_handler(void *user, tw_bounds bounds, bool is_filled, tw_
 void tw_geometry_within(const tw_geometry *geometry, tw_bounds region, tw_bounds_handler *handler,
                         void *user);
 
+/* A triangle of a body: of one box, or of one solid or sheet that was found in a mesh. */
+typedef struct tw_body_face {
+    tw_vec3 corners[3];   /* counter-clockwise as seen from outside a solid */
+    tw_tag tag, body_tag; /* the second covers most of the body */
+    size_t body;
+    bool is_sheet, is_watertight;
+} tw_body_face;
+
+/* Calls the handler with every triangle, of which a box has twelve. */
+typedef void tw_body_face_handler(void *user, const tw_body_face *face);
+void tw_geometry_faces(const tw_geometry *geometry, tw_body_face_handler *handler, void *user);
+
 /* Casting. Nothing here allocates but tw_caster_create. */
 
 /* One thread's scratch, good for any geometry. Each query overwrites the last one's rays. */
