@@ -283,14 +283,17 @@ void tw_geometry_faces(const tw_geometry *geometry, tw_body_face_handler *handle
     }
 }
 
-/* A corner at the very height counts as below it, so an edge that lies there is drawn once. */
-static bool cut_triangle(const tw_triangle *triangle, double z_m, tw_vec3 ends[2])
+/* Where a plane cuts a convex polygon. A corner in the very plane counts as below it, so an edge
+ * that lies there is drawn once. */
+static bool cut_polygon(const tw_vec3 *corners, int corner_count, tw_vec3 normal, double at_m,
+                        tw_vec3 ends[2])
 {
     int count = 0;
-    for (int k = 0; k < 3; k++) {
-        tw_vec3 a = triangle->corners[k], b = triangle->corners[(k + 1) % 3];
-        if ((a.z > z_m) != (b.z > z_m) && count < 2)
-            ends[count++] = tw_lerp(a, b, (z_m - a.z) / (b.z - a.z));
+    for (int k = 0; k < corner_count; k++) {
+        tw_vec3 a = corners[k], b = corners[(k + 1) % corner_count];
+        double a_m = tw_dot(a, normal), b_m = tw_dot(b, normal);
+        if ((a_m > at_m) != (b_m > at_m) && count < 2)
+            ends[count++] = tw_lerp(a, b, (at_m - a_m) / (b_m - a_m));
     }
     return count == 2 && tw_distance(ends[0], ends[1]) > TW_ON_SURFACE_M;
 }
@@ -311,7 +314,35 @@ void tw_geometry_section(const tw_geometry *geometry, double z_m, tw_segment_han
     }
     for (size_t i = 0; i < primitives->triangles.count; i++) {
         tw_vec3 ends[2];
-        if (cut_triangle(&primitives->triangles.items[i], z_m, ends))
+        if (cut_polygon(primitives->triangles.items[i].corners, 3, (tw_vec3){0, 0, 1}, z_m, ends))
             handler(user, ends[0], ends[1], primitives->triangles.items[i].tag);
+    }
+}
+
+void tw_geometry_cut(const tw_geometry *geometry, tw_vec3 normal, double at_m,
+                     tw_cut_handler *handler, void *user)
+{
+    static const int faces[6][4] = {{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 5, 4},
+                                    {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}};
+    const tw_primitives *primitives = &geometry->primitives;
+    tw_vec3 ends[2];
+    for (size_t i = 0; i < primitives->boxes.count; i++) {
+        const tw_box *box = &primitives->boxes.items[i];
+        tw_vec3 corners[8];
+        outline(box, box->centre.z - box->half_m[2], corners);
+        outline(box, box->centre.z + box->half_m[2], corners + 4);
+        for (int k = 0; k < 6; k++) {
+            const int *face = faces[k];
+            tw_vec3 quad[] = {corners[face[0]], corners[face[1]], corners[face[2]],
+                              corners[face[3]]};
+            if (cut_polygon(quad, 4, normal, at_m, ends))
+                handler(user, ends[0], ends[1], false);
+        }
+    }
+    for (size_t i = 0; i < primitives->triangles.count; i++) {
+        const tw_triangle *triangle = &primitives->triangles.items[i];
+        if (cut_polygon(triangle->corners, 3, normal, at_m, ends))
+            handler(user, ends[0], ends[1],
+                    primitives->bodies.items[triangle->body].kind == TW_BODY_SHEET);
     }
 }

@@ -54,6 +54,12 @@ typedef void tw_segment_handler(void *user, tw_vec3 from, tw_vec3 to, tw_tag tag
 void tw_geometry_section(const tw_geometry *geometry, double z_m, tw_segment_handler *handler,
                          void *user);
 
+/* The same for any plane: the points whose dot product with `normal` is `at_m`. A segment is open
+ * if it has air on both sides. */
+typedef void tw_cut_handler(void *user, tw_vec3 from, tw_vec3 to, bool is_open);
+void tw_geometry_cut(const tw_geometry *geometry, tw_vec3 normal, double at_m,
+                     tw_cut_handler *handler, void *user);
+
 /* A range query. Calls the handler with the bounds of each box and triangle that overlaps
  * `region`, and with those of each upright face of a rotated box. `is_filled` is true only for
  * an axis-aligned box, which fills its bounds. */
