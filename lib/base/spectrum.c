@@ -107,6 +107,8 @@ void tw_spectrum_scale_loss(tw_spectrum *spectrum, double scale)
 
 const char *tw_band_flags_text(unsigned flags)
 {
+    if (flags & TW_BAND_PARTIAL)
+        return "too many paths: may be louder";
     if (flags & TW_BAND_CAPPED)
         return "capped";
     if (flags & TW_BAND_EXTRAPOLATED)

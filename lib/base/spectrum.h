@@ -12,7 +12,8 @@
 enum {
     TW_BAND_INTERPOLATED = 1 << 0, /* between the bands that were given, or finer than they are */
     TW_BAND_EXTRAPOLATED = 1 << 1, /* beyond the bands that were given */
-    TW_BAND_CAPPED = 1 << 2        /* held at a model's largest loss */
+    TW_BAND_CAPPED = 1 << 2,       /* held at a model's largest loss */
+    TW_BAND_PARTIAL = 1 << 3       /* more paths carry sound than could be summed */
 };
 
 typedef struct tw_spectrum {

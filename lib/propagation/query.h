@@ -12,12 +12,13 @@ typedef struct tw_path tw_path;         /* paths/path.h */
 
 struct tw_workspace {
     tw_caster *caster;
-    tw_caster *second_caster;           /* for rooms and doorways, beside the solids' rays */
-    tw_crossing *crossings;             /* room for TW_MAX_CROSSINGS */
-    tw_layer *layers;                   /* and as many */
-    tw_wall_ray *rays;                  /* room for TW_MAX_RAYS */
-    tw_path *candidates;                /* room for TW_MAX_CANDIDATES */
-    tw_vec3 sample_points[TW_MAX_RAYS]; /* in a sphere of radius 1; the first is its centre */
+    tw_caster *second_caster;               /* for rooms and doorways, beside the solids' rays */
+    tw_crossing *crossings;                 /* room for TW_MAX_CROSSINGS */
+    tw_layer *layers;                       /* and as many */
+    tw_wall_ray *rays;                      /* room for TW_MAX_RAYS */
+    struct tw_portal_search *portal_search; /* paths/portal_search.h */
+    tw_path *candidates;                    /* room for TW_MAX_CANDIDATES */
+    tw_vec3 sample_points[TW_MAX_RAYS];     /* in a sphere of radius 1; the first is its centre */
 };
 
 /* One ray, explained. It is good only during the recorder's call. */

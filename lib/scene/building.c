@@ -7,6 +7,8 @@
 /* The cut goes this far beyond the wall's faces, so that it leaves no skin. */
 #define OVERCUT_M 1e-4
 
+#define WIDEST_TRIM_M 1.0
+
 tw_vec3 tw_doorway_local_direction(const tw_doorway *doorway, tw_vec3 direction)
 {
     return (tw_vec3){tw_dot(direction, doorway->left), tw_dot(direction, doorway->normal),
@@ -42,6 +44,19 @@ tw_bounds tw_doorway_opening(const tw_doorway *doorway)
     return (tw_bounds){
         {-doorway->width_m / 2, doorway->faces_m[TW_BEHIND] - OVERCUT_M, -doorway->height_m / 2},
         {doorway->width_m / 2, doorway->faces_m[TW_AHEAD] + OVERCUT_M, doorway->height_m / 2}};
+}
+
+tw_bounds tw_doorway_wall(const tw_doorway *doorway)
+{
+    return (tw_bounds){{-INFINITY, doorway->jambs_m[TW_BEHIND] - OVERCUT_M, -INFINITY},
+                       {INFINITY, doorway->jambs_m[TW_AHEAD] + OVERCUT_M, INFINITY}};
+}
+
+tw_bounds tw_doorway_trim(const tw_doorway *doorway)
+{
+    double x = doorway->width_m / 2 + WIDEST_TRIM_M, z = doorway->height_m / 2 + WIDEST_TRIM_M;
+    return (tw_bounds){{-x, doorway->trim_m[TW_BEHIND] - OVERCUT_M, -z},
+                       {x, doorway->trim_m[TW_AHEAD] + OVERCUT_M, z}};
 }
 
 /* A binary search for the first link that is not before this pair of rooms. */

@@ -36,6 +36,9 @@ typedef struct tw_doorway {
     double width_m, height_m;
     double faces_m[2]; /* by side: where the wall that it stands in ends, along the normal */
     double reach_m[2]; /* the same, or further if that side's room starts further off */
+    /* By side: where the wall round the opening ends, which a modelled leaf does not show; and
+     * where any trim does that stands proud of it, such as an architrave or a pilaster. */
+    double jambs_m[2], trim_m[2];
     bool has_door;
     double hinge; /* 1 on the left and -1 on the right */
     tw_track angle_deg;
@@ -53,6 +56,11 @@ tw_vec3 tw_leaf_direction(const tw_doorway *doorway, double angle_deg);
 
 /* What a doorway cuts out of its wall, in its own axes. */
 tw_bounds tw_doorway_opening(const tw_doorway *doorway);
+
+/* What a path that bends in the opening passes freely, in the same axes: the whole of its wall, and
+ * the trim near the opening. A bend in the mid-plane lies against the jamb, inside both. */
+tw_bounds tw_doorway_wall(const tw_doorway *doorway);
+tw_bounds tw_doorway_trim(const tw_doorway *doorway);
 
 /* A directed edge of the room graph: from one room to another, through a doorway. */
 typedef struct tw_link {

@@ -176,31 +176,63 @@ static bool grow_wall(const tw_ray *probe, double gap_m, tw_ray_interval *wall)
     return found;
 }
 
-/* Finds the faces of the wall, by a probe ray through the opening's middle. If the model has its
- * own hole there, the thinnest wall beside or above the opening is taken. */
+/* The wall that a probe ray along the normal finds through a point of the mid-plane. Its length is
+ * infinite if there is none, or if the ray runs along the inside of another. */
+static tw_status probe_wall(const tw_scene *scene, tw_caster *caster, const tw_doorway *doorway,
+                            tw_vec3 local, tw_ray_interval *wall, tw_error *error)
+{
+    tw_vec3 middle = tw_doorway_world(doorway, local),
+            end = tw_along(middle, doorway->normal, PROBE_M);
+    tw_ray *probe;
+    TW_TRY(tw_geometry_cast(scene->geometry, caster, tw_along(middle, doorway->normal, -PROBE_M),
+                            &end, 1, NULL, &probe, error));
+    *wall = (tw_ray_interval){0, 0};
+    if (!(grow_wall(probe, PART_GAP_M, wall) || grow_wall(probe, NEAREST_PART_M, wall)) ||
+        length_of(*wall) >= PROBE_M)
+        *wall = (tw_ray_interval){0, INFINITY};
+    return TW_OK;
+}
+
+static void widen(double sides_m[2], tw_ray_interval wall)
+{
+    sides_m[TW_BEHIND] = fmin(sides_m[TW_BEHIND], wall.from);
+    sides_m[TW_AHEAD] = fmax(sides_m[TW_AHEAD], wall.to);
+}
+
+/* Ours: what stands further than this from the wall's face is furniture, and not trim. */
+#define DEEPEST_TRIM_M 0.4
+
+/* Probes through the opening's middle, and beside and above it at two distances.
+ *
+ *          pilaster                                   the middle finds what is to be cut: the
+ *            [##]                  [##]               wall if it is whole, or a modelled leaf;
+ *     wall ==[##]======leaf======  [##]==             the thinnest beside it is the wall itself,
+ *          ^  ^         ^           ^  ^              and anything thicker is trim */
 static tw_status find_wall(const tw_scene *scene, tw_caster *caster, tw_doorway *doorway,
                            tw_error *error)
 {
-    double beside_m = doorway->width_m / 2 + BESIDE_OPENING_M,
-           above_m = doorway->height_m / 2 + BESIDE_OPENING_M;
-    const tw_vec3 probe_points[] = {
-        {0, 0, 0}, {beside_m, 0, 0}, {-beside_m, 0, 0}, {0, 0, above_m}};
-    double thinnest_m = INFINITY;
-    for (size_t i = 0; i < TW_COUNT(probe_points) && !(i == 1 && isfinite(thinnest_m)); i++) {
-        tw_vec3 middle = tw_doorway_world(doorway, probe_points[i]),
-                end = tw_along(middle, doorway->normal, PROBE_M);
-        tw_ray *probe;
-        TW_TRY(tw_geometry_cast(scene->geometry, caster,
-                                tw_along(middle, doorway->normal, -PROBE_M), &end, 1, NULL, &probe,
-                                error));
-        tw_ray_interval wall = {0, 0};
-        if ((grow_wall(probe, PART_GAP_M, &wall) || grow_wall(probe, NEAREST_PART_M, &wall)) &&
-            length_of(wall) < fmin(thinnest_m, PROBE_M)) {
-            thinnest_m = length_of(wall);
-            doorway->faces_m[TW_BEHIND] = wall.from;
-            doorway->faces_m[TW_AHEAD] = wall.to;
-        }
+    enum { SIDES = 3, DISTANCES = 2 };
+    static const double distances_m[DISTANCES] = {BESIDE_OPENING_M, 0.3};
+    tw_ray_interval middle, thinnest = {0, INFINITY}, beside[DISTANCES * SIDES];
+    TW_TRY(probe_wall(scene, caster, doorway, (tw_vec3){0}, &middle, error));
+    for (int i = 0; i < DISTANCES * SIDES; i++) {
+        double x = doorway->width_m / 2 + distances_m[i / SIDES],
+               z = doorway->height_m / 2 + distances_m[i / SIDES];
+        const tw_vec3 points[SIDES] = {{x, 0, 0}, {-x, 0, 0}, {0, 0, z}};
+        TW_TRY(probe_wall(scene, caster, doorway, points[i % SIDES], &beside[i], error));
+        if (i < SIDES && length_of(beside[i]) < length_of(thinnest))
+            thinnest = beside[i];
     }
+    if (isfinite(middle.to) || isfinite(thinnest.to))
+        widen(doorway->faces_m, isfinite(middle.to) ? middle : thinnest);
+    memcpy(doorway->jambs_m, doorway->faces_m, sizeof doorway->jambs_m);
+    if (isfinite(thinnest.to))
+        widen(doorway->jambs_m, thinnest);
+    memcpy(doorway->trim_m, doorway->jambs_m, sizeof doorway->trim_m);
+    for (int i = 0; i < DISTANCES * SIDES; i++)
+        if (beside[i].from >= doorway->jambs_m[TW_BEHIND] - DEEPEST_TRIM_M &&
+            beside[i].to <= doorway->jambs_m[TW_AHEAD] + DEEPEST_TRIM_M)
+            widen(doorway->trim_m, beside[i]);
     doorway->reach_m[TW_BEHIND] = fmin(doorway->reach_m[TW_BEHIND], doorway->faces_m[TW_BEHIND]);
     doorway->reach_m[TW_AHEAD] = fmax(doorway->reach_m[TW_AHEAD], doorway->faces_m[TW_AHEAD]);
     return TW_OK;

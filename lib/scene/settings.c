@@ -33,9 +33,11 @@ const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
     {SETTING(diffraction, CHOICE), .help = "the diffraction model of doorways and screens",
      .choices = tw_diffraction_names},
-    {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, 3, 3, .help = "most doorways on one path"},
+    {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, TW_MAX_ORDER, TW_MAX_ORDER,
+     .help = "most doorways on one path"},
     {SETTING(doorway_cap_db, CAP), 0, 1000, 25, 25,
-     .help = "largest loss of one opening; unless set, none for all but `ka`"},
+     .help = "largest loss of an opening, taken once for parallel ones; unless set, none for all "
+             "but `ka`"},
     {SETTING(phantoms, FLAG),
      .help = "whether `shadow` and `soundmap` add the paths round screens"},
     {SETTING(rays, INTEGER), 1, TW_MAX_RAYS, 13, 13,

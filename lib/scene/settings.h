@@ -43,7 +43,7 @@ typedef struct tw_model {
 
 typedef enum tw_layout_id { TW_LAYOUT_COSINE, TW_LAYOUT_UNIFORM } tw_layout_id;
 
-enum { TW_MAX_ORDER = 6 }; /* bends on one path */
+enum { TW_MAX_ORDER = 16 }; /* bends on one path */
 enum { TW_MAX_REFLECTIONS = 64 };
 
 typedef struct tw_settings {

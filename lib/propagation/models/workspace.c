@@ -2,6 +2,7 @@
  * nothing. thruwall/scene.h declares these functions, and propagation/query.h the structure. */
 #include "base/units.h"
 #include "propagation/paths/finders.h"
+#include "propagation/paths/portal_search.h"
 #include "propagation/rays/wall_rays.h"
 
 #include <stdlib.h>
@@ -39,8 +40,9 @@ tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
     created->layers = calloc(TW_MAX_CROSSINGS, sizeof *created->layers);
     created->rays = calloc(TW_MAX_RAYS, sizeof *created->rays);
     created->candidates = calloc(TW_MAX_CANDIDATES, sizeof *created->candidates);
-    if (!created->caster || !created->second_caster || !created->crossings || !created->layers ||
-        !created->rays || !created->candidates) {
+    created->portal_search = calloc(1, sizeof *created->portal_search);
+    if (!created->portal_search || !created->caster || !created->second_caster ||
+        !created->crossings || !created->layers || !created->rays || !created->candidates) {
         tw_workspace_destroy(created);
         return tw_fail_memory(error);
     }
@@ -60,5 +62,6 @@ void tw_workspace_destroy(tw_workspace *workspace)
     free(workspace->layers);
     free(workspace->rays);
     free(workspace->candidates);
+    free(workspace->portal_search);
     free(workspace);
 }

@@ -34,7 +34,7 @@ static tw_spectrum strip_transmission(const tw_settings *settings, tw_rectangle 
     strip.source.x -= offset_m;
     strip.receiver.x -= offset_m;
     tw_diffractions[settings->diffraction]->aperture(&strip, &at, spectrum.tau);
-    tw_spectrum_cap(&spectrum, settings->doorway_cap_db);
+
     return spectrum;
 }
 
@@ -43,29 +43,41 @@ double tw_door_open_share(double angle_deg)
     return fmin(1, 2 * sin(tw_radians(angle_deg) / 2));
 }
 
-tw_spectrum tw_doorway_transmission(const tw_pose *pose, int index, const tw_rectangle *aperture)
+/* The two ways through a door, from the transmissions of its whole aperture and of its strip. */
+static tw_spectrum through_door(const tw_spectrum *leaf, tw_spectrum whole, tw_spectrum strip,
+                                double gap_share, double strip_share)
+{
+    tw_spectrum_multiply(&whole, leaf);
+    if (gap_share == 0)
+        return whole;
+    tw_spectrum_add(&strip, &whole, 1 - strip_share);
+    double open = gap_share / strip_share;
+    for (int band = 0; open < 1 && band < strip.bands.count; band++)
+        strip.tau[band] = pow(strip.tau[band], open) * pow(whole.tau[band], 1 - open);
+    return strip;
+}
+
+void tw_doorway_transmission(const tw_pose *pose, int index, const tw_rectangle *aperture,
+                             tw_spectrum *capped, tw_spectrum *uncapped)
 {
     const tw_settings *settings = &pose->source->settings;
     const tw_doorway *doorway = &pose->scene->doorways.items[index];
     double whole_m = doorway->width_m;
     double gap_m =
         doorway->has_door ? whole_m * tw_door_open_share(tw_pose_door_deg(pose, index)) : whole_m;
-    tw_spectrum whole = strip_transmission(settings, *aperture, whole_m, 0), scratch;
+    *capped = *uncapped = strip_transmission(settings, *aperture, whole_m, 0);
+    tw_spectrum_cap(capped, settings->doorway_cap_db);
     if (gap_m >= whole_m)
-        return whole;
-
-    const tw_material *leaf = pose->scene->materials.items[doorway->leaf.material];
-    tw_spectrum shut = whole;
-    tw_spectrum_multiply(&shut, tw_material_layer(leaf, whole.bands, 0, &scratch));
-    if (gap_m == 0)
-        return shut;
+        return;
 
     double strip_m = fmax(gap_m, fmin(NARROWEST_STRIP_M, whole_m));
-    tw_spectrum ajar =
-        strip_transmission(settings, *aperture, strip_m, -doorway->hinge * (whole_m - strip_m) / 2);
-    tw_spectrum_add(&ajar, &shut, 1 - strip_m / whole_m);
-    for (int band = 0; gap_m < strip_m && band < ajar.bands.count; band++)
-        ajar.tau[band] =
-            pow(ajar.tau[band], gap_m / strip_m) * pow(shut.tau[band], 1 - gap_m / strip_m);
-    return ajar;
+    tw_spectrum scratch, strip = *uncapped;
+    if (gap_m > 0)
+        strip = strip_transmission(settings, *aperture, strip_m,
+                                   -doorway->hinge * (whole_m - strip_m) / 2);
+    const tw_spectrum *leaf = tw_material_layer(
+        pose->scene->materials.items[doorway->leaf.material], strip.bands, 0, &scratch);
+    *uncapped = through_door(leaf, *uncapped, strip, gap_m / whole_m, strip_m / whole_m);
+    tw_spectrum_cap(&strip, settings->doorway_cap_db);
+    *capped = through_door(leaf, *capped, strip, gap_m / whole_m, strip_m / whole_m);
 }

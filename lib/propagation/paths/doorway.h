@@ -23,8 +23,10 @@
 tw_rectangle tw_doorway_aperture(const tw_doorway *doorway, int side, tw_vec3 from, tw_vec3 to);
 
 /* Relative to free field between those two points. It is in the bands of the source's model, by its
- * diffraction model, and with the door as the pose has it. */
-tw_spectrum tw_doorway_transmission(const tw_pose *pose, int doorway, const tw_rectangle *aperture);
+ * diffraction model, and with the door as the pose has it. In `capped`, the loss of each opening
+ * stops at `doorway_cap_db`. */
+void tw_doorway_transmission(const tw_pose *pose, int index, const tw_rectangle *aperture,
+                             tw_spectrum *capped, tw_spectrum *uncapped);
 
 /* The share of its width that a door leaves open at an angle. */
 double tw_door_open_share(double angle_deg);

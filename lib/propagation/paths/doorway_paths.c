@@ -1,9 +1,7 @@
-/* The finder of paths through doorways: portal pathfinding in the graph whose vertices are the
- * declared rooms, and whose edges are their doorways.
+/* The finder of paths through doorways.
  *
- * A bidirectional depth-first search lists the chains of doorways from the source's room to the
- * listener's, with no room entered twice. Each is pulled tight as a string would be, with one bend
- * in each doorway's mid-plane. The four shortest are evaluated, and the two loudest of those count.
+ * portal_search.h lists the chains of doorways that may matter. Each is pulled tight as a string
+ * would be, with one bend in each doorway's mid-plane, and ranked by a bound on its energy.
  *
  *        +-----------+-----------+-----------+
  *        |  S        |           |           |
@@ -13,45 +11,30 @@
  *        |           |           |     ` L   |
  *        +-----------+-----------+-----------+
  *
- * Tested in tests/propagation/test_doorways.c. */
+ * Tested in tests/propagation/test_doorways.c and test_parallel_doorways.c. */
 #include "propagation/paths/doorway.h"
 #include "propagation/paths/finders.h"
+#include "propagation/paths/portal_search.h"
 #include "propagation/paths/screen.h"
 
 #include <string.h>
 
-enum { SHORTEST_KEPT = 4, LOUDEST_KEPT = 2 };
+/* Of all the paths of one query together, which bounds its cost. */
+enum { MAX_BENDS = 256 };
+static_assert((int)TW_MAX_CHAINS <= (int)TW_MAX_CANDIDATES, "the workspace has room for them");
 
-/* Bends are moved one at a time until a round shortens the chain by less than this. */
+/* A sum is marked as partial if what was left out may be this share of it, or 1 dB. */
+#define PARTIAL_SHARE 0.25
+
+/* Bends are moved one at a time until a round shortens the path by less than this. */
 #define TIGHT_M 1e-9
 enum { MAX_ROUNDS = 60 };
 
-/* The geometry of a path, from the search's first end to its second. */
-typedef struct chain {
-    size_t order;
-    tw_path_node nodes[TW_MAX_ORDER + 2];
-    double length_m;
-} chain;
-
-/* A chain grows from both its ends. Each half lists its rooms, and the doorways between them. */
-typedef struct half_chain {
-    tw_vec3 end;
-    size_t count;
-    int doorways[TW_MAX_ORDER], rooms[TW_MAX_ORDER + 1];
-} half_chain;
-
-typedef struct search {
-    const tw_scene *scene;
-    size_t max_doorways;
-    half_chain halves[2];
-    chain shortest[SHORTEST_KEPT]; /* in order of length */
-    size_t count;
-} search;
-
 /* String pulling by coordinate descent. The length is convex in the bends, so moving each in turn
  * to the best point of its aperture finds the minimum. */
-static void pull_tight(const tw_scene *scene, chain *path)
+static void pull_tight(const tw_scene *scene, tw_path *path)
 {
+    path->length_m = tw_polyline_length_m(path->nodes, path->order);
     for (int round = 0; round < (path->order == 1 ? 1 : MAX_ROUNDS); round++) {
         for (tw_path_node *bend = path->nodes + 1; bend <= path->nodes + path->order; bend++) {
             const tw_doorway *doorway = &scene->doorways.items[bend->feature];
@@ -68,77 +51,71 @@ static void pull_tight(const tw_scene *scene, chain *path)
     }
 }
 
-/* Joins the halves by a doorway, and keeps the chain if it is among the shortest. */
-static void consider(search *work, int joint)
+/* With the cap, since a path that is faint without it may still be the one that sets it. */
+static void set_bounds(const tw_pose *pose, tw_path *path)
 {
-    const half_chain *first = &work->halves[0], *second = &work->halves[1];
-    chain path;
-    path.order = first->count + 1 + second->count;
-    assert(path.order <= TW_MAX_ORDER);
-    double slack_m = 0;
-    for (size_t i = 0; i < path.order; i++) {
-        int index = i < first->count    ? first->doorways[i]
-                    : i == first->count ? joint
-                                        : second->doorways[path.order - 1 - i];
-        int from_room = i <= first->count ? first->rooms[i] : second->rooms[path.order - i];
-        const tw_doorway *doorway = &work->scene->doorways.items[index];
-        int side = doorway->rooms[TW_AHEAD] == from_room ? TW_AHEAD : TW_BEHIND;
-        path.nodes[i + 1] = (tw_path_node){TW_PATH_APERTURE, index, side, doorway->centre};
-        slack_m += hypot(doorway->width_m, doorway->height_m);
+    static const int thirds[] = {TW_LOW_BOUND_THIRD, TW_HIGH_BOUND_THIRD};
+    const tw_settings *settings = &pose->source->settings;
+    double cap = tw_tau(settings->doorway_cap_db);
+    for (size_t end = 0; end < TW_COUNT(thirds); end++) {
+        path->bounds[end] = pow(tw_path_spreading(path), 2);
+        for (const tw_path_node *bend = path->nodes + 1; bend <= path->nodes + path->order;
+             bend++) {
+            double detour_m =
+                tw_polyline_length_m(bend - 1, 1) - tw_distance(bend[-1].point, bend[1].point);
+            path->bounds[end] *= fmax(tw_bend_bound(settings, detour_m, thirds[end]), cap) *
+                                 tw_door_bound(pose, bend->feature, thirds[end]);
+        }
     }
-    path.nodes[0] = (tw_path_node){.point = first->end};
-    path.nodes[path.order + 1] = (tw_path_node){.point = second->end};
-    path.length_m = tw_polyline_length_m(path.nodes, path.order);
-    /* Branch and bound: moving a bend from its doorway's centre saves at most the diagonal. */
-    if (work->count == SHORTEST_KEPT &&
-        path.length_m - slack_m >= work->shortest[SHORTEST_KEPT - 1].length_m)
-        return;
-
-    pull_tight(work->scene, &path);
-    size_t at = work->count;
-    while (at > 0 && work->shortest[at - 1].length_m > path.length_m)
-        at--;
-    if (at == SHORTEST_KEPT)
-        return;
-    work->count += work->count < SHORTEST_KEPT;
-    memmove(&work->shortest[at + 1], &work->shortest[at], (work->count - 1 - at) * sizeof path);
-    work->shortest[at] = path;
 }
 
-static bool is_visited(const search *work, int room)
+static void reverse(tw_path *path)
 {
-    for (const half_chain *half = work->halves; half < work->halves + 2; half++)
-        for (size_t i = 0; i <= half->count; i++)
-            if (half->rooms[i] == room)
-                return true;
-    return false;
+    for (size_t i = 0, j = path->order + 1; i < j; i++, j--) {
+        tw_path_node node = path->nodes[i];
+        path->nodes[i] = path->nodes[j];
+        path->nodes[j] = node;
+    }
+    for (size_t i = 1; i <= path->order; i++)
+        path->nodes[i].side = !path->nodes[i].side;
+    path->anchor = path->order + 1;
 }
 
-/* The half whose room has fewer doorways grows, so a long corridor, or the outside, is passed
- * through without visiting all that it leads to. */
-static void explore(search *work)
+static void make_path(const tw_pose *pose, const tw_chain *chain, tw_vec3 goal_at, tw_path *path)
 {
-    const tw_building_index *index = &work->scene->index;
-    int tips[2] = {work->halves[0].rooms[work->halves[0].count],
-                   work->halves[1].rooms[work->halves[1].count]};
-    tw_links joints = tw_links_between(index, tips[0], tips[1]);
-    for (size_t i = 0; i < joints.count; i++)
-        consider(work, joints.items[i].doorway);
-    if (work->halves[0].count + work->halves[1].count + 2 > work->max_doorways)
-        return;
+    path->order = chain->order;
+    path->anchor = 0;
+    path->weight = 1;
+    path->nodes[chain->order + 1] = (tw_path_node){.point = goal_at};
+    for (; chain->before; chain = chain->before) {
+        const tw_doorway *doorway = &pose->scene->doorways.items[chain->doorway];
+        int side = doorway->rooms[TW_AHEAD] == chain->room ? TW_BEHIND : TW_AHEAD;
+        path->nodes[chain->order] =
+            (tw_path_node){TW_PATH_APERTURE, chain->doorway, side, chain->at};
+    }
+    path->nodes[0] = (tw_path_node){.point = chain->at};
+    pull_tight(pose->scene, path);
+    set_bounds(pose, path);
+}
 
-    tw_links onward[2] = {tw_links_from(index, tips[0]), tw_links_from(index, tips[1])};
-    int side = onward[1].count < onward[0].count;
-    half_chain *half = &work->halves[side];
-    for (const tw_link *link = onward[side].items; link < onward[side].items + onward[side].count;
-         link++) {
-        if (is_visited(work, link->to))
+/* Insertion sort: the paths come nearly in order, and qsort may allocate. */
+static void sort_by(tw_candidates *found, double (*key)(const tw_path *path))
+{
+    for (size_t i = 1; i < found->count; i++) {
+        size_t at = i;
+        while (at > 0 && key(&found->items[at - 1]) < key(&found->items[i]))
+            at--;
+        if (at == i)
             continue;
-        half->doorways[half->count] = link->doorway;
-        half->rooms[++half->count] = link->to;
-        explore(work);
-        half->count--;
+        tw_path path = found->items[i];
+        memmove(&found->items[at + 1], &found->items[at], (i - at) * sizeof path);
+        found->items[at] = path;
     }
+}
+
+static double bound_of(const tw_path *path)
+{
+    return path->bounds[0] * path->bounds[1];
 }
 
 /* The search starts from the room with the lower index, whichever end is in it, and that end is the
@@ -148,33 +125,71 @@ static tw_status find_doorway_paths(const tw_query *query, const int rooms[2], t
 {
     (void)error;
     const tw_pose *pose = &query->pose;
-    size_t max_doorways = pose->source->settings.max_doorways;
-    if (rooms[0] == rooms[1] || max_doorways == 0)
+    if (rooms[0] == rooms[1])
         return TW_OK;
-    bool is_reversed = rooms[1] < rooms[0];
-    search work = {pose->scene, .max_doorways = max_doorways};
-    work.halves[is_reversed] = (half_chain){pose->source_at, .rooms = {rooms[0]}};
-    work.halves[!is_reversed] = (half_chain){pose->listener_at, .rooms = {rooms[1]}};
-    explore(&work);
+    int first = rooms[1] < rooms[0];
+    const tw_vec3 ends[] = {pose->source_at, pose->listener_at};
+    tw_portal_search *search = query->workspace->portal_search;
+    tw_search_portals(pose, (const int[]){rooms[first], rooms[!first]},
+                      (const tw_vec3[]){ends[first], ends[!first]}, search);
 
-    for (const chain *next = work.shortest; next < work.shortest + work.count; next++) {
+    size_t bends = 0;
+    double kept = 0, left_out = search->left_out;
+    for (const tw_chain *chain = search->arrived; chain < search->arrived + search->count;
+         chain++) {
+        bends += chain->order;
+        *(bends <= MAX_BENDS ? &kept : &left_out) += chain->estimate;
+        if (bends > MAX_BENDS)
+            continue;
         tw_path *path = tw_next_candidate(found);
-        *path = (tw_path){next->order, .length_m = next->length_m,
-                          .anchor = is_reversed ? next->order + 1 : 0, .weight = 1};
-        for (size_t i = 0; i <= next->order + 1; i++) {
-            path->nodes[i] = next->nodes[is_reversed ? next->order + 1 - i : i];
-            path->nodes[i].side ^= is_reversed;
-        }
+        make_path(pose, chain, ends[!first], path);
+        if (first)
+            reverse(path);
     }
+    found->is_partial = left_out > PARTIAL_SHARE * kept;
+    sort_by(found, bound_of);
     return TW_OK;
 }
 
-/* Screens get no paths beside these, so the straight line loses what a leg would to each. */
-static void attenuate_direct(const tw_pose *pose, tw_candidates *found, tw_paths *paths)
+/* Ours. The cap stands for the sound that finds some way round, so it holds once for parallel
+ * paths: their sum is that of their uncapped energies, or that of the loudest capped path if it is
+ * more. Otherwise twenty distant doors at 25 dB each would add up to 12. Each path has a part of
+ * what the cap adds, in proportion to what it would have had alone. */
+static void cap_once(tw_candidates *found, int band)
 {
-    if (found->count > 0)
-        tw_screens_attenuate(pose, pose->source_at, pose->listener_at, false, &paths->direct);
+    double uncapped = 0, capped = 0, loudest = 0;
+    for (const tw_path *path = found->items; path < found->items + found->count; path++) {
+        uncapped += path->uncapped.tau[band] * path->legs.tau[band];
+        capped += path->transmission.tau[band] * path->legs.tau[band];
+        loudest = fmax(loudest, path->transmission.tau[band] * path->legs.tau[band]);
+    }
+    double share = loudest > uncapped ? (loudest - uncapped) / (capped - uncapped) : 0;
+    for (tw_path *path = found->items; found->count > 1 && path < found->items + found->count;
+         path++) {
+        double *tau = &path->transmission.tau[band];
+        *tau = path->uncapped.tau[band] + share * (*tau - path->uncapped.tau[band]);
+        if (share == 0)
+            path->transmission.flags[band] = path->uncapped.flags[band];
+        if (found->is_partial)
+            path->transmission.flags[band] |= TW_BAND_PARTIAL;
+    }
 }
 
-const tw_path_finder tw_doorway_finder = {find_doorway_paths, attenuate_direct,
-                                          .max_paths = LOUDEST_KEPT};
+static double loudness_with_legs(const tw_path *path)
+{
+    return tw_path_loudness(path) * tw_middle_tau(&path->legs);
+}
+
+static void balance_doorway_paths(const tw_pose *pose, tw_candidates *found, tw_paths *paths)
+{
+    if (found->count == 0)
+        return;
+    for (int band = 0; band < found->items->transmission.bands.count; band++)
+        cap_once(found, band);
+    sort_by(found, loudness_with_legs);
+    /* Screens get no paths beside these, so the straight line loses what a leg would to each. */
+    tw_screens_attenuate(pose, pose->source_at, pose->listener_at, false, &paths->direct);
+}
+
+const tw_path_finder tw_doorway_finder = {find_doorway_paths, balance_doorway_paths,
+                                          .has_phase = false};

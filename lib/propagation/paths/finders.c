@@ -18,20 +18,6 @@ void tw_paths_begin(const tw_pose *pose, tw_paths *paths)
     paths->overflow_direction = (tw_vec3){0};
 }
 
-/* A pass of bubble sort for each place that is wanted. It is stable, and there are very few. */
-static void keep_loudest(tw_candidates *found, size_t wanted)
-{
-    tw_path *items = found->items;
-    for (size_t place = 0; place < wanted; place++)
-        for (size_t i = found->count; i-- > place + 1;)
-            if (tw_path_loudness(&items[i]) > tw_path_loudness(&items[i - 1])) {
-                tw_path louder = items[i];
-                items[i] = items[i - 1];
-                items[i - 1] = louder;
-            }
-    found->count = found->count < wanted ? found->count : wanted;
-}
-
 /* Once the list is full, the quietest path of all goes to the overflow. */
 static void add_path(tw_paths *paths, const tw_path *path)
 {
@@ -51,11 +37,41 @@ static void add_path(tw_paths *paths, const tw_path *path)
         *quietest = *path;
 }
 
+/* Paths that could together add no more than this share, 0.04 dB, are not evaluated. */
+#define NEGLIGIBLE_SHARE 0.01
+
+/* Evaluates the candidates in turn until those that are left are negligible, and drops those. */
+static tw_status evaluate_by_level(const tw_query *query, tw_candidates *found, tw_error *error)
+{
+    tw_bands bands = tw_model_bands(&query->pose.source->settings);
+    const int bound_bands[] = {tw_band_holding(bands, TW_LOW_BOUND_THIRD),
+                               tw_band_holding(bands, TW_HIGH_BOUND_THIRD)};
+    double heard[2] = {0};
+    for (size_t done = 0; done < found->count; done++) {
+        bool is_negligible = done > 0;
+        for (size_t end = 0; end < TW_COUNT(heard) && is_negligible; end++) {
+            double left = 0;
+            for (size_t i = done; i < found->count && left <= NEGLIGIBLE_SHARE * heard[end]; i++)
+                left += found->items[i].bounds[end];
+            is_negligible = left <= NEGLIGIBLE_SHARE * heard[end];
+        }
+        if (is_negligible) {
+            *found = (tw_candidates){found->items, .count = done};
+            break;
+        }
+        tw_path *path = &found->items[done];
+        TW_TRY(tw_path_evaluate(query, path, error));
+        for (size_t end = 0; end < TW_COUNT(heard); end++)
+            heard[end] += path->uncapped.tau[bound_bands[end]] * path->legs.tau[bound_bands[end]];
+    }
+    return TW_OK;
+}
+
 static tw_status run_finder(const tw_query *query, const tw_path_finder *finder, tw_paths *paths,
                             tw_error *error)
 {
     const tw_pose *pose = &query->pose;
-    tw_candidates found = {query->workspace->candidates, 0};
+    tw_candidates found = {query->workspace->candidates, .count = 0};
     TW_TRY(finder->find(query, paths->rooms, &found, error));
     if (found.count > 0)
         tw_paths_begin(pose, paths);
@@ -63,15 +79,10 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
     paths->are_arrivals =
         finder->has_phase && tw_model_of(&pose->source->settings)->filter == TW_FILTER_FIR;
 
-    for (size_t i = 0; i < found.count; i++)
-        tw_path_diffract(pose, &found.items[i]);
+    TW_TRY(evaluate_by_level(query, &found, error));
     finder->balance(pose, &found, paths);
-    for (size_t i = 0; i < found.count; i++)
-        TW_TRY(tw_path_trace_legs(query, &found.items[i], error));
-
-    if (finder->max_paths > 0)
-        keep_loudest(&found, finder->max_paths);
     for (size_t i = 0; i < found.count; i++) {
+        tw_spectrum_multiply(&found.items[i].transmission, &found.items[i].legs);
         if (query->recorder && query->recorder->path)
             query->recorder->path(query->recorder->user, &found.items[i]);
         add_path(paths, &found.items[i]);

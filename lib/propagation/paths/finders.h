@@ -18,6 +18,7 @@ enum {
 typedef struct tw_candidates {
     tw_path *items;
     size_t count;
+    bool is_partial; /* there were more that matter than it could propose */
 } tw_candidates;
 
 static inline tw_path *tw_next_candidate(tw_candidates *found)
@@ -42,17 +43,16 @@ typedef struct tw_paths {
 } tw_paths;
 
 typedef struct tw_path_finder {
-    /* Geometry only: appends paths with all but their `transmission`. It may cast rays with the
-     * query's workspace. */
+    /* Geometry only: appends paths with all but their spectra, the highest `bounds` first. It may
+     * cast rays with the query's workspace. */
     tw_status (*find)(const tw_query *query, const int rooms[2], tw_candidates *found,
                       tw_error *error);
 
-    /* Makes sure that no sound counts twice, once the candidates' bends have been evaluated. It may
+    /* Makes sure that no sound counts twice, once the candidates have been evaluated. It may
      * scale those, and attenuate the direct sound, after calling tw_paths_begin. */
     void (*balance)(const tw_pose *pose, tw_candidates *found, tw_paths *paths);
 
-    size_t max_paths; /* only so many count, loudest first; 0 for all, in the order found */
-    bool has_phase;   /* its paths become arrivals of their own, if the model's filter is an FIR */
+    bool has_phase; /* its paths become arrivals of their own, if the model's filter is an FIR */
 } tw_path_finder;
 
 extern const tw_path_finder tw_doorway_finder, tw_screen_finder;

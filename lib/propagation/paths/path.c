@@ -26,7 +26,7 @@ double tw_polyline_length_m(const tw_path_node *nodes, size_t order)
  * relative to the straight distance from source to listener:
  *
  *     (straight distance / path length) * product over the bends of (two legs / chord) */
-static double spreading(const tw_path *path)
+double tw_path_spreading(const tw_path *path)
 {
     if (path->order == 1)
         return 1;
@@ -39,29 +39,23 @@ static double spreading(const tw_path *path)
 }
 
 /* With the bend's two neighbours on the path as the source and the receiver. */
-static tw_spectrum bend_transmission(const tw_pose *pose, const tw_path *path, size_t index)
+static void diffract_at(const tw_pose *pose, tw_path *path, size_t index)
 {
     const tw_path_node *bend = &path->nodes[index];
     bool is_backwards = index < path->anchor;
     tw_vec3 from = bend[is_backwards ? 1 : -1].point, to = bend[is_backwards ? -1 : 1].point;
-    if (bend->kind == TW_PATH_SCREEN_EDGE)
-        return tw_screen_edge(pose, &pose->scene->screens.items[bend->feature], bend->side, from,
-                              to);
-    assert(bend->kind == TW_PATH_APERTURE);
-    tw_rectangle aperture = tw_doorway_aperture(&pose->scene->doorways.items[bend->feature],
-                                                bend->side != is_backwards, from, to);
-    return tw_doorway_transmission(pose, bend->feature, &aperture);
-}
-
-void tw_path_diffract(const tw_pose *pose, tw_path *path)
-{
-    assert(path->order >= 1 && path->order <= TW_MAX_ORDER && path->anchor <= path->order + 1);
-    path->transmission =
-        tw_spectrum_flat(tw_model_bands(&pose->source->settings), pow(spreading(path), 2));
-    for (size_t i = 1; i <= path->order; i++) {
-        tw_spectrum bend = bend_transmission(pose, path, i);
-        tw_spectrum_multiply(&path->transmission, &bend);
+    tw_spectrum capped, uncapped;
+    if (bend->kind == TW_PATH_SCREEN_EDGE) {
+        capped = uncapped =
+            tw_screen_edge(pose, &pose->scene->screens.items[bend->feature], bend->side, from, to);
+    } else {
+        assert(bend->kind == TW_PATH_APERTURE);
+        tw_rectangle aperture = tw_doorway_aperture(&pose->scene->doorways.items[bend->feature],
+                                                    bend->side != is_backwards, from, to);
+        tw_doorway_transmission(pose, bend->feature, &aperture, &capped, &uncapped);
     }
+    tw_spectrum_multiply(&path->transmission, &capped);
+    tw_spectrum_multiply(&path->uncapped, &uncapped);
 }
 
 static int doorway_of(const tw_path_node *node)
@@ -69,7 +63,7 @@ static int doorway_of(const tw_path_node *node)
     return node->kind == TW_PATH_APERTURE ? node->feature : -1;
 }
 
-tw_status tw_path_trace_legs(const tw_query *query, tw_path *path, tw_error *error)
+static tw_status trace_legs(const tw_query *query, tw_path *path, tw_error *error)
 {
     for (size_t i = 0; i <= path->order; i++) {
         bool is_backwards = i < path->anchor;
@@ -80,11 +74,22 @@ tw_status tw_path_trace_legs(const tw_query *query, tw_path *path, tw_error *err
         TW_TRY(tw_bundle_cast(query, from->point, &to->point, 1, &bundle, error));
         tw_bundle_evaluate(&bundle, 0, (tw_leg){doorway_of(from), doorway_of(to), TW_SCREENS_NONE},
                            &leg);
-        tw_spectrum_multiply(&path->transmission, &leg.transmission);
+        tw_spectrum_multiply(&path->legs, &leg.transmission);
         tw_screens_attenuate(&query->pose, from->point, to->point,
-                             from->kind == TW_PATH_SCREEN_EDGE, &path->transmission);
+                             from->kind == TW_PATH_SCREEN_EDGE, &path->legs);
     }
     return TW_OK;
+}
+
+tw_status tw_path_evaluate(const tw_query *query, tw_path *path, tw_error *error)
+{
+    assert(path->order >= 1 && path->order <= TW_MAX_ORDER && path->anchor <= path->order + 1);
+    tw_bands bands = tw_model_bands(&query->pose.source->settings);
+    path->transmission = path->uncapped = tw_spectrum_flat(bands, pow(tw_path_spreading(path), 2));
+    path->legs = tw_spectrum_flat(bands, 1);
+    for (size_t i = 1; i <= path->order; i++)
+        diffract_at(&query->pose, path, i);
+    return trace_legs(query, path, error);
 }
 
 tw_spectrum tw_path_energy(const tw_path *path)

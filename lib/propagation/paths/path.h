@@ -27,6 +27,9 @@ typedef struct tw_path_node {
     tw_vec3 point;
 } tw_path_node;
 
+/* The bands of a path's `bounds`. */
+enum { TW_LOW_BOUND_THIRD = TW_AT_125_HZ, TW_HIGH_BOUND_THIRD = TW_AT_4000_HZ };
+
 struct tw_path {
     size_t order; /* the number of bends */
     tw_path_node nodes[TW_MAX_ORDER + 2];
@@ -37,17 +40,25 @@ struct tw_path {
     /* A factor on amplitude, which is negative for inverted polarity. It is kept apart from the
      * spectrum so that a voice can glide it through 0, where the polarity changes. */
     double weight;
-    tw_spectrum transmission; /* in the model's bands, relative to free field, without `weight` */
+    /* The finder's upper estimates of its energy in the lowest and the highest band that is judged,
+     * by which the quietest are never evaluated. INFINITY if it has none. */
+    double bounds[2];
+    /* In the model's bands, relative to free field and without `weight`. Evaluating gives the bends
+     * alone in the first two. The finder balances those, and then `transmission` takes in `legs`.
+     */
+    tw_spectrum transmission;
+    tw_spectrum uncapped; /* the same without `doorway_cap_db` */
+    tw_spectrum legs;
 };
 
 /* Of a path's nodes, from the source's to the listener's. */
 double tw_polyline_length_m(const tw_path_node *nodes, size_t order);
 
-/* The evaluator, in two steps. The first sets `transmission` to that of the bends alone, by the
- * source's diffraction model. The second traces each leg, and multiplies in whatever is in its way.
- */
-void tw_path_diffract(const tw_pose *pose, tw_path *path);
-tw_status tw_path_trace_legs(const tw_query *query, tw_path *path, tw_error *error);
+/* The evaluator: the source's diffraction model at each bend, and a ray along each leg. */
+tw_status tw_path_evaluate(const tw_query *query, tw_path *path, tw_error *error);
+
+/* The factor on amplitude that refers the product of the bends' losses to the straight line. */
+double tw_path_spreading(const tw_path *path);
 
 /* The energy that a path carries, with its weight; and the mean of that at 500-1000 Hz. */
 tw_spectrum tw_path_energy(const tw_path *path);

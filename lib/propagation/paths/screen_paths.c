@@ -43,7 +43,8 @@ static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_c
                 (tw_path){.order = 1,
                           .nodes = {{.point = pose->source_at}, edge, {.point = pose->listener_at}},
                           .anchor = 1,
-                          .weight = view.signs[side]};
+                          .weight = view.signs[side],
+                          .bounds = {INFINITY, INFINITY}};
             path->length_m = tw_polyline_length_m(path->nodes, path->order);
         }
     }
@@ -134,7 +135,8 @@ static void balance_screens(const tw_pose *pose, tw_candidates *found, tw_paths 
         while (next < found->count && found->items[next].nodes[1].feature == (int)i)
             next++;
         if (view_of(pose, i, &view))
-            balance_screen(pose, &view, (tw_candidates){found->items + first, next - first}, paths);
+            balance_screen(pose, &view,
+                           (tw_candidates){found->items + first, .count = next - first}, paths);
     }
     assert(next == found->count);
 }

@@ -98,14 +98,19 @@ static void cut_out(tw_ray *ray, tw_ray_interval cut)
     ray->count = kept;
 }
 
-/* A leg's own wall is open in every direction, and not only inside the opening. */
-static void cut_opening(const local_ray *local, bool is_own, tw_ray *ray)
+static void cut_box(const local_ray *local, tw_bounds box, tw_ray *ray)
 {
-    tw_bounds box = tw_doorway_opening(local->doorway);
-    if (is_own)
-        box = (tw_bounds){{-INFINITY, box.min.y, -INFINITY}, {INFINITY, box.max.y, INFINITY}};
     cut_out(ray, tw_clip_to_box((tw_ray_interval){-1, local->length_m + 1}, local->origin,
                                 local->direction, box));
+}
+
+/* A leg's own wall and trim are open in every direction, and not only inside the opening. */
+static void cut_opening(const local_ray *local, bool is_own, tw_ray *ray)
+{
+    cut_box(local, is_own ? tw_doorway_wall(local->doorway) : tw_doorway_opening(local->doorway),
+            ray);
+    if (is_own)
+        cut_box(local, tw_doorway_trim(local->doorway), ray);
 }
 
 /* Insertion sort, since only the leaves are out of place. */

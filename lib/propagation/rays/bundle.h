@@ -15,7 +15,7 @@
 #include "propagation/query.h"
 #include "propagation/rays/layers.h"
 
-enum { TW_MAX_OPENINGS = 8 };
+enum { TW_MAX_OPENINGS = TW_MAX_ORDER };
 
 struct tw_wall_ray {
     bool is_seen;             /* the source sees its end; if not, the rest is unset */
