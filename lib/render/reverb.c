@@ -213,15 +213,19 @@ static tw_status update_from_rooms(tw_reverb *reverb, send *from, const tw_query
     TW_TRY(tw_rooms_of_ends(query, rooms, error));
     if (rooms[0] == (int)room_count || rooms[1] == (int)room_count)
         return TW_OK;
+    /* Only ends that are in rooms' boxes are worth tracing the rooms for. */
+    if (!reverb->diffuse)
+        TW_TRY(tw_diffuse_create(query, &reverb->diffuse, error));
+    TW_TRY(tw_diffuse_room_at(reverb->diffuse, query, pose->source_at, &rooms[0], error));
+    TW_TRY(tw_diffuse_room_at(reverb->diffuse, query, pose->listener_at, &rooms[1], error));
+    if (rooms[0] == (int)room_count || rooms[1] == (int)room_count)
+        return TW_OK;
     reverb_field *field = NULL;
     TW_TRY(select_field(reverb, from, rooms, &field, error));
     if (field->gate == 1 && !is_idle(field) &&
         !tw_scene_doors_differ(pose->scene, from->updated_s, pose->time_s))
         return TW_OK;
-    if (reverb->diffuse)
-        tw_diffuse_update(reverb->diffuse, pose);
-    else
-        TW_TRY(tw_diffuse_create(query, &reverb->diffuse, error));
+    tw_diffuse_update(reverb->diffuse, pose);
     TW_TRY(tw_plan_reverb(&field->plan, reverb->diffuse, room_count, rooms, error));
     return tune(field, error);
 }

@@ -24,6 +24,7 @@ typedef struct traced_room {
 } traced_room;
 
 struct tw_diffuse {
+    tw_room_air *air;
     int count;
     traced_room rooms[];
 };
@@ -58,9 +59,9 @@ tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_erro
     if (!created)
         return tw_fail_memory(error);
     created->count = (int)scene->rooms.count;
-    tw_status status = TW_OK;
+    tw_status status = tw_room_air_create(scene, &created->air, error);
     for (int i = 0; i < created->count && status == TW_OK; i++) {
-        status = tw_trace_enclosure(query, i, &created->rooms[i].enclosure, error);
+        status = tw_trace_enclosure(query, created->air, i, &created->rooms[i].enclosure, error);
         if (status == TW_OK)
             status = list_couplings(scene, i, &created->rooms[i], error);
     }
@@ -75,11 +76,20 @@ tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_erro
 
 void tw_diffuse_destroy(tw_diffuse *diffuse)
 {
-    for (int i = 0; diffuse && i < diffuse->count; i++) {
+    if (!diffuse)
+        return;
+    for (int i = 0; i < diffuse->count; i++) {
         free(diffuse->rooms[i].enclosure.patches.items);
         free(diffuse->rooms[i].couplings.items);
     }
+    tw_room_air_destroy(diffuse->air);
     free(diffuse);
+}
+
+tw_status tw_diffuse_room_at(tw_diffuse *diffuse, const tw_query *query, tw_vec3 point, int *room,
+                             tw_error *error)
+{
+    return tw_room_of_air(diffuse->air, query, point, room, error);
 }
 
 /* Part of a room's boundary: a face, of which a share may stand open. */

@@ -47,6 +47,10 @@ typedef struct tw_diffuse tw_diffuse;
 tw_status tw_diffuse_create(const tw_query *query, tw_diffuse **diffuse, tw_error *error);
 void tw_diffuse_destroy(tw_diffuse *diffuse);
 
+/* The room whose field a point lies in, which is none beyond the walls, even within the box. */
+tw_status tw_diffuse_room_at(tw_diffuse *diffuse, const tw_query *query, tw_vec3 point, int *room,
+                             tw_error *error);
+
 /* Evaluates all anew for the pose's doors and its source's settings. It casts and allocates
  * nothing, and the couplings keep their number, order and addresses. */
 void tw_diffuse_update(tw_diffuse *diffuse, const tw_pose *pose);

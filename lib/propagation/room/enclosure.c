@@ -13,8 +13,10 @@
 /* Outlines alone do not follow what is slanted or round. */
 enum { TILES_A_SIDE_ON_SLANTS = 32 };
 
-/* Air that is narrower than this is a cavity. */
+/* Air that is narrower than this is a cavity, if the faces on its two sides are parallel to within
+ * 10 degrees. Otherwise it is the tip of a corner, as under the eaves. */
 #define CAVITY_M 0.3
+#define PARALLEL_COSINE 0.985
 
 typedef struct air_stretch {
     int room;
@@ -33,55 +35,92 @@ typedef struct scan_line {
     tw_vec3 origin, direction;
     double length_m;
     TW_ARRAY(int) rooms;    /* all that it may pass */
-    const tw_layer *layers; /* in the workspace; doorways are not cut out of them */
+    const tw_ray *ray;      /* in the workspace; doorways are not cut out of it */
+    const tw_layer *layers; /* the same */
+    size_t layer_count;
+    tw_room_air *air;
+    tw_claims claims; /* on the gap at hand */
     TW_ARRAY(air_stretch) stretches;
 } scan_line;
 
-/* Less air than this between two rooms' boxes is the passage through a thick wall, and not outside.
+/* The smallest room that claims the air at a distance along the line, and how far on that stays so.
  */
-#define PASSAGE_M 1.0
-
-/* The smallest room at a distance along the line, and how far on that stays so. */
 static int room_from(const tw_scene *scene, const scan_line *line, double at_m, double *until_m)
 {
     int room = (int)scene->rooms.count;
-    for (size_t i = 0; i < line->rooms.count; i++) {
-        int index = line->rooms.items[i];
-        tw_bounds box = scene->rooms.items[index].box;
-        tw_ray_interval interval = tw_clip_to_box((tw_ray_interval){0, line->length_m},
-                                                  line->origin, line->direction, box);
-        if (interval.to <= interval.from || interval.to <= at_m)
+    for (size_t i = 0; i < line->claims.count; i++) {
+        tw_ray_interval interval = line->claims.items[i].interval;
+        if (interval.to <= at_m)
             continue;
         *until_m = fmin(*until_m, interval.from > at_m ? interval.from : interval.to);
         if (interval.from <= at_m)
-            room = tw_inner_room(scene, index, room);
+            room = tw_inner_room(scene, line->claims.items[i].room, room);
     }
     return room;
 }
 
-static bool is_wide_enough(const tw_scene *scene, const scan_line *line, const air_stretch *stretch)
+/* That of the face by which the line leaves a layer. */
+static tw_vec3 exit_normal(const scan_line *line, const tw_layer *layer)
 {
-    double min_m = stretch->room == (int)scene->rooms.count ? PASSAGE_M : CAVITY_M;
-    return stretch->to_m - stretch->from_m >= min_m || stretch->from_m == 0 ||
-           stretch->to_m == line->length_m;
+    for (size_t i = 0; i < line->ray->count; i++)
+        if (line->ray->crossings[i].exit_m == layer->exit_m)
+            return line->ray->crossings[i].exit_normal;
+    return layer->normal;
 }
 
-/* Shares out the air between two layers among the rooms. False when memory runs out. */
-static bool add_gap(const tw_scene *scene, scan_line *line, tw_ray_interval gap, size_t next_layer)
+static bool are_parallel(tw_vec3 normal, tw_vec3 other)
 {
+    return fabs(tw_dot(normal, other)) >= PARALLEL_COSINE;
+}
+
+static bool cuts_corner(const scan_line *line, const air_stretch *stretch)
+{
+    if (stretch->next_layer == 0 || stretch->next_layer == line->layer_count)
+        return false;
+    const tw_layer *after = &line->layers[stretch->next_layer], *before = after - 1;
+    return stretch->from_m - before->exit_m <= TW_TOUCHING_M &&
+           after->entry_m - stretch->to_m <= TW_TOUCHING_M &&
+           stretch->to_m - stretch->from_m > TW_TOUCHING_M &&
+           !are_parallel(exit_normal(line, before), after->normal);
+}
+
+static bool is_wide_enough(const tw_scene *scene, const scan_line *line, const air_stretch *stretch)
+{
+    double width_m = stretch->to_m - stretch->from_m;
+    if (stretch->from_m == 0 || stretch->to_m == line->length_m)
+        return true;
+    if (stretch->room == (int)scene->rooms.count)
+        return width_m >= TW_PASSAGE_M;
+    return width_m >= CAVITY_M || cuts_corner(line, stretch);
+}
+
+static tw_status add_stretch(scan_line *line, air_stretch stretch, tw_error *error)
+{
+    return TW_ARRAY_PUSH(&line->stretches, stretch) ? TW_OK : tw_fail_memory(error);
+}
+
+/* Shares out the air between two layers among the rooms. */
+static tw_status add_gap(const tw_query *query, scan_line *line, tw_ray_interval gap,
+                         size_t next_layer, tw_error *error)
+{
+    const tw_scene *scene = query->pose.scene;
+    line->claims.count = 0;
+    for (size_t i = 0; i < line->rooms.count; i++)
+        TW_TRY(tw_claim_air(line->air, query, line->rooms.items[i],
+                            (tw_line){line->origin, line->direction}, gap, &line->claims, error));
     air_stretch stretch = {-1, gap.from, gap.from, next_layer};
     while (stretch.from_m < gap.to) {
         double until_m = gap.to;
         int room = stretch.to_m < gap.to ? room_from(scene, line, stretch.to_m, &until_m) : -1;
         if (room != stretch.room && stretch.room >= 0) {
-            if (is_wide_enough(scene, line, &stretch) && !TW_ARRAY_PUSH(&line->stretches, stretch))
-                return false;
+            if (is_wide_enough(scene, line, &stretch))
+                TW_TRY(add_stretch(line, stretch, error));
             stretch.from_m = stretch.to_m;
         }
         stretch.room = room;
         stretch.to_m = until_m;
     }
-    return true;
+    return TW_OK;
 }
 
 static tw_status trace_line(const tw_query *query, scan_line *line, tw_error *error)
@@ -93,30 +132,32 @@ static tw_status trace_line(const tw_query *query, scan_line *line, tw_error *er
                             &bundle.solids, error));
     tw_wall_ray unused;
     size_t count = tw_bundle_evaluate(&bundle, 0, tw_free_leg(TW_SCREENS_ALL), &unused);
+    line->ray = bundle.solids;
     line->layers = query->workspace->layers;
+    line->layer_count = count;
     line->stretches.count = 0;
 
     /* A line that starts or ends in matter gets a stretch of no length there, which is outside. */
     int outside = (int)scene->rooms.count;
-    bool fits = true;
     if (count > 0 && line->layers[0].entry_m <= 0)
-        fits = TW_ARRAY_PUSH(&line->stretches, (air_stretch){outside, 0, 0, 0});
+        TW_TRY(add_stretch(line, (air_stretch){outside, 0, 0, 0}, error));
     double air_from_m = 0;
-    for (size_t i = 0; i < count && fits; i++) {
-        fits = add_gap(scene, line, (tw_ray_interval){air_from_m, line->layers[i].entry_m}, i);
+    for (size_t i = 0; i < count; i++) {
+        TW_TRY(
+            add_gap(query, line, (tw_ray_interval){air_from_m, line->layers[i].entry_m}, i, error));
         air_from_m = fmax(air_from_m, line->layers[i].exit_m);
     }
-    if (fits && air_from_m < line->length_m)
-        fits = add_gap(scene, line, (tw_ray_interval){air_from_m, line->length_m}, count);
-    else if (fits)
-        fits =
-            TW_ARRAY_PUSH(&line->stretches, (air_stretch){outside, air_from_m, air_from_m, count});
-    return fits ? TW_OK : tw_fail_memory(error);
+    return air_from_m < line->length_m
+               ? add_gap(query, line, (tw_ray_interval){air_from_m, line->length_m}, count, error)
+               : add_stretch(line, (air_stretch){outside, air_from_m, air_from_m, count}, error);
 }
 
-static double clearance_m(const tw_ray *ray)
+/* Of two opposite rays from one point. */
+static bool span_cavity(const tw_ray rays[2])
 {
-    return ray->count > 0 ? ray->crossings[0].entry_m : INFINITY;
+    return rays[0].count > 0 && rays[1].count > 0 &&
+           rays[0].crossings->entry_m + rays[1].crossings->entry_m < CAVITY_M &&
+           are_parallel(rays[0].crossings->entry_normal, rays[1].crossings->entry_normal);
 }
 
 /* Whether a stretch runs along the inside of a cavity, as against across it. */
@@ -135,8 +176,7 @@ static tw_status runs_in_cavity(const tw_query *query, const scan_line *line,
         tw_ray *rays;
         TW_TRY(tw_geometry_cast(query->pose.scene->geometry, query->workspace->second_caster, at,
                                 ends, TW_COUNT(ends), NULL, &rays, error));
-        *is_in_cavity = clearance_m(&rays[0]) + clearance_m(&rays[1]) < CAVITY_M ||
-                        clearance_m(&rays[2]) + clearance_m(&rays[3]) < CAVITY_M;
+        *is_in_cavity = span_cavity(rays) || span_cavity(rays + 2);
     }
     return TW_OK;
 }
@@ -199,17 +239,9 @@ static void add_doorway(room_tracer *job, const tw_doorway *doorway)
 static bool passes_doorway(const room_tracer *job, tw_ray_interval interval)
 {
     const scan_line *line = &job->line;
-    tw_links links = tw_links_from(&job->scene->index, job->room);
-    for (size_t i = 0; i < links.count; i++) {
-        const tw_doorway *doorway = &job->scene->doorways.items[links.items[i].doorway];
-        double at_m = tw_dot(tw_sub(doorway->centre, line->origin), doorway->normal) /
-                      tw_dot(line->direction, doorway->normal);
-        tw_vec3 local = tw_doorway_local(doorway, tw_along(line->origin, line->direction, at_m));
-        if (at_m >= interval.from - CAVITY_M && at_m <= interval.to + CAVITY_M &&
-            fabs(local.x) <= doorway->width_m / 2 && fabs(local.z) <= doorway->height_m / 2)
-            return true;
-    }
-    return false;
+    tw_ray_interval widened = {interval.from - CAVITY_M, interval.to + CAVITY_M};
+    return isfinite(tw_next_doorway_m(job->scene, job->room,
+                                      (tw_line){line->origin, line->direction}, widened));
 }
 
 static bool are_alike(const tw_patch *a, const tw_patch *b)
@@ -263,7 +295,8 @@ static tw_status add_end(room_tracer *job, const air_stretch *own, const air_str
     if (count > 0) {
         const tw_layer *face = facing_layer(layers, count, own == first);
         patch.face = face->tag;
-        patch.area_m2 *= fabs(tw_dot(face->normal, line->direction));
+        tw_vec3 normal = own == first ? face->normal : exit_normal(line, face);
+        patch.area_m2 *= fabs(tw_dot(normal, line->direction));
     }
     tw_spectrum scratch;
     for (size_t i = 0; i < count && !is_furniture; i++)
@@ -322,16 +355,20 @@ static tw_status trace_axis(room_tracer *job, tw_error *error)
                              job->outlines.count, trace_tile, job, error);
 }
 
-tw_status tw_trace_enclosure(const tw_query *query, int room, tw_enclosure *enclosure,
-                             tw_error *error)
+tw_status tw_trace_enclosure(const tw_query *query, tw_room_air *air, int room,
+                             tw_enclosure *enclosure, tw_error *error)
 {
-    room_tracer job = {
-        .query = query, .scene = query->pose.scene, .room = room, .enclosure = enclosure};
+    room_tracer job = {.query = query,
+                       .scene = query->pose.scene,
+                       .room = room,
+                       .enclosure = enclosure,
+                       .line.air = air};
     tw_status status = TW_OK;
     for (; job.axis < 3 && status == TW_OK; job.axis++)
         status = trace_axis(&job, error);
     free(job.outlines.items);
     free(job.line.rooms.items);
+    free(job.line.claims.items);
     free(job.line.stretches.items);
     return status;
 }

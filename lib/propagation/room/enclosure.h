@@ -7,7 +7,7 @@
 #ifndef TW_PROPAGATION_ROOM_ENCLOSURE_H
 #define TW_PROPAGATION_ROOM_ENCLOSURE_H
 
-#include "propagation/query.h"
+#include "propagation/room/air.h"
 
 #define TW_ONLY_AIR ((tw_tag){-1, -1})
 
@@ -26,7 +26,7 @@ typedef struct tw_enclosure {
 } tw_enclosure;
 
 /* The same for every source and time. It starts as {0}, and `patches` is the caller's to free. */
-tw_status tw_trace_enclosure(const tw_query *query, int room, tw_enclosure *enclosure,
-                             tw_error *error);
+tw_status tw_trace_enclosure(const tw_query *query, tw_room_air *air, int room,
+                             tw_enclosure *enclosure, tw_error *error);
 
 #endif

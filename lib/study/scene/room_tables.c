@@ -5,7 +5,6 @@
 #include "propagation/room/diffuse.h"
 #include "propagation/room/reflections.h"
 #include "propagation/room/tails.h"
-#include "propagation/rooms.h"
 #include "study/common/pairs.h"
 #include "study/scene/probe.h"
 
@@ -87,8 +86,8 @@ static tw_status add_rooms(void *user, const tw_listener *listener, const tw_que
     int source_room;
     /* Beginning a query applies `lift_m`, which may move the source into another room. */
     TW_TRY(tw_query_begin(&lifted, &unused, error));
-    TW_TRY(tw_room_at(query, lifted.pose.source_at, &source_room, error));
     TW_TRY(update_diffuse(job, query, error));
+    TW_TRY(tw_diffuse_room_at(job->diffuse, query, lifted.pose.source_at, &source_room, error));
     assert(scene->rooms.count <= TW_MAX_ROOMS);
     tw_diffuse_steady(job->diffuse, source_room, job->energy);
 
