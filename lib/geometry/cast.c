@@ -148,6 +148,48 @@ tw_status tw_geometry_cast(const tw_geometry *geometry, tw_caster *caster, tw_ve
     return cast_packet(&packet, caster, error);
 }
 
+static bool same_tag(tw_tag a, tw_tag b)
+{
+    return a.solid == b.solid && a.material == b.material;
+}
+
+/* The body that holds the start of an interval, or else the first that is hit within it. */
+static const tw_body *find_body(const tw_ray_packet *packet, tw_caster *caster, tw_tag tag,
+                                tw_ray_interval crossed)
+{
+    const tw_body *bodies = packet->geometry->primitives.bodies.items;
+    if (crossed.from == 0 && find_enclosing(packet, caster, &caster->enclosing, NULL) == TW_OK)
+        for (size_t i = 0; i < caster->enclosing.count; i++)
+            if (same_tag(bodies[caster->enclosing.bodies[i]].tag, tag))
+                return &bodies[caster->enclosing.bodies[i]];
+    if (find_lone_hits(*packet, packet->rays, caster, NULL) != TW_OK)
+        return NULL;
+    const tw_hit *first = NULL;
+    for (size_t i = 0; i < caster->sorted.count; i++) {
+        const tw_hit *hit = caster->sorted.items[i];
+        if ((same_tag(hit->tag, tag) || same_tag(bodies[hit->body].tag, tag)) &&
+            hit->at_m >= crossed.from - TW_NEAR_EDGE_M &&
+            hit->at_m <= crossed.to + TW_NEAR_EDGE_M && (!first || hit->at_m < first->at_m))
+            first = hit;
+    }
+    return first ? &bodies[first->body] : NULL;
+}
+
+bool tw_geometry_find_object(const tw_geometry *geometry, tw_caster *caster, tw_vec3 origin,
+                             tw_vec3 end, tw_tag tag, tw_ray_interval crossed, size_t *object)
+{
+    tw_ray ray = {.direction = tw_unit(tw_sub(end, origin)), .length_m = tw_distance(origin, end)};
+    for (int nudge = 1; nudge >= -1; nudge -= 2) {
+        tw_ray_packet packet = {tw_best_ray_kernels(), geometry, NULL, origin, nudge, &ray, 1};
+        const tw_body *body = find_body(&packet, caster, tag, crossed);
+        if (body) {
+            *object = body->object;
+            return true;
+        }
+    }
+    return false;
+}
+
 tw_status tw_geometry_sees(const tw_geometry *geometry, tw_caster *caster, tw_vec3 origin,
                            const tw_vec3 *points, size_t count, const tw_ignored *ignored,
                            bool *seen, tw_error *error)

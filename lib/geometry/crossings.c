@@ -149,6 +149,22 @@ static size_t find_exit(const tw_ray *ray, const tw_hit *const *hits, size_t cou
                                                                                             : 0;
 }
 
+/* A hit that has no partner. Where it is on one face of a slab, the ray passes a hole in the other,
+ * and the wall is as thick there as elsewhere. */
+static void add_lone_hit(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
+                         const tw_hit *hit)
+{
+    tw_hit missing = *hit;
+    missing.normal = tw_scale(hit->normal, -1);
+    missing.at_m -= body->slab.thickness_m / tw_dot(hit->normal, ray->direction);
+    if (fabs(tw_dot(hit->normal, body->slab.normal)) > TW_PARALLEL_COSINE &&
+        body->slab.thickness_m <= TW_THICK_M && tw_min(hit->at_m, missing.at_m) > 0 &&
+        tw_max(hit->at_m, missing.at_m) < ray->length_m)
+        add_solid(ray, pool, body, hit->step > 0 ? hit : &missing, hit->step > 0 ? &missing : hit);
+    else
+        add_surface(ray, pool, hit);
+}
+
 static void pair_open(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
                       const tw_hit *const *hits, size_t count)
 {
@@ -158,7 +174,7 @@ static void pair_open(tw_ray *ray, tw_crossing_pool *pool, const tw_body *body,
         if (ahead > 0)
             add_solid(ray, pool, body, hits[i], hits[i + ahead]);
         else
-            add_surface(ray, pool, hits[i]);
+            add_lone_hit(ray, pool, body, hits[i]);
         i += ahead;
     }
 }

@@ -51,7 +51,7 @@ tw_status tw_geometry_add_box(tw_geometry_builder *builder, tw_bounds box, doubl
         .half_m = {size.x / 2, size.y / 2, size.z / 2},
         .body = (uint32_t)primitives->bodies.count,
     };
-    if (!TW_ARRAY_PUSH(&primitives->bodies, (tw_body){TW_BODY_BOX, tag}) ||
+    if (!TW_ARRAY_PUSH(&primitives->bodies, (tw_body){.kind = TW_BODY_BOX, .tag = tag}) ||
         !TW_ARRAY_PUSH(&primitives->boxes, turned))
         return tw_fail_memory(error);
     return TW_OK;

@@ -93,6 +93,12 @@ tw_status tw_geometry_cast(const tw_geometry *geometry, tw_caster *caster, tw_ve
                            const tw_vec3 *ends, size_t count, const tw_ignored *ignored,
                            tw_ray **rays, tw_error *error);
 
+/* The index of the mesh's object in which a ray from `origin` to `end` has a crossing with this
+ * tag, over `crossed`. False if it has none. The ray is cast again, so that casting need not carry
+ * what only an explanation asks for. */
+bool tw_geometry_find_object(const tw_geometry *geometry, tw_caster *caster, tw_vec3 origin,
+                             tw_vec3 end, tw_tag tag, tw_ray_interval crossed, size_t *object);
+
 /* Which of the points can be reached from `origin` without passing a surface. From inside a solid,
  * those are the points in the same solid. */
 tw_status tw_geometry_sees(const tw_geometry *geometry, tw_caster *caster, tw_vec3 origin,

@@ -2,6 +2,8 @@
  * triangles in world space. */
 #include "io/mesh.h"
 
+#include "base/index.h"
+
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/commonMetaData.h>
@@ -194,6 +196,10 @@ static tw_status check_all_was_read(const struct aiScene *scene, uint64_t counte
                    faces, counted);
 }
 
+/* assimp searches all of an OBJ's objects for each new one's name. From here on that takes seconds.
+ */
+enum { MANY_OBJ_OBJECTS = 15000 };
+
 /* The scene is triangulated and valid, and is freed by aiReleaseImport. Messages lack the path. */
 static tw_status import_checked(const char *path, tw_run *run, const struct aiScene **scene,
                                 tw_error *error)
@@ -201,6 +207,12 @@ static tw_status import_checked(const char *path, tw_run *run, const struct aiSc
     uint64_t triangles = 0;
     TW_TRY(tw_mesh_count(path, &triangles, error));
     TW_TRY(tw_mesh_check_count(triangles, error));
+    uint64_t objects = tw_count_obj_objects(path);
+    if (objects > MANY_OBJ_OBJECTS)
+        tw_warn(run,
+                "%s: assimp is slow to read an OBJ of %" PRIu64
+                " objects, and takes four times as long for twice as many: GLB is quicker",
+                path, objects);
     file_system o = {{.OpenProc = open_file, .CloseProc = close_file}, run, TW_OK, error};
     /* assimp keeps its last error in a global. */
     static pthread_mutex_t one_import = PTHREAD_MUTEX_INITIALIZER;
@@ -237,7 +249,8 @@ typedef struct transform {
 typedef struct flattener {
     const struct aiScene *scene;
     tw_mesh *mesh;
-    uint32_t *materials; /* for each of assimp's, 1 + its index in the mesh, or 0 */
+    uint32_t *materials;       /* for each of assimp's, 1 + its index in the mesh, or 0 */
+    tw_index material_indices; /* from a name to its index in the mesh */
     bool coarse;
 } flattener;
 
@@ -302,13 +315,15 @@ static bool list_material(flattener *f, unsigned index)
     if (index < f->scene->mNumMaterials)
         aiGetMaterialString(f->scene->mMaterials[index], AI_MATKEY_NAME, &name);
     const char *text = strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ? "" : name.data;
-    uint32_t listed = 0;
-    while (listed < mesh->material_count && strcmp(mesh->material_names[listed], text) != 0)
-        listed++;
-    if (listed == mesh->material_count)
-        mesh->material_names[mesh->material_count++] = tw_arena_strdup(&mesh->arena, text);
-    f->materials[index] = listed + 1;
-    return mesh->material_names[listed] != NULL;
+    size_t listed = mesh->material_count;
+    if (!tw_index_find(&f->material_indices, text, &listed)) {
+        const char *kept = tw_arena_strdup(&mesh->arena, text);
+        if (!kept || !tw_index_add(&f->material_indices, kept, listed))
+            return false;
+        mesh->material_names[mesh->material_count++] = kept;
+    }
+    f->materials[index] = (uint32_t)listed + 1;
+    return true;
 }
 
 static tw_status add_faces(flattener *f, const struct aiMesh *source, const transform *t,
@@ -406,6 +421,7 @@ tw_status tw_mesh_read(const char *path, tw_up_axis up, double scale, tw_run *ru
     if (status == TW_OK) {
         status = flatten(path, up, scale, run, &f, error);
         aiReleaseImport(f.scene);
+        tw_index_free(&f.material_indices);
     }
     if (status != TW_OK) {
         tw_error_prefix(error, "%s: ", path);

@@ -206,6 +206,21 @@ static uint64_t count_obj(FILE *stream)
     return triangles;
 }
 
+static uint64_t one_if_blank_follows(const char *after)
+{
+    return after[0] == ' ' || after[0] == '\t';
+}
+
+uint64_t tw_count_obj_objects(const char *path)
+{
+    FILE *stream = strcasecmp(tw_filename_extension(path), "obj") == 0 ? fopen(path, "rbe") : NULL;
+    if (!stream)
+        return 0;
+    uint64_t objects = sum_over_keywords(stream, "\no", one_if_blank_follows);
+    fclose(stream);
+    return objects;
+}
+
 typedef struct gltf_text {
     FILE *stream;
     size_t matched; /* of GLTF_DATA */

@@ -15,6 +15,9 @@ enum { TW_MAX_TRIANGLES = 20000000 };
  * such as a pipe, a truncated STL or PLY, or an instanced glTF. Messages lack the path. */
 tw_status tw_mesh_count(const char *path, uint64_t *triangles, tw_error *error);
 
+/* The lines of an OBJ that name an object, or 0 for any other file. It must be an ordinary one. */
+uint64_t tw_count_obj_objects(const char *path);
+
 /* Fails above TW_MAX_TRIANGLES. */
 tw_status tw_mesh_check_count(uint64_t triangles, tw_error *error);
 

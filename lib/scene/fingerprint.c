@@ -97,8 +97,10 @@ void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
         const tw_solid *solid = &scene->solids.items[i];
         if (solid->is_screen || tw_is_ignored(&source->ignored, (int)i))
             continue;
+        uint64_t shape =
+            solid->is_room ? chain(solid->fingerprint.shape, 1) : solid->fingerprint.shape;
         hashes[TW_PART_SOLIDS] +=
-            chain_number(solid->fingerprint.shape, solid->has_thickness ? solid->thickness_m : -1);
+            chain_number(shape, solid->has_thickness ? solid->thickness_m : -1);
         hashes[TW_PART_MATERIALS] += solid->fingerprint.materials;
     }
     for (size_t i = 0; i < scene->rooms.count; i++)

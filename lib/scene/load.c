@@ -33,7 +33,7 @@ static const section sections[] = {
     {"rooms", 0, TW_MAX_ROOMS, tw_load_room, NULL},
     {"doorways", 0, MAX_DOORWAYS, tw_load_doorway, tw_index_building},
     {"sources", 1, TW_MAX_SOURCES, tw_load_source, NULL},
-    {"listeners", 1, SIZE_MAX, tw_load_listener, NULL},
+    {"listeners", 1, SIZE_MAX, tw_load_listener, tw_warn_of_blocks},
 };
 
 static tw_status parse_bundled(tw_scene *scene, tw_node *root, tw_error *error)

@@ -97,33 +97,73 @@ tw_status tw_count_meshes(tw_loader *loader)
     return TW_OK;
 }
 
-static tw_status add_mesh(tw_loader *loader, const tw_node *node, const tw_mesh *mesh, int solid,
-                          tw_tag *tags, tw_face_reading *readings)
+/* Turns a mesh about its origin, and then moves it. */
+static tw_status place_mesh(tw_loader *loader, const tw_node *node, tw_mesh *mesh)
 {
-    loader->triangles += mesh->triangle_count;
-    TW_TRY(check_total(loader->triangles, tw_node_get(node, "mesh"), loader->error));
-    TW_TRY(tag_mesh(loader, node, mesh, solid, tags));
-    TW_TRY_AT(node, loader->error,
-              tw_geometry_add_mesh_as(loader->builder, mesh, tags, false, readings, loader->error));
-    return tw_list_mesh(loader->scene, mesh, tags, tw_node_get(node, "materials"), readings)
-               ? TW_OK
-               : tw_fail_memory(loader->error);
+    const tw_node *written = tw_node_get(node, "offset");
+    tw_vec3 offset = {0};
+    double yaw_deg = 0;
+    if (written)
+        TW_TRY(tw_node_point(written, "offset", TW_FARTHEST_M, &offset, loader->error));
+    TW_TRY(tw_load_yaw(loader, node, &yaw_deg));
+    offset = tw_point_from_coordinates(loader->coordinates, offset);
+    for (size_t i = 0; (written || yaw_deg != 0) && i < mesh->triangle_count; i++) {
+        tw_vec3 *corners = mesh->triangles[i].corners;
+        for (int k = 0; k < 3; k++)
+            corners[k] = tw_add(offset, tw_turn(corners[k], tw_radians(yaw_deg)));
+    }
+    return TW_OK;
 }
 
-static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int solid,
-                                 tw_solid_fingerprint *fingerprint)
+static bool has_room(const tw_mesh *mesh, const tw_face_reading *readings)
+{
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        if (readings[i].as == TW_READ_AS_ROOM)
+            return true;
+    return false;
+}
+
+static tw_status add_mesh(tw_loader *loader, const tw_node *node, tw_mesh *mesh, tw_tag *tags,
+                          tw_face_reading *readings, tw_solid *solid)
+{
+    tw_scene *scene = loader->scene;
+    tw_error *error = loader->error;
+    const tw_node *file = tw_node_get(node, "mesh");
+    loader->triangles += mesh->triangle_count;
+    TW_TRY(check_total(loader->triangles, file, error));
+    TW_TRY(place_mesh(loader, node, mesh));
+    TW_TRY(tag_mesh(loader, node, mesh, (int)scene->solids.count, tags));
+    TW_TRY_AT(
+        node, error,
+        tw_geometry_add_mesh_as(loader->builder, mesh, tags, solid->is_room, readings, error));
+    if (solid->is_room && !has_room(mesh, readings))
+        tw_warn(loader->run,
+                "`as: room` changes nothing in %s: no single closed skin bounds its space",
+                file->text);
+    solid->fingerprint = tw_fingerprint_mesh(scene, mesh, tags);
+    solid->mesh_objects = tw_name_mesh_objects(scene, mesh, readings);
+    return solid->mesh_objects &&
+                   tw_list_mesh(scene, mesh, tags, tw_node_get(node, "materials"), readings)
+               ? TW_OK
+               : tw_fail_memory(error);
+}
+
+static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, tw_solid *solid)
 {
     tw_error *error = loader->error;
-    TW_TRY(tw_expect_map(
-        node, "a solid with a mesh",
-        TW_NAMES("name", "mesh", "material", "materials", "up", "scale", "thickness"), 2, error));
+    TW_TRY(tw_expect_map(node, "a solid with a mesh",
+                         TW_NAMES("name", "mesh", "material", "materials", "up", "scale",
+                                  "thickness", "as", "offset", "yaw_deg"),
+                         2, error));
     const tw_node *file = tw_node_get(node, "mesh");
     const char *path;
-    int up = TW_UP_Z;
+    int up = TW_UP_Z, as = 0;
     double scale = 1;
     TW_TRY(tw_load_filename(loader, file, "mesh", &path));
     TW_TRY(tw_field_choice(node, "up", TW_NAMES("z", "y"), &up, error));
     TW_TRY(tw_field_number(node, "scale", 1e-9, 1e9, &scale, error));
+    TW_TRY(tw_field_choice(node, "as", TW_NAMES("drawn", "room"), &as, error));
+    solid->is_room = as == 1;
 
     tw_mesh mesh;
     TW_TRY_AT(file, error, tw_mesh_read(path, (tw_up_axis)up, scale, loader->run, &mesh, error));
@@ -138,10 +178,8 @@ static tw_status load_mesh_solid(tw_loader *loader, const tw_node *node, int sol
                 path);
     tw_tag *tags = calloc(mesh.material_count, sizeof *tags);
     tw_face_reading *readings = calloc(mesh.triangle_count, sizeof *readings);
-    tw_status status = tags && readings ? add_mesh(loader, node, &mesh, solid, tags, readings)
+    tw_status status = tags && readings ? add_mesh(loader, node, &mesh, tags, readings, solid)
                                         : tw_fail_memory(error);
-    if (status == TW_OK)
-        *fingerprint = tw_fingerprint_mesh(loader->scene, &mesh, tags);
     free(readings);
     free(tags);
     tw_mesh_free(&mesh);
@@ -161,9 +199,55 @@ tw_status tw_load_solid(tw_loader *loader, const tw_node *node)
 {
     int index = (int)loader->scene->solids.count;
     tw_solid solid = {0};
-    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, index, &solid.fingerprint)
+    TW_TRY(tw_node_get(node, "mesh") ? load_mesh_solid(loader, node, &solid)
                                      : load_box_solid(loader, node, index, &solid.fingerprint));
     TW_TRY(tw_field_text(node, "name", &solid.name, loader->error));
     TW_TRY(read_thickness(tw_node_get(node, "thickness"), &solid, loader->error));
     return TW_ARRAY_PUSH(&loader->scene->solids, solid) ? TW_OK : tw_fail_memory(loader->error);
+}
+
+/* Long enough to be a ray, and too short to reach another solid. */
+#define PROBE_M 1e-3
+
+static void warn_if_in_block(tw_loader *loader, const char *what, const char *name,
+                             const tw_track *position, const tw_ignored *ignored)
+{
+    const tw_scene *scene = loader->scene;
+    for (size_t key = 0; key < position->count; key++) {
+        tw_vec3 at = position->keys[key].value, end = tw_along(at, (tw_vec3){0, 0, 1}, PROBE_M);
+        bool is_inside;
+        tw_tag tag;
+        if (tw_geometry_solid_at(scene->geometry, loader->caster, at, ignored, &is_inside, &tag,
+                                 NULL) != TW_OK ||
+            !is_inside)
+            continue; /* a query from there will name any fault */
+        const tw_mesh_object *object = tw_scene_mesh_object(scene, loader->caster, at, end, tag,
+                                                            (tw_ray_interval){0, PROBE_M});
+        if (!object || !object->may_be_room)
+            continue;
+        const tw_solid *solid = &scene->solids.items[tag.solid];
+        tw_warn(loader->run,
+                "%s '%s' is in the object '%s' of '%s', which is read as a solid block; if that is "
+                "a room, %s",
+                what, name, object->name, solid->name,
+                solid->is_room
+                    ? "turn its faces inward, or make it a mesh of its own with `as: room`"
+                    : "give the mesh `as: room`");
+        return;
+    }
+}
+
+tw_status tw_warn_of_blocks(tw_loader *loader)
+{
+    const tw_scene *scene = loader->scene;
+    for (size_t i = 0; loader->triangles > 0 && i < scene->sources.count; i++) {
+        const tw_source *source = &scene->sources.items[i];
+        if (source->lift_m == 0)
+            warn_if_in_block(loader, "source", source->name, &source->position, &source->ignored);
+    }
+    for (size_t i = 0; loader->triangles > 0 && i < scene->listeners.count; i++) {
+        const tw_listener *listener = &scene->listeners.items[i];
+        warn_if_in_block(loader, "listener", listener->name, &listener->position, NULL);
+    }
+    return TW_OK;
 }

@@ -58,6 +58,9 @@ tw_status tw_close_screen_edges(tw_loader *loader);
 /* Builds the index of rooms and doorways, once they are all read. */
 tw_status tw_index_building(tw_loader *loader);
 
+/* Warns of each source and listener inside a mesh that may have been meant as a room. */
+tw_status tw_warn_of_blocks(tw_loader *loader);
+
 /* After all the sections. */
 tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request);
 

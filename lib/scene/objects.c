@@ -97,3 +97,17 @@ bool tw_list_mesh(tw_scene *scene, const tw_mesh *mesh, const tw_tag *tags, cons
     free(tallies);
     return allocated;
 }
+
+const tw_mesh_object *tw_name_mesh_objects(tw_scene *scene, const tw_mesh *mesh,
+                                           const tw_face_reading *readings)
+{
+    tw_mesh_object *objects = tw_arena_alloc(&scene->arena, mesh->object_count, sizeof *objects);
+    for (size_t i = 0; objects && i < mesh->object_count; i++) {
+        objects[i].name = tw_arena_strdup(&scene->arena, mesh->object_names[i]);
+        if (!objects[i].name)
+            return NULL;
+    }
+    for (size_t i = 0; objects && i < mesh->triangle_count; i++)
+        objects[mesh->triangles[i].object].may_be_room |= readings[i].may_be_room;
+    return objects;
+}

@@ -13,4 +13,8 @@ bool tw_list_box(tw_scene *scene, const char *name, tw_bounds box, double yaw_ra
 bool tw_list_mesh(tw_scene *scene, const tw_mesh *mesh, const tw_tag *tags, const tw_node *mapped,
                   const tw_face_reading *readings);
 
+/* A solid's `mesh_objects`, in the scene's arena. NULL when memory runs out. */
+const tw_mesh_object *tw_name_mesh_objects(tw_scene *scene, const tw_mesh *mesh,
+                                           const tw_face_reading *readings);
+
 #endif

@@ -29,6 +29,17 @@ void tw_scene_close(tw_scene *scene)
     free(scene);
 }
 
+const tw_mesh_object *tw_scene_mesh_object(const tw_scene *scene, tw_caster *caster, tw_vec3 origin,
+                                           tw_vec3 end, tw_tag tag, tw_ray_interval crossed)
+{
+    const tw_mesh_object *objects = scene->solids.items[tag.solid].mesh_objects;
+    size_t index;
+    return objects && tw_geometry_find_object(scene->geometry, caster, origin, end, tag, crossed,
+                                              &index)
+               ? &objects[index]
+               : NULL;
+}
+
 tw_status tw_scene_select(const tw_scene *scene, const char *source, const char *listener,
                           tw_selection *selection, tw_error *error)
 {

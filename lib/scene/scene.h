@@ -21,12 +21,19 @@ typedef struct tw_solid_fingerprint {
 
 /* Every named thing in a scene begins with its name. */
 
+typedef struct tw_mesh_object {
+    const char *name;
+    bool may_be_room; /* it has a closed solid that someone could be inside */
+} tw_mesh_object;
+
 typedef struct tw_solid {
     const char *name;
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
     tw_solid_fingerprint fingerprint;
     bool is_screen;
+    bool is_room;                       /* it has `as: room` */
+    const tw_mesh_object *mesh_objects; /* in the mesh's order; NULL unless it is a mesh */
 } tw_solid;
 
 /* A box, or the faces of one of a mesh's objects that have one material, and what it was read as.
@@ -109,6 +116,10 @@ typedef struct tw_scene_request {
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,
                         tw_error *error);
+
+/* The mesh's object that a ray crosses over an interval, or NULL for any other kind of solid. */
+const tw_mesh_object *tw_scene_mesh_object(const tw_scene *scene, tw_caster *caster, tw_vec3 origin,
+                                           tw_vec3 end, tw_tag tag, tw_ray_interval crossed);
 
 /* Some of a scene's sources and listeners. */
 typedef struct tw_selection {

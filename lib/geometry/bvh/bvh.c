@@ -222,3 +222,40 @@ void tw_bvh_free(tw_bvh *tree)
     free(tree->nodes.items);
     free(tree->items.items);
 }
+
+typedef struct segment_query {
+    const tw_bvh *tree;
+    tw_vec3 origin, direction;
+    double length_m;
+    tw_bounds bounds;
+    tw_bvh_visitor *visit;
+    void *user;
+} segment_query;
+
+static void visit_node(const segment_query *query, uint32_t index)
+{
+    const tw_bvh_node *node = &query->tree->nodes.items[index];
+    for (int k = 0; k < TW_BVH_WIDTH; k++) {
+        tw_bounds bounds = tw_bvh_child_bounds(node, k);
+        if (!tw_bounds_overlap(&bounds, &query->bounds))
+            continue;
+        tw_ray_interval inside = tw_clip_to_box((tw_ray_interval){0, query->length_m},
+                                                query->origin, query->direction, bounds);
+        if (inside.from > inside.to)
+            continue;
+        tw_bvh_child child = node->children[k];
+        for (uint32_t i = 0; i < child.count; i++)
+            query->visit(query->user, query->tree->items.items[child.first + i]);
+        if (child.count == 0)
+            visit_node(query, child.first);
+    }
+}
+
+void tw_bvh_visit_along(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
+                        tw_bvh_visitor *visit, void *user)
+{
+    segment_query query = {tree, origin, direction, length_m, {origin, origin}, visit, user};
+    tw_bounds_add(&query.bounds, tw_along(origin, direction, length_m));
+    if (tree->nodes.count > 0)
+        visit_node(&query, 0);
+}

@@ -34,6 +34,11 @@ typedef struct tw_bvh {
 tw_status tw_bvh_build(const tw_bounds *items, size_t count, tw_bvh *tree, tw_error *error);
 void tw_bvh_free(tw_bvh *tree);
 
+/* Calls the visitor with each item of the leaves that a segment touches. It may have no length. */
+typedef void tw_bvh_visitor(void *user, uint32_t item);
+void tw_bvh_visit_along(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
+                        tw_bvh_visitor *visit, void *user);
+
 static inline tw_bounds tw_bvh_child_bounds(const tw_bvh_node *node, int child)
 {
     return (tw_bounds){{node->min[0][child], node->min[1][child], node->min[2][child]},

@@ -21,10 +21,21 @@ typedef enum tw_body_kind {
     TW_BODY_SHEET           /* triangles with air on both sides */
 } tw_body_kind;
 
+/* Normals within about two degrees of one another. */
+#define TW_PARALLEL_COSINE 0.9995
+
+/* Two parallel faces, and how far apart they are. */
+typedef struct tw_slab {
+    tw_vec3 normal;
+    double thickness_m;
+} tw_slab;
+
 /* Entries pair with exits only within one body. */
 typedef struct tw_body {
     tw_body_kind kind;
-    tw_tag tag; /* the tag that covers most of its area */
+    tw_tag tag;      /* the tag that covers most of its area */
+    uint32_t object; /* the index of its mesh's object */
+    tw_slab slab;    /* all 0 for a box, or a mesh of another shape */
 } tw_body;
 
 typedef struct tw_box {

@@ -113,17 +113,26 @@ tw_status tw_find_regions(tw_topology *topology, tw_regions *regions, tw_error *
 }
 
 /* Classification, from a region's size, its winding and what lies round it. A BVH of the
- * regions' bounds finds their containers. */
+ * regions' bounds finds what may contain each, and one of those containers' faces settles it. */
 typedef struct nesting {
     const tw_mesh *mesh;
     const tw_topology *topology;
     const tw_regions *regions;
-    tw_bvh tree;
+    tw_bvh tree, skins;
+    TW_ARRAY(uint32_t) skin_sides; /* the items of `skins` */
 } nesting;
 
 static bool is_thick(const tw_region *region)
 {
     return 2 * region->volume_m3 > TW_THICK_M * region->area_m2;
+}
+
+bool tw_region_is_roomy(const tw_region *region)
+{
+    tw_vec3 size = tw_sub(region->bounds.max, region->bounds.min);
+    return tw_region_bulk_m(region) > TW_THICK_M ||
+           (tw_min(size.x, tw_min(size.y, size.z)) > TW_THICK_M &&
+            region->volume_m3 - region->hollow_m3 > tw_bounds_volume_m3(&region->bounds) / 2);
 }
 
 static bool faces_inward(const tw_region *region)
@@ -136,21 +145,45 @@ static bool faces_outward(const tw_region *region)
     return region->outward_m2 > 0.75 * region->area_m2;
 }
 
-/* The winding number: the solid angles of a skin's faces add up to a sphere from inside, and to
- * nothing from outside. Each is by Van Oosterom and Strackee's formula (1983). */
+typedef struct plumb_line {
+    const nesting *n;
+    const tw_region *region;
+    tw_vec3 foot;
+    int winding;
+} plumb_line;
+
+/* Whether the origin is left of an edge, seen from above. The reverse edge has the opposite answer
+ * even in a tie, so no line slips between two faces. */
+static bool is_left_of(tw_vec3 from, tw_vec3 to)
+{
+    double side = from.x * to.y - from.y * to.x;
+    return side != 0 ? side > 0 : from.y != to.y ? from.y > to.y : from.x < to.x;
+}
+
+static void cross_side(void *user, uint32_t item)
+{
+    plumb_line *line = user;
+    uint32_t side = line->n->skin_sides.items[item];
+    if (tw_region_of(line->n->regions, side) != line->region)
+        return;
+    tw_vec3 v[3];
+    tw_side_corners(line->n->topology, side, v);
+    for (int k = 0; k < 3; k++)
+        v[k] = tw_sub(v[k], line->foot);
+    bool left = is_left_of(v[0], v[1]);
+    tw_vec3 normal = tw_twice_area(v);
+    if (left == is_left_of(v[1], v[2]) && left == is_left_of(v[2], v[0]) &&
+        tw_dot(normal, v[0]) * normal.z > 0)
+        line->winding += left ? 1 : -1;
+}
+
+/* The winding number, as the signed count of the faces straight above a point. */
 static bool surrounds(const nesting *n, const tw_region *region, tw_vec3 point)
 {
-    double half_angle = 0;
-    for (uint32_t side = region->first_side; side != TW_NO_SIDE;
-         side = n->regions->next_side[side]) {
-        tw_vec3 v[3];
-        tw_side_corners(n->topology, side, v);
-        for (int k = 0; k < 3; k++)
-            v[k] = tw_unit(tw_sub(v[k], point));
-        half_angle += atan2(tw_dot(v[0], tw_cross(v[1], v[2])),
-                            1 + tw_dot(v[0], v[1]) + tw_dot(v[1], v[2]) + tw_dot(v[2], v[0]));
-    }
-    return fabs(half_angle) > TW_PI;
+    plumb_line line = {n, region, point, 0};
+    tw_bvh_visit_along(&n->skins, point, (tw_vec3){0, 0, 1},
+                       tw_max(region->bounds.max.z - point.z, 0) + TW_FLAT_M, cross_side, &line);
+    return line.winding != 0;
 }
 
 static bool fills_most_of(const tw_region *inner, const tw_region *outer)
@@ -158,21 +191,30 @@ static bool fills_most_of(const tw_region *inner, const tw_region *outer)
     return inner->volume_m3 > outer->volume_m3 / 2;
 }
 
+static uint32_t object_of(const nesting *n, const tw_region *region)
+{
+    return n->mesh->triangles[n->topology->faces[region->first_side / 2].origin].object;
+}
+
 static bool may_hold_as_cavity(const nesting *n, const tw_region *outer, const tw_region *inner)
 {
-    const tw_mesh_triangle *triangles = n->mesh->triangles;
-    if (outer->volume_m3 <= inner->volume_m3 ||
-        !tw_bounds_contain(&outer->bounds, inner->bounds.min) ||
-        !tw_bounds_contain(&outer->bounds, inner->bounds.max) ||
-        triangles[outer->first_side / 2].object != triangles[inner->first_side / 2].object ||
-        !(is_thick(inner) || faces_inward(inner) || fills_most_of(inner, outer)))
-        return false;
+    return outer->volume_m3 > inner->volume_m3 &&
+           tw_bounds_contain(&outer->bounds, inner->bounds.min) &&
+           tw_bounds_contain(&outer->bounds, inner->bounds.max) &&
+           object_of(n, outer) == object_of(n, inner) &&
+           (is_thick(inner) || faces_inward(inner) || fills_most_of(inner, outer));
+}
+
+/* Each face is tried from just outside, so one that lies in the outer skin is not within it. */
+static bool holds(const nesting *n, const tw_region *outer, const tw_region *inner)
+{
     uint32_t side = inner->first_side;
     for (int i = 0; i < FACES_TRIED && side != TW_NO_SIDE;
          i++, side = n->regions->next_side[side]) {
         tw_vec3 v[3];
         tw_side_corners(n->topology, side, v);
-        if (!surrounds(n, outer, tw_lerp(v[0], tw_lerp(v[1], v[2], 0.5), 2.0 / 3)))
+        tw_vec3 middle = tw_lerp(v[0], tw_lerp(v[1], v[2], 0.5), 2.0 / 3);
+        if (!surrounds(n, outer, tw_along(middle, tw_unit(tw_twice_area(v)), -TW_ON_SURFACE_M)))
             return false;
     }
     return true;
@@ -185,42 +227,82 @@ static bool is_tighter(const tw_region *outer, const tw_region *best)
            (outer->volume_m3 == best->volume_m3 && outer < best);
 }
 
-static void find_container(const nesting *n, uint32_t at, tw_region *region)
+typedef struct container_search {
+    const nesting *n;
+    tw_region *inner;
+} container_search;
+
+static void mark_holder(void *user, uint32_t item)
 {
-    const tw_bvh_node *node = &n->tree.nodes.items[at];
-    for (int k = 0; k < TW_BVH_WIDTH; k++) {
-        tw_bounds bounds = tw_bvh_child_bounds(node, k);
-        tw_bvh_child child = node->children[k];
-        if (!tw_bounds_contain(&bounds, region->bounds.min) ||
-            !tw_bounds_contain(&bounds, region->bounds.max))
-            continue;
-        if (child.count == 0)
-            find_container(n, child.first, region);
-        for (uint32_t i = 0; i < child.count; i++) {
-            const tw_region *outer = &n->regions->list.items[n->tree.items.items[child.first + i]];
-            if (is_tighter(outer, region->container) && may_hold_as_cavity(n, outer, region))
-                region->container = outer;
-        }
+    const container_search *search = user;
+    tw_region *outer = &search->n->regions->list.items[item];
+    outer->may_hold |= may_hold_as_cavity(search->n, outer, search->inner);
+}
+
+static void try_container(void *user, uint32_t item)
+{
+    const container_search *search = user;
+    tw_region *inner = search->inner, *outer = &search->n->regions->list.items[item];
+    if (is_tighter(outer, inner->container) && may_hold_as_cavity(search->n, outer, inner) &&
+        holds(search->n, outer, inner))
+        inner->container = outer;
+}
+
+/* Visits, for each region, those whose bounds may hold a corner of its own. */
+static void search_all(const nesting *n, tw_bvh_visitor *visit)
+{
+    for (size_t i = 0; i < n->regions->list.count; i++) {
+        container_search search = {n, &n->regions->list.items[i]};
+        tw_bvh_visit_along(&n->tree, search.inner->bounds.min, (tw_vec3){0}, 0, visit, &search);
     }
 }
 
-static tw_status nest(nesting *n, tw_error *error)
+static tw_status index_regions(nesting *n, tw_error *error)
 {
-    tw_region *regions = n->regions->list.items;
     size_t count = n->regions->list.count;
     tw_bounds *bounds = calloc(count, sizeof *bounds);
     if (!bounds)
         return tw_fail_memory(error);
     for (size_t i = 0; i < count; i++)
-        bounds[i] = regions[i].bounds;
+        bounds[i] = n->regions->list.items[i].bounds;
     tw_status status = tw_bvh_build(bounds, count, &n->tree, error);
     free(bounds);
-    for (size_t i = 0; status == TW_OK && i < count; i++) {
-        find_container(n, 0, &regions[i]);
+    return status;
+}
+
+static tw_status index_skins(nesting *n, tw_error *error)
+{
+    for (uint32_t side = 0; side < 2 * n->topology->face_count; side++) {
+        const tw_region *region = tw_region_of(n->regions, side);
+        if (region && region->may_hold && !TW_ARRAY_PUSH(&n->skin_sides, side))
+            return tw_fail_memory(error);
+    }
+    tw_bounds *bounds = calloc(n->skin_sides.count + 1, sizeof *bounds);
+    if (!bounds)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < n->skin_sides.count; i++) {
+        tw_vec3 corners[3];
+        tw_side_corners(n->topology, n->skin_sides.items[i], corners);
+        bounds[i] = TW_NO_BOUNDS;
+        for (int k = 0; k < 3; k++)
+            tw_bounds_add(&bounds[i], corners[k]);
+    }
+    tw_status status = tw_bvh_build(bounds, n->skin_sides.count, &n->skins, error);
+    free(bounds);
+    return status;
+}
+
+static tw_status nest(nesting *n, tw_error *error)
+{
+    TW_TRY(index_regions(n, error));
+    search_all(n, mark_holder);
+    TW_TRY(index_skins(n, error));
+    search_all(n, try_container);
+    tw_region *regions = n->regions->list.items;
+    for (size_t i = 0; i < n->regions->list.count; i++)
         if (regions[i].container)
             regions[regions[i].container - regions].nested_m3 += regions[i].volume_m3;
-    }
-    return status;
+    return TW_OK;
 }
 
 /* Solids that touch have a face each. One face between two thick regions is a partition. */
@@ -243,7 +325,7 @@ static bool is_inner_skin(const tw_region *inner, const tw_region *outer)
     return related && (is_thick(inner) || fills_most_of(inner, outer));
 }
 
-static tw_region_kind kind_of(const tw_region *region)
+static tw_region_kind kind_of(const tw_region *region, bool is_said_to_be_room)
 {
     assert(!region->container || region->container->volume_m3 > region->volume_m3);
     if (region->container && region->container->kind == TW_REGION_MATTER &&
@@ -253,7 +335,7 @@ static tw_region_kind kind_of(const tw_region *region)
         return TW_REGION_MATTER;
     bool between_solids = region->shared_m2 > 0.99 * region->area_m2;
     bool room = is_thick(region) && (region->adjoins_room || !faces_outward(region));
-    return between_solids || room ? TW_REGION_AIR : TW_REGION_MATTER;
+    return between_solids || room || is_said_to_be_room ? TW_REGION_AIR : TW_REGION_MATTER;
 }
 
 static int larger_first(const void *left, const void *right)
@@ -262,8 +344,23 @@ static int larger_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
+/* Whether open surfaces reach round a region and above it, as a hall with a hole does round a
+ * pillar. The pillar is then not the room that was meant. */
+static bool stands_in_open_skin(const tw_topology *topology, const tw_region *region)
+{
+    tw_bounds open = TW_NO_BOUNDS;
+    for (size_t f = 0; f < topology->face_count; f++)
+        for (int k = 0; !topology->faces[f].consumed && k < 3; k++)
+            tw_bounds_add(&open, topology->points[topology->faces[f].points[k]]);
+    open.min.z -= TW_FLAT_M;
+    open.max.z += TW_FLAT_M;
+    return tw_bounds_contain(&open, region->bounds.min) &&
+           tw_bounds_contain(&open, region->bounds.max);
+}
+
 /* A container is larger than what it holds, and so is decided first. */
-static tw_status classify_all(const tw_regions *regions, tw_error *error)
+static tw_status classify_all(const tw_topology *topology, bool as_room, const tw_regions *regions,
+                              tw_error *error)
 {
     size_t count = regions->list.count;
     tw_region **order = calloc(count, sizeof(tw_region *));
@@ -272,9 +369,12 @@ static tw_status classify_all(const tw_regions *regions, tw_error *error)
     for (size_t i = 0; i < count; i++)
         order[i] = &regions->list.items[i];
     qsort(order, count, sizeof(tw_region *), larger_first);
+    size_t room = as_room ? 0 : count;
+    while (room < count && !tw_region_is_roomy(order[room]))
+        room++;
     for (size_t i = 0; i < count; i++) {
         tw_region *region = order[i];
-        region->kind = kind_of(region);
+        region->kind = kind_of(region, i == room && !stands_in_open_skin(topology, region));
         if (region->kind == TW_REGION_CAVITY) {
             tw_region *outer = &regions->list.items[region->container - regions->list.items];
             outer->hollow_m3 += region->volume_m3;
@@ -285,8 +385,8 @@ static tw_status classify_all(const tw_regions *regions, tw_error *error)
     return TW_OK;
 }
 
-tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, tw_regions *regions,
-                              tw_error *error)
+tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, bool as_room,
+                              tw_regions *regions, tw_error *error)
 {
     if (regions->list.count == 0)
         return TW_OK;
@@ -294,5 +394,7 @@ tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, 
     nesting n = {.mesh = mesh, .topology = topology, .regions = regions};
     tw_status status = nest(&n, error);
     tw_bvh_free(&n.tree);
-    return status == TW_OK ? classify_all(regions, error) : status;
+    tw_bvh_free(&n.skins);
+    free(n.skin_sides.items);
+    return status == TW_OK ? classify_all(topology, as_room, regions, error) : status;
 }

@@ -42,6 +42,7 @@ typedef struct tw_region {
     double nested_m3;             /* of the regions whose container it is */
     double hollow_m3, hollow_m2;  /* the volume and the area of its cavities */
     bool adjoins_room;
+    bool may_hold; /* by their bounds, another may be a cavity in it */
     uint32_t first_side;
 } tw_region;
 
@@ -52,7 +53,6 @@ static inline double tw_region_bulk_m(const tw_region *region)
 }
 
 typedef struct tw_regions {
-    bool has_room; /* the largest is air, however it is wound */
     TW_ARRAY(tw_region) list;
     uint32_t *of_side;   /* 1 + the region that each side looks into, or 0 */
     uint32_t *next_side; /* of the same region */
@@ -62,9 +62,12 @@ typedef struct tw_regions {
  * list, and the rest is in the topology's arena. */
 tw_status tw_find_regions(tw_topology *topology, tw_regions *regions, tw_error *error);
 
-/* Decides each region's kind. */
-tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, tw_regions *regions,
-                              tw_error *error);
+/* Decides each region's kind. With `as_room`, the largest holds air if it has the shape to. */
+tw_status tw_classify_regions(const tw_mesh *mesh, const tw_topology *topology, bool as_room,
+                              tw_regions *regions, tw_error *error);
+
+/* Whether someone could be inside: it is thick, or is a booth that fills much of its bounds. */
+bool tw_region_is_roomy(const tw_region *region);
 
 /* NULL for a side that looks into none. */
 static inline tw_region *tw_region_of(const tw_regions *regions, uint32_t side)

@@ -131,11 +131,12 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
     size_t corners = 3 * mesh->triangle_count, slots = 1;
     while (slots <= corners + corners / 4)
         slots *= 2;
-    welder w = {calloc(slots, sizeof *w.slots), slots - 1, calloc(slots, sizeof *w.groups), 0};
+    welder w = {calloc(slots, sizeof *w.slots), slots - 1, topology->groups, 0};
     uint32_t *groups = calloc(slots, sizeof *groups);
-    bool allocated = w.slots && w.groups && groups && group_slabs(mesh, groups);
+    bool allocated = w.slots && groups && group_slabs(mesh, groups);
     for (size_t f = 0; allocated && f < mesh->triangle_count; f++) {
         const tw_mesh_triangle *triangle = &mesh->triangles[f];
+        topology->faces[f].origin = (uint32_t)f;
         topology->faces[f].tag = tags[triangle->material];
         for (int k = 0; k < 3; k++)
             topology->faces[f].points[k] =
@@ -143,20 +144,9 @@ static bool weld_faces(const tw_mesh *mesh, const tw_tag *tags, tw_topology *top
     }
     free(groups);
     free(w.slots);
-    free(w.groups);
+    topology->point_count = w.count;
     return allocated;
 }
-
-/* Faces round an edge that are nearer than this lie on one another. */
-#define COINCIDENT_RAD 1e-3
-
-typedef struct tw_mesh_edge {
-    uint32_t low, high; /* its points */
-    int material;
-    uint32_t apex; /* the face's third point */
-    uint32_t face;
-    bool rising; /* the face's winding runs from low to high */
-} tw_mesh_edge;
 
 /* One of the faces round an edge, in radial order. */
 typedef struct radial_face {
@@ -224,13 +214,15 @@ tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology
 {
     size_t count = topology->face_count = mesh->triangle_count;
     topology->points = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_vec3));
+    topology->groups = tw_arena_alloc(&topology->arena, 3 * count, sizeof(uint32_t));
     topology->faces = tw_arena_alloc(&topology->arena, count, sizeof(tw_face));
     topology->edges = tw_arena_alloc(&topology->arena, 3 * count, sizeof(tw_mesh_edge));
     topology->shells = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->patches = tw_arena_alloc(&topology->arena, 2 * count, sizeof(uint32_t));
     topology->boundaries = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
-    if (!topology->boundaries || !topology->points || !topology->faces || !topology->edges ||
-        !topology->shells || !topology->patches || !weld_faces(mesh, tags, topology))
+    if (!topology->boundaries || !topology->points || !topology->groups || !topology->faces ||
+        !topology->edges || !topology->shells || !topology->patches ||
+        !weld_faces(mesh, tags, topology))
         return tw_fail_memory(error);
     list_edges(topology);
     drop_duplicates(topology);
@@ -286,7 +278,7 @@ static void measure_angles(const tw_topology *topology, radial_face *radial, siz
     for (size_t i = 0; i < count; i++) {
         tw_vec3 out = tw_sub(points[radial[i].edge->apex], low);
         double angle_rad = atan2(tw_dot(out, quarter), tw_dot(out, zero));
-        radial[i].angle_rad = angle_rad < -COINCIDENT_RAD ? angle_rad + 2 * TW_PI : angle_rad;
+        radial[i].angle_rad = angle_rad < -TW_COINCIDENT_RAD ? angle_rad + 2 * TW_PI : angle_rad;
     }
 }
 
@@ -294,7 +286,7 @@ static bool coincide(const tw_topology *topology, const radial_face *pair)
 {
     radial_face measured[2] = {pair[0], pair[1]};
     measure_angles(topology, measured, 2);
-    return measured[1].angle_rad < COINCIDENT_RAD;
+    return measured[1].angle_rad < TW_COINCIDENT_RAD;
 }
 
 /* Joins the faces that come in pairs with one key, and returns how many are left. */
@@ -345,7 +337,7 @@ static void join_non_manifold(tw_topology *topology, radial_face *radial, size_t
         measure_angles(topology, radial, count);
         qsort(radial, count, sizeof *radial, compare_radial);
         for (size_t i = 1; i < count; i++)
-            if (radial[i].angle_rad - radial[i - 1].angle_rad < COINCIDENT_RAD)
+            if (radial[i].angle_rad - radial[i - 1].angle_rad < TW_COINCIDENT_RAD)
                 stack_coincident(topology, &radial[i - 1], &radial[i]);
     }
     join_round(topology, radial, count);

@@ -20,19 +20,32 @@
 
 typedef struct tw_face {
     uint32_t points[3];
+    uint32_t origin; /* the mesh's triangle that it is, or is a piece of */
     tw_tag tag;
     bool consumed;  /* it is degenerate, a duplicate, or bounds a region: joining skips it */
     bool two_sided; /* another lies back to back with it, so its winding says nothing */
 } tw_face;
 
+/* Faces round an edge that are nearer than this lie on one another. */
+#define TW_COINCIDENT_RAD 1e-3
+
+typedef struct tw_mesh_edge {
+    uint32_t low, high; /* its points */
+    int material;
+    uint32_t apex; /* the face's third point */
+    uint32_t face;
+    bool rising; /* the face's winding runs from low to high */
+} tw_mesh_edge;
+
 typedef struct tw_topology {
     tw_arena arena;
     tw_vec3 *points;
-    size_t face_count, edge_count;
-    tw_face *faces;             /* in the order of the mesh's triangles */
-    struct tw_mesh_edge *edges; /* one for each face that uses it, sorted */
-    uint32_t *shells;           /* for each side, the lowest side of its shell, as last joined */
-    uint32_t *patches;          /* for each side, the lowest side of its patch */
+    uint32_t *groups; /* for each point, the object or slab that it was welded in */
+    size_t point_count, face_count, edge_count;
+    tw_face *faces;      /* in the order of the mesh's triangles */
+    tw_mesh_edge *edges; /* one for each face that uses it, sorted */
+    uint32_t *shells;    /* for each side, the lowest side of its shell, as last joined */
+    uint32_t *patches;   /* for each side, the lowest side of its patch */
     uint64_t
         *boundaries; /* for each patch, by its lowest face, a hash of the edges at which it ends */
 } tw_topology;

@@ -27,6 +27,7 @@ static const tw_column layer_columns[] = {
     TW_COUNT_COLUMN("ray", TW_KEY),         TW_COUNT_COLUMN("layer", TW_KEY),
     TW_TEXT_COLUMN("solid", TW_VALUE),      TW_TEXT_COLUMN("material", TW_VALUE),
     TW_VALUE_COLUMN("thickness_m", "m", 4), TW_TEXT_COLUMN("note", TW_VALUE),
+    TW_TEXT_COLUMN("object", TW_VALUE),
 };
 static const tw_schema layer_table = {"layers", layer_columns, TW_COUNT(layer_columns), true};
 
@@ -48,6 +49,7 @@ typedef struct tracing {
     const tw_listener *listener;
     const tw_pose *pose;
     tw_recorder recorder;
+    tw_caster *caster; /* to name the objects of layers */
 } tracing;
 
 static tw_status add_losses(void *user, const tw_listener *listener, const tw_query *query,
@@ -85,11 +87,15 @@ static void add_ray(void *user, const tw_ray_record *ray)
     for (size_t i = 0; i < ray->layer_count; i++) {
         const tw_layer *layer = &ray->layers[i];
         const tw_material_spec *material = &scene->materials.items[layer->tag.material]->spec;
+        const tw_mesh_object *object =
+            tw_scene_mesh_object(scene, job->caster, ray->from, ray->to, layer->tag,
+                                 (tw_ray_interval){layer->entry_m, layer->exit_m});
         double thickness_m = layer->thickness_m > 0 ? layer->thickness_m : material->thickness_m;
         TW_ROW(job->sink, tw_text(job->pose->source->name), tw_text(job->listener->name),
                tw_number((double)ray->index), tw_number((double)i + 1),
                tw_text(scene->solids.items[layer->tag.solid].name), tw_text(material->name),
-               thickness_m > 0 ? tw_number(thickness_m) : tw_empty(), tw_text(layer_note(layer)));
+               thickness_m > 0 ? tw_number(thickness_m) : tw_empty(), tw_text(layer_note(layer)),
+               tw_text(object ? object->name : NULL));
     }
 }
 
@@ -134,6 +140,17 @@ static tw_status explain(void *user, const tw_listener *listener, const tw_query
     return tw_explain(query, &job->recorder, &answer, error);
 }
 
+static tw_status add_layers(const tw_selection *selection, double time_s, tracing *job,
+                            tw_error *error)
+{
+    job->recorder = (tw_recorder){job, .ray = add_ray};
+    job->caster = tw_caster_create();
+    tw_status status = job->caster ? tw_visit_pairs(selection, time_s, explain, job, error)
+                                   : tw_fail_memory(error);
+    tw_caster_destroy(job->caster);
+    return status;
+}
+
 tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands bands, tw_run *run,
                          tw_sink *sink, tw_error *error)
 {
@@ -142,9 +159,8 @@ tw_status tw_study_trace(const tw_selection *selection, double time_s, tw_bands 
     tw_report_settings(selection, bands, sink);
     if (tw_sink_table(sink, tw_selection_has_occlusion(selection) ? &occlusion_table : &loss_table))
         TW_TRY(tw_visit_pairs(selection, time_s, add_losses, &job, error));
-    job.recorder = (tw_recorder){&job, .ray = add_ray};
     if (tw_sink_table(sink, &layer_table))
-        TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
+        TW_TRY(add_layers(selection, time_s, &job, error));
     job.recorder = (tw_recorder){&job, .path = add_path};
     if (tw_sink_table(sink, &path_table))
         TW_TRY(tw_visit_pairs(selection, time_s, explain, &job, error));
