@@ -33,26 +33,31 @@ static bool skip(const char **text, const char *start)
     return true;
 }
 
+/* Moves past a typographic sign or a full-width form, and returns its ASCII; or else returns 0. */
+static int skip_typographic(const char **text)
+{
+    if (skip(text, MINUS_SIGN) || skip(text, EN_DASH) || skip(text, EM_DASH))
+        return '-';
+    if (skip(text, AT_MOST))
+        return '<';
+    if (skip(text, AT_LEAST))
+        return '>';
+    if (skip(text, NARROW_SPACE))
+        return ' ';
+    if (strlen(*text) > strlen(FULL_WIDTH) && (unsigned char)(*text)[2] > FULL_WIDTH_SHIFT &&
+        skip(text, FULL_WIDTH))
+        return (unsigned char)*(*text)++ - FULL_WIDTH_SHIFT;
+    return 0;
+}
+
 static word normalise(const char *text)
 {
     word result = {0};
     if (strlen(text) >= sizeof result.text)
         return (word){"?"};
     for (char *to = result.text; *text; to++) {
-        if (isascii(*text))
-            *to = (char)tolower((unsigned char)*text++);
-        else if (skip(&text, MINUS_SIGN) || skip(&text, EN_DASH) || skip(&text, EM_DASH))
-            *to = '-';
-        else if (skip(&text, AT_MOST))
-            *to = '<';
-        else if (skip(&text, AT_LEAST))
-            *to = '>';
-        else if (skip(&text, NARROW_SPACE))
-            *to = ' ';
-        else if (strlen(text) > strlen(FULL_WIDTH) && skip(&text, FULL_WIDTH))
-            *to = (char)tolower((unsigned char)(*text++ - FULL_WIDTH_SHIFT));
-        else
-            *to = (char)tolower((unsigned char)*text++);
+        int plain = isascii(*text) ? 0 : skip_typographic(&text);
+        *to = (char)tolower(plain ? plain : (unsigned char)*text++);
     }
     return result;
 }
@@ -187,7 +192,7 @@ bool tw_cell_is_level(const char *text)
 {
     double value;
     bool is_limit;
-    return tw_cell_level(text, &value, &is_limit);
+    return *text && tw_cell_level(text, &value, &is_limit);
 }
 
 bool tw_cell_is_meant_as_level(const char *text)

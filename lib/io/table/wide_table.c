@@ -67,7 +67,7 @@ size_t tw_count_rising_labels(const tw_delimited_row *row)
         int third = 0;
         const char *label = label_in(row->cells[i], &third);
         labels += label != NULL;
-        numbers += !label && *row->cells[i] && tw_cell_is_level(row->cells[i]);
+        numbers += !label && tw_cell_is_level(row->cells[i]);
         if (numbers > row->count / 4)
             return 0;
         bool rises = label && run > 0 && (third - last == 1 || third - last == THIRDS_IN_OCTAVE);
