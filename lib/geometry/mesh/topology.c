@@ -172,21 +172,42 @@ static int compare_edges(const void *left, const void *right)
     return a->apex != b->apex ? COMPARE(a->apex, b->apex) : COMPARE(a->face, b->face);
 }
 
-/* A face whose three points lie in a line stays: it may be what closes a seam. */
-static void list_edges(tw_topology *topology)
+static tw_mesh_edge edge_of(const tw_topology *topology, uint32_t f, int k)
 {
+    const tw_face *face = &topology->faces[f];
+    uint32_t from = face->points[k], to = face->points[(k + 1) % 3],
+             apex = face->points[(k + 2) % 3];
+    uint32_t low = from < to ? from : to, high = from < to ? to : from;
+    return (tw_mesh_edge){low, high, face->tag.material, apex, f, from < to};
+}
+
+/* A bucket sort by each edge's lower point. A face whose three points lie in a line stays: it may
+ * be what closes a seam. False when memory runs out. */
+static bool list_edges(tw_topology *topology)
+{
+    uint32_t *next = calloc(topology->point_count + 1, sizeof *next); /* place, in each bucket */
+    if (!next)
+        return false;
     for (uint32_t f = 0; f < topology->face_count; f++) {
         tw_face *face = &topology->faces[f];
         const uint32_t *p = face->points;
         face->consumed = p[0] == p[1] || p[1] == p[2] || p[2] == p[0];
-        for (int k = 0; !face->consumed && k < 3; k++) {
-            uint32_t from = p[k], to = p[(k + 1) % 3], apex = p[(k + 2) % 3];
-            uint32_t low = from < to ? from : to, high = from < to ? to : from;
-            topology->edges[topology->edge_count++] =
-                (tw_mesh_edge){low, high, face->tag.material, apex, f, from < to};
+        for (int k = 0; !face->consumed && k < 3; k++)
+            next[edge_of(topology, f, k).low + 1]++;
+    }
+    for (size_t i = 0; i < topology->point_count; i++)
+        next[i + 1] += next[i];
+    topology->edge_count = next[topology->point_count];
+    for (uint32_t f = 0; f < topology->face_count; f++) {
+        for (int k = 0; !topology->faces[f].consumed && k < 3; k++) {
+            tw_mesh_edge edge = edge_of(topology, f, k);
+            topology->edges[next[edge.low]++] = edge;
         }
     }
-    qsort(topology->edges, topology->edge_count, sizeof(tw_mesh_edge), compare_edges);
+    for (size_t i = 0, first = 0; i < topology->point_count; first = next[i++])
+        qsort(topology->edges + first, next[i] - first, sizeof(tw_mesh_edge), compare_edges);
+    free(next);
+    return true;
 }
 
 static bool same_edge(const tw_mesh_edge *a, const tw_mesh_edge *b, bool across_materials)
@@ -222,9 +243,8 @@ tw_status tw_topology_build(const tw_mesh *mesh, const tw_tag *tags, tw_topology
     topology->boundaries = tw_arena_alloc(&topology->arena, count, sizeof(uint64_t));
     if (!topology->boundaries || !topology->points || !topology->groups || !topology->faces ||
         !topology->edges || !topology->shells || !topology->patches ||
-        !weld_faces(mesh, tags, topology))
+        !weld_faces(mesh, tags, topology) || !list_edges(topology))
         return tw_fail_memory(error);
-    list_edges(topology);
     drop_duplicates(topology);
     return TW_OK;
 }
