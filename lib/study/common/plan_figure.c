@@ -6,6 +6,8 @@
 #include "propagation/room/reflections.h"
 #include "study/common/pairs.h"
 
+#include <stdio.h>
+
 /* With more ends than this their names would hide the plan. */
 enum { MAX_LABELS = 40 };
 
@@ -196,12 +198,30 @@ tw_status tw_plan_reflections(tw_figure *figure, const tw_selection *selection, 
     return tw_visit_pairs(selection, time_s, add_reflections, figure, error);
 }
 
-static void add_end(tw_figure *figure, const tw_track *position, double time_s, const char *label)
+/* A point as a panel that looks along an axis has it: across, up, and its depth in z. */
+static tw_vec3 seen_along(char axis, tw_vec3 p)
 {
-    tw_vec3 at = tw_track_point(position, time_s);
+    return axis == 'x' ? (tw_vec3){p.y, p.z, p.x} : axis == 'y' ? (tw_vec3){p.x, p.z, p.y} : p;
+}
+
+static void add_end(tw_figure *figure, tw_vec3 at, const char *label)
+{
     tw_figure_point(figure, at.x, at.y);
     if (label)
         tw_figure_label(figure, at.x, at.y, label);
+}
+
+static void add_ends(tw_figure *figure, const tw_selection *selection, double time_s, char axis)
+{
+    bool labelled = selection->source_count + selection->listener_count <= MAX_LABELS;
+    tw_figure_series(figure, TW_SERIES_POINTS, TW_VERMILION, "source");
+    for (size_t i = 0; i < selection->source_count; i++)
+        add_end(figure, seen_along(axis, tw_track_point(&selection->sources[i].position, time_s)),
+                labelled ? selection->sources[i].name : NULL);
+    tw_figure_series(figure, TW_SERIES_POINTS, TW_BLUE, "listener");
+    for (size_t i = 0; i < selection->listener_count; i++)
+        add_end(figure, seen_along(axis, tw_track_point(&selection->listeners[i].position, time_s)),
+                labelled ? selection->listeners[i].name : NULL);
 }
 
 tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double time_s,
@@ -223,15 +243,130 @@ tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double
     tw_figure_series(figure, TW_SERIES_POINTS, TW_GREY, "bend of a path");
     plan.recorder = (tw_recorder){&plan, .path = add_bends};
     TW_TRY(tw_visit_pairs(selection, time_s, add_pair, &plan, error));
-
-    bool labelled = selection->source_count + selection->listener_count <= MAX_LABELS;
-    tw_figure_series(figure, TW_SERIES_POINTS, TW_VERMILION, "source");
-    for (size_t i = 0; i < selection->source_count; i++)
-        add_end(figure, &selection->sources[i].position, time_s,
-                labelled ? selection->sources[i].name : NULL);
-    tw_figure_series(figure, TW_SERIES_POINTS, TW_BLUE, "listener");
-    for (size_t i = 0; i < selection->listener_count; i++)
-        add_end(figure, &selection->listeners[i].position, time_s,
-                labelled ? selection->listeners[i].name : NULL);
+    add_ends(figure, selection, time_s, 'z');
     return TW_OK;
+}
+
+/* Cuts show the geometry as it was read, so doorways are marked on it and not cut out. */
+
+/* Of the solids and the first pair. */
+static tw_bounds bounds_to_draw(const tw_selection *selection, double time_s)
+{
+    tw_bounds bounds = TW_NO_BOUNDS;
+    tw_geometry_bounds(selection->scene->geometry, &bounds);
+    tw_bounds_add(&bounds, tw_track_point(&selection->sources->position, time_s));
+    tw_bounds_add(&bounds, tw_track_point(&selection->listeners->position, time_s));
+    return bounds;
+}
+
+size_t tw_usual_cuts(const tw_selection *selection, double time_s, tw_cut cuts[2])
+{
+    tw_bounds bounds = bounds_to_draw(selection, time_s);
+    tw_vec3 size = tw_sub(bounds.max, bounds.min);
+    tw_vec3 at = tw_track_point(&selection->listeners->position, time_s);
+    /* From above or below the solids, a plan would be empty. */
+    const double graze_m = 0.01;
+    tw_bounds solids;
+    if (tw_geometry_bounds(selection->scene->geometry, &solids) &&
+        (at.z < solids.min.z || at.z > solids.max.z - graze_m))
+        at.z = round((solids.min.z + solids.max.z) / 2 / graze_m) * graze_m;
+    cuts[0] = (tw_cut){'z', at.z};
+    cuts[1] = size.x >= size.y ? (tw_cut){'y', at.y} : (tw_cut){'x', at.x};
+    return 2;
+}
+
+typedef struct cutting {
+    tw_figure *figure;
+    tw_cut cut;
+    bool draws_open;
+} cutting;
+
+static tw_vec3 normal_of(tw_cut cut)
+{
+    return (tw_vec3){cut.axis == 'x', cut.axis == 'y', cut.axis == 'z'};
+}
+
+static void add_cut_segment(void *user, tw_vec3 from, tw_vec3 to, bool is_open)
+{
+    const cutting *view = user;
+    if (is_open == view->draws_open)
+        add_line(view->figure, seen_along(view->cut.axis, from), seen_along(view->cut.axis, to), 0);
+}
+
+/* A polyline through the corners of a rectangle, given in order. */
+static void add_rectangle(tw_figure *figure, const tw_vec3 corners[4])
+{
+    for (int k = 0; k <= 4; k++)
+        tw_figure_point(figure, corners[k % 4].x, corners[k % 4].y);
+    tw_figure_gap(figure);
+}
+
+static void add_cut_rooms(tw_figure *figure, const tw_scene *scene, tw_cut cut)
+{
+    tw_figure_series(figure, TW_SERIES_DASHED, TW_SKY, "declared rooms");
+    for (size_t i = 0; i < scene->rooms.count; i++) {
+        tw_vec3 min = seen_along(cut.axis, scene->rooms.items[i].box.min),
+                max = seen_along(cut.axis, scene->rooms.items[i].box.max);
+        if (min.z <= cut.at_m && cut.at_m <= max.z)
+            add_rectangle(figure, (tw_vec3[]){min, {max.x, min.y, 0}, max, {min.x, max.y, 0}});
+    }
+}
+
+/* Each opening that the plane meets, as seen along its normal. */
+static void add_cut_doorways(tw_figure *figure, const tw_scene *scene, tw_cut cut)
+{
+    tw_figure_series(figure, TW_SERIES_POLYGONS, TW_GREEN, "doorways");
+    for (size_t i = 0; i < scene->doorways.count; i++) {
+        const tw_doorway *doorway = &scene->doorways.items[i];
+        tw_bounds opening = tw_doorway_opening(doorway), seen = TW_NO_BOUNDS;
+        tw_vec3 corners[8];
+        for (int k = 0; k < 8; k++) {
+            tw_vec3 local = {(k + 1) & 2 ? opening.max.x : opening.min.x,
+                             k & 2 ? opening.max.y : opening.min.y,
+                             k & 4 ? opening.max.z : opening.min.z};
+            corners[k] = seen_along(cut.axis, tw_doorway_world(doorway, local));
+            tw_bounds_add(&seen, corners[k]);
+        }
+        if (cut.at_m < seen.min.z || cut.at_m > seen.max.z)
+            continue;
+        tw_vec3 upright[] = {
+            seen.min, {seen.max.x, seen.min.y, 0}, seen.max, {seen.min.x, seen.max.y, 0}};
+        add_rectangle(figure, cut.axis == 'z' ? corners : upright);
+    }
+}
+
+/* Where another cut crosses this one, from one side of the model to the other. */
+static void add_cut_line(tw_figure *figure, tw_bounds bounds, tw_cut cut, tw_cut other)
+{
+    tw_vec3 normal = normal_of(other);
+    tw_vec3 from = tw_along(bounds.min, normal, other.at_m - tw_dot(bounds.min, normal)),
+            to = tw_along(bounds.max, normal, other.at_m - tw_dot(bounds.max, normal));
+    add_line(figure, seen_along(cut.axis, from), seen_along(cut.axis, to), 0);
+}
+
+void tw_cut_panel(tw_figure *figure, const tw_selection *selection, double time_s,
+                  const tw_cut *cuts, size_t count, size_t index)
+{
+    const tw_scene *scene = selection->scene;
+    tw_cut cut = cuts[index];
+    char title[64];
+    snprintf(title, sizeof title, "%s at %c = %.8g m", cut.axis == 'z' ? "Plan" : "Section",
+             cut.axis, cut.at_m);
+    tw_figure_panel(figure, &(tw_axes){.title = title,
+                                       .x_label = cut.axis == 'x' ? "y (m)" : "x (m)",
+                                       .y_label = cut.axis == 'z' ? "y (m)" : "z (m)",
+                                       .plan = true});
+    tw_figure_series(figure, TW_SERIES_DASHED, TW_GREY, "other cuts");
+    for (size_t i = 0; i < count; i++)
+        if (cuts[i].axis != cut.axis)
+            add_cut_line(figure, bounds_to_draw(selection, time_s), cut, cuts[i]);
+    add_cut_rooms(figure, scene, cut);
+    for (int is_open = 0; is_open <= 1; is_open++) {
+        tw_figure_series(figure, TW_SERIES_LINE, is_open ? TW_ORANGE : TW_BLACK,
+                         is_open ? "open surfaces" : "solids");
+        tw_geometry_cut(scene->geometry, normal_of(cut), cut.at_m, add_cut_segment,
+                        &(cutting){figure, cut, is_open});
+    }
+    add_cut_doorways(figure, scene, cut);
+    add_ends(figure, selection, time_s, cut.axis);
 }
