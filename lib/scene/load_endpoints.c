@@ -13,6 +13,9 @@
 #define LATEST_START_S 1e7
 #define LARGEST_SPACE_M3 1e12
 
+/* No head turns faster. */
+#define FASTEST_TURN_DEG_S 720.0
+
 enum { MAX_TAILS = 64 };
 
 static tw_status read_signal(tw_loader *loader, const tw_node *node, tw_source *source)
@@ -151,6 +154,50 @@ tw_status tw_load_source(tw_loader *loader, const tw_node *node)
     return TW_ARRAY_PUSH(&loader->scene->sources, source) ? TW_OK : tw_fail_memory(error);
 }
 
+/* The turn that ends at a key, or 0 if there is none. */
+static double turn_deg(const tw_track *yaw, size_t key)
+{
+    return key > 0 && key < yaw->count ? yaw->keys[key].value.x - yaw->keys[key - 1].value.x : 0;
+}
+
+/* Ours: whether the turn that ends at a key looks like a heading that was wrapped into 0 to 360, or
+ * into -180 to 180. It then goes the long way round, and is too fast, or reverses a turn beside it,
+ * or ends near its start. A steady sweep from 0, and a whole turn, are taken as meant. */
+static bool is_wrapped(const tw_track *yaw, size_t key)
+{
+    const tw_key *from = &yaw->keys[key - 1], *to = from + 1;
+    double turn = turn_deg(yaw, key), size = fabs(turn);
+    double low = fmin(from->value.x, to->value.x), high = fmax(from->value.x, to->value.x);
+    if (size <= 180 || !((low >= 0 && high <= 360) || (low >= -180 && high <= 180)))
+        return false;
+    int reversed = 0;
+    for (size_t beside = key - 1; beside <= key + 1; beside += 2)
+        reversed += turn_deg(yaw, beside) * turn < 0 && fabs(turn_deg(yaw, beside)) <= 180;
+    if (size == 360)
+        return reversed == 2;
+    return reversed > 0 || size > FASTEST_TURN_DEG_S * (to->at - from->at) ||
+           (size > 270 && from->value.x != 0);
+}
+
+/* Of the first wrap alone, in the scene's own coordinates. */
+static void warn_of_wrapped_yaw(const tw_loader *loader, const tw_listener *listener)
+{
+    const tw_track *yaw = &listener->yaw_deg;
+    for (size_t key = 1; key < yaw->count; key++) {
+        if (!is_wrapped(yaw, key))
+            continue;
+        const tw_key *from = &yaw->keys[key - 1], *to = from + 1;
+        double turn = turn_deg(yaw, key);
+        tw_warn(loader->run,
+                "listener '%s' turns the long way round from %g to %g degrees at %g s, %g degrees "
+                "of a whole turn; yaw_deg does not wrap, so for the short way write %g, and count "
+                "on from there",
+                listener->name, from->value.x, to->value.x, from->at, fabs(turn),
+                to->value.x - copysign(360, turn));
+        return;
+    }
+}
+
 tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
 {
     tw_error *error = loader->error;
@@ -162,6 +209,7 @@ tw_status tw_load_listener(tw_loader *loader, const tw_node *node)
     TW_TRY(tw_field_point_track(node, "position", arena, &listener.position, error));
     TW_TRY(tw_field_number_track(node, "yaw_deg", -TW_LARGEST_ANGLE_DEG, TW_LARGEST_ANGLE_DEG,
                                  arena, &listener.yaw_deg, error));
+    warn_of_wrapped_yaw(loader, &listener);
     TW_TRY(convert_track(loader, tw_point_from_coordinates, &listener.position));
     TW_TRY(convert_track(loader, yaw_key_from_coordinates, &listener.yaw_deg));
     const tw_node *placard = tw_node_get(node, "placard");

@@ -33,6 +33,29 @@ typedef struct inspection {
     tw_run *run;
 } inspection;
 
+/* A thinner specimen is a sheet, a pane or a leaf. A thick solid of one stands for something
+ * hollow, such as a cupboard, or is drawn as deep as its frame. */
+#define THINNEST_WALL_M 0.05
+
+static void warn_of_thickness(tw_run *run, const char *solid, const tw_material *material,
+                              double thickness_m)
+{
+    const tw_material_spec *spec = &material->spec;
+    if (thickness_m <= 0 || spec->thickness_m == 0 ||
+        fabs(log2(thickness_m / spec->thickness_m)) <= TW_TRUSTED_DOUBLINGS + 1e-9)
+        return;
+    if (material->has_slope)
+        tw_warn(run,
+                "'%s' is %.5g mm of %s, which was tested at %.5g mm; its slope is a guess that "
+                "far off, and `thickness: reference` uses it as tested",
+                solid, 1000 * thickness_m, spec->name, 1000 * spec->thickness_m);
+    else if (spec->thickness_m >= THINNEST_WALL_M)
+        tw_warn(run,
+                "'%s' is %.5g mm of %s, but counts as the tested %.5g mm, since that material has "
+                "no `slope_db`; if that is meant, give the solid `thickness: reference`",
+                solid, 1000 * thickness_m, spec->name, 1000 * spec->thickness_m);
+}
+
 /* Only the central ray, which ends at the source itself, is inspected. The others may well clip a
  * corner, and their odd thicknesses are no mistake in the scene. */
 static void inspect_ray(void *user, const tw_ray_record *ray)
@@ -51,13 +74,8 @@ static void inspect_ray(void *user, const tw_ray_record *ray)
                     "source '%s' is inside '%s', which counts as a wall; if it should not, give "
                     "the source `lift_m` or `ignore`",
                     pair->pose->source->name, solid);
-        if (!layer->starts_inside && !layer->ends_inside &&
-            fabs(tw_material_doublings(material, layer->thickness_m)) > TW_TRUSTED_DOUBLINGS + 1e-9)
-            tw_warn(pair->run,
-                    "'%s' is %.5g mm of %s, which was tested at %.5g mm; its slope is a guess that "
-                    "far off, and `thickness: reference` uses it as tested",
-                    solid, 1000 * layer->thickness_m, material->spec.name,
-                    1000 * material->spec.thickness_m);
+        if (!layer->starts_inside && !layer->ends_inside)
+            warn_of_thickness(pair->run, solid, material, layer->thickness_m);
     }
 }
 
