@@ -114,13 +114,14 @@ static float read_linearly(const tw_delay *delay, size_t time, double frames)
     return (float)tw_flush(fraction * pair[0] + (1 - fraction) * pair[1]);
 }
 
-static void read_steady(const tw_delay *delay, double frames, float *samples, size_t count)
+static void read_steady(const tw_delay *delay, size_t time, double frames, float *samples,
+                        size_t count)
 {
     if (frames == floor(frames)) {
-        memcpy(samples, input_at(delay, delay->written - (size_t)frames), count * sizeof *samples);
+        memcpy(samples, input_at(delay, time - (size_t)frames), count * sizeof *samples);
         return;
     }
-    tw_blended_read read = sinc_read(delay, delay->written, frames);
+    tw_blended_read read = sinc_read(delay, time, frames);
     float kernel[TAPS];
     for (int i = 0; i < TAPS; i++)
         kernel[i] = (1 - read.weight) * read.kernels[i] + read.weight * read.kernels[TAPS + i];
@@ -129,39 +130,48 @@ static void read_steady(const tw_delay *delay, double frames, float *samples, si
 }
 
 /* The delay is `last_frames` at the last sample, and grows by `speed` with each. */
-static void read_moving(const tw_delay *delay, double last_frames, double speed, float *samples,
-                        size_t count)
+static void read_moving(const tw_delay *delay, size_t time, double last_frames, double speed,
+                        float *samples, size_t count)
 {
     assert(count <= PART_FRAMES);
     if (count == 0)
         return;
     tw_blended_read reads[PART_FRAMES];
     for (size_t i = 0; i < count; i++)
-        reads[i] = sinc_read(delay, delay->written + i, last_frames - speed * (int)(count - 1 - i));
+        reads[i] = sinc_read(delay, time + i, last_frames - speed * (int)(count - 1 - i));
     tw_direct_form_blend(reads, TAPS, samples, count);
     if (fmin(last_frames, last_frames - speed * (double)count) >= TW_DELAY_HALF_WIDTH)
         return;
     for (size_t i = 0; i < count; i++) {
         double frames = last_frames - speed * (int)(count - 1 - i);
         if (frames < TW_DELAY_HALF_WIDTH)
-            samples[i] = read_linearly(delay, delay->written + i, frames);
+            samples[i] = read_linearly(delay, time + i, frames);
     }
 }
 
-void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples)
+void tw_delay_tap(const tw_delay *delay, double from_frames, double to_frames, float *samples)
 {
-    size_t frames = delay->block_frames;
+    size_t frames = delay->block_frames, start = delay->written - frames;
     double speed = (to_frames - from_frames) / (double)frames;
     bool is_steady =
         speed == 0 && (to_frames >= TW_DELAY_HALF_WIDTH || to_frames == floor(to_frames));
     for (size_t done = 0; done < frames; done += PART_FRAMES) {
         size_t count = tw_min_size(frames - done, PART_FRAMES);
-        write_part(delay, samples + done, count);
         if (is_steady)
-            read_steady(delay, to_frames, samples + done, count);
+            read_steady(delay, start + done, to_frames, samples + done, count);
         else
-            read_moving(delay, tw_ramp(from_frames, to_frames, done + count - 1, frames), speed,
+            read_moving(delay, start + done,
+                        tw_ramp(from_frames, to_frames, done + count - 1, frames), speed,
                         samples + done, count);
+    }
+}
+
+void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples)
+{
+    for (size_t done = 0; done < delay->block_frames; done += PART_FRAMES) {
+        size_t count = tw_min_size(delay->block_frames - done, PART_FRAMES);
+        write_part(delay, samples + done, count);
         delay->written += count;
     }
+    tw_delay_tap(delay, from_frames, to_frames, samples);
 }

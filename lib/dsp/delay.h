@@ -21,8 +21,11 @@ void tw_delay_destroy(tw_delay *delay);
  * under TW_DELAY_HALF_WIDTH, where the sinc would need input that has not yet come. */
 double tw_delay_nearest(const tw_delay *delay, double frames);
 
-/* Delays one block in place, while the delay ramps across it. Both ends lie between delays that
- * tw_delay_nearest() gave. Passing through the shortest delays, it interpolates linearly. */
+/* Delays one block in place, while the delay ramps across it. Both ends lie from 0 to the longest
+ * delay. Passing through the shortest delays, it interpolates linearly. */
 void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples);
+
+/* A second tap: reads the block that was last processed again, at another delay. */
+void tw_delay_tap(const tw_delay *delay, double from_frames, double to_frames, float *samples);
 
 #endif

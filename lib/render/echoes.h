@@ -18,7 +18,7 @@
 typedef struct tw_echoes_options {
     const tw_scene *scene;
     const tw_source *source;
-    tw_voice_options voice; /* but for the filter and the delay */
+    tw_voice_options voice; /* the direct sound's; each echo has its own filter and delay */
     const tw_hrtf *hrtf;    /* NULL for mono */
     int64_t start;          /* the frame at which the signal begins */
     int64_t period;         /* in frames, after which it begins again; 0 for never */

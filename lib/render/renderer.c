@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "propagation/models/model.h"
+#include "propagation/realtime/flight.h"
 #include "propagation/realtime/tracker.h"
 #include "render/echoes.h"
 #include "render/reverb.h"
@@ -38,6 +39,11 @@ typedef struct source_renderer {
     tw_voice_pool *heard, *open; /* `open` may be NULL */
     tw_image_cache *images;      /* these two are NULL without reflections */
     tw_echoes *echoes;
+    double line_s;         /* the length of the direct sound's delay line */
+    bool is_jumping;       /* one of its ends has teleported since the block before */
+    double direct_s;       /* the straight line's delay in that block */
+    double slowest_s;      /* the longest of the latest targets' delays */
+    int64_t sounded_until; /* the frame after the last that it has emitted; 0 before its first */
 } source_renderer;
 
 /* ---- Distance and the time of flight ---- */
@@ -76,6 +82,23 @@ static double longest_flight_s(const tw_render_options *options, const tw_select
            source->settings.speed_of_sound_m_s;
 }
 
+/* While its sound is in flight for a time T, a source that nears at v comes v T closer, so
+ * c T <= distance + v T. The glide lags, and so adds the ground that both ends cover in its time.
+ */
+static double delay_line_s(const tw_render_options *options, const tw_selection *selection,
+                           const tw_source *source)
+{
+    if (!has_flight_time(options))
+        return 0;
+    double sound_m_s = source->settings.speed_of_sound_m_s;
+    double source_m_s = tw_pace_of(&source->position, sound_m_s).fastest_m_s;
+    double listener_m_s = tw_pace_of(&selection->listeners->position, sound_m_s).fastest_m_s;
+    double lag_s = source->settings.louder_s * (source_m_s + listener_m_s) / sound_m_s;
+    double line_s =
+        (longest_flight_s(options, selection, source) + lag_s) / (1 - source_m_s / sound_m_s);
+    return fmin(line_s, LONGEST_FLIGHT_S);
+}
+
 /* Refuses sources whose delay lines would take too much memory. */
 static tw_status check_flights(const tw_render_options *options, const tw_selection *selection,
                                int rate_hz, tw_error *error)
@@ -90,7 +113,7 @@ static tw_status check_flights(const tw_render_options *options, const tw_select
                 "source '%s' is %.0f m from the listener, more than the limit of %g s of "
                 "flight; positions are in metres",
                 source->name, flight_s * source->settings.speed_of_sound_m_s, LONGEST_FLIGHT_S);
-        total_s += flight_s;
+        total_s += delay_line_s(options, selection, source);
     }
     if (total_s <= max_s)
         return TW_OK;
@@ -101,8 +124,9 @@ static tw_status check_flights(const tw_render_options *options, const tw_select
         total_s, max_s, rate_hz);
 }
 
-/* Applies the source's gain. Where the options leave out distance or the time of flight, only
- * the straight line's is taken away, so that a longer path keeps its excess. */
+/* Applies the source's gain, and gives each arrival its own retarded time. Where the options leave
+ * out distance or the time of flight, only the straight line's is taken away, so that a longer path
+ * keeps its excess. */
 static void adjust_arrivals(const tw_render_options *options, const tw_pose *pose,
                             tw_arrival *arrivals, size_t count)
 {
@@ -114,9 +138,23 @@ static void adjust_arrivals(const tw_render_options *options, const tw_pose *pos
             arrival->distance_gain =
                 arrival->delay_s > straight.delay_s ? straight.delay_s / arrival->delay_s : 1;
         arrival->distance_gain *= tw_amplitude(pose->source->gain_db);
-        if (!has_flight_time(options))
-            arrival->delay_s = fmax(arrival->delay_s - straight.delay_s, 0);
+        arrival->delay_s = has_flight_time(options) ? tw_retarded_delay_s(pose, arrival)
+                                                    : fmax(arrival->delay_s - straight.delay_s, 0);
     }
+}
+
+/* A jump that lasts longer was meant as motion. */
+#define LONGEST_TELEPORT_S 0.25
+
+static void warn_if_supersonic(const render_context *context, const char *name,
+                               const tw_track *position, double sound_m_s)
+{
+    if (has_flight_time(&context->options) &&
+        tw_pace_of(position, sound_m_s).longest_jump_s > LONGEST_TELEPORT_S)
+        tw_warn(context->run,
+                "'%s' moves as fast as sound (%g m/s) or faster; that is rendered as a series of "
+                "jumps, with no Doppler shift of its own and no sonic boom",
+                name, sound_m_s);
 }
 
 /* ---- One source ---- */
@@ -133,6 +171,8 @@ static tw_voice_options voice_options(const source_renderer *part)
     options.compensate = settings->compensate;
     options.louder_s = settings->louder_s;
     options.quieter_s = settings->quieter_s;
+    options.longest_delay_s = part->line_s;
+    options.is_jumping = &part->is_jumping;
     return options;
 }
 
@@ -141,7 +181,6 @@ static tw_status create_pools(source_renderer *part, tw_error *error)
     const render_context *context = part->context;
     const tw_render_options *options = &context->options;
     tw_voice_options voice = voice_options(part);
-    voice.longest_delay_s = longest_flight_s(options, &context->selection, part->source);
     if (context->reverb)
         TW_TRY(tw_reverb_add(context->reverb, part->index, &voice, error));
 
@@ -172,8 +211,12 @@ static tw_status open_source(source_renderer *part, render_context *context, siz
     const tw_render_options *options = &context->options;
     const tw_source *source = &context->selection.sources[index];
     *part = (source_renderer){
-        context, index, source,
+        context, index, source, .line_s = delay_line_s(options, &context->selection, source),
         .start = options->frozen ? 0 : llround(source->start_s * context->rate_hz)};
+    const tw_listener *listener = context->selection.listeners;
+    double sound_m_s = source->settings.speed_of_sound_m_s;
+    warn_if_supersonic(context, source->name, &source->position, sound_m_s);
+    warn_if_supersonic(context, listener->name, &listener->position, sound_m_s);
     bool loops = source->loops && options->duration_s > 0;
     TW_TRY(tw_signals_play(signals, index, loops, &part->signal, error));
     TW_TRY(create_pools(part, error));
@@ -191,18 +234,22 @@ static void close_source(source_renderer *part)
     tw_echoes_destroy(part->echoes);
 }
 
-static tw_status set_targets(const source_renderer *part, const tw_pose *pose, tw_voice_pool *pool,
+static tw_status set_targets(source_renderer *part, const tw_pose *pose, tw_voice_pool *pool,
                              tw_arrival *arrivals, size_t count, tw_error *error)
 {
     adjust_arrivals(&part->context->options, pose, arrivals, count);
+    for (size_t i = 0; i < count; i++)
+        part->slowest_s = fmax(part->slowest_s, arrivals[i].delay_s);
     return tw_voice_pool_set_targets(pool, arrivals, count, pose->yaw_deg, error);
 }
 
-static tw_status set_echo_targets(const source_renderer *part, const tw_pose *pose,
-                                  tw_reflections *found, tw_error *error)
+static tw_status set_echo_targets(source_renderer *part, const tw_pose *pose, tw_reflections *found,
+                                  tw_error *error)
 {
-    for (size_t i = 0; i < found->count; i++)
+    for (size_t i = 0; i < found->count; i++) {
         adjust_arrivals(&part->context->options, pose, &found->items[i].arrival, 1);
+        part->slowest_s = fmax(part->slowest_s, found->items[i].arrival.delay_s);
+    }
     return tw_echoes_set_targets(part->echoes, found, pose->yaw_deg, error);
 }
 
@@ -228,8 +275,30 @@ static void report_answer(const source_renderer *part, const tw_tracked *tracked
     options->on_answer(options->user, &tracked->pose, &answer);
 }
 
+/* Tells a teleport from motion. A delay that shrinks as fast as time passes doubles the pitch, and
+ * the delay line has no filter against aliasing. */
+static void follow_motion(source_renderer *part, const tw_pose *pose)
+{
+    const render_context *context = part->context;
+    double block_s = (double)context->block_frames / context->rate_hz;
+    double sound_m_s = part->source->settings.speed_of_sound_m_s, from_s = pose->time_s - block_s;
+    part->is_jumping =
+        !context->is_static &&
+        (tw_jumps_between(&part->source->position, sound_m_s, from_s, pose->time_s) ||
+         tw_jumps_between(&context->selection.listeners->position, sound_m_s, from_s,
+                          pose->time_s));
+    tw_arrival straight = tw_free_field(pose);
+    adjust_arrivals(&context->options, pose, &straight, 1);
+    if (!part->is_jumping && part->direct_s - straight.delay_s > block_s)
+        tw_warn(context->run,
+                "the Doppler shift of '%s' is over an octave, and what it lifts beyond %d Hz folds "
+                "back as aliasing; a higher --rate leaves more room",
+                part->source->name, context->rate_hz / 2);
+    part->direct_s = straight.delay_s;
+}
+
 /* Asks the tracker for the source's arrivals, and makes them the targets of all that renders it. */
-static tw_status update_targets(const source_renderer *part, tw_error *error)
+static tw_status update_targets(source_renderer *part, bool is_reported, tw_error *error)
 {
     const render_context *context = part->context;
     tw_tracked tracked;
@@ -239,6 +308,8 @@ static tw_status update_targets(const source_renderer *part, tw_error *error)
         tw_warn(context->run,
                 "'%s' goes off the soundmap of '%s', and there hears what `soundmap_outside` says",
                 context->selection.listeners->name, pose->source->name);
+    follow_motion(part, pose);
+    part->slowest_s = 0;
     tw_arrivals *arrivals = &tracked.arrivals;
     if (arrivals->count == 0)
         return TW_OK;
@@ -257,21 +328,34 @@ static tw_status update_targets(const source_renderer *part, tw_error *error)
         tw_arrival straight = tw_free_field(pose);
         TW_TRY(set_targets(part, pose, part->open, &straight, 1, error));
     }
-    if (context->options.on_answer)
+    if (is_reported && context->options.on_answer)
         report_answer(part, &tracked);
     return TW_OK;
 }
 
-/* `frames` of the block pass before the source falls silent for good. */
-static tw_status update_if_sounding(const source_renderer *part, size_t frames, tw_error *error)
+/* Whether sound that the source has emitted has yet to arrive. */
+static bool is_in_flight(const source_renderer *part)
+{
+    const render_context *context = part->context;
+    return (double)(context->position - part->sounded_until) < part->slowest_s * context->rate_hz;
+}
+
+/* `frames` of the block pass before the source falls silent for good. Motion goes on acting on its
+ * sound until the last of that has arrived. */
+static tw_status update_if_sounding(source_renderer *part, size_t frames, tw_error *error)
 {
     const render_context *context = part->context;
     if (context->is_static)
-        return context->position == 0 ? update_targets(part, error) : TW_OK;
+        return context->position == 0 ? update_targets(part, true, error) : TW_OK;
+    if (frames > 0 && context->position + (int64_t)frames > part->start) {
+        part->sounded_until = context->position + (int64_t)frames;
+        return update_targets(part, true, error);
+    }
+    if (is_in_flight(part))
+        return update_targets(part, false, error);
+    part->is_jumping = false;
     if (frames == 0)
         tw_tracker_end(context->tracker, part->index);
-    else if (context->position + (int64_t)frames > part->start)
-        return update_targets(part, error);
     return TW_OK;
 }
 
@@ -388,7 +472,8 @@ static tw_status create_tracker(render_context *context, tw_error *error)
     tw_tracker_options tracking = {.from_s = options->frozen ? options->frozen_at_s : 0,
                                    .ignores_range = options->no_distance || context->is_static,
                                    .borrows = moves,
-                                   .remembers = moves};
+                                   .remembers = moves,
+                                   .retards = has_flight_time(options)};
     return tw_tracker_create(&context->selection, &tracking, &context->tracker, error);
 }
 

@@ -19,9 +19,9 @@ enum { MIN_BLOCK_FRAMES = 32, MAX_BLOCK_FRAMES = 16384 };
 #define MAX_DELAY_S 3600.0
 #define MAX_BOOST_DB 200.0
 
-/* A slew limit on the delay, in frames a frame. A jump is heard as motion at no more than half
- * the speed of sound, and is never played backwards. */
-#define MAX_DELAY_SPEED 0.5
+/* A jump's crossfade takes this long. It waits for the jump to end, but no longer than this. */
+#define JUMP_FADE_S 0.05
+#define JUMP_WAIT_S 0.1
 
 /* A glide ends when it is this near its target. */
 #define EPSILON_FRAMES 1e-3
@@ -38,6 +38,14 @@ typedef struct controls {
     tw_vec3 direction; /* shorter than 1 while it glides */
 } controls;
 
+/* A jump in the delay is kept from the glide, and made by a crossfade between two taps. */
+typedef struct delay_jump {
+    double pending_frames; /* the part of the target's delay that awaits a crossfade */
+    double waited_s;
+    double old_tap_frames; /* the tap that fades out, relative to the current delay */
+    double fade_left;      /* from 1 to 0 */
+} delay_jump;
+
 struct tw_voice {
     double rate_hz;
     size_t block_frames;
@@ -45,8 +53,13 @@ struct tw_voice {
     const tw_filter_type *type;
     tw_filter *filter;
     tw_delay *delay; /* NULL if there is never any */
+    double longest_frames;
+    const bool *is_jumping;
     bool has_target, has_started;
     controls current, target;
+    double delay_step; /* by which motion last changed the target's delay, in frames */
+    delay_jump jump;
+    float old_tap[]; /* a block */
 };
 
 tw_voice_options tw_voice_defaults(double rate_hz, tw_filter_kind filter)
@@ -84,7 +97,7 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
 {
     *voice = NULL;
     TW_TRY(check_options(options, error));
-    tw_voice *created = calloc(1, sizeof *created);
+    tw_voice *created = calloc(1, sizeof *created + options->block_frames * sizeof(float));
     if (!created)
         return tw_fail_memory(error);
     created->rate_hz = options->rate_hz;
@@ -96,10 +109,11 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
     tw_filter_options filter = {options->rate_hz, options->block_frames, options->compensate};
     created->filter = created->type->create(&filter);
 
+    created->is_jumping = options->is_jumping;
+    created->longest_frames = options->longest_delay_s * options->rate_hz;
     bool delays = options->longest_delay_s > 0;
     if (delays)
-        created->delay =
-            tw_delay_create(options->longest_delay_s * options->rate_hz, options->block_frames);
+        created->delay = tw_delay_create(created->longest_frames, options->block_frames);
     if (!created->filter || (delays && !created->delay)) {
         tw_voice_destroy(created);
         return tw_fail_memory(error);
@@ -118,6 +132,25 @@ void tw_voice_destroy(tw_voice *voice)
     free(voice);
 }
 
+static bool is_jumping(const tw_voice *voice)
+{
+    return voice->is_jumping && *voice->is_jumping;
+}
+
+/* Through a jump, motion is taken to go on as before, and the rest of the change is the jump. */
+static void set_delay_target(tw_voice *voice, double frames)
+{
+    frames = tw_delay_nearest(voice->delay, frames);
+    double step = frames - voice->target.delay_frames;
+    voice->target.delay_frames = frames;
+    if (!voice->has_started)
+        return;
+    if (is_jumping(voice))
+        voice->jump.pending_frames += step - voice->delay_step;
+    else
+        voice->delay_step = step;
+}
+
 void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
 {
     controls *target = &voice->target;
@@ -125,7 +158,7 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     for (int i = 0; i < voice->type->loss_count; i++)
         target->loss_db[i] = fmax(target->loss_db[i], -MAX_BOOST_DB);
     if (voice->delay)
-        target->delay_frames = tw_delay_nearest(voice->delay, arrival->delay_s * voice->rate_hz);
+        set_delay_target(voice, arrival->delay_s * voice->rate_hz);
     target->gain = arrival->polarity < 0 ? -arrival->distance_gain : arrival->distance_gain;
     target->direction = arrival->direction;
 
@@ -136,8 +169,20 @@ void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival)
     }
 }
 
+static double within_line(const tw_voice *voice, double delay_frames)
+{
+    return tw_clamp(delay_frames, 0, voice->longest_frames);
+}
+
+void tw_voice_coast(tw_voice *voice)
+{
+    voice->target.delay_frames = within_line(voice, voice->target.delay_frames + voice->delay_step);
+}
+
 void tw_voice_restart(tw_voice *voice)
 {
+    voice->delay_step = 0;
+    voice->jump = (delay_jump){0};
     voice->has_target = voice->has_started = false;
 }
 
@@ -175,14 +220,45 @@ static void glide_direction(tw_voice *voice)
     voice->current.direction = tw_distance(next, target) < EPSILON_DIRECTION ? target : next;
 }
 
+/* The new tap keeps the glide's lag behind its target, and with it the Doppler shift. */
+static void start_crossfade_if_due(tw_voice *voice)
+{
+    delay_jump *jump = &voice->jump;
+    if (jump->pending_frames == 0)
+        return;
+    jump->waited_s += (double)voice->block_frames / voice->rate_hz;
+    if (jump->fade_left > 0 || (is_jumping(voice) && jump->waited_s < JUMP_WAIT_S))
+        return;
+    double old = voice->current.delay_frames;
+    voice->current.delay_frames = within_line(voice, old + jump->pending_frames);
+    *jump = (delay_jump){.old_tap_frames = old - voice->current.delay_frames, .fade_left = 1};
+}
+
+/* A raised cosine whose gains add up to 1, so that taps in phase never peak above the signal. */
+static void crossfade_taps(tw_voice *voice, double from_frames, float *samples)
+{
+    delay_jump *jump = &voice->jump;
+    tw_delay_tap(voice->delay, within_line(voice, from_frames + jump->old_tap_frames),
+                 within_line(voice, voice->current.delay_frames + jump->old_tap_frames),
+                 voice->old_tap);
+    for (size_t n = 0; n < voice->block_frames; n++) {
+        jump->fade_left = fmax(jump->fade_left - 1 / (JUMP_FADE_S * voice->rate_hz), 0);
+        double old_gain = (1 - cos(TW_PI * jump->fade_left)) / 2;
+        samples[n] = (float)tw_flush(samples[n] + old_gain * (voice->old_tap[n] - samples[n]));
+    }
+}
+
 static void apply_delay(tw_voice *voice, float *samples)
 {
+    start_crossfade_if_due(voice);
     double from = voice->current.delay_frames;
-    double to =
-        tw_glide(from, voice->target.delay_frames, voice->glides.louder_pole, EPSILON_FRAMES);
-    double max_step = MAX_DELAY_SPEED * (double)voice->block_frames;
-    voice->current.delay_frames = tw_clamp(to, from - max_step, from + max_step);
+    double target = within_line(voice, voice->target.delay_frames - voice->jump.pending_frames);
+    double to = tw_glide(from, target, voice->glides.louder_pole, EPSILON_FRAMES);
+    /* A delay that grew faster than time would play the sound backwards. */
+    voice->current.delay_frames = fmin(to, from + (double)voice->block_frames);
     tw_delay_process(voice->delay, from, voice->current.delay_frames, samples);
+    if (voice->jump.fade_left > 0)
+        crossfade_taps(voice, from, samples);
 }
 
 static void apply_gain(tw_voice *voice, float *samples)

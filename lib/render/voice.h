@@ -25,6 +25,9 @@ typedef struct tw_voice_options {
     double longest_delay_s; /* longer delays are held at this */
     double louder_s;        /* the time constants with which losses glide in dB; 0 for none */
     double quieter_s;
+    /* A switch that all the voices of a source share, or NULL. A target that is set while it is on
+     * comes of a teleport: the voice crossfades to its delay, and so keeps its pitch. */
+    const bool *is_jumping;
 } tw_voice_options;
 
 /* Blocks of about 10 ms (512 frames at 44.1 and 48 kHz), no delay, and glides of 60 and 150 ms. */
@@ -38,6 +41,10 @@ void tw_voice_destroy(tw_voice *voice);
 /* A target set before the first block applies at once; the voice glides to later ones. It is
  * silent until it has one. The spectrum may be in any bands: it is folded to the filter's. */
 void tw_voice_set_target(tw_voice *voice, const tw_arrival *arrival);
+
+/* In place of a target, for an arrival that has vanished: its delay goes on changing as it did, so
+ * that the sound in flight keeps its Doppler shift. */
+void tw_voice_coast(tw_voice *voice);
 
 /* For a voice that has fallen silent: its next target applies at once. */
 void tw_voice_restart(tw_voice *voice);

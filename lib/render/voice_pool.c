@@ -11,9 +11,11 @@
 
 #define FADE_S 0.03
 
-/* A new voice has room for twice its delay and this much more. An arrival that outgrows that is
- * crossfaded to another voice. */
+/* A new voice has room for twice its delay, for a spare, and for as much as the direct sound's
+ * delay can yet grow, up to a limit. An arrival that outgrows that is crossfaded to another voice.
+ */
 #define SPARE_DELAY_S 0.1
+#define MAX_GROWTH_S 5.0
 
 /* Longer than any head's response. */
 #define HRIR_TAIL_S 0.05
@@ -109,6 +111,12 @@ static int64_t frames_to_drain(const tw_voice_pool *pool, const entry *member)
            (int64_t)(tw_voice_tail_frames(member->voice) + options->block_frames);
 }
 
+static double line_length_s(const tw_voice_pool *pool, const tw_arrival *arrival)
+{
+    double growth_s = pool->options.voice.longest_delay_s - arrival->delay_s;
+    return 2 * arrival->delay_s + SPARE_DELAY_S + tw_clamp(growth_s, 0, MAX_GROWTH_S);
+}
+
 tw_status tw_voice_pool_set_targets(tw_voice_pool *pool, const tw_arrival *arrivals, size_t count,
                                     double yaw_deg, tw_error *error)
 {
@@ -117,7 +125,7 @@ tw_status tw_voice_pool_set_targets(tw_voice_pool *pool, const tw_arrival *arriv
     for (const tw_arrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
         size_t index = find_entry(pool, arrival);
         if (index == pool->entries.count)
-            TW_TRY(add_entry(pool, 2 * arrival->delay_s + SPARE_DELAY_S, error));
+            TW_TRY(add_entry(pool, line_length_s(pool, arrival), error));
         entry *member = &pool->entries.items[index];
         if (is_idle(member)) {
             tw_voice_restart(member->voice);
@@ -128,6 +136,9 @@ tw_status tw_voice_pool_set_targets(tw_voice_pool *pool, const tw_arrival *arriv
         member->drain_frames = frames_to_drain(pool, member);
         tw_voice_set_target(member->voice, arrival);
     }
+    for (size_t i = 0; i < pool->entries.count; i++)
+        if (!pool->entries.items[i].has_arrival)
+            tw_voice_coast(pool->entries.items[i].voice);
     pool->has_targets = true;
     pool->yaw_deg = yaw_deg;
     return TW_OK;

@@ -7,19 +7,29 @@
 
 #define LATEST_KEY 1e9
 
+size_t tw_track_keys_until(const tw_track *track, double at)
+{
+    size_t low = 0, high = track->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (track->keys[middle].at <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 tw_vec3 tw_track_point(const tw_track *track, double at)
 {
     if (track->count == 0)
         return (tw_vec3){0};
-    const tw_key *before = track->keys, *after = &track->keys[track->count - 1];
-    if (at <= before->at)
+    if (!(at > track->keys->at))
+        return track->keys->value;
+    size_t passed = tw_track_keys_until(track, at);
+    const tw_key *before = &track->keys[passed - 1], *after = before + 1;
+    if (passed == track->count)
         return before->value;
-    if (at >= after->at)
-        return after->value;
-    while (after - before > 1) {
-        const tw_key *middle = before + (after - before) / 2;
-        *(middle->at <= at ? &before : &after) = middle;
-    }
     return tw_lerp(before->value, after->value, (at - before->at) / (after->at - before->at));
 }
 

@@ -16,6 +16,9 @@ typedef struct tw_track {
     const tw_key *keys; /* in rising order */
 } tw_track;
 
+/* How many keys lie at or before `at`. */
+size_t tw_track_keys_until(const tw_track *track, double at);
+
 /* A track with no keys is zero everywhere. */
 tw_vec3 tw_track_point(const tw_track *track, double at);
 double tw_track_number(const tw_track *track, double at);

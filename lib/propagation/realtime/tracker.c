@@ -1,6 +1,7 @@
 #include "propagation/realtime/tracker.h"
 
 #include "propagation/models/model.h"
+#include "propagation/realtime/flight.h"
 #include "propagation/realtime/scheduler.h"
 
 #include <stdlib.h>
@@ -168,8 +169,12 @@ tw_status tw_tracker_ask(tw_tracker *tracker, size_t source, tw_tracked *tracked
     track_state *track = &tracker->states[source];
     *tracked = (tw_tracked){.pose = tw_scene_pose(selection->scene, &selection->sources[source],
                                                   selection->listeners, tracker->time_s)};
-    TW_TRY(is_scheduled(tracked->pose.source) ? ask_scheduler(tracker, track, tracked, error)
-                                              : ask_model(tracker, track, tracked, error));
+    tw_pose *pose = &tracked->pose;
+    /* The other models stand for game engines, which see a source where it is. */
+    if (tracker->options.retards && pose->source->settings.model == TW_MODEL_PHYSICAL)
+        pose->source_at = tw_emission_point(pose->source, pose->listener_at, pose->time_s);
+    TW_TRY(is_scheduled(pose->source) ? ask_scheduler(tracker, track, tracked, error)
+                                      : ask_model(tracker, track, tracked, error));
     track->has_begun = true;
     return TW_OK;
 }

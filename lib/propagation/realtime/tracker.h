@@ -17,6 +17,7 @@ typedef struct tw_tracker_options {
     bool ignores_range; /* `attenuation` will not be heard */
     bool borrows;       /* a source may start from the rays of another with its owner */
     bool remembers;     /* models keep a state; otherwise each answer is the settled one */
+    bool retards;       /* `physical` traces from where the sound was emitted: see flight.h */
 } tw_tracker_options;
 
 /* For the selection's sources and its first listener. */
