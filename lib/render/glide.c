@@ -4,14 +4,14 @@
 
 #define EPSILON_DB 0.01
 
-static double pole_of(double glide_s, double block_s)
+double tw_glide_pole(double glide_s, double block_s)
 {
     return glide_s > 0 ? exp(-block_s / glide_s) : 0;
 }
 
 tw_glides tw_glides_of(double louder_s, double quieter_s, double block_s)
 {
-    return (tw_glides){pole_of(louder_s, block_s), pole_of(quieter_s, block_s)};
+    return (tw_glides){tw_glide_pole(louder_s, block_s), tw_glide_pole(quieter_s, block_s)};
 }
 
 double tw_glide(double value, double target, double pole, double epsilon)

@@ -14,6 +14,7 @@ typedef struct tw_glides {
 } tw_glides;
 
 /* From time constants; 0 means no glide. */
+double tw_glide_pole(double glide_s, double block_s);
 tw_glides tw_glides_of(double louder_s, double quieter_s, double block_s);
 
 /* One block's step. The value snaps to its target once it is within `epsilon`. */

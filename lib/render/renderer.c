@@ -82,6 +82,11 @@ static double longest_flight_s(const tw_render_options *options, const tw_select
            source->settings.speed_of_sound_m_s;
 }
 
+static double fastest_m_s(const tw_source *source, const tw_track *position)
+{
+    return tw_pace_of(position, source->settings.speed_of_sound_m_s).fastest_m_s;
+}
+
 /* While its sound is in flight for a time T, a source that nears at v comes v T closer, so
  * c T <= distance + v T. The glide lags, and so adds the ground that both ends cover in its time.
  */
@@ -91,8 +96,8 @@ static double delay_line_s(const tw_render_options *options, const tw_selection 
     if (!has_flight_time(options))
         return 0;
     double sound_m_s = source->settings.speed_of_sound_m_s;
-    double source_m_s = tw_pace_of(&source->position, sound_m_s).fastest_m_s;
-    double listener_m_s = tw_pace_of(&selection->listeners->position, sound_m_s).fastest_m_s;
+    double source_m_s = fastest_m_s(source, &source->position);
+    double listener_m_s = fastest_m_s(source, &selection->listeners->position);
     double lag_s = source->settings.louder_s * (source_m_s + listener_m_s) / sound_m_s;
     double line_s =
         (longest_flight_s(options, selection, source) + lag_s) / (1 - source_m_s / sound_m_s);
@@ -172,6 +177,8 @@ static tw_voice_options voice_options(const source_renderer *part)
     options.louder_s = settings->louder_s;
     options.quieter_s = settings->quieter_s;
     options.longest_delay_s = part->line_s;
+    options.fastest_m_s = fastest_m_s(part->source, &part->source->position) +
+                          fastest_m_s(part->source, &part->context->selection.listeners->position);
     options.is_jumping = &part->is_jumping;
     return options;
 }

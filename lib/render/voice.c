@@ -19,6 +19,10 @@ enum { MIN_BLOCK_FRAMES = 32, MAX_BLOCK_FRAMES = 16384 };
 #define MAX_DELAY_S 3600.0
 #define MAX_BOOST_DB 200.0
 
+/* The delay's glide is cut short so that it lags by no more than this much travel. Otherwise it
+ * would smear the Doppler shift of a fast pass, and begin each sound with a chirp. */
+#define MAX_LAG_M 0.3
+
 /* A jump's crossfade takes this long. It waits for the jump to end, but no longer than this. */
 #define JUMP_FADE_S 0.05
 #define JUMP_WAIT_S 0.1
@@ -53,7 +57,7 @@ struct tw_voice {
     const tw_filter_type *type;
     tw_filter *filter;
     tw_delay *delay; /* NULL if there is never any */
-    double longest_frames;
+    double longest_frames, delay_pole;
     const bool *is_jumping;
     bool has_target, has_started;
     controls current, target;
@@ -102,8 +106,12 @@ tw_status tw_voice_create(const tw_voice_options *options, tw_voice **voice, tw_
         return tw_fail_memory(error);
     created->rate_hz = options->rate_hz;
     created->block_frames = options->block_frames;
-    created->glides = tw_glides_of(options->louder_s, options->quieter_s,
-                                   (double)options->block_frames / options->rate_hz);
+    double block_s = (double)options->block_frames / options->rate_hz;
+    double delay_glide_s = options->louder_s * options->fastest_m_s > MAX_LAG_M
+                               ? MAX_LAG_M / options->fastest_m_s
+                               : options->louder_s;
+    created->glides = tw_glides_of(options->louder_s, options->quieter_s, block_s);
+    created->delay_pole = tw_glide_pole(delay_glide_s, block_s);
     created->type = filter_types[options->filter];
     assert(created->type->loss_count <= TW_MAX_BANDS);
     tw_filter_options filter = {options->rate_hz, options->block_frames, options->compensate};
@@ -212,7 +220,7 @@ static void glide_losses(tw_voice *voice)
     voice->type->set(voice->filter, loss_db, arrived ? TW_CHANGE_ARRIVING : TW_CHANGE_GLIDING);
 }
 
-/* Ours: direction, delay and distance glide at the louder rate, so that motion lags evenly. */
+/* Ours: direction, delay and distance glide at the louder rate, so that a walk lags evenly. */
 static void glide_direction(tw_voice *voice)
 {
     tw_vec3 target = voice->target.direction;
@@ -253,7 +261,7 @@ static void apply_delay(tw_voice *voice, float *samples)
     start_crossfade_if_due(voice);
     double from = voice->current.delay_frames;
     double target = within_line(voice, voice->target.delay_frames - voice->jump.pending_frames);
-    double to = tw_glide(from, target, voice->glides.louder_pole, EPSILON_FRAMES);
+    double to = tw_glide(from, target, voice->delay_pole, EPSILON_FRAMES);
     /* A delay that grew faster than time would play the sound backwards. */
     voice->current.delay_frames = fmin(to, from + (double)voice->block_frames);
     tw_delay_process(voice->delay, from, voice->current.delay_frames, samples);

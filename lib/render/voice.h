@@ -25,6 +25,7 @@ typedef struct tw_voice_options {
     double longest_delay_s; /* longer delays are held at this */
     double louder_s;        /* the time constants with which losses glide in dB; 0 for none */
     double quieter_s;
+    double fastest_m_s; /* of its two ends together; fast motion shortens the delay's glide */
     /* A switch that all the voices of a source share, or NULL. A target that is set while it is on
      * comes of a teleport: the voice crossfades to its delay, and so keeps its pitch. */
     const bool *is_jumping;

@@ -79,6 +79,13 @@ TEST_LOOP(moving_ends_have_the_textbook_doppler_shift, i, 2 * TW_COUNT(courses))
     assert_near(pitch_hz(heard, 1.4, 1.9), courses[i / 2].hz, 0.1);
 }
 
+/* The first sound arrives at 210 / 343 s. */
+TEST(a_fast_source_begins_without_a_chirp)
+{
+    write_scene(courses[0].source_at, courses[0].listener_at, "");
+    assert_near(pitch_hz(render("--duration 0.8"), 0.66, 0.7), courses[0].hz, 1);
+}
+
 TEST(close_keys_at_a_steady_speed_are_motion)
 {
     const char *keys = "";
@@ -88,14 +95,15 @@ TEST(close_keys_at_a_steady_speed_are_motion)
     assert_near(pitch_hz(render("--duration 2"), 1.4, 1.9), HEARD_HZ(100, 0), 0.1);
 }
 
-/* It passes 343 m away at 1 s, and so is heard abeam and unshifted at 2 s, and one glide more. */
+/* It passes 343 m away at 1 s, and so is heard abeam and unshifted at 2 s. Direction glides for 60
+ * ms. */
 TEST(a_source_is_heard_from_where_it_was)
 {
     write_scene("{0: [343, -100, 0], 3: [343, 200, 0]}", "[0, 0, 0]", "");
     csv log = csv_of(thruwall_ok(RENDER "--duration 2.2 --bands three --format csv"));
     size_t row = 3 * (size_t)lround(2.06 * RATE_HZ / 256);
     assert_near(csv_number(log, row, "azimuth_deg"), 0, 0.3);
-    assert_near(pitch_hz(load_sound("out.wav"), 2.01, 2.11), TONE_HZ, 1.5);
+    assert_near(pitch_hz(load_sound("out.wav"), 1.96, 2.06), TONE_HZ, 1.5);
 }
 
 TEST(sound_in_flight_keeps_its_shift_after_the_signal_ends)
