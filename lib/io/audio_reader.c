@@ -413,8 +413,15 @@ static tw_status open_audio(audio_file *audio, tw_error *error)
 {
     tw_audio_source *source = &audio->source;
     int64_t origin = source->is_pipe ? 0 : lseek(source->descriptor, 0, SEEK_CUR);
-    /* libsndfile reads past an RF64 header and then seeks back, even in a pipe. */
-    bool must_rewind = source->is_pipe && tw_audio_pipe_starts_with(source, "RF64");
+    /* libsndfile seeks back even in a pipe: after an RF64 header, and to the start of an MP3, where
+     * it then reads outside its own buffer. The decoder must not find the pipe's end. */
+    unsigned char magic[TW_MAGIC_BYTES];
+    bool has_magic = source->is_pipe && tw_audio_pipe_peek(source, magic);
+    bool is_mpeg =
+        has_magic && (memcmp(magic, "ID3", 3) == 0 || (magic[0] == 0xff && magic[1] >= 0xe0));
+    bool must_rewind = is_mpeg || (has_magic && memcmp(magic, "RF64", sizeof magic) == 0);
+    source->fakes_end = is_mpeg;
+    source->fake_end = -1;
     TW_TRY(open_decoder(audio, must_rewind ? origin : BY_DESCRIPTOR, error));
     if (source->is_pipe && !must_rewind && container_of(audio) == SF_FORMAT_RF64)
         return tw_fail(error, "%s: this RF64 cannot be read from a pipe; save it as a file",

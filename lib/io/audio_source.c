@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { HEAD_BYTES = 1 << 18, MAGIC_BYTES = 4 };
+enum { HEAD_BYTES = 1 << 18 };
 
 /* Like read(), for a pipe whose head is kept. */
 static ssize_t read_pipe(tw_audio_source *source, char *bytes, size_t count)
@@ -66,18 +66,17 @@ bool tw_audio_source_skip(tw_audio_source *source, int64_t count)
 }
 
 /* tee() copies from one pipe to another, and leaves the first as it was. */
-bool tw_audio_pipe_starts_with(const tw_audio_source *source, const char magic[4])
+bool tw_audio_pipe_peek(const tw_audio_source *source, unsigned char start[TW_MAGIC_BYTES])
 {
-    char start[MAGIC_BYTES];
-    ssize_t got = recv(source->descriptor, start, sizeof start, MSG_PEEK | MSG_WAITALL);
+    ssize_t got = recv(source->descriptor, start, TW_MAGIC_BYTES, MSG_PEEK | MSG_WAITALL);
     int copy[2];
     if (got < 0 && errno == ENOTSOCK && pipe2(copy, O_CLOEXEC) == 0) {
-        if (TEMP_FAILURE_RETRY(tee(source->descriptor, copy[1], sizeof start, 0)) > 0)
-            got = read(copy[0], start, sizeof start);
+        if (TEMP_FAILURE_RETRY(tee(source->descriptor, copy[1], TW_MAGIC_BYTES, 0)) > 0)
+            got = read(copy[0], start, TW_MAGIC_BYTES);
         close(copy[0]);
         close(copy[1]);
     }
-    return got == MAGIC_BYTES && memcmp(start, magic, sizeof start) == 0;
+    return got == TW_MAGIC_BYTES;
 }
 
 /* ---- libsndfile's virtual I/O ---- */

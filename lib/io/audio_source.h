@@ -34,8 +34,9 @@ size_t tw_audio_source_read(tw_audio_source *source, void *bytes, size_t count);
 /* Returns false if the bytes run out. */
 bool tw_audio_source_skip(tw_audio_source *source, int64_t count);
 
-/* Looks at a pipe without taking from it. */
-bool tw_audio_pipe_starts_with(const tw_audio_source *source, const char magic[4]);
+/* Looks at a pipe's first bytes without taking them. False if it has not so many yet. */
+enum { TW_MAGIC_BYTES = 4 };
+bool tw_audio_pipe_peek(const tw_audio_source *source, unsigned char start[TW_MAGIC_BYTES]);
 
 /* Has libsndfile open the bytes from `origin` on. */
 SNDFILE *tw_audio_source_open(tw_audio_source *source, int64_t origin, SF_INFO *info);
