@@ -52,7 +52,7 @@ check_man_page() {
 
 # What is typed before the Tab, and what the Tab adds.
 completions=(
-    'thruwall ins|ulation'
+    'thruwall insu|lation'
     'thruwall help ren|der'
     'thruwall compare we|dge'
     'thruwall check bo|oth'
