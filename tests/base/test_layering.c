@@ -18,7 +18,7 @@ static const char *const rows[] = {
     " dsp ",
     " geometry/bvh ",
     " geometry/mesh ",
-    " diffraction geometry material ",
+    " diffraction geometry material wave ",
     " scene ",
     " propagation ",
     " propagation/rays ",
@@ -30,6 +30,7 @@ static const char *const rows[] = {
     " study/common ",
     " study/materials study/measurement study/insulation study/detection study/diffraction ",
     " study/scene study/scan study/golden ",
+    " study/wave ",
     " study/league ",
     " api "};
 
