@@ -31,11 +31,20 @@ static uint64_t chain_bands(uint64_t hash, const tw_band_values *values)
     return hash;
 }
 
-static uint64_t material_hash(const tw_scene *scene, int material)
+static uint64_t transmission_hash(const tw_material_spec *spec)
 {
-    const tw_material_spec *spec = &scene->materials.items[material]->spec;
     uint64_t hash = chain_bands(chain_bands(0, &spec->loss_db), &spec->slope_db);
     return chain_number(chain_number(hash, spec->thickness_m), spec->leak);
+}
+
+static uint64_t material_hash(const tw_scene *scene, int material)
+{
+    return transmission_hash(&scene->materials.items[material]->spec);
+}
+
+uint64_t tw_fingerprint_material(const tw_material_spec *spec)
+{
+    return chain_bands(transmission_hash(spec), &spec->absorption);
 }
 
 static uint64_t box_hash(tw_bounds box)

@@ -13,6 +13,9 @@ tw_solid_fingerprint tw_fingerprint_box(const tw_scene *scene, tw_bounds box, do
 tw_solid_fingerprint tw_fingerprint_mesh(const tw_scene *scene, const tw_mesh *mesh,
                                          const tw_tag *tags);
 
+/* Of the figures that a query reads: the loss, its slope, the thickness, leak and absorption. */
+uint64_t tw_fingerprint_material(const tw_material_spec *spec);
+
 /* As one source hears it: without the solids that it ignores, and without the angles of doors. */
 void tw_fingerprint_scene(const tw_scene *scene, const tw_source *source,
                           uint64_t hashes[TW_SCENE_PARTS]);

@@ -77,7 +77,9 @@ TEST_LOOP(a_stored_soundmap_gives_the_same_losses, release, TW_COUNT(releases))
 TEST_LOOP(stored_shards_merge, release, TW_COUNT(releases))
 {
     copy_stored_files(release);
-    thruwall_ok("merge shard2.csv shard1.csv -o merged.csv");
+    cli_outcome outcome = thruwall("merge shard2.csv shard1.csv -o merged.csv");
+    assert_exit(outcome, 0, "");
+    ck_assert_str_eq(outcome.err, "");
     ck_assert_str_eq(read_file("merged.csv", NULL),
                      read_file(release_path(release, "printed/merged.csv"), NULL));
 }
@@ -86,8 +88,42 @@ TEST_LOOP(a_stored_shard_merges_with_one_made_today, release, TW_COUNT(releases)
 {
     copy_stored_files(release);
     thruwall_ok("scan scene.yaml --vary time_s=0,1.5 --shard 2/2 -o today.csv");
-    thruwall_ok("merge shard1.csv today.csv -o merged.csv");
+    assert_exit(thruwall("merge shard1.csv today.csv -o merged.csv"), 0, "joins rows of release");
+    assert_contains(read_file("merged.csv.json", NULL), "\"mixes_versions\": true");
     assert_as_printed(release, "merged", read_file("merged.csv", NULL));
+}
+
+/* As if today's shard came from another build: each is a script of sed, and what merge then says.
+ */
+static const struct {
+    const char *edit, *refusal;
+} other_builds[] = {{"s/\"thruwall\": \"[^\"]*/\"thruwall\": \"9.0.0/", NULL},
+                    {"s/\"curtain\": /\"a_new_material\": \"1\", &/", NULL},
+                    {"s/\"curtain\": \"/&1/", "the built-in material curtain has changed"}};
+
+TEST_LOOP(only_a_changed_built_in_material_parts_a_stored_shard_from_today_s, i,
+          TW_COUNT(other_builds))
+{
+    copy_stored_files(0);
+    thruwall_ok("scan scene.yaml --vary time_s=0,1.5 --shard 2/2 -o today.csv");
+    const char *before = read_file("today.csv.json", NULL), *refusal = other_builds[i].refusal;
+    run_program((const char *[]){"sed", "-i", other_builds[i].edit, "today.csv.json", NULL});
+    ck_assert_str_ne(read_file("today.csv.json", NULL), before);
+    assert_exit(thruwall("merge shard1.csv today.csv -o merged.csv"), refusal ? 2 : 0,
+                refusal ? refusal : "joins rows of release");
+}
+
+TEST(a_record_holds_the_one_bundled_scene_that_was_scanned)
+{
+    for (int shard = 1; shard <= 2; shard++)
+        thruwall_ok("scan drawer --grid x=1:2:1 --shard %d/2 -o %d.csv", shard, shard);
+    const char *record = read_file("2.csv.json", NULL);
+    const char *sum =
+        run_program((const char *[]){"sha256sum", source_path("scenes/drawer.yaml"), NULL}).out;
+    assert_contains(record, test_format("\"scene\": \"%.16s\"", sum));
+    ck_assert_ptr_null(strstr(record, "booth"));
+    run_program((const char *[]){"sed", "-i", test_format("s/%.16s/0/", sum), "2.csv.json", NULL});
+    assert_exit(thruwall("merge 1.csv 2.csv -o all.csv"), 2, "bundled scene drawer has changed");
 }
 
 TEST_LOOP(a_part_done_scan_resumes, release, TW_COUNT(releases))
@@ -95,8 +131,8 @@ TEST_LOOP(a_part_done_scan_resumes, release, TW_COUNT(releases))
     copy_stored_files(release);
     cli_outcome outcome = thruwall("scan scene.yaml --source radio --diffraction btm --bands three "
                                    "--grid x=0.2:3.6:0.2,y=1:4:0.2 -o resumed.csv --resume");
-    assert_exit(outcome, 0, "");
-    ck_assert_str_eq(outcome.err, ""); /* it warns if it has to start afresh */
+    assert_exit(outcome, 0, "joins rows of release");
+    ck_assert_ptr_null(strstr(outcome.err, "starts again"));
     ck_assert(!tw_file_exists("resumed.csv.part"));
     assert_as_printed(release, "resumed", read_file("resumed.csv", NULL));
 }

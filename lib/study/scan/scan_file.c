@@ -115,7 +115,10 @@ static tw_status resume_from(save_state *work, const char *csv_path, const char 
     work->digest = digest;
     record->cases_done = earlier->cases_done;
     record->effects = earlier->effects;
-    return TW_OK;
+    /* A finished CSV is left as it is. */
+    return csv_path == work->part_path
+               ? tw_scan_record_join(record, earlier, work->scan->run, error)
+               : TW_OK;
 }
 
 static tw_status start_part(save_state *work, tw_error *error)
@@ -350,6 +353,7 @@ static tw_status merge(merge_state *work, const char *path, tw_run *run, tw_sink
     tw_scan_record whole = {first->origin, first->cases, {1, 1}, .cases_done = first->cases};
     for (size_t i = 0; i < work->count; i++) {
         TW_TRY(copy_shard(work, &work->shards[i], error));
+        TW_TRY(tw_scan_record_join(&whole, &work->shards[i].record, run, error));
         tw_scan_effects_add(&whole.effects, &work->shards[i].record.effects);
     }
     whole.bytes = work->digest.bytes;

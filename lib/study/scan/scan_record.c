@@ -1,8 +1,8 @@
 #include "study/scan/scan_record.h"
 
-#include "base/bundled.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "study/scan/built_in.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -45,13 +45,8 @@ static tw_status add_input(json_t *inputs, const char *path, tw_digest digest, t
     return json_array_append_new(inputs, input) == 0 ? TW_OK : tw_fail_memory(error);
 }
 
-/* The built-in materials and a bundled scene are inputs too. */
 static tw_status add_inputs(const tw_scan *scan, json_t *inputs, tw_error *error)
 {
-    tw_digest built_in = tw_digest_start();
-    for (const tw_bundled_file *file = tw_bundled_files; file->path; file++)
-        tw_digest_add(&built_in, file->text, file->length);
-    TW_TRY(add_input(inputs, "(built in)", built_in, error));
     const char *path;
     for (size_t i = 0; (path = tw_run_input(scan->run, i)); i++) {
         tw_digest digest = tw_digest_start();
@@ -77,8 +72,10 @@ tw_status tw_scan_record_start(const tw_scan *scan, tw_words arguments, tw_shard
     for (size_t i = 0; i < scan->request.varied.count; i++)
         failures |= json_array_append_new(json_object_get(record->origin, "varied"),
                                           text_value(scan->varied[i].key));
-    return failures ? tw_fail_memory(error)
-                    : add_inputs(scan, json_object_get(record->origin, "inputs"), error);
+    if (failures)
+        return tw_fail_memory(error);
+    TW_TRY(tw_built_in_record(record->origin, is_bundled ? scan->base.scene->name : NULL, error));
+    return add_inputs(scan, json_object_get(record->origin, "inputs"), error);
 }
 
 /* Returns false if a field is missing or out of range. */
@@ -158,29 +155,52 @@ static bool differ(const json_t *a, const json_t *b, const char *key)
     return !json_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
+/* The inputs that are files: the first release listed all that it had built in before them. */
+static size_t file_count(const json_t *origin)
+{
+    return json_array_size(json_object_get(origin, "inputs")) - tw_is_of_first_release(origin);
+}
+
+static const json_t *file_at(const json_t *origin, size_t index)
+{
+    return json_array_get(json_object_get(origin, "inputs"),
+                          index + tw_is_of_first_release(origin));
+}
+
 tw_status tw_scan_records_match(const tw_scan_record *ours, const tw_scan_record *theirs,
                                 tw_error *error)
 {
     const json_t *a = ours->origin, *b = theirs->origin;
-    if (differ(a, b, "thruwall"))
+    if (differ(a, b, "thruwall") && tw_is_of_first_release(a) == tw_is_of_first_release(b))
         return tw_fail(error, "it was made by another version of thruwall");
     if (differ(a, b, "bundled") ||
         (json_is_true(json_object_get(a, "bundled")) && differ(a, b, "scene")))
         return tw_fail(error, "it is of another scene");
     if (differ(a, b, "arguments"))
         return tw_fail(error, "it was made with other arguments");
-    const json_t *our_inputs = json_object_get(a, "inputs"),
-                 *their_inputs = json_object_get(b, "inputs");
-    for (size_t i = 0; i < json_array_size(our_inputs); i++) {
-        const json_t *input = json_array_get(our_inputs, i);
-        const char *path = json_string_value(json_object_get(input, "path"));
-        if (differ(input, json_array_get(their_inputs, i), "sha256"))
+    TW_TRY(tw_built_in_match(a, b, error));
+    for (size_t i = 0; i < file_count(a); i++) {
+        const char *path = json_string_value(json_object_get(file_at(a, i), "path"));
+        if (differ(file_at(a, i), file_at(b, i), "sha256"))
             return tw_fail(error, "its input %s has changed", path ? path : "?");
     }
-    if (json_array_size(our_inputs) != json_array_size(their_inputs) ||
-        ours->cases != theirs->cases)
+    if (file_count(a) != file_count(b) || ours->cases != theirs->cases)
         return tw_fail(error, "it was made from other inputs");
     return TW_OK;
+}
+
+tw_status tw_scan_record_join(tw_scan_record *ours, const tw_scan_record *theirs, tw_run *run,
+                              tw_error *error)
+{
+    if (tw_is_of_first_release(ours->origin) == tw_is_of_first_release(theirs->origin) &&
+        !json_object_get(theirs->origin, "mixes_versions"))
+        return TW_OK;
+    tw_warn(run, "this table joins rows of release " TW_FIRST_RELEASE " to a later version's; if "
+                 "one of the corrected results in the manual's page on upgrading concerns this "
+                 "scene, scan it afresh");
+    return json_object_set_new(ours->origin, "mixes_versions", json_true()) == 0
+               ? TW_OK
+               : tw_fail_memory(error);
 }
 
 void tw_scan_record_report(const tw_scan_record *record, const char *path, tw_run *run,

@@ -16,7 +16,7 @@ typedef struct tw_shard {
 uint64_t tw_shard_first(uint64_t cases, uint64_t number, uint64_t count);
 
 typedef struct tw_scan_record {
-    /* The version, scene, arguments, inputs, varied keys and count of cases. */
+    /* The version, scene, arguments, inputs, built-in data, varied keys and count of cases. */
     struct json_t *origin;
     uint64_t cases;
     tw_shard shard;
@@ -41,6 +41,11 @@ bool tw_scan_record_is_finished(const tw_scan_record *record);
  * hashes, so they may have moved. */
 tw_status tw_scan_records_match(const tw_scan_record *ours, const tw_scan_record *theirs,
                                 tw_error *error);
+
+/* Call this when the rows of a matching record join ours. Results may have been corrected between
+ * versions, so a table that mixes them gets a warning, and its record says so. */
+tw_status tw_scan_record_join(tw_scan_record *ours, const tw_scan_record *theirs, tw_run *run,
+                              tw_error *error);
 
 /* For a whole scan, warns of keys that changed nothing. Writes the table `file`. */
 void tw_scan_record_report(const tw_scan_record *record, const char *path, tw_run *run,
