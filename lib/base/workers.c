@@ -1,8 +1,13 @@
 #include "base/workers.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { MAX_THREADS = 256 };
 
@@ -19,6 +24,21 @@ int tw_usable_cpus(void)
 {
     cpu_set_t cpus;
     return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+double tw_usable_bytes(void)
+{
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        bytes = fmin(bytes, (double)limit.rlim_cur);
+    char line[32];
+    FILE *group = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (group && fgets(line, sizeof line, group) && strtod(line, NULL) > 0)
+        bytes = fmin(bytes, strtod(line, NULL));
+    if (group)
+        fclose(group);
+    return 0.8 * bytes;
 }
 
 static void *work(void *argument)

@@ -9,6 +9,9 @@
 /* The CPUs that this process may use. */
 int tw_usable_cpus(void);
 
+/* The memory that it may take: most of the machine's, unless it or its container has a limit. */
+double tw_usable_bytes(void);
+
 typedef tw_status tw_task(void *user, size_t index, tw_error *error);
 
 /* Runs task 0 to count - 1 on up to `jobs` threads, the caller's among them. After a failure no

@@ -1,7 +1,7 @@
 /* The wave equation in any geometry, by finite differences in the time domain (FDTD). This is the
  * interface of the whole folder. It knows triangles and points, and no scene.
  *
- *   triangles, points --> plan: axes, domain, step, cost                           plan.h
+ *   triangles, points --> plan: axes, domain, step, cost                           plan.c
  *                     --> voxels: cut cells and the links between them             voxels.h
  *                     --> stencils, and taps for the points                        stencils.h
  *                     --> leapfrog steps, until the sound has died away            solver.h
@@ -22,7 +22,7 @@
 
 /* The grid's step, in points per wavelength at the upper edge of the highest band. */
 #define TW_WAVE_USUAL_POINTS 12.0
-#define TW_WAVE_FEWEST_POINTS 4.5
+#define TW_WAVE_FEWEST_POINTS 4.8
 
 #define TW_WAVE_USUAL_REACH_M 12.0
 #define TW_WAVE_USUAL_LONGEST_S 3.0
@@ -61,7 +61,8 @@ typedef struct tw_wave_grid {
     tw_vec3 axes[3];
     tw_vec3 origin; /* the lowest corner of cell (0, 0, 0) */
     double step_m;
-    int cells[3]; /* with the absorbing layers */
+    int layer;    /* the absorbing layer's thickness on each side, in cells */
+    int cells[3]; /* with those layers, and one cell beyond them that stays at 0 */
 } tw_wave_grid;
 
 /* A real admittance is the same at all frequencies, so bands that absorb differently need runs of
@@ -88,6 +89,7 @@ typedef struct tw_wave_plan {
     double bytes;      /* at the peak */
     double duration_s; /* of sound, estimated */
     double updates;    /* of cells, in all runs together, estimated */
+    double effort;     /* the whole job, in updates of free air, which are the cheapest */
 } tw_wave_plan;
 
 /* Quick, since it surveys the geometry on a coarse grid. If the job needs more memory than it may
