@@ -24,6 +24,15 @@ $(BUILD)/roomacousticpp-btm: tests/bench/peers/roomacousticpp_btm.cpp
 	    -fno-access-control -c $< -o $@.o
 	@$(CXX) $@.o -L$(ROOMACOUSTICPP_DIR)/lib -lroomacousticpp -Wl,--gc-sections -pthread -o $@
 
+# Its engine is all in headers, so the driver takes the flags of its single-precision CPU build.
+PFFDTD_FLAGS ?= -O3
+$(BUILD)/pffdtd-room: tests/bench/peers/pffdtd_room.c always
+	@echo "CC $<"
+	@mkdir -p $(@D)
+	@$(CC) -std=c99 $(PFFDTD_FLAGS) -fopenmp -DPRECISION=1 -isystem $(PFFDTD_DIR)/c_cuda $< \
+	    $$(pkg-config --cflags --libs hdf5) -lm -o $@
+
+bench: $(if $(PFFDTD_DIR),$(BUILD)/pffdtd-room)
 bench: $(if $(ROOMACOUSTICPP_DIR),$(BUILD)/roomacousticpp-btm)
 bench: $(BUILD)/run-bench $(BUILD)/thruwall
 	@$(BUILD)/run-bench $(SUITE)
