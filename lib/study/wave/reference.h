@@ -26,4 +26,21 @@ typedef struct tw_reference_loss {
 tw_status tw_reference_losses(const tw_reference_request *request, tw_wave_plan *plan,
                               tw_reference_loss *losses, tw_error *error);
 
+/* The same in two steps, so that many sources can be planned before any is solved. A plan has no
+ * runs if the source or all of the listeners are inside solids. */
+tw_status tw_reference_plan(const tw_reference_request *request, tw_wave_plan *plan,
+                            tw_error *error);
+
+/* The impulse response at one listener, without the sound that passes through walls. */
+typedef struct tw_reference_impulse {
+    float *samples; /* the caller's to free; NULL where the loss is not valid */
+    size_t frames;
+} tw_reference_impulse;
+
+/* The plan's duration becomes the one that was simulated. `impulses` has one for each listener,
+ * starting as {0}, or is NULL if the options ask for none. */
+tw_status tw_reference_solve(const tw_reference_request *request, tw_wave_plan *plan,
+                             tw_reference_loss *losses, tw_reference_impulse *impulses,
+                             tw_error *error);
+
 #endif
