@@ -9,7 +9,8 @@ extern const cli_command check_command, compare_door_command, compare_models_com
     compare_screen_command, compare_wedge_command, decay_command, detect_command,
     golden_accept_command, golden_add_command, golden_check_command, inspect_command,
     insulation_command, materials_command, measure_command, probe_command, render_command,
-    signal_command, trace_command, trial_command, scan_command, merge_command, rate_command;
+    signal_command, trace_command, trial_command, scan_command, merge_command, rate_command,
+    wave_command;
 
 #define COMMANDS(...) ((const cli_command *const[]){__VA_ARGS__, NULL})
 
@@ -19,7 +20,7 @@ const command_group command_groups[] = {
     {"Audio and lab data",
      COMMANDS(&signal_command, &measure_command, &materials_command, &rate_command)},
     {"Real rooms", COMMANDS(&decay_command, &insulation_command)},
-    {"Many cases", COMMANDS(&scan_command, &merge_command)},
+    {"Many cases", COMMANDS(&scan_command, &wave_command, &merge_command)},
     {"Models side by side", COMMANDS(&compare_wedge_command, &compare_door_command,
                                      &compare_screen_command, &compare_models_command)},
     {"Direction", COMMANDS(&detect_command, &trial_command)},

@@ -14,7 +14,7 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
 
 const cli_command merge_command = {
     .name = "merge",
-    .summary = "join a scan's shards",
+    .summary = "join the shards of `scan` or `wave`",
     .description =
         "Joins the shards of one scan, in any order, into exactly the file that one run\n"
         "would write. It refuses a missing, repeated, unfinished, changed or foreign one.",

@@ -9,6 +9,7 @@ typedef struct progress_line {
     double started_s, shown_s;
     bool is_shown;
     const char *stage; /* named before the bar, or NULL */
+    bool in_percent;   /* the work is not counted in cases */
 } progress_line;
 
 progress_line progress_start(void);

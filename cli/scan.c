@@ -1,31 +1,24 @@
 #include "options.h"
 #include "process.h"
 #include "progress.h"
+#include "scan_options.h"
 #include "scene_options.h"
 
-#include "base/file.h"
 #include "base/outfile.h"
-#include "base/text.h"
 #include "study/common/pairs.h"
 #include "study/scan/bake.h"
 #include "study/scan/scan_file.h"
 
-#include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 /* A golden's rows are held in memory, and more than this would not fit in its file. */
 enum { MAX_GOLDEN_ROWS = 2000000 };
 
 static const cli_option own_options[] = {
-    {"grid", VALUE_TEXT, "AXES", .help = "move the listener, as x=0:4:0.1,y=0:5:0.1,z=1.6"},
-    {"pairs", VALUE_INPUT, "F.csv",
-     .help = "or move both ends, by the columns sx, sy, sz, rx, ry, rz"},
     {"vary", VALUE_TEXT, "KEY=VALUES", "a key of the scene or time_s, as A:B:STEP or V1,V2",
      .repeats = true},
     {"long", VALUE_NONE, .help = "a row for each band, in place of a column"},
-    {"output", VALUE_OUTPUT, "F.csv", "save the cases, with F.csv.json beside them", .alias = "out",
-     .letter = 'o', .takes_rows = true},
+    CASES_OUTPUT_OPTION,
     {"bake", VALUE_OUTPUT, "F.soundmap", "or save them as a soundmap of one source",
      .takes_rows = true},
     {"shard", VALUE_TEXT, "K/N", .help = "only the Kth of N parts, for `merge` to join"},
@@ -37,41 +30,14 @@ static const tw_column plan_columns[] = {TW_TEXT_COLUMN("factor", TW_KEY),
                                          TW_COUNT_COLUMN("count", TW_VALUE)};
 static const tw_schema plan_table = {"plan", plan_columns, TW_COUNT(plan_columns), false};
 
-static tw_status read_shard(const cli_arguments *args, tw_shard *shard, tw_error *error)
+static tw_status read_varied(const cli_arguments *args, tw_scan *scan, tw_error *error)
 {
-    const char *text = option_text(args, "shard", "1/1");
-    double parts[2];
-    if (tw_parse_numbers(text, '/', parts, 2) != 2 || parts[0] < 1 || parts[0] > parts[1] ||
-        parts[1] > TW_MAX_SCAN_CASES || parts[0] != floor(parts[0]) || parts[1] != floor(parts[1]))
-        return tw_fail(error, "--shard needs K/N with K from 1 to N, not '%s'", text);
-    *shard = (tw_shard){(uint64_t)parts[0], (uint64_t)parts[1]};
-    return TW_OK;
-}
-
-/* The varied keys, and all the options that shape the rows, which shards must share to be merged or
- * resumed. A file of pairs is compared by its hash, not its name. */
-static tw_status read_shaping_options(const cli_arguments *args, tw_scan *scan, tw_words *shaping,
-                                      tw_error *error)
-{
-    static const char *const others[] = {"output", "shard", "resume", "jobs", "format",
-                                         "table",  "plot",  "pairs",  NULL};
     tw_words *varied = &scan->request.varied;
     varied->items = tw_arena_alloc(&scan->arena, args->options.count, sizeof *varied->items);
-    shaping->items = tw_arena_alloc(&scan->arena, args->options.count, sizeof *shaping->items);
-    if (!varied->items || !shaping->items)
+    if (!varied->items)
         return tw_fail_memory(error);
-    for (size_t i = 0; i < args->options.count; i++) {
-        const given_option *given = &args->options.items[i];
-        if (strcmp(given->option->name, "vary") == 0)
-            varied->items[varied->count++] = given->text;
-        if (tw_index_of(given->option->name, others) >= 0)
-            continue;
-        shaping->items[shaping->count] =
-            tw_arena_printf(&scan->arena, "--%s%s%s", given->option->name, given->text ? "=" : "",
-                            given->text ? given->text : "");
-        if (!shaping->items[shaping->count++])
-            return tw_fail_memory(error);
-    }
+    for (const char *text; (text = option_nth(args, "vary", varied->count));)
+        varied->items[varied->count++] = text;
     return TW_OK;
 }
 
@@ -106,15 +72,12 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
                           int jobs, tw_sink *sink)
 {
     tw_error *error = context->error;
-    tw_scan_file file = {option_text(args, "output", NULL), .resume = has_option(args, "resume")};
     TW_TRY(refuse_together(args, "grid", TW_NAMES("pairs"), error));
     TW_TRY(refuse_together(args, "bake", TW_NAMES("pairs", "output", "shard", "long"), error));
     TW_TRY(require_with(args, "output", TW_NAMES("resume"), error));
-    if (file.path && has_option(args, "format") &&
-        strcasecmp(tw_filename_extension(file.path), "csv") != 0)
-        tw_warn(context->run, "%s is CSV; --format shapes only what is printed", file.path);
-    TW_TRY(read_shard(args, &file.shard, error));
-    TW_TRY(read_shaping_options(args, scan, &file.arguments, error));
+    tw_scan_file file;
+    TW_TRY(read_scan_file(args, context, NULL, &scan->arena, &file));
+    TW_TRY(read_varied(args, scan, error));
     TW_TRY(tw_scan_plan(scan, error));
     const char *map_path = option_text(args, "bake", NULL);
     tw_bake_request baking = {0};
@@ -185,8 +148,8 @@ const cli_command scan_command = {
                .min_operands = 1,
                .max_operands = 1,
                .operand_kind = VALUE_INPUT,
-               .options = {own_options, time_options, scene_options, band_options, output_options,
-                           plot_options}},
+               .options = {place_options, own_options, time_options, scene_options, band_options,
+                           output_options, plot_options}},
     .tables = TW_NAMES("cases", "file", "soundmap", "plan"),
     .run = run,
 };

@@ -14,10 +14,7 @@ const cli_option scene_options[] = {
      .first_is_default = true},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
      .repeats = true},
-    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
-     .repeats = true},
-    {"source", VALUE_TEXT, "NAME", .help = "only this source"},
-    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
+    SELECTION_OPTIONS,
     JOBS_OPTION,
     {0}};
 
@@ -74,7 +71,7 @@ static tw_status load_scene(const cli_arguments *args, const cli_context *contex
 
 static tw_status run_job(const cli_arguments *args, const cli_context *context,
                          const tw_scene_request *request, const tw_scene *loaded, tw_sink *sink,
-                         scene_job *job)
+                         const tw_bands *bands, scene_job *job)
 {
     cli_scene scene = {*request, .jobs = read_jobs(args)};
     TW_TRY(tw_scene_select(loaded, option_text(args, "source", NULL),
@@ -88,20 +85,29 @@ static tw_status run_job(const cli_arguments *args, const cli_context *context,
                     has_option(args, "model") ? "model" : "soundmap");
     }
     const tw_model *model = tw_model_of(&scene.selection.sources->settings);
-    TW_TRY(read_bands(args, model->usual_bands, &scene.bands, context->error));
+    if (bands)
+        scene.bands = *bands;
+    else
+        TW_TRY(read_bands(args, model->usual_bands, &scene.bands, context->error));
     return job(args, context, &scene, sink);
 }
 
-tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_sink *sink,
-                     scene_job *job)
+tw_status with_scene_in_bands(const cli_arguments *args, const cli_context *context, tw_sink *sink,
+                              const tw_bands *bands, scene_job *job)
 {
     tw_arena arena = {0};
     tw_scene *scene = NULL;
     tw_scene_request request;
     tw_status status = load_scene(args, context, &arena, &request, &scene);
     if (status == TW_OK)
-        status = run_job(args, context, &request, scene, sink, job);
+        status = run_job(args, context, &request, scene, sink, bands, job);
     tw_scene_close(scene);
     tw_arena_free(&arena);
     return status;
+}
+
+tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_sink *sink,
+                     scene_job *job)
+{
+    return with_scene_in_bands(args, context, sink, NULL, job);
 }

@@ -9,6 +9,15 @@
 /* --model, --diffraction, --soundmap, --set, --source, --listener and --jobs. */
 extern const cli_option scene_options[];
 
+/* Those that do not concern a model, for a command's own list. */
+// clang-format off
+#define SELECTION_OPTIONS \
+    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm", \
+     .repeats = true}, \
+    {"source", VALUE_TEXT, "NAME", .help = "only this source"}, \
+    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"}
+// clang-format on
+
 /* --time. */
 extern const cli_option time_options[];
 
@@ -28,6 +37,10 @@ typedef tw_status scene_job(const cli_arguments *args, const cli_context *contex
 /* Loads the scene that the first operand names, runs the job on it, and frees it. */
 tw_status with_scene(const cli_arguments *args, const cli_context *context, tw_sink *sink,
                      scene_job *job);
+
+/* The same in these bands, whatever the model's; or with NULL, as above. */
+tw_status with_scene_in_bands(const cli_arguments *args, const cli_context *context, tw_sink *sink,
+                              const tw_bands *bands, scene_job *job);
 
 tw_signals_options read_dry_options(const cli_arguments *args);
 

@@ -252,8 +252,10 @@ static tw_status build_schema(tw_scan *scan, tw_error *error)
         if (!next++->name)
             return tw_fail_memory(error);
     }
-    *next++ = (tw_column)TW_VALUE_COLUMN("azimuth_deg", "deg", 1);
-    *next++ = (tw_column)TW_VALUE_COLUMN("path_share", NULL, 2);
+    if (!scan->request.has_losses_only) {
+        *next++ = (tw_column)TW_VALUE_COLUMN("azimuth_deg", "deg", 1);
+        *next++ = (tw_column)TW_VALUE_COLUMN("path_share", NULL, 2);
+    }
     if (scan->has_occlusion)
         *next++ = (tw_column)TW_VALUE_COLUMN("occlusion", NULL, 2);
     *next++ = (tw_column)TW_TEXT_COLUMN("status", TW_VALUE);
@@ -288,7 +290,7 @@ tw_status tw_scan_plan(tw_scan *scan, tw_error *error)
     const tw_scan_request *request = &scan->request;
     scan->places = scan->base.listener_count;
     scan->sources = scan->base.source_count;
-    scan->has_occlusion = has_occlusion(scan, scan->base.scene);
+    scan->has_occlusion = !request->has_losses_only && has_occlusion(scan, scan->base.scene);
     if (request->grid)
         TW_TRY(read_grid(scan, error));
     if (request->pairs) {
@@ -324,7 +326,7 @@ static void note_ends_in_solids(void *status, const tw_layer *layers, size_t cou
 
 /* Decodes a case's index. The selection points into the base scene, so its offsets are carried over
  * to the variant's. */
-static tw_pose pose_of(const tw_scan *scan, const tw_scene *scene, uint64_t index)
+tw_pose tw_scan_pose(const tw_scan *scan, const tw_scene *scene, uint64_t index)
 {
     uint64_t place = index % scan->places, source = index / scan->places % scan->sources;
     const tw_selection *base = &scan->base;
@@ -357,7 +359,8 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
                        uint64_t index, tw_scan_result *result, tw_error *error)
 {
     assert(index < scan->cases);
-    result->pose = pose_of(scan, scene, index);
+    result->pose = tw_scan_pose(scan, scene, index);
+    result->is_blank = false;
     result->status = NULL;
     tw_recorder recorder = {&result->status, .straight_layers = note_ends_in_solids};
     tw_answer answer;
@@ -407,9 +410,12 @@ void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *res
             *cells++ = tw_number(tw_band_nominal_hz(spectrum->bands, row));
         for (int band = row; band < (scan->request.is_long ? row + 1 : spectrum->bands.count);
              band++)
-            *cells++ = tw_number(tw_spectrum_loss_db(spectrum, band));
-        *cells++ = tw_number(result->heard.azimuth_deg);
-        *cells++ = tw_number(result->path_share);
+            *cells++ =
+                result->is_blank ? tw_empty() : tw_number(tw_spectrum_loss_db(spectrum, band));
+        if (!scan->request.has_losses_only) {
+            *cells++ = tw_number(result->heard.azimuth_deg);
+            *cells++ = tw_number(result->path_share);
+        }
         if (scan->has_occlusion)
             *cells++ = tw_number(result->occlusion);
         *cells++ = tw_text(result->status);

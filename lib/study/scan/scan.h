@@ -25,7 +25,8 @@ typedef struct tw_scan_request {
     tw_words varied;          /* each KEY=A:B:STEP or KEY=V1,V2 */
     double time_s;
     tw_bands bands;
-    bool is_long; /* a row for each band, not a column */
+    bool is_long;         /* a row for each band, not a column */
+    bool has_losses_only; /* no model answers it, so there is no direction, path or occlusion */
 } tw_scan_request;
 
 typedef struct tw_varied {
@@ -82,9 +83,13 @@ typedef struct tw_scan_result {
     tw_heard heard;
     double path_share, occlusion;
     const char *status;
+    bool is_blank; /* it has a status, and no losses */
 } tw_scan_result;
 
-/* Evaluates one case. `index` counts from 0, and `scene` is that of its variant. */
+/* Where and when a case is. `index` counts from 0, and `scene` is that of its variant. */
+tw_pose tw_scan_pose(const tw_scan *scan, const tw_scene *scene, uint64_t index);
+
+/* Evaluates one case. */
 tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace *workspace,
                        uint64_t index, tw_scan_result *result, tw_error *error);
 
@@ -141,5 +146,9 @@ tw_status tw_scan_to_sink(const tw_scan *scan, const tw_scan_range *range, tw_si
 /* Draws the whole scan. No results are kept from a run, so this evaluates the cases again, at no
  * more points than a picture needs. */
 tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_error *error);
+
+/* The same from a result for every case. Its maps show the energy mean of all the bands. */
+tw_status tw_scan_results_figure(const tw_scan *scan, const tw_scan_result *results,
+                                 tw_figure *figure, tw_error *error);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct figure_state {
     const tw_scan *scan;
     tw_figure *figure;
     int jobs;
+    const tw_scan_result *results; /* of every case, or NULL to evaluate those that are drawn */
     tw_workspace *workspace;
     tw_scene *scene;
     uint64_t variant, first; /* of the scene, and the panel's first case */
@@ -37,6 +38,10 @@ static tw_status trace_case(figure_state *work, uint64_t index, tw_scan_result *
                             tw_error *error)
 {
     const tw_scan *scan = work->scan;
+    if (work->results) {
+        *result = work->results[index];
+        return TW_OK;
+    }
     uint64_t variant = tw_scan_variant(scan, index - index % scan->cases_per_scene);
     if (!work->scene || variant != work->variant) {
         tw_scene_close(work->scene);
@@ -73,21 +78,25 @@ static const char *title_of(figure_state *work, const axis *along)
     return title;
 }
 
+static uint64_t case_of_pixel(const figure_state *work, size_t pixel)
+{
+    const tw_steps *grid = work->scan->grid;
+    size_t columns = work->map.columns, rows = work->map.rows;
+    size_t x = grid[0].step < 0 ? columns - 1 - pixel % columns : pixel % columns;
+    size_t y = grid[1].step < 0 ? rows - 1 - pixel / columns : pixel / columns;
+    return work->first + x * work->decimation[0] + y * work->decimation[1] * grid[0].count;
+}
+
 /* One thread's share of the heat map: every nth pixel, for n threads. */
 static tw_status trace_pixels(void *user, size_t thread, tw_error *error)
 {
     const figure_state *work = user;
-    const tw_steps *grid = work->scan->grid;
     size_t columns = work->map.columns, rows = work->map.rows;
     tw_workspace *workspace = NULL;
     tw_status status = tw_workspace_create(&workspace, error);
     for (size_t pixel = thread; status == TW_OK && pixel < columns * rows; pixel += work->jobs) {
-        size_t x = grid[0].step < 0 ? columns - 1 - pixel % columns : pixel % columns;
-        size_t y = grid[1].step < 0 ? rows - 1 - pixel / columns : pixel / columns;
         tw_scan_result result;
-        status = tw_scan_case(work->scan, work->scene, workspace,
-                              work->first + x * work->decimation[0] +
-                                  y * work->decimation[1] * grid[0].count,
+        status = tw_scan_case(work->scan, work->scene, workspace, case_of_pixel(work, pixel),
                               &result, error);
         if (status == TW_OK)
             work->values[pixel] =
@@ -97,6 +106,36 @@ static tw_status trace_pixels(void *user, size_t thread, tw_error *error)
     }
     tw_workspace_destroy(workspace);
     return status;
+}
+
+/* The loss of the energy mean over all the bands. */
+static double mean_loss_db(const tw_scan_result *result)
+{
+    const tw_spectrum *spectrum = &result->heard.spectrum;
+    double sum = 0;
+    for (int band = 0; band < spectrum->bands.count; band++)
+        sum += spectrum->tau[band];
+    return result->is_blank ? NAN : fmin(tw_loss_db(sum / spectrum->bands.count), DARKEST_DB);
+}
+
+/* Reflections make losses negative, so the scale spans the results: all of them, so that panels
+ * can be compared. */
+static void copy_pixels(figure_state *work, tw_axes *axes)
+{
+    for (size_t pixel = 0; pixel < work->map.columns * work->map.rows; pixel++)
+        work->values[pixel] = (float)mean_loss_db(&work->results[case_of_pixel(work, pixel)]);
+    double least_db = 0, most_db = 1;
+    for (uint64_t i = 0; i < work->scan->cases; i++) {
+        least_db = fmin(least_db, mean_loss_db(&work->results[i]));
+        most_db = fmax(most_db, mean_loss_db(&work->results[i]));
+    }
+    axes->value = (tw_range){floor(least_db), ceil(most_db)};
+    tw_bands bands = work->scan->request.bands;
+    double low_hz = tw_band_nominal_hz(bands, 0),
+           high_hz = tw_band_nominal_hz(bands, bands.count - 1);
+    axes->value_label = bands.count == 1
+                            ? tw_arena_printf(&work->arena, "Loss, %g Hz (dB)", low_hz)
+                            : tw_arena_printf(&work->arena, "Loss, %g-%g Hz (dB)", low_hz, high_hz);
 }
 
 static tw_status add_map(figure_state *work, const axis *along, tw_error *error)
@@ -117,13 +156,17 @@ static tw_status add_map(figure_state *work, const axis *along, tw_error *error)
         return tw_fail_memory(error);
     tw_scan_result first;
     TW_TRY(trace_case(work, work->first, &first, error));
-    TW_TRY(tw_run_tasks(work->jobs, work->jobs, trace_pixels, work, error));
-    tw_figure_panel(work->figure, &(tw_axes){.title = title_of(work, along),
-                                             .x_label = "x (m)",
-                                             .y_label = "y (m)",
-                                             .value_label = "Loss, 500-1000 Hz (dB)",
-                                             .value = {0, DARKEST_DB},
-                                             .plan = true});
+    tw_axes axes = {.title = title_of(work, along),
+                    .x_label = "x (m)",
+                    .y_label = "y (m)",
+                    .value_label = "Loss, 500-1000 Hz (dB)",
+                    .value = {0, DARKEST_DB},
+                    .plan = true};
+    if (work->results)
+        copy_pixels(work, &axes);
+    else
+        TW_TRY(tw_run_tasks(work->jobs, work->jobs, trace_pixels, work, error));
+    tw_figure_panel(work->figure, &axes);
     tw_figure_heat_map(work->figure, &work->map);
     tw_plan_outline(work->figure, &first.pose);
     tw_figure_series(work->figure, TW_SERIES_POINTS, TW_SKY, "source");
@@ -152,6 +195,8 @@ static tw_status add_curves(figure_state *work, const axis *along, tw_error *err
                          (tw_colour)shown,
                          tw_arena_printf(&work->arena, "%g Hz", tw_band_nominal_hz(bands, band)));
         for (uint64_t i = 0; i < count; i++) {
+            if (results[i].is_blank)
+                continue;
             tw_cell value = along->varied  ? tw_varied_value(along->varied,
                                                              i * decimation * along->varied->stride)
                             : along->steps ? tw_number(tw_step(along->steps, i * decimation))
@@ -207,12 +252,22 @@ static tw_status draw(figure_state *work, tw_error *error)
     return TW_OK;
 }
 
-tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_error *error)
+static tw_status draw_and_free(figure_state work, tw_error *error)
 {
-    figure_state work = {scan, figure, .jobs = jobs};
     tw_status status = draw(&work, error);
     tw_workspace_destroy(work.workspace);
     tw_scene_close(work.scene);
     tw_arena_free(&work.arena);
     return status;
+}
+
+tw_status tw_scan_figure(const tw_scan *scan, int jobs, tw_figure *figure, tw_error *error)
+{
+    return draw_and_free((figure_state){scan, figure, .jobs = jobs}, error);
+}
+
+tw_status tw_scan_results_figure(const tw_scan *scan, const tw_scan_result *results,
+                                 tw_figure *figure, tw_error *error)
+{
+    return draw_and_free((figure_state){scan, figure, .results = results}, error);
 }

@@ -162,15 +162,21 @@ static tw_status check_working_file(const char *path, tw_error *error)
     return TW_OK;
 }
 
-static tw_status name_files(save_state *work, tw_error *error)
+static tw_status check_plain_file(const char *path, tw_error *error)
 {
-    const char *path = work->file->path;
     struct stat info;
     if (!*tw_filename_name(path) || tw_path_is_stream(path) ||
         (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
         return tw_fail(
             error, "%s: a scan is saved as a plain file; for a pipe, use --format csv without -o",
             path);
+    return TW_OK;
+}
+
+static tw_status name_files(save_state *work, tw_error *error)
+{
+    const char *path = work->file->path;
+    TW_TRY(check_plain_file(path, error));
     work->record_path = sidecar_path(&work->arena, path, ".json");
     work->part_path = sidecar_path(&work->arena, path, ".part");
     work->checkpoint_path = sidecar_path(&work->arena, path, ".part.json");
@@ -219,6 +225,17 @@ static tw_status save(save_state *work, tw_scan_range range, tw_error *error)
     return status;
 }
 
+static void release(save_state *work)
+{
+    for (int i = 0; i < OUTPUTS; i++)
+        tw_outfile_close(work->outs[i]);
+    if (work->part >= 0)
+        close(work->part);
+    tw_scan_record_free(&work->record);
+    tw_scan_record_free(&work->earlier);
+    tw_arena_free(&work->arena);
+}
+
 tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error)
 {
@@ -226,13 +243,84 @@ tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_f
     tw_status status = save(&work, range, error);
     if (status == TW_OK)
         tw_scan_record_report(&work.record, file->path, scan->run, sink);
-    for (int i = 0; i < OUTPUTS; i++)
-        tw_outfile_close(work.outs[i]);
-    if (work.part >= 0)
-        close(work.part);
-    tw_scan_record_free(&work.record);
-    tw_scan_record_free(&work.earlier);
-    tw_arena_free(&work.arena);
+    release(&work);
+    return status;
+}
+
+/* Saving results that are in hand. */
+
+static tw_status probe_files(save_state *work, tw_error *error)
+{
+    const char *path = work->file->path;
+    TW_TRY(check_plain_file(path, error));
+    work->record_path = sidecar_path(&work->arena, path, ".json");
+    if (!work->record_path)
+        return tw_fail_memory(error);
+    TW_TRY(tw_outfile_probe(path, error));
+    return tw_outfile_probe(work->record_path, error);
+}
+
+tw_status tw_scan_probe_file(const tw_scan *scan, const tw_scan_file *file, tw_error *error)
+{
+    save_state work = {scan, file, .part = -1};
+    tw_status status = probe_files(&work, error);
+    if (status == TW_OK)
+        status = tw_run_will_write(scan->run, file->path, error);
+    if (status == TW_OK)
+        status = tw_run_will_write(scan->run, work.record_path, error);
+    release(&work);
+    return status;
+}
+
+static tw_status write_results(save_state *work, const tw_scan_result *results, uint64_t first,
+                               uint64_t end, tw_error *error)
+{
+    const tw_scan *scan = work->scan;
+    assert(tw_scan_rows_per_case(scan) == 1);
+    tw_cell *cells = tw_arena_alloc(&work->arena, scan->schema.column_count, sizeof *cells);
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = cells ? open_memstream(&text, &length) : NULL;
+    if (!stream)
+        return tw_fail_memory(error);
+    tw_csv_header(stream, &scan->schema);
+    for (uint64_t index = first; index < end; index++) {
+        tw_scan_rows(scan, index, &results[index], cells);
+        tw_csv_row(stream, &scan->schema, cells);
+    }
+    bool is_whole = !ferror(stream);
+    is_whole = fclose(stream) == 0 && is_whole;
+    if (is_whole) {
+        tw_digest_add(&work->digest, text, length);
+        fwrite(text, 1, length, tw_outfile_stream(work->outs[CSV]));
+    }
+    free(text);
+    return is_whole ? TW_OK : tw_fail_memory(error);
+}
+
+static tw_status save_results(save_state *work, const tw_scan_result *results, uint64_t first,
+                              uint64_t end, tw_error *error)
+{
+    const tw_scan_file *file = work->file;
+    TW_TRY(probe_files(work, error));
+    TW_TRY(tw_scan_record_start(work->scan, file->arguments, file->shard, &work->record, error));
+    work->record.cases_done = end - first;
+    work->record.is_uneven = file->shard.count > 1;
+    TW_TRY(tw_outfile_open(file->path, NULL, &work->outs[CSV], error));
+    TW_TRY(write_results(work, results, first, end, error));
+    TW_TRY(write_record(work, work->record_path, &work->outs[RECORD], error));
+    return tw_outfile_commit_all(work->outs, OUTPUTS, error);
+}
+
+tw_status tw_scan_save_results(const tw_scan *scan, const tw_scan_result *results, uint64_t first,
+                               uint64_t end, const tw_scan_file *file, tw_sink *sink,
+                               tw_error *error)
+{
+    save_state work = {scan, file, .part = -1, .digest = tw_digest_start()};
+    tw_status status = save_results(&work, results, first, end, error);
+    if (status == TW_OK)
+        tw_scan_record_report(&work.record, file->path, scan->run, sink);
+    release(&work);
     return status;
 }
 

@@ -17,9 +17,20 @@ typedef struct tw_scan_file {
     bool resume;
 } tw_scan_file;
 
-/* `range` is the shard's. This and tw_scan_merge write the table `file`. */
+/* `range` is the shard's. All that save or merge write the table `file`. */
 tw_status tw_scan_save(const tw_scan *scan, tw_scan_range range, const tw_scan_file *file,
                        tw_sink *sink, tw_error *error);
+
+/* Saves the results of a shard that need not be an equal part: those of the cases from `first` up
+ * to `end`, each at its index. There are no checkpoints, and the files appear whole or not at all.
+ */
+tw_status tw_scan_save_results(const tw_scan *scan, const tw_scan_result *results, uint64_t first,
+                               uint64_t end, const tw_scan_file *file, tw_sink *sink,
+                               tw_error *error);
+
+/* Call this before the work that gives those results. It claims the files for the run, fails if
+ * they cannot be written, and writes nothing. */
+tw_status tw_scan_probe_file(const tw_scan *scan, const tw_scan_file *file, tw_error *error);
 
 /* Joins all the shards of one scan, at least one and in any order, into exactly what one run would
  * write. */

@@ -24,6 +24,8 @@ uint64_t tw_shard_first(uint64_t cases, uint64_t number, uint64_t count)
 
 static uint64_t shard_cases(const tw_scan_record *record)
 {
+    if (record->is_uneven)
+        return record->cases_done;
     return tw_shard_first(record->cases, record->shard.number + 1, record->shard.count) -
            tw_shard_first(record->cases, record->shard.number, record->shard.count);
 }
@@ -90,6 +92,7 @@ static bool unpack(json_t *root, tw_scan_record *record)
         json_unpack(record->origin, "{s:I}", "cases", &cases) != 0)
         return false;
     *record = (tw_scan_record){record->origin, cases, {number, count}, done, .bytes = bytes};
+    record->is_uneven = json_is_true(json_object_get(root, "uneven"));
     snprintf(record->sha256.text, sizeof record->sha256.text, "%s", sha256);
     for (size_t i = 0; i < json_array_size(effects) && i < TW_MAX_VARIED; i++) {
         const char *hex = json_string_value(json_array_get(effects, i));
@@ -132,6 +135,8 @@ tw_status tw_scan_record_write(const tw_scan_record *record, tw_outfile *out, tw
                   (json_int_t)record->shard.count, "cases_done", (json_int_t)record->cases_done,
                   "bytes", (json_int_t)record->bytes, "sha256", record->sha256.text, "effects");
     int failures = !root;
+    if (record->is_uneven)
+        failures |= json_object_set_new(root, "uneven", json_true());
     for (size_t i = 0;
          i < json_array_size(json_object_get(record->origin, "varied")) && i < TW_MAX_VARIED; i++)
         failures |= json_array_append_new(json_object_get(root, "effects"),

@@ -23,6 +23,7 @@ typedef struct tw_scan_record {
     uint64_t cases_done, bytes; /* of this shard, in the CSV */
     tw_digest_text sha256;      /* of those bytes */
     tw_scan_effects effects;
+    bool is_uneven; /* the shards are not equal parts, and each is written only when finished */
 } tw_scan_record;
 
 /* These start from {0}, and the record must be freed whether or not they succeed. `arguments` are
