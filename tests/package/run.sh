@@ -70,6 +70,7 @@ completions=(
     'thruwall check booth --output m|ore/'
     'thruwall trial --ambience wh|ite'
     'thruwall trace booth --table la|yers'
+    'thruwall wave booth --imp|ulse'
     'thruwall measure a.wav b.wav --method tr|ansfer'
     'thruwall measure a.wav b.wav --placard glass_6|mm'
     'thruwall detect a.wav --method cl|assic'
