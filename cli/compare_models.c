@@ -1,13 +1,17 @@
 #include "options.h"
 #include "progress.h"
 #include "scene_options.h"
+#include "wave_options.h"
 
 #include "study/league/league.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const cli_option own_options[] = {
     {"grid", VALUE_TEXT, "AXES", .help = "as x=0:4:0.1,y=0:5:0.1,z=1.6 (default: over the scene)"},
+    {"reference", VALUE_TEXT, "KIND", "physical with btm (the default), or the wave equation",
+     .choices = TW_NAMES("btm", "wave")},
     {"tolerance", VALUE_TEXT, "DB",
      .help = "judge each model's worst error; or by band, as 6,125=3"},
     {"at-least", VALUE_NONE, .help = "more loss than the reference's passes"},
@@ -33,6 +37,21 @@ static tw_status read_judging(const cli_arguments *args, const cli_scene *scene,
     return tw_tolerance_fits(tolerance, request->bands, error);
 }
 
+/* The reference decides which bands are usual. */
+static tw_status read_reference(const cli_arguments *args, tw_wave_options *wave,
+                                tw_league_request *request, tw_error *error)
+{
+    if (strcmp(option_text(args, "reference", "btm"), "wave") == 0) {
+        *wave = read_wave_options(args);
+        request->wave = wave;
+        return read_wave_bands(args, &request->bands, error);
+    }
+    for (const cli_option *option = wave_options; option->name; option++)
+        if (has_option(args, option->name))
+            return tw_fail(error, "--%s needs --reference wave", option->name);
+    return read_bands(args, TW_BANDS_OCTAVE, &request->bands, error);
+}
+
 static tw_status compare(const cli_arguments *args, const cli_context *context,
                          const cli_scene *scene, tw_sink *sink)
 {
@@ -42,7 +61,8 @@ static tw_status compare(const cli_arguments *args, const cli_context *context,
                                     .only_own_model = has_option(args, "model"),
                                     .time_s = option_number(args, "time", 0),
                                     .jobs = scene->jobs}};
-    TW_TRY(read_bands(args, TW_BANDS_OCTAVE, &league.request.bands, context->error));
+    tw_wave_options wave;
+    TW_TRY(read_reference(args, &wave, &league.request, context->error));
     tw_tolerance tolerance;
     TW_TRY(read_judging(args, scene, &tolerance, &league.request, context->error));
     if (scene->selection.source_count > 1)
@@ -78,16 +98,19 @@ const cli_command compare_models_command = {
         "Moves the listener over a grid, and scores every model against the reference,\n"
         "`physical` with btm: its error, its largest step between neighbouring points,\n"
         "and its cost. --model scores that one alone, and --plot maps the errors.\n"
-        "--tolerance gives a verdict in each band, on every entry or on that of --model.",
+        "--tolerance gives a verdict in each band, on every entry or on that of --model.\n"
+        "--reference wave solves the wave equation instead, as `wave` does and with its\n"
+        "options, and judges only the bands that it covers: 125 to 500 Hz by default.",
     .examples = "compare models doorway --table ranking --plot errors.png\n"
                 "compare models house --source radio --grid x=0:13:0.5,y=0:9:0.5 --model game\n"
-                "compare models doorway --model physical --tolerance 3 --rms --junit models.xml",
+                "compare models doorway --model physical --tolerance 3 --rms --junit models.xml\n"
+                "compare models pillar --reference wave --range 125:250 --table ranking",
     .syntax = {.operands = "SCENE",
                .min_operands = 1,
                .max_operands = 1,
                .operand_kind = VALUE_INPUT,
-               .options = {own_options, time_options, scene_options, band_options, output_options,
-                           plot_options}},
+               .options = {own_options, wave_options, time_options, scene_options, band_options,
+                           output_options, plot_options}},
     .tables = TW_NAMES("bands", "ranking"),
     .run = run,
 };

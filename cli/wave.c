@@ -2,26 +2,16 @@
 #include "progress.h"
 #include "scan_options.h"
 #include "scene_options.h"
+#include "wave_options.h"
 
 #include "study/common/pairs.h"
 #include "study/wave/impulse_file.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum { IMPULSE_RATE_HZ = 48000 };
 
 static const cli_option own_options[] = {
-    {"window", VALUE_NUMBER, "S", "keep only this long after each first arrival", .low = 0.002,
-     .high = 60},
-    {"step", VALUE_NUMBER, "M", "of the grid (default: 12 points per wavelength)", .low = 0.0005,
-     .high = 10},
-    {"reach", VALUE_NUMBER, "M", "in the open, leave out farther edges (default 12)", .low = 0.1,
-     .high = 10000},
-    {"duration", VALUE_NUMBER, "S", "stop here even if the sound rings on (default 3)", .low = 0.01,
-     .high = 60},
-    {"memory", VALUE_NUMBER, "GB", "the most to take (default: what is available)", .low = 0.001,
-     .high = 1e6},
     {"impulse", VALUE_OUTPUT, "F.wav",
      .help = "save the impulse responses, a channel for each row"},
     CASES_OUTPUT_OPTION,
@@ -33,14 +23,11 @@ static const cli_option own_options[] = {
 
 static tw_wave_options read_options(const cli_arguments *args, const cli_scene *scene)
 {
-    return (tw_wave_options){.bands = scene->bands,
-                             .step_m = option_number(args, "step", 0),
-                             .window_s = option_number(args, "window", 0),
-                             .reach_m = option_number(args, "reach", 0),
-                             .longest_s = option_number(args, "duration", 0),
-                             .memory_bytes = 1e9 * option_number(args, "memory", 0),
-                             .impulse_rate_hz = has_option(args, "impulse") ? IMPULSE_RATE_HZ : 0,
-                             .jobs = scene->jobs};
+    tw_wave_options options = read_wave_options(args);
+    options.bands = scene->bands;
+    options.impulse_rate_hz = has_option(args, "impulse") ? IMPULSE_RATE_HZ : 0;
+    options.jobs = scene->jobs;
+    return options;
 }
 
 static tw_status solve(const cli_context *context, tw_wave_scan *job)
@@ -110,14 +97,6 @@ static tw_status solve_scene(const cli_arguments *args, const cli_context *conte
     return status;
 }
 
-/* Each octave more takes 16 times as long, so the usual range ends with the octave at 500 Hz. */
-static tw_status read_wave_bands(const cli_arguments *args, tw_bands *bands, tw_error *error)
-{
-    const char *name = option_text(args, "bands", "octave");
-    const char *usual = strcmp(name, "three") == 0 ? NULL : "100:630";
-    return tw_bands_parse(name, option_text(args, "range", usual), bands, error);
-}
-
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     tw_bands bands;
@@ -143,8 +122,8 @@ const cli_command wave_command = {
                .min_operands = 1,
                .max_operands = 1,
                .operand_kind = VALUE_INPUT,
-               .options = {place_options, own_options, time_options, band_options, output_options,
-                           plot_options}},
+               .options = {place_options, wave_options, own_options, time_options, band_options,
+                           output_options, plot_options}},
     .tables = TW_NAMES("cases", "file", "plan"),
     .run = run,
 };

@@ -6,7 +6,7 @@
 thruwall: 1
 solids:
   - {name: pillar, material: concrete_200mm, thickness: reference,
-     box: {min: [0, -0.3, -20], max: [0.6, 0.3, 20]}}
+     box: {min: [0, -0.3, -50], max: [0.6, 0.3, 50]}}
 sources:
   - {name: talker, position: [-2, 0, 1.5]}
 listeners:

@@ -7,6 +7,7 @@
 #include "diffraction/diffraction.h"
 #include "io/words.h"
 #include "propagation/models/model.h"
+#include "study/league/league_wave.h"
 #include "study/scan/bake.h"
 
 #include <stdlib.h>
@@ -80,17 +81,22 @@ static tw_status trace_thread_batches(void *user, size_t thread, tw_error *error
     return status;
 }
 
+typedef enum scored_points { ALL_POINTS, SURE_POINTS } scored_points;
+
 /* Over the bands from `first` up to `end`. */
-static tw_league_score score(const scorer *work, int first, int end)
+static tw_league_score score(const scorer *work, int first, int end, scored_points which)
 {
     const tw_league_grid *grid = &work->league->grid;
     size_t bands = (size_t)work->league->request.bands.count;
     assert(0 <= first && first < end && (size_t)end <= bands);
-    double sum = 0, squares = 0, worst = 0, min = INFINITY, step = NAN;
+    double sum = 0, squares = 0, worst = 0, min = INFINITY, step = NAN, count = 0;
     for (size_t i = 0; i < grid->count; i++) {
+        if (which == SURE_POINTS && grid->points[i].doubt)
+            continue;
         for (int band = first; grid->points[i].is_in_air && band < end; band++) {
             const double *loss_db = &work->loss_db[i * bands + band];
             double error_db = *loss_db - work->reference_db[i * bands + band];
+            count++;
             sum += error_db;
             squares += error_db * error_db;
             worst = fabs(error_db) > fabs(worst) ? error_db : worst;
@@ -100,7 +106,8 @@ static tw_league_score score(const scorer *work, int first, int end)
                     step = fmax(step, fabs(*loss_db - *(loss_db - grid->strides[axis] * bands)));
         }
     }
-    double count = (double)grid->in_air * (end - first);
+    if (count == 0)
+        return (tw_league_score){NAN, NAN, NAN, NAN, NAN};
     return (tw_league_score){sqrt(squares / count), sum / count, worst, min, step};
 }
 
@@ -131,27 +138,43 @@ static void fill_map(const scorer *work, bool is_reference, float *map_db)
     }
 }
 
+/* Fills `loss_db` with the entry's losses. */
+static tw_status trace(scorer *work, tw_league_entry *entry, tw_error *error)
+{
+    tw_league *league = work->league;
+    if (league->entries.count == 0 && league->request.wave) {
+        entry->cost_us = NAN;
+        return tw_league_solve(league, &work->pose, (tw_wave_progress){report_progress, work},
+                               work->run, work->loss_db, error);
+    }
+    int jobs = league->request.jobs;
+    TW_TRY(tw_run_tasks(jobs, jobs, trace_thread_batches, work, error));
+    for (int i = 0; i < jobs; i++)
+        entry->cost_us += 1e6 * work->cpu_s[i] / (double)league->grid.in_air;
+    return TW_OK;
+}
+
 static tw_status trace_and_score(scorer *work, tw_league_entry *entry, tw_error *error)
 {
     tw_league *league = work->league;
-    int jobs = league->request.jobs, bands = league->request.bands.count;
+    int bands = league->request.bands.count;
     bool is_reference = league->entries.count == 0;
     entry->map_db = tw_arena_alloc(&league->arena, league->grid.count, sizeof *entry->map_db);
     if (!entry->map_db)
         return tw_fail_memory(error);
-    TW_TRY(tw_run_tasks(jobs, jobs, trace_thread_batches, work, error));
+    TW_TRY(trace(work, entry, error));
     report_progress(work, league->grid.count, league->grid.count);
     if (is_reference)
         memcpy(work->reference_db, work->loss_db, league->grid.count * bands * sizeof(double));
 
     entry->settings = work->pose.source->settings;
-    for (int band = 0; band < bands; band++)
-        entry->bands[band] = score(work, band, band + 1);
-    entry->overall = score(work, 0, bands);
+    for (int band = 0; band < bands; band++) {
+        entry->bands[band] = score(work, band, band + 1, ALL_POINTS);
+        entry->sure_bands[band] = score(work, band, band + 1, SURE_POINTS);
+    }
+    entry->overall = score(work, 0, bands, ALL_POINTS);
     entry->scaled_rms_db =
         tw_settings_scale_losses(&entry->settings) ? scaled_rms_db(work, &entry->settings) : NAN;
-    for (int i = 0; i < jobs; i++)
-        entry->cost_us += 1e6 * work->cpu_s[i] / (double)league->grid.in_air;
     fill_map(work, is_reference, entry->map_db);
     return TW_ARRAY_PUSH(&league->entries, *entry) ? TW_OK : tw_fail_memory(error);
 }
@@ -179,8 +202,8 @@ static tw_status load_with(const scorer *work, const char *const *settings, tw_s
     return overrides ? tw_scene_load(&request, work->run, scene, error) : tw_fail_memory(error);
 }
 
-/* Bakes a soundmap from the reference, with its nodes between the scored points. With nodes on
- * them the map would repeat the reference, and its error of interpolation would not show. */
+/* Bakes a soundmap from `physical` with BTM, with its nodes between the scored points. With nodes
+ * on them the map would repeat that model, and its error of interpolation would not show. */
 static tw_status bake_offset_map(scorer *work, tw_soundmap *map, double *step_m, tw_error *error)
 {
     tw_league *league = work->league;
@@ -268,7 +291,8 @@ static tw_status add_diffractions(scorer *work, tw_error *error)
 {
     tw_league *league = work->league;
     for (int i = 0; i < TW_DIFFRACTIONS; i++) {
-        if (i == TW_BTM || i == league->request.base.sources->settings.diffraction)
+        bool is_reference = i == TW_BTM && !league->request.wave;
+        if (is_reference || i == league->request.base.sources->settings.diffraction)
             continue;
         const char *name = tw_arena_printf(&league->arena, "physical+%s", tw_diffraction_names[i]);
         const char *setting =

@@ -1,14 +1,15 @@
 /* `compare models`: a league table, which ranks every occlusion model by its error against one
  * reference, over a grid of listener positions.
  *
- * The reference is `physical` with Biot-Tolstoy-Medwin, neither scaled nor capped. An error is a
- * model's loss minus the reference's, so a positive one is too quiet. */
+ * The reference is `physical` with Biot-Tolstoy-Medwin, neither scaled nor capped, or else the wave
+ * equation. An error is a model's loss minus the reference's, so a positive one is too quiet. */
 #ifndef TW_STUDY_LEAGUE_LEAGUE_H
 #define TW_STUDY_LEAGUE_LEAGUE_H
 
 #include "base/figure.h"
 #include "study/common/verdict.h"
 #include "study/league/league_grid.h"
+#include "wave/wave.h"
 
 /* Scores nearer than this are equal, so that the last bits of a sum decide nothing. */
 #define TW_LEAGUE_TIE_DB 0.005
@@ -21,6 +22,9 @@ typedef struct tw_league_request {
     double time_s;
     tw_bands bands;
     int jobs;
+
+    /* Makes the wave solver the reference; or NULL. Its bands and jobs are those above. */
+    const tw_wave_options *wave;
 
     const tw_tolerance *tolerance; /* which must fit the bands; or NULL for no verdict */
     bool by_rms;                   /* judges the RMS error, and not the worst one */
@@ -43,7 +47,9 @@ typedef struct tw_league_entry {
     const char *name;
     tw_settings settings;
     tw_league_score bands[TW_MAX_BANDS], overall;
-    double cost_us; /* the mean CPU time of a query */
+    /* Without the points where the reference is in doubt; NaN if that leaves none. */
+    tw_league_score sure_bands[TW_MAX_BANDS];
+    double cost_us; /* the mean CPU time of a query; NaN for the wave solver */
 
     /* Against the reference under the entry's own scale and cap; NaN if it has neither. */
     double scaled_rms_db;
@@ -57,6 +63,7 @@ typedef struct tw_league {
     tw_league_request request;
     tw_league_grid grid;
     TW_ARRAY(tw_league_entry) entries; /* the first is the reference */
+    tw_wave_plan plan;                 /* that a wave reference followed */
     tw_arena arena;
 } tw_league;
 

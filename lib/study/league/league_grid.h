@@ -11,6 +11,7 @@ typedef struct tw_league_point {
     tw_vec3 at;
     bool is_in_air;        /* a point inside a solid is not scored */
     bool sees_previous[3]; /* nothing stands between it and the point before it along each axis */
+    const char *doubt;     /* the wave reference's status there, unless that is "ok"; or NULL */
 } tw_league_point;
 
 typedef struct tw_league_grid {
@@ -19,7 +20,7 @@ typedef struct tw_league_grid {
     size_t strides[3];       /* from a point to the next along each axis */
     const char *text;        /* as --grid would give it */
     tw_league_point *points; /* x changes fastest */
-    size_t count, in_air;
+    size_t count, in_air, in_doubt;
 } tw_league_grid;
 
 /* The grid starts with its pose. Without `text` it covers the rooms, or else all that the scene

@@ -3,6 +3,7 @@
 
 #include "diffraction/diffraction.h"
 #include "study/common/plan_figure.h"
+#include "study/league/league_wave.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,11 +44,15 @@ static void report_band(const tw_league *league, size_t index, int band, tw_tall
     double hz = tw_band_nominal_hz(request->bands, band), judged_db = NAN;
     tw_cell verdict = tw_empty();
     if (request->tolerance && (request->only_own_model ? index == 1 : index > 0)) {
-        judged_db = request->by_rms                ? score->rms_db
-                    : request->tolerance->at_least ? score->min_db
-                                                   : score->worst_db;
+        const tw_league_score *sure = &entry->sure_bands[band];
+        judged_db = request->by_rms                ? sure->rms_db
+                    : request->tolerance->at_least ? sure->min_db
+                                                   : sure->worst_db;
         /* The RMS is finite only if the error at every point is. */
-        tw_verdict judged = tw_judge(request->tolerance, hz, judged_db, isfinite(score->rms_db));
+        tw_verdict judged = tw_judge(request->tolerance, hz, judged_db, isfinite(sure->rms_db));
+        /* The sure points can fail an entry, but cannot pass it for the others. */
+        if (judged == TW_PASS && league->grid.in_doubt > 0)
+            judged = TW_INCONCLUSIVE;
         tw_tally_add(tally, judged, entry->name, hz, judged_db);
         verdict = tw_verdict_cell(judged);
     }
@@ -121,6 +126,8 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
     tw_sink_setting(sink, "time_s", tw_number(grid->pose.time_s));
     tw_sink_setting(sink, "grid", tw_text(grid->text));
     tw_sink_setting(sink, "points", tw_number((double)grid->in_air));
+    if (league->request.wave)
+        tw_league_wave_settings(league, sink);
     tw_tally tally = {0};
     report_bands(league, &tally, sink);
     report_ranking(league, sink);
@@ -129,18 +136,22 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
                    source->name, grid->in_air, grid->in_air == 1 ? "" : "s", grid->text,
                    grid->in_air < grid->count ? "; the others are inside solids" : "");
     tw_sink_remark(sink, TW_REMARK_NOTE,
-                   "the reference is physical with btm; the others diffract by %s unless their "
-                   "names say otherwise",
-                   diffraction);
+                   "the reference is %s; the others diffract by %s unless their names say "
+                   "otherwise",
+                   league->request.wave ? "the wave equation" : "physical with btm", diffraction);
+    if (league->request.wave)
+        tw_league_wave_remarks(league, sink);
     for (size_t i = 0; i < league->entries.count; i++) {
         const tw_league_entry *entry = &league->entries.items[i];
         if (!isnan(entry->scaled_rms_db))
             remark_on_scale(entry, sink);
         if (entry->baked_step_m > 0)
             tw_sink_remark(sink, TW_REMARK_NOTE,
-                           "%s has no map of the scene's own, so one was baked from the reference "
+                           "%s has no map of the scene's own, so one was baked from %s "
                            "on a coarser, offset grid: every %g m, with no node on a scored point",
-                           entry->name, entry->baked_step_m);
+                           entry->name,
+                           league->request.wave ? "physical with btm" : "the reference",
+                           entry->baked_step_m);
     }
     const tw_league_request *request = &league->request;
     if (request->tolerance && request->only_own_model && league->entries.count > 2)
