@@ -9,6 +9,10 @@
 #define MARGIN_M 0.6
 enum { MARGIN_CELLS = 4 };
 
+/* The layer folds an oblique face to its own axis, and that fold diffracts. It is kept this many of
+ * the longest wavelengths away. */
+#define FOLD_WAVELENGTHS 0.6
+
 enum { SURVEY_CELLS = 30000, SURVEY_LONGEST_SIDE = 256 };
 
 static double *component(tw_vec3 *vector, int axis)
@@ -183,9 +187,27 @@ static tw_bounds find_matter(const tw_wave_problem *problem, double reach_m, tw_
 
 tw_bounds tw_wave_domain_box(const tw_wave_domain *domain, double step_m)
 {
-    tw_bounds box = widened(domain->matter, tw_max(MARGIN_M, MARGIN_CELLS * step_m));
+    tw_bounds box = widened(domain->matter, tw_max(domain->margin_m, MARGIN_CELLS * step_m));
     tw_bounds air = widened(domain->air, step_m);
     return (tw_bounds){nearest_in_box(&air, box.min), nearest_in_box(&air, box.max)};
+}
+
+/* Whether an oblique face may leave the domain on a side that the air does. */
+static bool has_fold(const tw_wave_problem *problem, const tw_wave_domain *domain)
+{
+    tw_bounds box = tw_wave_domain_box(domain, 0), air = domain->air;
+    for (size_t i = 0; i < problem->face_count; i++) {
+        turned_face face = turn_face(problem, domain->yaw_rad, i);
+        for (int axis = 0; axis < 3 && tw_bounds_overlap(&box, &face.bounds); axis++) {
+            double slant = fabs(*component(&face.normal, axis));
+            double low_m = tw_max(*component(&face.bounds.min, axis), *component(&air.min, axis));
+            double high_m = tw_min(*component(&face.bounds.max, axis), *component(&air.max, axis));
+            if (slant > 0.02 && slant < 0.9998 &&
+                (low_m < *component(&box.min, axis) || high_m > *component(&box.max, axis)))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* Grids. */
@@ -291,7 +313,7 @@ static void tally_cell(const tw_wave_problem *problem, const tw_voxels *voxels, 
 
 static tw_status survey(const tw_wave_problem *problem, tw_wave_domain *domain, tw_error *error)
 {
-    tw_bounds box = widened(domain->matter, MARGIN_M);
+    tw_bounds box = widened(domain->matter, domain->margin_m);
     tw_vec3 size = tw_sub(box.max, box.min);
     double step_m = tw_max(cbrt(tw_bounds_volume_m3(&box) / SURVEY_CELLS),
                            tw_max(size.x, tw_max(size.y, size.z)) / SURVEY_LONGEST_SIDE);
@@ -299,7 +321,7 @@ static tw_status survey(const tw_wave_problem *problem, tw_wave_domain *domain, 
     int top = tw_band_middle_third(bands, bands.count - 1);
     tw_wave_run run = {top, top + 1, .grid = cover(problem, domain->yaw_rad, box, step_m, 1)};
     *domain = (tw_wave_domain){domain->yaw_rad, domain->matter, TW_NO_BOUNDS,
-                               .left_out_m = domain->left_out_m};
+                               .margin_m = domain->margin_m, .left_out_m = domain->left_out_m};
     tw_voxels voxels = {0};
     tw_status status = tw_voxelise(problem, &run, &voxels, error);
     for (size_t cell = 0; status == TW_OK && cell < voxels.cell_count; cell++)
@@ -317,20 +339,25 @@ tw_status tw_wave_find_domain(const tw_wave_problem *problem, tw_wave_domain *do
 {
     const tw_wave_options *options = &problem->options;
     double reach_m = options->reach_m > 0 ? options->reach_m : TW_WAVE_USUAL_REACH_M;
-    *domain = (tw_wave_domain){.yaw_rad = main_yaw_rad(problem, reach_m)};
+    *domain = (tw_wave_domain){main_yaw_rad(problem, reach_m), .margin_m = MARGIN_M};
     tw_bounds all = find_matter(problem, reach_m, domain);
     TW_TRY(survey(problem, domain, error));
-    if (domain->open_m2 == 0)
+    if (domain->open_m2 > 0 && isfinite(domain->left_out_m) && options->reach_m == 0) {
+        /* A hall may be larger than the reach, and must not lose its far walls. */
+        tw_wave_domain whole = {domain->yaw_rad, all, .margin_m = MARGIN_M};
+        TW_TRY(survey(problem, &whole, error));
+        if (whole.open_m2 == 0 && whole.volume_m3 >= domain->volume_m3) {
+            whole.matter = whole.air;
+            *domain = whole;
+        }
+    }
+    if (domain->open_m2 == 0) {
         domain->left_out_m = INFINITY;
-    if (isinf(domain->left_out_m) || options->reach_m > 0)
-        return TW_OK;
-
-    /* A hall may be larger than the reach, and must not lose its far walls. */
-    tw_wave_domain whole = {domain->yaw_rad, all, .left_out_m = INFINITY};
-    TW_TRY(survey(problem, &whole, error));
-    if (whole.open_m2 == 0 && whole.volume_m3 >= domain->volume_m3) {
-        whole.matter = whole.air;
-        *domain = whole;
+    } else if (has_fold(problem, domain)) {
+        double longest_m = problem->speed_m_s / tw_band_low_hz(options->bands, 0);
+        domain->margin_m = tw_max(MARGIN_M, FOLD_WAVELENGTHS * longest_m);
+        TW_TRY(survey(problem, domain, error));
+        domain->folds_faces = has_fold(problem, domain);
     }
     return TW_OK;
 }

@@ -10,7 +10,9 @@ typedef struct tw_wave_domain {
     double yaw_rad;
     tw_bounds matter; /* the ends, and the edges and faces within their reach */
     tw_bounds air;    /* infinite on each side at which the source's air is not shut in */
+    double margin_m;  /* from the matter to the absorbing layer */
     double left_out_m;
+    bool folds_faces;
     /* Of the source's air, from a survey on a coarse grid. */
     double volume_m3, farthest_m;
     double open_m2;              /* through which it leaves the domain */

@@ -12,8 +12,13 @@
 
 /* The RMS error at ten points per wavelength, which falls with the square of the step; and the
  * least that is claimed. reports/wave.md has the measurements. */
-#define ERROR_AT_TEN_POINTS_DB 0.4
+#define ERROR_AT_TEN_POINTS_DB 0.3
 #define LEAST_ERROR_DB 0.1
+#define FOLD_ERROR_DB 0.3
+
+/* A wall stands to the nearest subcell. With this many cells in a room, that moves its modes by
+ * about 0.2% at most. */
+enum { FEWEST_ROOM_CELLS = 50000 };
 
 /* Bytes and effort of the preparation: for each cell, and for each cell's side of faces. */
 enum { VOXEL_BYTES = 5, FACE_BYTES = 400, VOXEL_EFFORT = 150, FACE_EFFORT = 5000 };
@@ -29,9 +34,12 @@ static int end_third_of(tw_bands bands)
 }
 
 /* Rounded down to two digits, so that round dimensions are whole numbers of subcells. */
-static double usual_step_m(const tw_wave_problem *problem, int end_third)
+static double usual_step_m(const tw_wave_problem *problem, const tw_wave_domain *domain,
+                           int end_third)
 {
     double step_m = problem->speed_m_s / upper_edge_hz(end_third) / TW_WAVE_USUAL_POINTS;
+    if (domain->open_m2 == 0)
+        step_m = tw_min(step_m, cbrt(tw_max(domain->volume_m3, 1) / FEWEST_ROOM_CELLS));
     double digit_m = pow(10, floor(log10(step_m)) - 1);
     return floor(step_m / digit_m) * digit_m;
 }
@@ -67,7 +75,7 @@ static double expected_duration_s(const tw_wave_problem *problem, const tw_wave_
                                   const tw_wave_grid *grid)
 {
     double shortest_s = tw_wave_shortest_s(problem, grid, domain->farthest_m);
-    double absorption_m2 = 6 * domain->admitted_m2 + domain->open_m2;
+    double absorption_m2 = 4 * domain->admitted_m2 + domain->open_m2;
     double decay_per_s = problem->speed_m_s * absorption_m2 / (4 * domain->volume_m3);
     double ringing_s = -log(tw_wave_tail_share(&problem->options)) / (0.75 * decay_per_s);
     bool is_room = domain->wall_m2 > domain->open_m2 && problem->options.window_s == 0;
@@ -109,12 +117,14 @@ static tw_wave_plan plan_bands(const tw_wave_problem *problem, const tw_wave_dom
 {
     tw_wave_plan plan = {.yaw_rad = domain->yaw_rad,
                          .is_enclosed = domain->open_m2 == 0,
-                         .left_out_m = domain->left_out_m};
-    plan.step_m = step_m > 0 ? step_m : usual_step_m(problem, end_third_of(bands));
+                         .left_out_m = domain->left_out_m,
+                         .folds_faces = domain->folds_faces};
+    plan.step_m = step_m > 0 ? step_m : usual_step_m(problem, domain, end_third_of(bands));
     plan.points_per_wavelength =
         problem->speed_m_s / upper_edge_hz(end_third_of(bands)) / plan.step_m;
     plan.error_db =
         tw_max(ERROR_AT_TEN_POINTS_DB * pow(10 / plan.points_per_wavelength, 2), LEAST_ERROR_DB);
+    plan.error_db = hypot(plan.error_db, plan.folds_faces ? FOLD_ERROR_DB : 0);
     tw_bounds box = tw_wave_domain_box(domain, plan.step_m);
     plan.size_m = tw_sub(box.max, box.min);
     if (tw_wave_domain_cells(domain, plan.step_m) > MOST_CELLS) {

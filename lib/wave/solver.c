@@ -1,6 +1,7 @@
 #include "wave/solver.h"
 
 #include "base/clock.h"
+#include "wave/corrections.h"
 #include "wave/field.h"
 
 #include <stdlib.h>
@@ -44,6 +45,8 @@ static tw_status prepare(simulation *job, tw_error *error)
     const tw_wave_grid *grid = &job->run->grid;
     tw_voxels voxels = {0};
     tw_status status = tw_voxelise(problem, job->run, &voxels, error);
+    if (status == TW_OK)
+        status = tw_correct_voxels(&voxels, error);
     if (status == TW_OK) {
         tw_field_place_source(&job->field, &voxels, problem->source);
         for (size_t i = 0; i < problem->listener_count; i++)

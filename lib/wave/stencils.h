@@ -27,7 +27,7 @@ typedef struct tw_plane_start {
 } tw_plane_start;
 
 /* What other cells cost beside one of free air. */
-enum { TW_WALL_ROW_EFFORT = 12, TW_SPLIT_CELL_EFFORT = 16, TW_LAYER_CELL_EFFORT = 2 };
+enum { TW_WALL_ROW_EFFORT = 16, TW_SPLIT_CELL_EFFORT = 16, TW_LAYER_CELL_EFFORT = 4 };
 
 typedef struct tw_stencils {
     tw_wave_grid grid;

@@ -183,7 +183,7 @@ static tw_voxel_node *node_of(const tw_voxels *voxels, tw_voxel voxel)
     return &voxels->nodes.items[voxel - voxels->cell_count];
 }
 
-static bool add_link(tw_voxels *voxels, tw_voxel lower, tw_voxel upper, int axis, double aperture)
+bool tw_voxels_link(tw_voxels *voxels, tw_voxel lower, tw_voxel upper, int axis, double aperture)
 {
     const tw_voxel ends[] = {upper, lower};
     for (int side = 0; side < 2; side++) {
@@ -209,7 +209,8 @@ static bool link_cells(tw_voxels *voxels, size_t cell, int axis, tw_cell_parts l
     for (uint32_t i = 0; i < lower.cell->part_count; i++) {
         for (uint32_t j = 0; j < upper.cell->part_count; j++) {
             double aperture = tw_part_aperture(lower.cell, &lower.parts[i], axis, &upper.parts[j]);
-            if (aperture > 0 && !add_link(voxels, first_lower + i, first_upper + j, axis, aperture))
+            if (aperture > 0 &&
+                !tw_voxels_link(voxels, first_lower + i, first_upper + j, axis, aperture))
                 return false;
         }
     }
@@ -295,52 +296,17 @@ static bool flood(tw_voxels *voxels, size_t end_count)
     return fits;
 }
 
-/* The small-cell problem. The scheme is stable while a volume's apertures add up to at most six
- * times its size, which a sliver of a cell does not meet. Along a wall that is square to the grid,
- * pressure does not change towards the wall, so the link that way can be weakened at no cost. */
-static void weaken_link_off_wall(tw_voxels *voxels, const tw_voxel_node *node)
+/* The first volume of air in each cell takes the cell's own slot. */
+static void assign_slots(tw_voxels *voxels)
 {
-    double sum[3] = {0}, normal[3] = {0};
-    for (uint32_t at = node->first_link; at; at = voxels->links.items[at - 1].next) {
-        const tw_voxel_link *link = &voxels->links.items[at - 1];
-        sum[link->direction / 2] += link->aperture;
-        normal[link->direction / 2] += link->direction % 2 ? link->aperture : -link->aperture;
-    }
-    double squared = tw_dot(as_vector(normal), as_vector(normal));
-    for (uint32_t at = node->first_link; at; at = voxels->links.items[at - 1].next) {
-        tw_voxel_link *link = &voxels->links.items[at - 1];
-        int axis = link->direction / 2;
-        if (normal[axis] * normal[axis] > 0.9 * squared && sum[axis] > 2 * node->volume)
-            voxels->links.items[(at - 1) ^ 1].aperture = link->aperture *=
-                (float)(2 * node->volume / sum[axis]);
-    }
-}
-
-/* Any other sliver is given the volume that it lacks. */
-static void raise_volume(tw_voxels *voxels, tw_voxel voxel)
-{
-    tw_voxel_link links[TW_MAX_LINKS];
-    float apertures = 0;
-    for (size_t i = tw_voxel_links(voxels, voxel, links); i-- > 0;)
-        apertures += links[i].aperture;
-    node_of(voxels, voxel)->volume = fmaxf(node_of(voxels, voxel)->volume, apertures / 6);
-}
-
-static void finish_nodes(tw_voxels *voxels)
-{
-    tw_voxel_node *nodes = voxels->nodes.items;
-    for (size_t i = 0; i < voxels->nodes.count; i++)
-        if (nodes[i].is_air && nodes[i].volume < 0.5)
-            weaken_link_off_wall(voxels, &nodes[i]);
-    voxels->slot_count = voxels->cell_count;
     size_t taken_cell = SIZE_MAX;
+    voxels->slot_count = voxels->cell_count;
     for (size_t i = 0; i < voxels->nodes.count; i++) {
-        if (!nodes[i].is_air)
-            continue;
-        raise_volume(voxels, (tw_voxel)(voxels->cell_count + i));
-        nodes[i].slot =
-            nodes[i].cell == taken_cell ? (uint32_t)voxels->slot_count++ : nodes[i].cell;
-        taken_cell = nodes[i].cell;
+        tw_voxel_node *node = &voxels->nodes.items[i];
+        if (node->is_air) {
+            node->slot = node->cell == taken_cell ? (uint32_t)voxels->slot_count++ : node->cell;
+            taken_cell = node->cell;
+        }
     }
 }
 
@@ -360,7 +326,7 @@ static bool build(voxeliser *job, const tw_wave_problem *problem, const tw_wave_
         voxels->ends[i] = tw_voxel_at(voxels, job->ends[i].cell) + job->ends[i].part;
     if (!flood(voxels, job->end_count))
         return false;
-    finish_nodes(voxels);
+    assign_slots(voxels);
     return true;
 }
 

@@ -74,6 +74,9 @@ static inline tw_voxel tw_voxel_at(const tw_voxels *voxels, size_t cell)
 
 size_t tw_voxels_in(const tw_voxels *voxels, size_t cell);
 
+/* Links two nodes in cells that are neighbours along an axis. False when memory runs out. */
+bool tw_voxels_link(tw_voxels *voxels, tw_voxel lower, tw_voxel upper, int axis, double aperture);
+
 enum { TW_MAX_LINKS = TW_DIRECTIONS * TW_SUBCELLS * TW_SUBCELLS };
 
 /* Fills in all of a volume's links, and returns their number. */

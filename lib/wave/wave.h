@@ -85,6 +85,7 @@ typedef struct tw_wave_plan {
     tw_vec3 size_m;               /* of the domain, along the scene's axes as so turned */
     bool is_enclosed;             /* the source's air ends within the domain */
     double left_out_m; /* from the ends to the nearest edge beyond the domain, or INFINITY */
+    bool folds_faces;  /* an oblique face leaves the domain, and goes on square to it */
     double cells;      /* of the finest grid, with its absorbing layers */
     double bytes;      /* at the peak */
     double duration_s; /* of sound, estimated */

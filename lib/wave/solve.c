@@ -1,4 +1,4 @@
-#include "wave/wave.h"
+/* Carrying out a plan: each run, and from its recordings the losses and the impulse responses. */
 
 #include "base/workers.h"
 #include "wave/response.h"
