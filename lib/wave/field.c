@@ -1,7 +1,6 @@
 #include "wave/field.h"
 
 #include "base/workers.h"
-#include "wave/solver.h"
 
 #include <stdlib.h>
 

@@ -20,6 +20,12 @@ enum {
     TW_DIRECTIONS = 6       /* -x, +x, -y, +y, -z, +z: twice the axis, and 1 for upwards */
 };
 
+/* The pulse is -x exp(-x^2 / 2), a Gaussian's derivative, with x in units of this many steps. It
+ * has no mean, and nothing at the wavelengths that the grid cannot carry, so listeners need only
+ * be sampled once a sweep. */
+#define TW_PULSE_WIDTH_STEPS 4.5
+enum { TW_PULSE_CENTRE_STEP = 27 };
+
 static inline double tw_grid_step_s(const tw_wave_grid *grid, double speed_m_s)
 {
     return sqrt(TW_COURANT_SQUARED) * grid->step_m / speed_m_s;

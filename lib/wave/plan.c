@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/workers.h"
 #include "wave/domain.h"
-#include "wave/field.h"
 #include "wave/solver.h"
+#include "wave/taps.h"
 
 #include <stdlib.h>
 

@@ -6,12 +6,6 @@
 #include "base/memory.h"
 #include "wave/grid.h"
 
-/* The pulse is -x exp(-x^2 / 2), a Gaussian's derivative, with x in units of this many steps. It
- * has no mean, and nothing at the wavelengths that the grid cannot carry, so listeners need only
- * be sampled once a sweep. */
-#define TW_PULSE_WIDTH_STEPS 4.5
-enum { TW_PULSE_CENTRE_STEP = 27 };
-
 /* Time is allowed for the wake of an arrival, and for the fade that ends a recording. */
 #define TW_WAKE_S 0.018
 

@@ -184,6 +184,9 @@ static void warn_of_plan(const reference *work, const tw_wave_plan *plan)
                 "geometry just beyond the reach of %g m is left out, with any sound that it would "
                 "reflect or let round; a longer reach takes it in",
                 reach_m);
+    if (plan->folds_faces)
+        tw_warn(run, "an oblique face runs out of the domain, and is folded square to it there; "
+                     "expect an error of about 0.3 dB from that fold");
     if (work->source.settings.air_absorption)
         tw_warn(run, "air_absorption is on, but the wave solver's air absorbs nothing");
 }
