@@ -14,7 +14,10 @@ const cli_option scene_options[] = {
      .first_is_default = true},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
      .repeats = true},
-    SELECTION_OPTIONS,
+    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm",
+     .repeats = true},
+    {"source", VALUE_TEXT, "NAME", .help = "only this source"},
+    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"},
     JOBS_OPTION,
     {0}};
 

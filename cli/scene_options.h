@@ -9,15 +9,6 @@
 /* --model, --diffraction, --soundmap, --set, --source, --listener and --jobs. */
 extern const cli_option scene_options[];
 
-/* Those that do not concern a model, for a command's own list. */
-// clang-format off
-#define SELECTION_OPTIONS \
-    {"set", VALUE_TEXT, "KEY=VALUE", "change the scene, as solids.wall.material=glass_6mm", \
-     .repeats = true}, \
-    {"source", VALUE_TEXT, "NAME", .help = "only this source"}, \
-    {"listener", VALUE_TEXT, "NAME", .help = "only this listener"}
-// clang-format on
-
 /* --time. */
 extern const cli_option time_options[];
 

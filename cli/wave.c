@@ -17,8 +17,6 @@ static const cli_option own_options[] = {
     CASES_OUTPUT_OPTION,
     {"shard", VALUE_TEXT, "K/N", .help = "only the Kth of N parts of the sources, for `merge`"},
     {"dry-run", VALUE_NONE, .help = "give the cells, memory and time, and solve nothing"},
-    SELECTION_OPTIONS,
-    JOBS_OPTION,
     {0}};
 
 static tw_wave_options read_options(const cli_arguments *args, const cli_scene *scene)
@@ -103,6 +101,10 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
     TW_TRY(refuse_together(args, "grid", TW_NAMES("pairs"), context->error));
     TW_TRY(refuse_together(args, "shard", TW_NAMES("plot"), context->error));
     TW_TRY(read_wave_bands(args, &bands, context->error));
+    if (has_option(args, "model") || has_option(args, "diffraction") ||
+        has_option(args, "soundmap"))
+        tw_warn(context->run, "the wave equation uses no model, so --model, --diffraction and "
+                              "--soundmap change nothing; `compare models` sets it beside them");
     return with_scene_in_bands(args, context, sink, &bands, solve_scene);
 }
 
@@ -114,16 +116,15 @@ const cli_command wave_command = {
         "and adds what the wall rays carry through walls. It chooses its own step, domain\n"
         "and duration. The bands are octaves from 125 to 500 Hz, unless --range says\n"
         "otherwise; each octave more takes 8 times the memory and 16 times as long.",
-    .examples =
-        "wave two_rooms --range 125:1000 --dry-run\n"
-        "wave two_rooms --range 125:125 --grid x=0:8:0.1,y=0:5:0.1 -o map.csv --plot map.png\n"
-        "wave two_rooms --range 125:125 --impulse responses.wav",
+    .examples = "wave flat --range 125:1000 --dry-run\n"
+                "wave flat --range 125:125 --grid x=0:7:0.1,y=0:5.5:0.1 -o map.csv --plot map.png\n"
+                "wave flat --range 125:125 --impulse responses.wav",
     .syntax = {.operands = "SCENE",
                .min_operands = 1,
                .max_operands = 1,
                .operand_kind = VALUE_INPUT,
-               .options = {place_options, wave_options, own_options, time_options, band_options,
-                           output_options, plot_options}},
+               .options = {place_options, wave_options, own_options, time_options, scene_options,
+                           band_options, output_options, plot_options}},
     .tables = TW_NAMES("cases", "file", "plan"),
     .run = run,
 };

@@ -53,6 +53,11 @@ TEST(a_panel_that_passes_everything_gives_free_field_and_a_warning)
     assert_contains(outcome.err, "unknown absorption of gauze");
 }
 
+TEST(a_declared_room_without_walls_is_warned_of)
+{
+    assert_exit(thruwall("wave two_rooms --range 125:125 --dry-run"), 0, "no walls of its own");
+}
+
 TEST(an_end_inside_a_solid_has_a_status_and_no_loss)
 {
     write_rooms("[0.7, 1.1, 1]", "[1.5, 1.3, 1]");
@@ -64,9 +69,10 @@ TEST(an_end_inside_a_solid_has_a_status_and_no_loss)
     ck_assert_str_eq(csv_text(cases, 1, "loss_125_db"), "");
 }
 
-TEST_LOOP(each_limit_is_warned_of, index, 5)
+TEST_LOOP(each_limit_is_warned_of, index, 6)
 {
     static const char *const limits[][2] = {
+        {"--model game", "uses no model"},
         {"--step 0.3", "the step is coarse"},
         {"--set materials.m.absorption=0.01 --duration 0.1", "status ringing"},
         {"--set materials.m.absorption=1", "no face of the solver absorbs more"},

@@ -187,6 +187,10 @@ static void warn_of_plan(const reference *work, const tw_wave_plan *plan)
     if (plan->folds_faces)
         tw_warn(run, "an oblique face runs out of the domain, and is folded square to it there; "
                      "expect an error of about 0.3 dB from that fold");
+    if (work->query.pose.scene->rooms.count > 0 && !plan->is_enclosed)
+        tw_warn(run,
+                "the source's air is not enclosed: only solids stop sound in the solver, and a "
+                "declared room has no walls of its own");
     if (work->source.settings.air_absorption)
         tw_warn(run, "air_absorption is on, but the wave solver's air absorbs nothing");
 }
