@@ -170,10 +170,10 @@ static tw_status refuse(const tw_wave_problem *problem, const tw_wave_domain *do
                      tw_band_nominal_hz(bands, bands.count - 1));
     double bytes = isfinite(plan->bytes) ? plan->bytes : plan->cells * 2 * sizeof(float);
     tw_error_prefix(error,
-                    "%.3g x %.3g x %.3g m at a step of %.3g mm is %.3g million cells and %.3g GB, "
-                    "and %.3g %s: ",
+                    "%.3g x %.3g x %.3g m at a step of %.3g mm is %.0f million cells and %.3g GB, "
+                    "and %.4g %s: ",
                     plan->size_m.x, plan->size_m.y, plan->size_m.z, plan->step_m * 1e3,
-                    plan->cells / 1e6, bytes / 1e9,
+                    ceil(plan->cells / 1e6), bytes / 1e9,
                     bytes > usable_bytes ? usable_bytes / 1e9 : MOST_CELLS / 1e6,
                     bytes > usable_bytes ? "GB can be used" : "million is the limit");
     return TW_BAD_INPUT;

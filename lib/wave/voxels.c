@@ -1,5 +1,7 @@
 #include "wave/voxels.h"
 
+#include "geometry/bvh/ray.h"
+
 #include <stdlib.h>
 
 enum { ALL_DIRECTIONS = (1 << TW_DIRECTIONS) - 1 };
@@ -114,7 +116,7 @@ static tw_vec3 as_vector(const double at[3])
 
 /* How far a point must move along a face's normal to be clear of it. One that lies on the face
  * moves out of the solid. */
-static double move_clear(const tw_grid_face *face, const double at[3])
+static double move_clear(const tw_grid_face *face, const double at[3], double tolerance)
 {
     for (int axis = 0; axis < 3; axis++)
         if (at[axis] < face->low[axis] - CLEARANCE || at[axis] > face->high[axis] + CLEARANCE)
@@ -123,23 +125,23 @@ static double move_clear(const tw_grid_face *face, const double at[3])
     for (int corner = 0; corner < 3; corner++) {
         tw_vec3 from = as_vector(face->corners[corner]);
         tw_vec3 edge = tw_unit(tw_sub(as_vector(face->corners[(corner + 1) % 3]), from));
-        if (tw_dot(tw_cross(edge, tw_sub(point, from)), normal) < -1e-6)
+        if (tw_dot(tw_cross(edge, tw_sub(point, from)), normal) < -tolerance)
             return 0;
     }
     double height = tw_dot(tw_sub(point, as_vector(face->corners[0])), normal);
-    return fabs(height) >= CLEARANCE ? 0 : (height < -1e-6 ? -CLEARANCE : CLEARANCE) - height;
+    return fabs(height) >= CLEARANCE ? 0 : (height < -tolerance ? -CLEARANCE : CLEARANCE) - height;
 }
 
 static end_subcell locate(const voxeliser *job, tw_vec3 point)
 {
     const tw_wave_grid *grid = &job->voxels->grid;
-    double given[3], at[3];
+    double given[3], at[3], tolerance = TW_ON_SURFACE_M * TW_SUBCELLS / grid->step_m;
     tw_grid_coordinates(grid, point, given);
     for (int axis = 0; axis < 3; axis++)
         at[axis] = given[axis] *= TW_SUBCELLS;
     for (const tw_grid_face *face = job->faces.items; face < job->faces.items + job->faces.count;
          face++) {
-        double move = move_clear(face, given) == 0 ? 0 : move_clear(face, at);
+        double move = move_clear(face, given, tolerance) == 0 ? 0 : move_clear(face, at, tolerance);
         for (int axis = 0; axis < 3 && move != 0; axis++)
             at[axis] += move * face->normal[axis];
     }

@@ -168,14 +168,15 @@ static double with_image(size_t listener, double low_hz, double high_hz)
     return sum / POINTS;
 }
 
-/* The first listener lies on the floor, and the next within a cell of it. */
+/* The first listener lies on the floor, as nearly as a mesh's floats allow, and the next within a
+ * cell of it. */
 static void place_over_floor(void)
 {
     add_floor(0);
     problem.source = POINT(0, 0, 1.23);
     image = POINT(0, 0, -1.23);
     for (int i = 0; i < 12; i++)
-        listen_at(POINT(1.7, 0.9, 0.02 * i * i));
+        listen_at(POINT(1.7, 0.9, 0.02 * i * i - 1e-6));
 }
 
 TEST_LOOP(a_floor_adds_the_image_source_however_it_is_tilted, index, 3)
