@@ -99,6 +99,8 @@ struct tw_scene {
     TW_ARRAY(tw_doorway) doorways;
     TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keyframes */
     tw_building_index index;
+    bool has_ground;   /* `settings.ground` names a solid, */
+    double ground_z_m; /* whose top face is a mirror at this height */
     tw_library *library;
     tw_arena arena;
 };

@@ -11,9 +11,10 @@ const char *const tw_model_names[] = {"physical", "game",     "stock", "hemisphe
                                       "shadow",   "soundmap", NULL};
 
 static const tw_model models[] = {
-    [TW_MODEL_PHYSICAL] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_game_defaults = false},
+    [TW_MODEL_PHYSICAL] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_paths = true},
     [TW_MODEL_GAME] = {TW_BANDS_THREE, TW_FILTER_THREE_BAND, .has_game_defaults = true,
-                       .is_scheduled = true, .takes_louder_of_path_and_rays = true},
+                       .has_paths = true, .is_scheduled = true,
+                       .takes_louder_of_path_and_rays = true},
     [TW_MODEL_STOCK] = {TW_BANDS_THREE, TW_FILTER_LOWPASS, .has_game_defaults = true},
     [TW_MODEL_HEMISPHERE] = {TW_BANDS_OCTAVE, TW_FILTER_LOWPASS, .has_occlusion = true},
     [TW_MODEL_SHADOW] = {TW_BANDS_OCTAVE, TW_FILTER_FIR, .has_occlusion = true},
@@ -21,6 +22,8 @@ static const tw_model models[] = {
                            .needs_map = true},
 };
 static_assert(TW_COUNT(models) + 1 == TW_COUNT(tw_model_names), "each model has a name");
+
+const char *const tw_paths_names[] = {"declared", "auto", NULL};
 
 static const char *const lookup_names[] = {"linear", "nearest", NULL};
 static const char *const outside_names[] = {"hold", "clear", "error", NULL};
@@ -31,6 +34,9 @@ static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
 const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
+    {SETTING(paths, CHOICE),
+     .help = "where sound bends: at `declared` doorways and screens, or with `auto` at any edge",
+     .choices = tw_paths_names},
     {SETTING(diffraction, CHOICE), .help = "the diffraction model of doorways and screens",
      .choices = tw_diffraction_names},
     {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, TW_MAX_ORDER, TW_MAX_ORDER,
@@ -135,6 +141,11 @@ const tw_model *tw_model_of(const tw_settings *settings)
 {
     assert((size_t)settings->model < TW_COUNT(models));
     return &models[settings->model];
+}
+
+bool tw_settings_find_edges(const tw_settings *settings)
+{
+    return settings->paths == TW_PATHS_AUTO && tw_model_of(settings)->has_paths;
 }
 
 tw_bands tw_model_bands(const tw_settings *settings)

@@ -20,6 +20,11 @@ typedef enum tw_model_id {
 enum { TW_OUTSIDE_HOLD, TW_OUTSIDE_CLEAR, TW_OUTSIDE_ERROR };
 enum { TW_LOOKUP_LINEAR, TW_LOOKUP_NEAREST };
 
+/* Where sound bends: through the doorways and round the screens that a scene declares, or round
+ * any edge of its geometry. */
+enum { TW_PATHS_DECLARED, TW_PATHS_AUTO };
+extern const char *const tw_paths_names[];
+
 /* In the order of tw_model_id, ending with NULL. */
 extern const char *const tw_model_names[];
 
@@ -35,6 +40,7 @@ typedef struct tw_model {
     tw_band_kind usual_bands; /* in which its results are shown */
     tw_filter_kind filter;
     bool has_game_defaults;             /* its settings start from the column `in_games` */
+    bool has_paths;                     /* its sound bends, as the setting `paths` says */
     bool is_scheduled;                  /* as time passes, it runs on a budget of rays */
     bool takes_louder_of_path_and_rays; /* where rays pass straight through a path's doorways */
     bool has_occlusion;                 /* it knows no materials, and gives one value from 0 to 1 */
@@ -48,6 +54,7 @@ enum { TW_MAX_REFLECTIONS = 64 };
 
 typedef struct tw_settings {
     int model;       /* a tw_model_id */
+    int paths;       /* TW_PATHS_DECLARED or TW_PATHS_AUTO */
     int diffraction; /* a tw_diffraction_id */
     int max_doorways;
     bool phantoms;
@@ -107,6 +114,10 @@ extern const tw_setting tw_setting_table[];
 bool tw_is_setting(const char *key);
 
 const tw_model *tw_model_of(const tw_settings *settings);
+
+/* Whether its sound bends round the geometry's own edges: `paths` is `auto`, under a model that
+ * has paths. */
+bool tw_settings_find_edges(const tw_settings *settings);
 
 /* The bands that the model works in: all the thirds for an FIR, and otherwise three. */
 tw_bands tw_model_bands(const tw_settings *settings);

@@ -91,7 +91,7 @@ static void make_path(const tw_pose *pose, const tw_chain *chain, tw_vec3 goal_a
         const tw_doorway *doorway = &pose->scene->doorways.items[chain->doorway];
         int side = doorway->rooms[TW_AHEAD] == chain->room ? TW_BEHIND : TW_AHEAD;
         path->nodes[chain->order] =
-            (tw_path_node){TW_PATH_APERTURE, chain->doorway, side, chain->at};
+            (tw_path_node){TW_PATH_APERTURE, chain->doorway, side, .point = chain->at};
     }
     path->nodes[0] = (tw_path_node){.point = chain->at};
     pull_tight(pose->scene, path);

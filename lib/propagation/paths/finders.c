@@ -93,7 +93,7 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
 tw_status tw_find_paths(const tw_query *query, const tw_path_finder *only, tw_paths *paths,
                         tw_error *error)
 {
-    paths->bends = false;
+    paths->bends = paths->is_summed = false;
     paths->count = 0;
     TW_TRY(tw_rooms_of_ends(query, paths->rooms, error));
     for (size_t i = 0; i < TW_COUNT(finders) && paths->count == 0; i++)

@@ -40,6 +40,11 @@ typedef struct tw_paths {
      * times its loudness. */
     tw_spectrum overflow;
     tw_vec3 overflow_direction;
+    /* With `paths: auto`, the finder has summed all the sound that comes through the air, the
+     * direct sound too. `items` then only explain that sum, and are the loudest of its terms. */
+    bool is_summed;
+    tw_spectrum airborne;
+    tw_vec3 airborne_direction;
 } tw_paths;
 
 typedef struct tw_path_finder {

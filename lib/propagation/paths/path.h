@@ -14,21 +14,27 @@
 
 #include "propagation/query.h"
 
+#include <complex.h>
+
 typedef enum tw_path_node_kind {
     TW_PATH_END,
     TW_PATH_APERTURE,
-    TW_PATH_SCREEN_EDGE
+    TW_PATH_SCREEN_EDGE,
+    TW_PATH_EDGE /* of any solid; a path that wraps round a thick one may have two nodes on it */
 } tw_path_node_kind;
 
 typedef struct tw_path_node {
     tw_path_node_kind kind;
-    int feature; /* the index of an aperture's doorway, or of an edge's screen */
+    int feature; /* the index of an aperture's doorway, of a screen, or in the scene's edges */
     int side; /* TW_BEHIND or TW_AHEAD, from which sound enters the doorway; the edge's tw_side */
-    tw_vec3 point;
+    tw_vec3 point; /* below the ground, if there is one, for a path that it mirrors */
+    int solid;     /* that a TW_PATH_EDGE belongs to */
 } tw_path_node;
 
 /* The bands of a path's `bounds`. */
 enum { TW_LOW_BOUND_THIRD = TW_AT_125_HZ, TW_HIGH_BOUND_THIRD = TW_AT_4000_HZ };
+
+enum { TW_OCTAVES = 10 }; /* those of tw_bands_all */
 
 struct tw_path {
     size_t order; /* the number of bends */
@@ -49,6 +55,9 @@ struct tw_path {
     tw_spectrum transmission;
     tw_spectrum uncapped; /* the same without `doorway_cap_db` */
     tw_spectrum legs;
+    /* Only of the edge finder's paths, whose order may be 0: the pressure at each octave's centre,
+     * relative to free field and without the phase of the path's delay. */
+    double complex pressure[TW_OCTAVES];
 };
 
 /* Of a path's nodes, from the source's to the listener's. */

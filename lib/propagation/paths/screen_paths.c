@@ -37,7 +37,8 @@ static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_c
         for (tw_side side = 0; side < TW_SIDES; side++) {
             if (view.signs[side] == 0)
                 continue;
-            tw_path_node edge = {TW_PATH_SCREEN_EDGE, (int)i, side, tw_screen_bend(&view, side)};
+            tw_path_node edge = {TW_PATH_SCREEN_EDGE, (int)i, side,
+                                 .point = tw_screen_bend(&view, side)};
             tw_path *path = tw_next_candidate(found);
             *path =
                 (tw_path){.order = 1,
