@@ -144,8 +144,9 @@ static tw_status trace(scorer *work, tw_league_entry *entry, tw_error *error)
     tw_league *league = work->league;
     if (league->entries.count == 0 && league->request.wave) {
         entry->cost_us = NAN;
-        return tw_league_solve(league, &work->pose, (tw_wave_progress){report_progress, work},
-                               work->run, work->loss_db, error);
+        return tw_league_solve(&league->request, &work->pose,
+                               (tw_wave_progress){report_progress, work}, work->run, &league->grid,
+                               &league->plan, work->loss_db, error);
     }
     int jobs = league->request.jobs;
     TW_TRY(tw_run_tasks(jobs, jobs, trace_thread_batches, work, error));

@@ -7,33 +7,11 @@
 #define TW_STUDY_LEAGUE_LEAGUE_H
 
 #include "base/figure.h"
-#include "study/common/verdict.h"
 #include "study/league/league_grid.h"
-#include "wave/wave.h"
+#include "study/league/league_request.h"
 
 /* Scores nearer than this are equal, so that the last bits of a sum decide nothing. */
 #define TW_LEAGUE_TIE_DB 0.005
-
-typedef struct tw_league_request {
-    tw_scene_request scene;
-    tw_selection base; /* of that scene; its first source and first listener are used */
-    const char *grid;  /* as `scan` takes it, or NULL for one that fits the scene */
-    bool only_own_model;
-    double time_s;
-    tw_bands bands;
-    int jobs;
-
-    /* Makes the wave solver the reference; or NULL. Its bands and jobs are those above. */
-    const tw_wave_options *wave;
-
-    const tw_tolerance *tolerance; /* which must fit the bands; or NULL for no verdict */
-    bool by_rms;                   /* judges the RMS error, and not the worst one */
-
-    /* Or NULL. `done` rises from 0 to `total` for each entry, and before that for a map that is
-     * baked for it. It is called from any thread, but from one at a time. */
-    void (*progress)(void *user, const char *entry, uint64_t done, uint64_t total);
-    void *user;
-} tw_league_request;
 
 typedef struct tw_league_score {
     double rms_db, bias_db;

@@ -127,7 +127,7 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
     tw_sink_setting(sink, "grid", tw_text(grid->text));
     tw_sink_setting(sink, "points", tw_number((double)grid->in_air));
     if (league->request.wave)
-        tw_league_wave_settings(league, sink);
+        tw_league_wave_settings(&league->request, &league->grid, &league->plan, sink);
     tw_tally tally = {0};
     report_bands(league, &tally, sink);
     report_ranking(league, sink);
@@ -140,7 +140,7 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
                    "otherwise",
                    league->request.wave ? "the wave equation" : "physical with btm", diffraction);
     if (league->request.wave)
-        tw_league_wave_remarks(league, sink);
+        tw_league_wave_remarks(&league->request, &league->grid, &league->plan, sink);
     for (size_t i = 0; i < league->entries.count; i++) {
         const tw_league_entry *entry = &league->entries.items[i];
         if (!isnan(entry->scaled_rms_db))

@@ -57,24 +57,24 @@ static tw_status plan_and_solve(const tw_reference_request *request, tw_wave_pla
     return tw_reference_solve(request, plan, losses, NULL, error);
 }
 
-tw_status tw_league_solve(tw_league *league, const tw_pose *pose, tw_wave_progress progress,
-                          tw_run *run, double *loss_db, tw_error *error)
+tw_status tw_league_solve(const tw_league_request *asked, const tw_pose *pose,
+                          tw_wave_progress progress, tw_run *run, tw_league_grid *grid,
+                          tw_wave_plan *plan, double *loss_db, tw_error *error)
 {
-    tw_league_grid *grid = &league->grid;
-    assert(league->request.wave && grid->in_air > 0);
+    assert(asked->wave && grid->in_air > 0);
     tw_vec3 *listeners = calloc(grid->in_air, sizeof *listeners);
     tw_reference_loss *losses = calloc(grid->in_air, sizeof *losses);
-    tw_reference_request request = {*pose, listeners, 0, *league->request.wave, progress, run};
-    request.options.bands = league->request.bands;
-    request.options.jobs = league->request.jobs;
+    tw_reference_request request = {*pose, listeners, 0, *asked->wave, progress, run};
+    request.options.bands = asked->bands;
+    request.options.jobs = asked->jobs;
     for (size_t i = 0; listeners && i < grid->count; i++)
         if (grid->points[i].is_in_air)
             listeners[request.listener_count++] = grid->points[i].at;
 
     if (progress.report)
         progress.report(progress.user, 0, 1);
-    tw_status status = listeners && losses ? plan_and_solve(&request, &league->plan, losses, error)
-                                           : tw_fail_memory(error);
+    tw_status status =
+        listeners && losses ? plan_and_solve(&request, plan, losses, error) : tw_fail_memory(error);
     if (status == TW_OK)
         status = adopt_losses(grid, losses, request.options.bands.count, loss_db, error);
     free(listeners);
@@ -82,13 +82,14 @@ tw_status tw_league_solve(tw_league *league, const tw_pose *pose, tw_wave_progre
     return status;
 }
 
-void tw_league_wave_settings(const tw_league *league, tw_sink *sink)
+void tw_league_wave_settings(const tw_league_request *request, const tw_league_grid *grid,
+                             const tw_wave_plan *plan, tw_sink *sink)
 {
     tw_sink_setting(sink, "reference", tw_text("wave"));
-    tw_sink_setting(sink, "step_m", tw_number(league->plan.step_m));
-    if (league->request.wave->window_s > 0)
-        tw_sink_setting(sink, "window_s", tw_number(league->request.wave->window_s));
-    tw_sink_setting(sink, "points_in_doubt", tw_number((double)league->grid.in_doubt));
+    tw_sink_setting(sink, "step_m", tw_number(plan->step_m));
+    if (request->wave->window_s > 0)
+        tw_sink_setting(sink, "window_s", tw_number(request->wave->window_s));
+    tw_sink_setting(sink, "points_in_doubt", tw_number((double)grid->in_doubt));
 }
 
 /* Counts and names the points that share the doubt of the one at `first`. */
@@ -117,9 +118,9 @@ static bool is_first_with_doubt(const tw_league_grid *grid, size_t index)
     return doubt != NULL;
 }
 
-void tw_league_wave_remarks(const tw_league *league, tw_sink *sink)
+void tw_league_wave_remarks(const tw_league_request *request, const tw_league_grid *grid,
+                            const tw_wave_plan *plan, tw_sink *sink)
 {
-    const tw_league_request *request = &league->request;
     tw_bands bands = request->bands;
     tw_note judged = {0};
     for (int band = 0; band < bands.count; band++)
@@ -129,8 +130,7 @@ void tw_league_wave_remarks(const tw_league *league, tw_sink *sink)
                    "only the %s band%s at %s Hz %s judged; at a step of %.1f mm, the reference "
                    "may be about %.1f dB RMS out",
                    tw_bands_name(bands), bands.count == 1 ? "" : "s", judged.text,
-                   bands.count == 1 ? "is" : "are", 1000 * league->plan.step_m,
-                   league->plan.error_db);
+                   bands.count == 1 ? "is" : "are", 1000 * plan->step_m, plan->error_db);
     if (!tw_bands_are_three(bands))
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "a model with three bands, such as game, is judged by its 177 Hz band up "
@@ -143,10 +143,10 @@ void tw_league_wave_remarks(const tw_league *league, tw_sink *sink)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "the reference holds reflections and reverberation, which no occlusion "
                        "model does; --window keeps only the first arrivals");
-    for (size_t i = 0; i < league->grid.count; i++)
-        if (is_first_with_doubt(&league->grid, i))
-            remark_on_doubt(&league->grid, i, sink);
-    if (request->tolerance && league->grid.in_doubt > 0)
+    for (size_t i = 0; i < grid->count; i++)
+        if (is_first_with_doubt(grid, i))
+            remark_on_doubt(grid, i, sink);
+    if (request->tolerance && grid->in_doubt > 0)
         tw_sink_remark(sink, TW_REMARK_NOTE,
                        "judged_db leaves those points out, so an entry can fail but cannot pass; "
                        "give a --grid without them");
