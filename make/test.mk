@@ -5,7 +5,8 @@
 # make test-slurm   a scan under GNU parallel and a one-node Slurm; needs root
 
 SUITES   := $(filter-out tests/support/%,$(TEST_SOURCES))
-THREADED := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c
+THREADED := tests/api/test_voices.c tests/api/test_detector.c tests/base/test_workers.c \
+            tests/wave/test_wave_threads.c
 
 # Longest first, so that no core is left alone with a long suite at the end.
 SLOW := $(patsubst %,tests/%.c,cli/test_compare_edges cli/test_check render/test_reverb \

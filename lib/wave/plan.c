@@ -16,6 +16,9 @@
 #define LEAST_ERROR_DB 0.1
 #define FOLD_ERROR_DB 0.3
 
+/* A window that closes so long after the pulse's centre takes under 0.1 dB from free field. */
+#define WINDOW_PULSE_WIDTHS 3.2
+
 /* A wall stands to the nearest subcell. With this many cells in a room, that moves its modes by
  * about 0.2% at most. */
 enum { FEWEST_ROOM_CELLS = 50000 };
@@ -92,18 +95,22 @@ static void add_costs(const tw_wave_problem *problem, const tw_wave_domain *doma
     double wall_cells = domain->wall_m2 / side_m2, face_cells = domain->all_faces_m2 / side_m2;
     run->air_cells = tw_min(domain->volume_m3 / (side_m2 * step_m) + layer_cells, cells);
     run->duration_s = expected_duration_s(problem, domain, &run->grid);
-    double steps = run->duration_s / tw_grid_step_s(&run->grid, problem->speed_m_s);
+    double step_s = tw_grid_step_s(&run->grid, problem->speed_m_s),
+           steps = run->duration_s / step_s;
     double listeners = (double)problem->listener_count;
 
     double stencil_bytes = wall_cells * sizeof(tw_wall_row) + layer_cells * 5;
     double voxel_bytes = cells * VOXEL_BYTES + face_cells * FACE_BYTES;
     double field_bytes = (2 * cells + 4 * layer_cells) * sizeof(float);
+    /* Twice over: a recording grows by doubling, and the caller copies the impulse responses. */
     double samples =
-        2 * steps / TW_STEPS_PER_SWEEP + run->duration_s * problem->options.impulse_rate_hz;
+        2 * (steps / TW_STEPS_PER_SWEEP + run->duration_s * problem->options.impulse_rate_hz);
     plan->bytes =
         tw_max(plan->bytes, stencil_bytes + tw_max(voxel_bytes, field_bytes) +
                                 listeners * (sizeof(tw_point_taps) + samples * sizeof(float)));
     plan->cells = tw_max(plan->cells, cells);
+    plan->shortest_window_s =
+        tw_max(plan->shortest_window_s, WINDOW_PULSE_WIDTHS * TW_PULSE_WIDTH_STEPS * step_s);
     plan->duration_s = tw_max(plan->duration_s, run->duration_s);
     plan->updates += run->air_cells * steps;
     plan->effort += steps * (run->air_cells + layer_cells * TW_LAYER_CELL_EFFORT +
@@ -196,7 +203,7 @@ tw_status tw_wave_make_plan(const tw_wave_problem *problem, tw_wave_plan *plan, 
     return plan->bytes > usable_bytes ? refuse(problem, &domain, plan, usable_bytes, error) : TW_OK;
 }
 
-double tw_wave_expected_s(const tw_wave_plan *plan, int jobs)
+double tw_wave_expected_s(double effort, int jobs)
 {
     /* Silent air, too large for the nearer caches, of which the quickest of a few passes counts. */
     enum { SIDE = 128, PLANE = SIDE * SIDE, CELLS = 24 * PLANE, PASSES = 6 };
@@ -214,5 +221,5 @@ double tw_wave_expected_s(const tw_wave_plan *plan, int jobs)
     }
     free(memory);
     /* Threads share the memory's bandwidth, and the preparation has only one. */
-    return plan->effort * quickest_s / row.count / pow(tw_clamp(jobs, 1, tw_usable_cpus()), 0.7);
+    return effort * quickest_s / row.count / pow(tw_clamp(jobs, 1, tw_usable_cpus()), 0.7);
 }

@@ -111,41 +111,66 @@ static tw_vec3 as_vector(const double at[3])
     return (tw_vec3){at[0], at[1], at[2]};
 }
 
-/* A point so near a face may share its subcell with the other side. Half a subcell's diagonal. */
-#define CLEARANCE 0.87
+/* An end's own subcell may have its centre beyond a face. It belongs to the nearest one whose
+ * centre it can see, among the 3 x 3 x 3 round it. All lengths here are in subcells. */
+enum { NEARBY = 27 };
 
-/* How far a point must move along a face's normal to be clear of it. One that lies on the face
- * moves out of the solid. */
-static double move_clear(const tw_grid_face *face, const double at[3], double tolerance)
+static bool is_near(const tw_grid_face *face, const double at[3])
 {
     for (int axis = 0; axis < 3; axis++)
-        if (at[axis] < face->low[axis] - CLEARANCE || at[axis] > face->high[axis] + CLEARANCE)
-            return 0;
-    tw_vec3 point = as_vector(at), normal = as_vector(face->normal);
+        if (at[axis] < face->low[axis] - 2 || at[axis] > face->high[axis] + 2)
+            return false;
+    return true;
+}
+
+static double height_above(const tw_grid_face *face, tw_vec3 point)
+{
+    return tw_dot(tw_sub(point, as_vector(face->corners[0])), as_vector(face->normal));
+}
+
+static bool lies_over(const tw_grid_face *face, tw_vec3 point, double tolerance)
+{
     for (int corner = 0; corner < 3; corner++) {
         tw_vec3 from = as_vector(face->corners[corner]);
         tw_vec3 edge = tw_unit(tw_sub(as_vector(face->corners[(corner + 1) % 3]), from));
-        if (tw_dot(tw_cross(edge, tw_sub(point, from)), normal) < -tolerance)
-            return 0;
+        if (tw_dot(tw_cross(edge, tw_sub(point, from)), as_vector(face->normal)) < -tolerance)
+            return false;
     }
-    double height = tw_dot(tw_sub(point, as_vector(face->corners[0])), normal);
-    return fabs(height) >= CLEARANCE ? 0 : (height < -tolerance ? -CLEARANCE : CLEARANCE) - height;
+    return true;
+}
+
+/* A point that lies on the face counts as outside its solid. */
+static bool hides(const tw_grid_face *face, tw_vec3 point, tw_vec3 centre, double tolerance)
+{
+    double from = height_above(face, point), to = height_above(face, centre);
+    from = fabs(from) <= tolerance ? tolerance : from;
+    return (from > 0) != (to > 0) &&
+           lies_over(face, tw_lerp(point, centre, from / (from - to)), tolerance);
 }
 
 static end_subcell locate(const voxeliser *job, tw_vec3 point)
 {
     const tw_wave_grid *grid = &job->voxels->grid;
-    double given[3], at[3], tolerance = TW_ON_SURFACE_M * TW_SUBCELLS / grid->step_m;
-    tw_grid_coordinates(grid, point, given);
+    double at[3], tolerance = TW_ON_SURFACE_M * TW_SUBCELLS / grid->step_m;
+    tw_grid_coordinates(grid, point, at);
     for (int axis = 0; axis < 3; axis++)
-        at[axis] = given[axis] *= TW_SUBCELLS;
-    for (const tw_grid_face *face = job->faces.items; face < job->faces.items + job->faces.count;
-         face++) {
-        double move = move_clear(face, given, tolerance) == 0 ? 0 : move_clear(face, at, tolerance);
-        for (int axis = 0; axis < 3 && move != 0; axis++)
-            at[axis] += move * face->normal[axis];
-    }
-    end_subcell end = {{(int)at[0], (int)at[1], (int)at[2]}, 0, 0};
+        at[axis] *= TW_SUBCELLS;
+    tw_vec3 own = {floor(at[0]) + 0.5, floor(at[1]) + 0.5, floor(at[2]) + 0.5}, centres[NEARBY];
+    size_t count = 0;
+    for (int z = -1; z <= 1; z++)
+        for (int y = -1; y <= 1; y++)
+            for (int x = -1; x <= 1; x++)
+                centres[count++] = tw_add(own, (tw_vec3){x, y, z});
+    for (size_t face = 0; face < job->faces.count; face++)
+        for (size_t i = is_near(&job->faces.items[face], at) ? count : 0; i-- > 0;)
+            if (hides(&job->faces.items[face], as_vector(at), centres[i], tolerance))
+                centres[i] = centres[--count];
+    tw_vec3 best = count > 0 ? centres[0] : own;
+    for (size_t i = 1; i < count; i++)
+        if (tw_distance(centres[i], as_vector(at)) < tw_distance(best, as_vector(at)))
+            best = centres[i];
+
+    end_subcell end = {{(int)best.x, (int)best.y, (int)best.z}, 0, 0};
     const int cell[] = {end.subcell[0] / TW_SUBCELLS, end.subcell[1] / TW_SUBCELLS,
                         end.subcell[2] / TW_SUBCELLS};
     end.cell = (uint32_t)tw_grid_index(grid, cell);

@@ -45,7 +45,8 @@ typedef struct tw_wave_options {
     int jobs;
 } tw_wave_options;
 
-/* One source and all of its listeners. They must be in the air, or on a face. */
+/* One source and all of its listeners. They must be in the air, or on a face that no other solid
+ * touches there. */
 typedef struct tw_wave_problem {
     const tw_wave_face *faces;
     size_t face_count;
@@ -81,6 +82,7 @@ typedef struct tw_wave_plan {
     double step_m;                /* the finest */
     double points_per_wavelength; /* at the upper edge of the highest band */
     double error_db;              /* RMS, to expect in that band; less in lower ones */
+    double shortest_window_s;     /* that holds the whole of the pulse */
     double yaw_rad;               /* by which the grid is turned from the scene's axes */
     tw_vec3 size_m;               /* of the domain, along the scene's axes as so turned */
     bool is_enclosed;             /* the source's air ends within the domain */
@@ -97,8 +99,8 @@ typedef struct tw_wave_plan {
  * take, the error names the range of bands that would fit. */
 tw_status tw_wave_make_plan(const tw_wave_problem *problem, tw_wave_plan *plan, tw_error *error);
 
-/* The time that a plan will take here, from a trial of the kernel that lasts a moment. */
-double tw_wave_expected_s(const tw_wave_plan *plan, int jobs);
+/* The time that a plan's effort will take here, from a trial of the kernel that lasts a moment. */
+double tw_wave_expected_s(double effort, int jobs);
 
 typedef enum tw_wave_outcome {
     TW_WAVE_SETTLED,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define WAVE "wave scene.yaml --range 125:125 --jobs 1 "
+#define COARSE WAVE "--step 0.15 " /* quicker than a small room's usual step */
 
 /* A closed room of 3 x 2.4 x 2 m, which a partition of 20 dB cuts in two at x = 2. */
 static void write_rooms(const char *source_at, const char *listener_at)
@@ -36,8 +37,8 @@ TEST_LOOP(a_sealed_wall_passes_its_placard_whatever_the_model, index, 3)
     static const char *const models[] = {"physical", "game", "stock"};
     write_rooms("[0.7, 1.1, 1]", "[2.6, 1.3, 1]");
     csv cases =
-        csv_of(assert_exit(thruwall(WAVE "--set settings.model=%s --format csv", models[index]), 0,
-                           "more through walls"));
+        csv_of(assert_exit(thruwall(COARSE "--set settings.model=%s --format csv", models[index]),
+                           0, "more through walls"));
     assert_column(cases, "loss_125_db", 20, 1e-3);
     ck_assert_str_eq(csv_text(cases, 0, "status"), "transmitted");
 }
@@ -69,10 +70,49 @@ TEST(an_end_inside_a_solid_has_a_status_and_no_loss)
     ck_assert_str_eq(csv_text(cases, 1, "loss_125_db"), "");
 }
 
-TEST_LOOP(each_limit_is_warned_of, index, 6)
+/* Where solids meet, some of their faces point into each other. */
+TEST_LOOP(an_end_in_a_corner_hears_what_the_air_beside_it_does, is_source, 2)
+{
+    write_rooms("[0.7, 1.1, 1]", "[1.5, 1.3, 1]");
+    write_file("pairs.csv", is_source ? "sx,sy,sz,rx,ry,rz\n0,0,0,1,1,1\n0.001,0.001,0.001,1,1,1\n"
+                                        "2,1,0,1,1,1\n1.999,1,0.001,1,1,1\n2.1,1,0,1,1,1\n"
+                                      : "rx,ry,rz,sx,sy,sz\n0,0,0,1,1,1\n0.001,0.001,0.001,1,1,1\n"
+                                        "2,1,0,1,1,1\n1.999,1,0.001,1,1,1\n2.1,1,0,1,1,1\n");
+    csv cases = csv_of(thruwall_ok(COARSE "--pairs pairs.csv --format csv"));
+    for (size_t row = 0; row < 4; row += 2) {
+        ck_assert_str_eq(csv_text(cases, row, "status"), "ok");
+        assert_near(csv_number(cases, row, "loss_125_db"),
+                    csv_number(cases, row + 1, "loss_125_db"), 0.1);
+    }
+    assert_contains(csv_text(cases, 4, "status"), "_inside");
+}
+
+TEST(a_slit_that_the_grid_shuts_is_warned_of)
+{
+    write_rooms("[0.7, 1.101, 1]", "[2.6, 1.101, 1]");
+    const char *scene = read_file("scene.yaml", NULL);
+    int shell = (int)(strstr(scene, "- {name: partition") - scene);
+    write_file(
+        "scene.yaml",
+        test_format("%.*s"
+                    "- {name: left, material: m, box: {min: [2, 0, 0], max: [2.2, 1.1, 2]}}\n"
+                    "- {name: right, material: m, box: {min: [2, 1.102, 0], max: [2.2, 2.4, 2]}}\n",
+                    shell, scene));
+    assert_exit(thruwall(COARSE), 0, "by rays alone");
+}
+
+TEST(a_long_job_announces_its_time)
+{
+    assert_exit(thruwall("wave flat --range 4000:4000 --memory 1000 --dry-run"), 0,
+                "will take about");
+}
+
+TEST_LOOP(each_limit_is_warned_of, index, 8)
 {
     static const char *const limits[][2] = {
         {"--model game", "uses no model"},
+        {"--window 0.002 --step 0.16", "cuts the solver's own pulse"},
+        {"--reach 0.1", "beyond the reach of 0.1 m"},
         {"--step 0.3", "the step is coarse"},
         {"--set materials.m.absorption=0.01 --duration 0.1", "status ringing"},
         {"--set materials.m.absorption=1", "no face of the solver absorbs more"},
@@ -89,15 +129,15 @@ TEST(scattered_pairs_share_a_solve_and_their_shards_merge_to_the_same_bytes)
     write_rooms("[0.7, 1.1, 1]", "[1.5, 1.3, 1]");
     write_file("pairs.csv", "sx,sy,sz,rx,ry,rz\n0.5,0.5,1,1.5,1.5,1\n0.5,0.5,1,1.5,1.6,1\n"
                             "0.5,0.5,1,1.5,1.7,1\n0.4,0.7,1,1.5,1.8,1\n0.5,0.5,1,1.5,1.9,1\n");
-    csv plan = csv_of(thruwall_ok(WAVE "--pairs pairs.csv -o all.csv --table plan --format csv"));
+    csv plan = csv_of(thruwall_ok(COARSE "--pairs pairs.csv -o all.csv --table plan --format csv"));
     ck_assert_uint_eq(plan.rows, 2);
     csv cases = csv_of(read_file("all.csv", NULL));
     ck_assert_uint_eq(cases.rows, 5);
     for (size_t row = 0; row < cases.rows; row++)
         assert_near(csv_number(cases, row, "y"), 1.5 + 0.1 * (double)row, 1e-9);
 
-    thruwall_ok(WAVE "--pairs pairs.csv --shard 1/2 -o 1.csv");
-    thruwall_ok(WAVE "--pairs pairs.csv --shard 2/2 -o 2.csv");
+    thruwall_ok(COARSE "--pairs pairs.csv --shard 1/2 -o 1.csv");
+    thruwall_ok(COARSE "--pairs pairs.csv --shard 2/2 -o 2.csv");
     ck_assert_uint_eq(csv_of(read_file("1.csv", NULL)).rows, 3);
     thruwall_ok("merge 2.csv 1.csv -o merged.csv");
     ck_assert_str_eq(read_file("merged.csv", NULL), read_file("all.csv", NULL));
@@ -119,7 +159,7 @@ TEST(a_job_that_cannot_be_done_is_refused_and_leaves_nothing)
 TEST(decay_reads_a_channel_for_each_listener)
 {
     write_rooms("[0.5, 0.6, 0.6]", "[1.5, 1.8, 1.3]");
-    thruwall_ok(WAVE "--set materials.m.absorption=0.1 --grid x=1.4:1.7:0.3 --impulse a.wav");
+    thruwall_ok(COARSE "--set materials.m.absorption=0.1 --grid x=1.4:1.7:0.3 --impulse a.wav");
     assert_contains(thruwall_ok("decay a.wav --range 125:125 --channel 2"), "125");
     assert_exit(thruwall("decay a.wav --range 125:125 --channel 3"), 2, "channel");
 }

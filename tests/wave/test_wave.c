@@ -444,20 +444,29 @@ TEST(swapping_the_ends_beside_walls_changes_nothing)
     assert_near(loss_db(0, 0), there_db, 0.02);
 }
 
-TEST(any_number_of_threads_gives_the_same_bits)
+/* Each lies over neither face, and some share a subcell with the pillar. */
+TEST(listeners_just_off_the_edges_of_a_pillar_are_in_the_air)
 {
-    place_round_wedge(360);
-    turn_all(20, 0);
-    problem.options.impulse_rate_hz = RATE_HZ;
+    const tw_vec3 centre = POINT(1.3, 0.2, 0);
+    for (int side = 0; side < 4; side++) {
+        tw_vec3 corner = tw_turn(POINT(0.2055, -0.2055, 0), side * TW_PI / 2);
+        add_quad(tw_add(tw_add(centre, corner), POINT(0, 0, -50)),
+                 tw_turn(POINT(0, 0.411, 0), side * TW_PI / 2), POINT(0, 0, 100));
+        listen_at(tw_along(centre, corner, 1.001));
+    }
+    problem.options.step_m = 0.3;
     solve("125:125");
-    tw_wave_result alone = result;
-    result = (tw_wave_result){0};
-    problem.options.jobs = 5;
-    solve("125:125");
-    ck_assert_uint_eq(result.frames, alone.frames);
-    ck_assert_mem_eq(result.impulses, alone.impulses,
-                     alone.frames * problem.listener_count * sizeof(float));
-    tw_wave_result_free(&alone);
+    for (size_t i = 0; i < problem.listener_count; i++)
+        ck_assert_int_eq(result.answers[i].outcome, TW_WAVE_SETTLED);
+}
+
+TEST(the_shortest_window_holds_the_whole_pulse)
+{
+    listen_at(POINT(1.2, 0.3, 0.2));
+    assert_ok(make_plan("63:63"));
+    problem.options.window_s = plan.shortest_window_s;
+    solve("63:63");
+    assert_near(loss_db(0, 0), 0, 0.1);
 }
 
 #if TW_HAS_AVX2

@@ -9,9 +9,6 @@
 /* A note gives the places of this many points with one doubt. */
 enum { NAMED_POINTS = 3 };
 
-/* Of cells: some minutes on a few cores. */
-#define MANY_UPDATES 3e11
-
 static void leave_out(tw_league_grid *grid, size_t index)
 {
     grid->points[index].is_in_air = false;
@@ -49,11 +46,7 @@ static tw_status plan_and_solve(const tw_reference_request *request, tw_wave_pla
                                 tw_reference_loss *losses, tw_error *error)
 {
     TW_TRY(tw_reference_plan(request, plan, error));
-    if (plan->updates > MANY_UPDATES)
-        tw_warn(request->run,
-                "the reference will take about %.0f minutes to solve; each octave less in --range "
-                "takes a sixteenth as long",
-                ceil(tw_wave_expected_s(plan, request->options.jobs) / 60));
+    tw_reference_warn_if_long(plan->effort, request->options.jobs, request->run);
     return tw_reference_solve(request, plan, losses, NULL, error);
 }
 

@@ -6,6 +6,7 @@
 #include "propagation/room/absorption.h"
 #include "scene/posed.h"
 #include "study/common/note.h"
+#include "study/wave/open_air.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,8 @@
 #define MOST_OPAQUE_TAU 0.3
 /* Geometry that is left out within so many reaches may still be heard. */
 #define AUDIBLE_REACHES 2.5
+/* In updates of free air: some minutes on a few cores. */
+#define LONG_EFFORT 3e11
 
 typedef struct surface {
     double absorption[TW_THIRDS];
@@ -87,19 +90,19 @@ static tw_status list_listeners(reference *work, tw_error *error)
     tw_caster *caster = work->query.workspace->caster;
     bool is_source_inside, is_inside;
     tw_tag tag;
-    TW_TRY(tw_posed_solid_at(work->posed, caster, work->problem.source, &is_source_inside, &tag,
-                             error));
+    TW_TRY(tw_move_into_air(work->posed, caster, &work->problem.source, &is_source_inside, &tag,
+                            error));
     if (is_source_inside)
         tw_warn(request->run,
                 "source '%s' is inside '%s', where the wave equation has no answer; move it, or "
                 "give it `lift_m` or `ignore`",
                 work->source.name, solids[tag.solid].name);
     for (size_t i = 0; i < request->listener_count; i++) {
-        TW_TRY(
-            tw_posed_solid_at(work->posed, caster, request->listeners[i], &is_inside, &tag, error));
+        tw_vec3 listener = request->listeners[i];
+        TW_TRY(tw_move_into_air(work->posed, caster, &listener, &is_inside, &tag, error));
         work->buried[i] = is_inside ? "listener_inside" : is_source_inside ? "source_inside" : NULL;
         if (!work->buried[i])
-            listeners[work->problem.listener_count++] = request->listeners[i];
+            listeners[work->problem.listener_count++] = listener;
     }
     if (!is_source_inside && work->problem.listener_count == 0)
         tw_warn(request->run, "every listener of source '%s' is inside a solid", work->source.name);
@@ -169,6 +172,16 @@ static void warn_of_materials(const reference *work)
                 work->source.settings.default_absorption, defaulted.text);
 }
 
+/* A shorter reach makes nothing less audible, and the farther a listener is, the farther off a
+ * reflection can match its direct sound. */
+static double audible_m(const tw_wave_problem *problem)
+{
+    double within_m = AUDIBLE_REACHES * fmax(problem->options.reach_m, TW_WAVE_USUAL_REACH_M);
+    for (size_t i = 0; i < problem->listener_count; i++)
+        within_m = fmax(within_m, tw_distance(problem->source, problem->listeners[i]));
+    return within_m;
+}
+
 static void warn_of_plan(const reference *work, const tw_wave_plan *plan)
 {
     const tw_wave_options *options = &work->problem.options;
@@ -179,9 +192,14 @@ static void warn_of_plan(const reference *work, const tw_wave_plan *plan)
                 "the step is coarse, at %.1f points per wavelength, so expect an error of about "
                 "%.1f dB RMS in the highest band",
                 plan->points_per_wavelength, plan->error_db);
-    if (plan->left_out_m < AUDIBLE_REACHES * reach_m)
+    if (options->window_s > 0 && options->window_s < plan->shortest_window_s)
         tw_warn(run,
-                "geometry just beyond the reach of %g m is left out, with any sound that it would "
+                "the window cuts the solver's own pulse short, so losses are too high; it needs "
+                "%.2g s or more, or a finer step",
+                1.05 * plan->shortest_window_s);
+    if (plan->left_out_m < audible_m(&work->problem))
+        tw_warn(run,
+                "geometry beyond the reach of %g m is left out, with any sound that it would "
                 "reflect or let round; a longer reach takes it in",
                 reach_m);
     if (plan->folds_faces)
@@ -216,11 +234,23 @@ tw_status tw_reference_plan(const tw_reference_request *request, tw_wave_plan *p
     return status;
 }
 
+void tw_reference_warn_if_long(double effort, int jobs, tw_run *run)
+{
+    if (effort < LONG_EFFORT)
+        return;
+    double minutes = fmax(tw_wave_expected_s(effort, jobs) / 60, 2);
+    bool in_hours = minutes > 120;
+    tw_warn(run,
+            "the wave equation will take about %.0f %s to solve; each octave less in --range takes "
+            "a sixteenth as long",
+            in_hours ? minutes / 60 : minutes, in_hours ? "hours" : "minutes");
+}
+
 /* From the solver's answers to losses. */
 
 typedef struct ray_sum {
     bool takes_clear_rays;
-    int seen;
+    int seen, clear;
     tw_spectrum transmission;
 } ray_sum;
 
@@ -229,6 +259,7 @@ static void add_ray(void *user, const tw_ray_record *ray)
 {
     ray_sum *sum = user;
     sum->seen++;
+    sum->clear += ray->layer_count == 0;
     if (ray->layer_count > 0 || sum->takes_clear_rays)
         tw_spectrum_add(&sum->transmission, ray->transmission, 1);
 }
@@ -239,12 +270,16 @@ static tw_status find_transmission(const reference *work, tw_vec3 listener, bool
                                    tw_spectrum *transmission, tw_error *error)
 {
     const tw_settings *settings = &work->source.settings;
-    ray_sum sum = {is_unreached, 0, tw_spectrum_flat(tw_model_bands(settings), 0)};
+    ray_sum sum = {is_unreached, 0, 0, tw_spectrum_flat(tw_model_bands(settings), 0)};
     tw_query query = work->query;
     query.pose.listener_at = listener;
     query.recorder = &(tw_recorder){&sum, .ray = add_ray};
     TW_TRY(tw_cast_wall_rays(&query, NULL, (size_t)settings->rays, query.workspace->rays, error));
     assert(sum.seen > 0);
+    if (is_unreached && sum.clear > 0)
+        tw_warn(work->request->run,
+                "a clear ray passes where the solver finds no air, as in a slit narrower than an "
+                "eighth of a step; the loss there is by rays alone");
     *transmission = tw_spectrum_fold(&sum.transmission, work->problem.options.bands);
     for (int band = 0; band < transmission->bands.count; band++)
         transmission->tau[band] /= sum.seen;

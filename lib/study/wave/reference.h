@@ -31,6 +31,9 @@ tw_status tw_reference_losses(const tw_reference_request *request, tw_wave_plan 
 tw_status tw_reference_plan(const tw_reference_request *request, tw_wave_plan *plan,
                             tw_error *error);
 
+/* Announces the time of a job that will take more than some minutes. `effort` is its plans' sum. */
+void tw_reference_warn_if_long(double effort, int jobs, tw_run *run);
+
 /* The impulse response at one listener, without the sound that passes through walls. */
 typedef struct tw_reference_impulse {
     float *samples; /* the caller's to free; NULL where the loss is not valid */

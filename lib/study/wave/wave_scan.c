@@ -115,6 +115,7 @@ tw_status tw_wave_scan_plan(tw_wave_scan *job, tw_error *error)
                        "that makes %.12g cases, and the limit is a million; take larger steps",
                        (double)job->scan->cases);
     TW_TRY(find_sources(job, error));
+    double effort = 0;
     for (size_t i = 0; i < job->sources.count; i++) {
         tw_wave_source *source = &job->sources.items[i];
         const tw_pose *pose = &source->request.pose;
@@ -123,7 +124,9 @@ tw_status tw_wave_scan_plan(tw_wave_scan *job, tw_error *error)
             tw_error_prefix(error, "source '%s' at (%g, %g, %g): ", pose->source->name,
                             pose->source_at.x, pose->source_at.y, pose->source_at.z);
         TW_TRY(status);
+        effort += source->plan.effort;
     }
+    tw_reference_warn_if_long(effort, job->options.jobs, job->scan->run);
     return TW_OK;
 }
 
@@ -236,19 +239,9 @@ static const tw_column plan_columns[] = {TW_COUNT_COLUMN("first_case", TW_KEY),
 static const tw_schema dry_table = {"plan", plan_columns, TW_COUNT(plan_columns), false},
                        solved_table = {"plan", plan_columns, TW_COUNT(plan_columns) - 1, false};
 
-/* One trial of the kernel, on the largest plan, serves all. */
-static double seconds_per_update(const tw_wave_scan *job)
-{
-    const tw_wave_plan *largest = NULL;
-    for (size_t i = 0; i < job->sources.count; i++)
-        if (job->sources.items[i].plan.updates > (largest ? largest->updates : 0))
-            largest = &job->sources.items[i].plan;
-    return largest ? tw_wave_expected_s(largest, job->options.jobs) / largest->updates : 0;
-}
-
 void tw_wave_scan_report_plan(const tw_wave_scan *job, tw_sink *sink)
 {
-    double update_s = job->results ? NAN : seconds_per_update(job), all_s = 0;
+    double update_s = job->results ? NAN : tw_wave_expected_s(1, job->options.jobs), all_s = 0;
     tw_sink_table(sink, job->results ? &solved_table : &dry_table);
     for (size_t i = 0; i < job->sources.count; i++) {
         const tw_wave_source *source = &job->sources.items[i];
@@ -260,8 +253,8 @@ void tw_wave_scan_report_plan(const tw_wave_scan *job, tw_sink *sink)
                tw_number(plan->points_per_wavelength), tw_number(plan->size_m.x),
                tw_number(plan->size_m.y), tw_number(plan->size_m.z), tw_number(plan->duration_s),
                tw_number(plan->cells), tw_number(ceil(plan->bytes / 1e6)),
-               tw_number(plan->error_db), tw_number(plan->updates * update_s));
-        all_s += plan->updates * update_s;
+               tw_number(plan->error_db), tw_number(plan->effort * update_s));
+        all_s += plan->effort * update_s;
     }
     if (!job->results && job->sources.count > 1)
         tw_sink_remark(sink, TW_REMARK_NOTE, "The %zu sources will take about %.0f s in all.",
