@@ -63,6 +63,9 @@ static tw_status compare(const cli_arguments *args, const cli_context *context,
                                     .jobs = scene->jobs}};
     tw_wave_options wave;
     TW_TRY(read_reference(args, &wave, &league.request, context->error));
+    /* The wave equation can judge `auto`, so there it takes part unless --paths says otherwise. */
+    league.request.with_auto = scene->selection.sources->settings.paths == TW_PATHS_AUTO ||
+                               (league.request.wave && !has_option(args, "paths"));
     tw_tolerance tolerance;
     TW_TRY(read_judging(args, scene, &tolerance, &league.request, context->error));
     if (scene->selection.source_count > 1)
@@ -100,7 +103,8 @@ const cli_command compare_models_command = {
         "and its cost. --model scores that one alone, and --plot maps the errors.\n"
         "--tolerance gives a verdict in each band, on every entry or on that of --model.\n"
         "--reference wave solves the wave equation instead, as `wave` does and with its\n"
-        "options, and judges only the bands that it covers: 125 to 500 Hz by default.",
+        "options, and judges only the bands that it covers: 125 to 500 Hz by default.\n"
+        "It, or --paths auto, also enters `physical+auto` and `game+auto`.",
     .examples = "compare models doorway --table ranking --plot errors.png\n"
                 "compare models house --source radio --grid x=0:13:0.5,y=0:9:0.5 --model game\n"
                 "compare models doorway --model physical --tolerance 3 --rms --junit models.xml\n"

@@ -178,7 +178,8 @@ static const char *first_given(const cli_arguments *args, const char *const *nam
 static tw_status run(const cli_arguments *args, const cli_context *context, tw_sink *sink)
 {
     TW_TRY(require_with(args, "plot", TW_NAMES("cut"), context->error));
-    const char *name = first_given(args, TW_NAMES("model", "diffraction", "soundmap", "jobs"));
+    const char *name =
+        first_given(args, TW_NAMES("model", "paths", "diffraction", "soundmap", "jobs"));
     if (name)
         tw_warn(context->run, "inspect ignores --%s: it only reads the geometry", name);
     if (names_scene(args->operands.items[0])) {

@@ -31,7 +31,8 @@ static tw_status report(const cli_arguments *args, const cli_context *context,
  */
 static void warn_of_ignored(const cli_arguments *args, tw_run *run)
 {
-    static const char *const ignored[] = {"source", "model", "diffraction", "soundmap", NULL};
+    static const char *const ignored[] = {"source",      "model",    "paths",
+                                          "diffraction", "soundmap", NULL};
     for (const char *const *name = ignored; *name; name++)
         if (has_option(args, *name))
             tw_warn(run,
@@ -75,7 +76,7 @@ const cli_command probe_command = {
                    "declared. The table `materials` lists what the rays hit. --plot draws the\n"
                    "level fan of rays on the plan, and the decay. The space is the same whatever\n"
                    "the source and the model, so it warns that it ignores --source, --model,\n"
-                   "--diffraction and --soundmap, as it does --jobs.",
+                   "--paths, --diffraction and --soundmap, as it does --jobs.",
     .examples = "probe shed --table materials\n"
                 "probe hall --set solids.curtain=null --plot hall.png\n"
                 "probe house --listener walker --walk --plot walk.png",

@@ -10,6 +10,8 @@
 
 const cli_option scene_options[] = {
     {"model", VALUE_TEXT, "NAME", .choices = tw_model_names, .first_is_default = true},
+    {"paths", VALUE_TEXT, "KIND", "where sound bends", .choices = tw_paths_names,
+     .first_is_default = true},
     {"diffraction", VALUE_TEXT, "NAME", "at edges", .choices = tw_diffraction_names,
      .first_is_default = true},
     {"soundmap", VALUE_INPUT, "FILE", "a map from `scan --bake`; implies --model soundmap",
@@ -67,8 +69,9 @@ static tw_status load_scene(const cli_arguments *args, const cli_context *contex
         if (strcmp(args->options.items[i].option->name, "soundmap") == 0)
             soundmaps[soundmap_count++] = args->options.items[i].text;
     }
-    *request = (tw_scene_request){args->operands.items[0], overrides, count,
-                                  context->folder,         soundmaps, soundmap_count};
+    *request =
+        (tw_scene_request){args->operands.items[0], overrides, count,
+                           context->folder,         soundmaps, .soundmap_count = soundmap_count};
     return tw_scene_load(request, context->run, scene, context->error);
 }
 
@@ -86,6 +89,12 @@ static tw_status run_job(const cli_arguments *args, const cli_context *context,
             tw_warn(context->run, "source '%s' keeps its own model, %s, whatever --%s says",
                     source->name, tw_model_names[source->settings.model],
                     has_option(args, "model") ? "model" : "soundmap");
+    }
+    for (size_t i = 0; has_option(args, "paths") && i < scene.selection.source_count; i++) {
+        const tw_source *source = &scene.selection.sources[i];
+        if (source->settings.paths != loaded->settings.paths)
+            tw_warn(context->run, "source '%s' keeps its own paths, %s, whatever --paths says",
+                    source->name, tw_paths_names[source->settings.paths]);
     }
     const tw_model *model = tw_model_of(&scene.selection.sources->settings);
     if (bands)

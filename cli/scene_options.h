@@ -6,7 +6,7 @@
 
 #include "render/signals.h"
 
-/* --model, --diffraction, --soundmap, --set, --source, --listener and --jobs. */
+/* --model, --paths, --diffraction, --soundmap, --set, --source, --listener and --jobs. */
 extern const cli_option scene_options[];
 
 /* --time. */

@@ -105,6 +105,9 @@ static tw_status run(const cli_arguments *args, const cli_context *context, tw_s
         has_option(args, "soundmap"))
         tw_warn(context->run, "the wave equation uses no model, so --model, --diffraction and "
                               "--soundmap change nothing; `compare models` sets it beside them");
+    if (has_option(args, "paths"))
+        tw_warn(context->run,
+                "the wave equation bends round everything, so --paths changes nothing");
     return with_scene_in_bands(args, context, sink, &bands, solve_scene);
 }
 

@@ -22,6 +22,7 @@ typedef struct section {
 static tw_status build_geometry(tw_loader *loader)
 {
     TW_TRY(tw_geometry_build(loader->builder, &loader->scene->geometry, loader->error));
+    TW_TRY(tw_load_ground(loader));
     return tw_close_screen_edges(loader);
 }
 
@@ -172,6 +173,7 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     TW_TRY(tw_library_create(&scene->library, error));
     for (size_t i = 0; i < TW_COUNT(sections); i++)
         TW_TRY(load_section(loader, &sections[i]));
+    TW_TRY(tw_settle_paths(loader, request));
     return tw_load_soundmaps(loader, request);
 }
 

@@ -55,6 +55,12 @@ tw_status tw_load_placard(tw_loader *loader, const tw_node *node, const tw_mater
 /* Marks the edges that lie against a solid, once the geometry is built. */
 tw_status tw_close_screen_edges(tw_loader *loader);
 
+/* Finds the top of the solid that `settings.ground` names, once the geometry is built. */
+tw_status tw_load_ground(tw_loader *loader);
+
+/* Warns of each source and listener that is not over that ground. */
+tw_status tw_warn_of_ends_off_ground(tw_loader *loader);
+
 /* Builds the index of rooms and doorways, once they are all read. */
 tw_status tw_index_building(tw_loader *loader);
 
@@ -62,6 +68,7 @@ tw_status tw_index_building(tw_loader *loader);
 tw_status tw_warn_of_blocks(tw_loader *loader);
 
 /* After all the sections. */
+tw_status tw_settle_paths(tw_loader *loader, const tw_scene_request *request);
 tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request);
 
 /* The helpers. This one reads a file's name, and resolves it against the scene's folder. */

@@ -100,6 +100,7 @@ struct tw_scene {
     TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keyframes */
     tw_building_index index;
     bool has_ground;   /* `settings.ground` names a solid, */
+    int ground_solid;  /* this one, */
     double ground_z_m; /* whose top face is a mirror at this height */
     tw_library *library;
     tw_arena arena;
@@ -114,6 +115,8 @@ typedef struct tw_scene_request {
     const char *folder;
     const char *const *soundmaps; /* baked files, each in place of its own source's */
     size_t soundmap_count;
+    /* Its settings are a study's and not the user's, so none is warned of as playing no part. */
+    bool is_variant;
 } tw_scene_request;
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,

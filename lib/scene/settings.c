@@ -36,7 +36,9 @@ const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
     {SETTING(paths, CHOICE),
      .help = "where sound bends: at `declared` doorways and screens, or with `auto` at any edge",
-     .choices = tw_paths_names},
+     .choices = tw_paths_names, .is_opt_in = true},
+    {SETTING(ground, NAME), .help = "a solid whose level top mirrors the sound, with `auto`",
+     .is_opt_in = true},
     {SETTING(diffraction, CHOICE), .help = "the diffraction model of doorways and screens",
      .choices = tw_diffraction_names},
     {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, TW_MAX_ORDER, TW_MAX_ORDER,
@@ -180,8 +182,15 @@ static void set_default(const tw_setting *setting, bool in_games, tw_settings *s
         *(double *)field = value;
     else if (setting->type == TW_SETTING_FLAG)
         *(bool *)field = value != 0;
+    else if (setting->type == TW_SETTING_NAME)
+        *(const char **)field = NULL;
     else
         *(int *)field = (int)value;
+}
+
+static bool is_none(const tw_node *node)
+{
+    return node && node->kind == TW_NODE_SCALAR && strcmp(node->text, "none") == 0;
 }
 
 static tw_status read_setting(const tw_node *map, const tw_setting *setting, tw_settings *settings,
@@ -194,12 +203,13 @@ static tw_status read_setting(const tw_node *map, const tw_setting *setting, tw_
         return tw_field_choice(map, setting->key, setting->choices, field, error);
     case TW_SETTING_FLAG:
         return tw_field_flag(map, setting->key, field, error);
+    case TW_SETTING_NAME:
+        return is_none(node) ? TW_OK : tw_field_text(map, setting->key, field, error);
     case TW_SETTING_INTEGER:
         return tw_field_integer(map, setting->key, (int)setting->low, (int)setting->high, field,
                                 error);
     default:
-        if (setting->type == TW_SETTING_CAP && node && node->kind == TW_NODE_SCALAR &&
-            strcmp(node->text, "none") == 0) {
+        if (setting->type == TW_SETTING_CAP && is_none(node)) {
             *(double *)field = INFINITY;
             return TW_OK;
         }
@@ -250,6 +260,7 @@ static tw_status check_range(const tw_node *of_scene, const tw_node *of_source,
 tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw_settings *settings,
                            tw_error *error)
 {
+    TW_TRY(refuse_shared(of_source, "ground", error));
     TW_TRY(refuse_shared(of_source, "rays_per_frame", error));
     TW_TRY(refuse_shared(of_source, "frames_per_s", error));
     int model = TW_MODEL_PHYSICAL;
@@ -265,6 +276,17 @@ tw_status tw_settings_read(const tw_node *of_scene, const tw_node *of_source, tw
     return TW_OK;
 }
 
+bool tw_setting_is_reported(const tw_setting *setting, const tw_settings *settings)
+{
+    const void *field = (const char *)settings + setting->offset;
+    if (!setting->is_opt_in)
+        return true;
+    if (setting->type == TW_SETTING_NAME)
+        return *(const char *const *)field != NULL;
+    assert(setting->type == TW_SETTING_CHOICE);
+    return *(const int *)field != (int)setting->usual;
+}
+
 tw_cell tw_setting_value(const tw_setting *setting, const tw_settings *settings)
 {
     const void *field = (const char *)settings + setting->offset;
@@ -273,6 +295,8 @@ tw_cell tw_setting_value(const tw_setting *setting, const tw_settings *settings)
         return tw_text(setting->choices[*(const int *)field]);
     case TW_SETTING_FLAG:
         return tw_text(*(const bool *)field ? "true" : "false");
+    case TW_SETTING_NAME:
+        return tw_text(*(const char *const *)field);
     case TW_SETTING_INTEGER:
         return tw_number(*(const int *)field);
     default:

@@ -57,6 +57,7 @@ typedef struct tw_settings {
     int paths;       /* TW_PATHS_DECLARED or TW_PATHS_AUTO */
     int diffraction; /* a tw_diffraction_id */
     int max_doorways;
+    const char *ground; /* a solid's name, or NULL; the whole scene's */
     bool phantoms;
     double doorway_cap_db;
     int rays;
@@ -95,7 +96,8 @@ typedef enum tw_setting_type {
     TW_SETTING_CAP, /* a number, or "none" */
     TW_SETTING_INTEGER,
     TW_SETTING_FLAG,
-    TW_SETTING_CHOICE
+    TW_SETTING_CHOICE,
+    TW_SETTING_NAME /* of something in the scene, or "none" */
 } tw_setting_type;
 
 typedef struct tw_setting {
@@ -106,12 +108,16 @@ typedef struct tw_setting {
     double usual, in_games; /* the default, and that of `game` and `stock` */
     const char *help;
     const char *const *choices;
+    bool is_opt_in; /* a choice or a name that results list only once it is used */
 } tw_setting;
 
 /* A NULL key ends the table. */
 extern const tw_setting tw_setting_table[];
 
 bool tw_is_setting(const char *key);
+
+/* Whether a result's settings list it. */
+bool tw_setting_is_reported(const tw_setting *setting, const tw_settings *settings);
 
 const tw_model *tw_model_of(const tw_settings *settings);
 

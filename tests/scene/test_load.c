@@ -86,6 +86,8 @@ static const char *default_text(const tw_setting *setting, double value)
 {
     if (setting->type == TW_SETTING_CHOICE)
         return setting->choices[(int)value];
+    if (setting->type == TW_SETTING_NAME)
+        return "none";
     if (setting->type == TW_SETTING_FLAG)
         return value != 0 ? "true" : "false";
     return isinf(value) ? "none" : test_format("%g", value);

@@ -7,8 +7,9 @@ void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *
     tw_sink_setting(sink, "scene", tw_text(selection->scene->name));
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(bands)));
     for (const tw_setting *setting = tw_setting_table; setting->key; setting++)
-        tw_sink_setting(sink, setting->key,
-                        tw_setting_value(setting, &selection->sources->settings));
+        if (tw_setting_is_reported(setting, &selection->sources->settings))
+            tw_sink_setting(sink, setting->key,
+                            tw_setting_value(setting, &selection->sources->settings));
 }
 
 tw_status tw_visit_pairs(const tw_selection *selection, double time_s, tw_pair_visitor *visit,

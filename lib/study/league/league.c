@@ -17,6 +17,7 @@
 enum { BATCH = 32 };
 
 #define UNSCALED "loss_scale=1", "loss_cap_db=none"
+#define DECLARED "paths=declared"
 
 /* What the threads share while one entry after another is traced. */
 typedef struct scorer {
@@ -187,6 +188,7 @@ static tw_status load_with(const scorer *work, const char *const *settings, tw_s
     tw_league *league = work->league;
     tw_scene_request request = league->request.scene;
     size_t given = request.override_count;
+    request.is_variant = true;
     while (settings[request.override_count - given])
         request.override_count++;
     const char **overrides =
@@ -269,22 +271,40 @@ static tw_status add_variant(scorer *work, size_t original, const char *suffix,
     return TW_OK;
 }
 
-static tw_status add_model(scorer *work, int model, tw_error *error)
+static tw_status add_model_with(scorer *work, int model, int paths, tw_error *error)
 {
     tw_league *league = work->league;
-    const char *name = tw_model_names[model];
-    const char *setting = tw_arena_printf(&league->arena, "model=%s", name);
+    const char *name = tw_arena_printf(&league->arena, "%s%s", tw_model_names[model],
+                                       paths == TW_PATHS_AUTO ? "+auto" : "");
+    const char *its_model = tw_arena_printf(&league->arena, "model=%s", tw_model_names[model]);
+    const char *its_paths = paths == TW_PATHS_AUTO ? "paths=auto" : DECLARED;
+    if (!name || !its_model)
+        return tw_fail_memory(error);
     size_t index = league->entries.count;
-    TW_TRY(setting ? add_entry(work, name, TW_NAMES(setting), error) : tw_fail_memory(error));
+    TW_TRY(add_entry(work, name, TW_NAMES(its_model, its_paths), error));
     tw_settings settings = league->entries.items[index].settings;
     if (tw_settings_scale_losses(&settings)) {
-        TW_TRY(add_variant(work, index, "unscaled", TW_NAMES(setting, UNSCALED), error));
+        TW_TRY(
+            add_variant(work, index, "unscaled", TW_NAMES(its_model, its_paths, UNSCALED), error));
         league->entries.items[index].has_unscaled_variant = league->entries.count > index + 1;
     }
     bool has_screens = league->request.base.scene->screens.count > 0;
     if (has_screens && tw_model_of(&settings)->has_occlusion && !settings.phantoms)
-        TW_TRY(add_variant(work, index, "phantoms", TW_NAMES(setting, "phantoms=true"), error));
+        TW_TRY(add_variant(work, index, "phantoms", TW_NAMES(its_model, its_paths, "phantoms=true"),
+                           error));
     return TW_OK;
+}
+
+/* The source's own kind of paths comes first, since a verdict on one model is on the first. */
+static tw_status add_model(scorer *work, int model, tw_error *error)
+{
+    const tw_league_request *request = &work->league->request;
+    if (!request->with_auto || !tw_model_of(&(tw_settings){.model = model})->has_paths)
+        return add_model_with(work, model, TW_PATHS_DECLARED, error);
+    int own = request->base.sources->settings.paths;
+    TW_TRY(add_model_with(work, model, own, error));
+    return add_model_with(work, model, own == TW_PATHS_AUTO ? TW_PATHS_DECLARED : TW_PATHS_AUTO,
+                          error);
 }
 
 /* `physical` with each diffraction model that has no entry yet. */
@@ -300,7 +320,7 @@ static tw_status add_diffractions(scorer *work, tw_error *error)
             tw_arena_printf(&league->arena, "diffraction=%s", tw_diffraction_names[i]);
         if (!name || !setting)
             return tw_fail_memory(error);
-        TW_TRY(add_entry(work, name, TW_NAMES("model=physical", setting), error));
+        TW_TRY(add_entry(work, name, TW_NAMES("model=physical", DECLARED, setting), error));
     }
     return TW_OK;
 }
@@ -320,8 +340,8 @@ tw_status tw_league_run(tw_league *league, tw_run *run, tw_error *error)
         return tw_fail_memory(error);
 
     TW_TRY(add_entry(&work, "reference",
-                     TW_NAMES("model=physical", "diffraction=btm", UNSCALED, "ray_cap_db=none",
-                              "doorway_cap_db=none"),
+                     TW_NAMES("model=physical", DECLARED, "diffraction=btm", UNSCALED,
+                              "ray_cap_db=none", "doorway_cap_db=none"),
                      error));
     for (int model = 0; tw_model_names[model]; model++) {
         if (request->only_own_model && model != base->sources->settings.model)

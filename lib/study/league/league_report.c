@@ -122,6 +122,10 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
     tw_sink_setting(sink, "scene", tw_text(grid->pose.scene->name));
     tw_sink_setting(sink, "source", tw_text(source->name));
     tw_sink_setting(sink, "diffraction", tw_text(diffraction));
+    if (source->settings.paths == TW_PATHS_AUTO)
+        tw_sink_setting(sink, "paths", tw_text(tw_paths_names[TW_PATHS_AUTO]));
+    if (source->settings.ground)
+        tw_sink_setting(sink, "ground", tw_text(source->settings.ground));
     tw_sink_setting(sink, "bands", tw_text(tw_bands_name(league->request.bands)));
     tw_sink_setting(sink, "time_s", tw_number(grid->pose.time_s));
     tw_sink_setting(sink, "grid", tw_text(grid->text));
@@ -141,6 +145,10 @@ void tw_league_report(const tw_league *league, tw_sink *sink)
                    league->request.wave ? "the wave equation" : "physical with btm", diffraction);
     if (league->request.wave)
         tw_league_wave_remarks(&league->request, &league->grid, &league->plan, sink);
+    else if (league->request.with_auto)
+        tw_sink_remark(sink, TW_REMARK_NOTE,
+                       "the reference bends only at declared doorways and screens, so where `auto` "
+                       "differs it may be the better; --reference wave judges both");
     for (size_t i = 0; i < league->entries.count; i++) {
         const tw_league_entry *entry = &league->entries.items[i];
         if (!isnan(entry->scaled_rms_db))

@@ -11,6 +11,7 @@ typedef struct tw_league_request {
     tw_selection base; /* of that scene; its first source and first listener are used */
     const char *grid;  /* as `scan` takes it, or NULL for one that fits the scene */
     bool only_own_model;
+    bool with_auto; /* each model that has paths is entered with `auto` as well as `declared` */
     double time_s;
     tw_bands bands;
     int jobs;
