@@ -22,10 +22,10 @@ static tw_wave_result solve_with(int jobs)
         listeners,
         LISTENERS,
         343,
-        .options = {.step_m = 0.25, .longest_s = 0.03, .impulse_rate_hz = 2000, .jobs = jobs}};
+        .options = {.step_m = 0.2, .longest_s = 0.012, .impulse_rate_hz = 2000, .jobs = jobs}};
     tw_wave_plan plan;
     tw_wave_result result = {0};
-    assert_ok(tw_bands_parse("octave", "125:125", &problem.options.bands, &test_error));
+    assert_ok(tw_bands_parse("octave", "250:250", &problem.options.bands, &test_error));
     assert_ok(tw_wave_make_plan(&problem, &plan, &test_error));
     assert_ok(tw_wave_solve(&problem, &plan, (tw_wave_progress){0}, &result, &test_error));
     return result;
