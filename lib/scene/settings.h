@@ -85,8 +85,8 @@ typedef struct tw_settings {
     int soundmap_lookup, soundmap_outside;
     double soundmap_tolerance_m;
     double updates_per_s;
-    int rays_per_update;
     double recast_db, jump_m, borrow_m;
+    int rays_per_update;
     int rays_per_frame; /* these two are the whole scene's */
     double frames_per_s;
 } tw_settings;
