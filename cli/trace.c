@@ -40,12 +40,13 @@ const cli_command trace_command = {
     .description =
         "Predicts the loss from every source to every listener. The table `layers`\n"
         "lists what each ray passes, and `paths` the paths through doorways and round\n"
-        "screens. --plot draws both on the scene's plan. `rooms` has each room's volume,\n"
-        "absorption, decay and reverberant level, and `couplings` the walls and doorways\n"
-        "that join them. `reflections` and `tails` list what `render --reflections`\n"
-        "plays.",
+        "screens or, with --paths auto, round any edge. --plot draws both on the scene's\n"
+        "plan. `rooms` has each room's volume, absorption, decay and reverberant level,\n"
+        "and `couplings` the walls and doorways that join them. `reflections` and `tails`\n"
+        "list what `render --reflections` plays.",
     .examples = "trace booth --listener glass\n"
                 "trace plywood --table layers\n"
+                "trace pillar --paths auto --table paths\n"
                 "trace suite --table rooms\n"
                 "trace yard --table reflections --plot echoes.png\n"
                 "trace booth --plot plan.png",

@@ -1,5 +1,7 @@
 #include "propagation/realtime/ray_cache.h"
 
+#include "propagation/rooms.h"
+
 #include <string.h>
 
 static const tw_settings *settings_of(const tw_snapshot *snapshot)
@@ -19,7 +21,8 @@ static bool ends_are_within(const tw_snapshot *a, const tw_snapshot *b, double s
 bool tw_ray_cache_is_stale(const tw_ray_cache *cache, const tw_snapshot *now)
 {
     double jump_m = settings_of(now)->jump_m;
-    return cache->is_copied || !ends_are_within(&cache->updated, now, jump_m, jump_m);
+    return cache->is_copied || cache->awaits_edges ||
+           !ends_are_within(&cache->updated, now, jump_m, jump_m);
 }
 
 static tw_status cast_to(tw_ray_cache *cache, const tw_snapshot *now, const size_t *points,
@@ -86,9 +89,24 @@ bool tw_ray_cache_can_donate(const tw_ray_cache *cache, const tw_snapshot *now)
            settings_of(&cache->updated)->rays == settings->rays;
 }
 
+/* Until its own search a voice has a donor's paths or, with NULL, none. */
+static tw_status stand_in_for_edges(tw_ray_cache *cache, const tw_paths *borrowed,
+                                    const tw_snapshot *now, tw_error *error)
+{
+    cache->awaits_edges = true;
+    if (borrowed) {
+        memmove(cache->paths, borrowed, sizeof *borrowed);
+        return TW_OK;
+    }
+    cache->paths->bends = cache->paths->is_summed = false;
+    cache->paths->count = 0;
+    return tw_rooms_of_ends(&now->query, cache->paths->rooms, error);
+}
+
 tw_status tw_ray_cache_fill(tw_ray_cache *cache, const tw_ray_cache *donor, const tw_snapshot *now,
                             tw_error *error)
 {
+    bool donor_has_edges = donor && tw_settings_find_edges(settings_of(&donor->updated));
     tw_ray_cache fresh = {.rays = cache->rays, .cast = cache->cast, .paths = cache->paths};
     if (donor) {
         memmove(fresh.rays, donor->rays, settings_of(now)->rays * sizeof *fresh.rays);
@@ -99,10 +117,43 @@ tw_status tw_ray_cache_fill(tw_ray_cache *cache, const tw_ray_cache *donor, cons
 
     bool has_changed = false;
     TW_TRY(cast_own_ray(cache, now, &has_changed, error));
-    if (donor && !has_changed)
+    bool borrows = donor && !has_changed;
+    if (tw_settings_find_edges(settings_of(now)))
+        TW_TRY(stand_in_for_edges(cache, borrows && donor_has_edges ? donor->paths : NULL, now,
+                                  error));
+    if (borrows)
         return TW_OK;
     set_pending(cache, now, true);
     return tw_ray_cache_cast_pending(cache, now, cache->pending, error);
+}
+
+static bool has_paths_for(const tw_ray_cache *cache, const tw_snapshot *now)
+{
+    return cache->searched.door_moves == now->door_moves &&
+           ends_are_within(&cache->searched, now, 0, 0);
+}
+
+static tw_status find_paths(tw_ray_cache *cache, const tw_snapshot *now, const tw_query *lifted,
+                            tw_error *error)
+{
+    cache->searched = (tw_snapshot){0};
+    TW_TRY(tw_find_paths(lifted, NULL, cache->paths, error));
+    cache->searched = *now;
+    return TW_OK;
+}
+
+tw_status tw_ray_cache_find_edges(tw_ray_cache *cache, const tw_snapshot *now, int *cost_rays,
+                                  tw_error *error)
+{
+    *cost_rays = 0;
+    if (!tw_settings_find_edges(settings_of(now)) || has_paths_for(cache, now))
+        return TW_OK;
+    tw_query lifted = now->query;
+    TW_TRY(tw_lift_source(&lifted, error));
+    TW_TRY(find_paths(cache, now, &lifted, error));
+    cache->awaits_edges = false;
+    *cost_rays = 32;
+    return TW_OK;
 }
 
 tw_status tw_ray_cache_evaluate(tw_ray_cache *cache, const tw_snapshot *now, tw_arrival *arrival,
@@ -111,12 +162,8 @@ tw_status tw_ray_cache_evaluate(tw_ray_cache *cache, const tw_snapshot *now, tw_
     tw_query lifted = now->query;
     tw_answer answer;
     TW_TRY(tw_query_begin(&lifted, &answer, error));
-    if (cache->searched.door_moves != now->door_moves ||
-        !ends_are_within(&cache->searched, now, 0, 0)) {
-        cache->searched = (tw_snapshot){0};
-        TW_TRY(tw_find_paths(&lifted, NULL, cache->paths, error));
-        cache->searched = *now;
-    }
+    if (!tw_settings_find_edges(settings_of(now)) && !has_paths_for(cache, now))
+        TW_TRY(find_paths(cache, now, &lifted, error));
     tw_paths_combine(&lifted.pose, cache->rays, cache->paths, &answer);
     assert(answer.arrivals.count == 1);
     *arrival = answer.arrivals.items[0];

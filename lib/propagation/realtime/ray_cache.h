@@ -22,9 +22,11 @@ typedef struct tw_ray_cache {
     uint64_t cast;       /* a tally of the rays that were cast, for the caller to clear */
     tw_paths *paths;
     tw_snapshot searched; /* what `paths` holds for; its scene is NULL if nothing */
+    bool awaits_edges;    /* `paths` only stands in for a first search of `paths: auto` */
 } tw_ray_cache;
 
-/* Whether either end has jumped since the last update, or the rays are a donor's. */
+/* Whether either end has jumped since the last update, or the rays or paths are not yet
+ * the voice's own. */
 bool tw_ray_cache_is_stale(const tw_ray_cache *cache, const tw_snapshot *now);
 
 /* Casts the source's own ray, and decides how many are pending. */
@@ -43,8 +45,13 @@ bool tw_ray_cache_can_donate(const tw_ray_cache *cache, const tw_snapshot *now);
 tw_status tw_ray_cache_fill(tw_ray_cache *cache, const tw_ray_cache *donor, const tw_snapshot *now,
                             tw_error *error);
 
-/* Combines the cached rays with the paths. Those are found here, as the result goes out and not
- * when its rays were cast, so that a door which moved in between leaves no stale loss. */
+/* With `paths: auto`, searches for the paths round edges, unless neither an end nor a door has
+ * moved since the last search. Its cost is in wall rays that take about as long. */
+tw_status tw_ray_cache_find_edges(tw_ray_cache *cache, const tw_snapshot *now, int *cost_rays,
+                                  tw_error *error);
+
+/* Combines the cached rays with the paths. Declared ones are found here, as the result goes out and
+ * not when its rays were cast, so that a door which moved in between leaves no stale loss. */
 tw_status tw_ray_cache_evaluate(tw_ray_cache *cache, const tw_snapshot *now, tw_arrival *arrival,
                                 tw_error *error);
 

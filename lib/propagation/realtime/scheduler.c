@@ -33,6 +33,7 @@ struct tw_scheduler {
     size_t turn;      /* the slot that is served first in the next tick */
     tw_voice_handle *finished; /* the voices whose results go out in the next tick */
     size_t finished_count;
+    int budget; /* rays that are left in a tick; between ticks 0, or less for a debt */
     tw_arena arena;
 };
 
@@ -165,13 +166,31 @@ static double period_s(const voice *playing)
     return 1 / playing->source->settings.updates_per_s;
 }
 
-static tw_status wake_or_rest(const tw_scheduler *scheduler, voice *playing, tw_error *error)
+/* A search cannot stop half way, so what it overspends is a debt on the next ticks. */
+static tw_status find_edges(tw_scheduler *scheduler, voice *playing, const tw_snapshot *now,
+                            tw_error *error)
+{
+    int cost_rays;
+    TW_TRY(tw_ray_cache_find_edges(&playing->cache, now, &cost_rays, error));
+    scheduler->budget -= cost_rays;
+    return TW_OK;
+}
+
+/* New voices may take half of the next tick's budget, so that the others still get their turns. */
+static bool can_afford_first_search(const tw_scheduler *scheduler)
+{
+    return -2 * scheduler->budget < scheduler->scene->settings.rays_per_frame;
+}
+
+static tw_status wake_or_rest(tw_scheduler *scheduler, voice *playing, tw_error *error)
 {
     bool audible = is_audible(scheduler, playing);
     if (audible && !playing->is_awake) {
         tw_snapshot now = snapshot_of(scheduler, playing);
         TW_TRY(tw_ray_cache_fill(&playing->cache, find_donor(scheduler, playing->owner, &now), &now,
                                  error));
+        if (can_afford_first_search(scheduler))
+            TW_TRY(find_edges(scheduler, playing, &now, error));
         TW_TRY(publish(scheduler, playing, error));
         playing->due_s = scheduler->time_s + period_s(playing);
     }
@@ -254,7 +273,7 @@ static tw_status publish_finished(tw_scheduler *scheduler, tw_error *error)
 }
 
 /* Begins an update if one is due, and takes it as far as the budget lets. */
-static tw_status serve(tw_scheduler *scheduler, voice *playing, int *budget, tw_error *error)
+static tw_status serve(tw_scheduler *scheduler, voice *playing, tw_error *error)
 {
     tw_ray_cache *cache = &playing->cache;
     tw_snapshot now = snapshot_of(scheduler, playing);
@@ -267,29 +286,33 @@ static tw_status serve(tw_scheduler *scheduler, voice *playing, int *budget, tw_
         bool keeps_rate = is_due && late_s < period_s(playing);
         playing->due_s = (keeps_rate ? playing->due_s : scheduler->time_s) + period_s(playing);
         TW_TRY(tw_ray_cache_begin_update(cache, &now, error));
-        *budget -= 1;
+        scheduler->budget -= 1;
     }
-    int count = cache->pending < *budget ? cache->pending : *budget;
+    int count = cache->pending < scheduler->budget ? cache->pending : scheduler->budget;
     TW_TRY(tw_ray_cache_cast_pending(cache, &now, count, error));
-    *budget -= count;
+    scheduler->budget -= count;
     assert(scheduler->finished_count < scheduler->options.slots);
-    if (cache->pending == 0)
-        scheduler->finished[scheduler->finished_count++] = handle_of(scheduler, playing);
-    return TW_OK;
+    if (cache->pending > 0)
+        return TW_OK;
+    scheduler->finished[scheduler->finished_count++] = handle_of(scheduler, playing);
+    return find_edges(scheduler, playing, &now, error);
 }
 
 static tw_status spend_budget(tw_scheduler *scheduler, tw_error *error)
 {
-    int budget = scheduler->scene->settings.rays_per_frame;
-    for (size_t visited = 0; visited < scheduler->options.slots && budget > 0; visited++) {
+    scheduler->budget += scheduler->scene->settings.rays_per_frame;
+    for (size_t visited = 0; visited < scheduler->options.slots && scheduler->budget > 0;
+         visited++) {
         voice *playing = &scheduler->voices[scheduler->turn];
         if (playing->is_awake) {
-            TW_TRY(serve(scheduler, playing, &budget, error));
+            TW_TRY(serve(scheduler, playing, error));
             if (playing->cache.pending > 0)
                 break;
         }
         scheduler->turn = (scheduler->turn + 1) % scheduler->options.slots;
     }
+    if (scheduler->budget > 0)
+        scheduler->budget = 0;
     return TW_OK;
 }
 

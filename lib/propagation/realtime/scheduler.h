@@ -3,8 +3,12 @@
  *
  * Voices that are due are served round-robin, so none waits for more than one round. A voice
  * that the budget cuts short goes on first in the next tick, and has no result until it is done.
- * The paths' legs are outside the budget: they are cast once for a result, and only if an end or a
- * door has moved. So is a voice's first result, which cannot wait.
+ * Declared paths' legs are outside the budget: they are cast once for a result, and only if an end
+ * or a door has moved. So is a voice's first result, which cannot wait.
+ *
+ * A search round edges (`paths: auto`) is far dearer, and is charged by the work that it counts, so
+ * that the schedule depends on no clock. A new voice for which the budget has no search left starts
+ * with its rays alone, and its paths glide in after its first turn.
  *
  * With nothing moving, a result is exactly tw_propagate's. It serves one thread, and only creating
  * allocates. Tested in tests/propagation/test_scheduler.c. */

@@ -5,8 +5,10 @@
 #include "propagation/paths/path.h"
 #include "propagation/room/reflections.h"
 #include "study/common/pairs.h"
+#include "study/common/path_list.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* With more ends than this their names would hide the plan. */
 enum { MAX_LABELS = 40 };
@@ -16,6 +18,11 @@ enum { MAX_LABELS = 40 };
 
 /* What loses more is drawn as this, so that the colours tell the audible apart. */
 #define DARKEST_DB 80.0
+
+/* A pair may have dozens of paths round edges. The plan has the loudest few, down to this far below
+ * the first. */
+enum { MAX_EDGE_PATHS = 6 };
+#define EDGE_PATH_RANGE_DB 15.0
 
 typedef struct drawing {
     tw_figure *figure;
@@ -154,6 +161,19 @@ static void add_bends(void *user, const tw_path *path)
         tw_figure_point(plan->figure, path->nodes[i].point.x, path->nodes[i].point.y);
 }
 
+/* Tells the plan's recorder of those that matter, the loudest last so that it lies on top. */
+static tw_status add_edge_paths(const drawing *plan, const tw_query *query, tw_error *error)
+{
+    tw_path_list paths = {0};
+    tw_status status = tw_list_paths(query, &paths, error);
+    for (size_t i = paths.count < MAX_EDGE_PATHS ? paths.count : MAX_EDGE_PATHS; i-- > 0;)
+        if (tw_loss_db(tw_path_loudness(&paths.items[i])) <=
+            tw_loss_db(tw_path_loudness(paths.items)) + EDGE_PATH_RANGE_DB)
+            plan->recorder.path(plan->recorder.user, &paths.items[i]);
+    free(paths.items);
+    return status;
+}
+
 static tw_status add_pair(void *user, const tw_listener *listener, const tw_query *query,
                           tw_error *error)
 {
@@ -161,7 +181,11 @@ static tw_status add_pair(void *user, const tw_listener *listener, const tw_quer
     drawing *plan = user;
     tw_answer answer;
     plan->pose = &query->pose;
-    return tw_explain(query, &plan->recorder, &answer, error);
+    if (!plan->recorder.path || !tw_settings_find_edges(&query->pose.source->settings))
+        return tw_explain(query, &plan->recorder, &answer, error);
+    if (plan->recorder.ray)
+        TW_TRY(tw_explain(query, &(tw_recorder){plan, .ray = plan->recorder.ray}, &answer, error));
+    return add_edge_paths(plan, query, error);
 }
 
 static tw_status add_bare_rays(drawing *plan, const tw_selection *selection, double time_s,

@@ -6,7 +6,7 @@
 #include "scene/scene.h"
 
 /* Adds a panel: the solids at the heights of the first source and the first listener, and each
- * pair's rays and doorway paths, coloured by their loss in the middle band. */
+ * pair's rays and paths, coloured by their loss in the middle band. */
 tw_status tw_plan_panel(tw_figure *figure, const tw_selection *selection, double time_s,
                         tw_error *error);
 

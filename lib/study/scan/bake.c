@@ -134,7 +134,9 @@ tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *
                          .source = pose->source->name,
                          .source_at = pose->source_at,
                          .model = tw_model_names[settings->model],
-                         .diffraction = tw_diffraction_names[settings->diffraction],
+                         .diffraction = tw_settings_find_edges(settings)
+                                            ? tw_paths_names[TW_PATHS_AUTO]
+                                            : tw_diffraction_names[settings->diffraction],
                          .axes = {rising_axis(request->grid[0], pose->listener_at.x),
                                   rising_axis(request->grid[1], pose->listener_at.y),
                                   rising_axis(request->grid[2], pose->listener_at.z)}};

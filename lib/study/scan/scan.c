@@ -5,7 +5,12 @@
 #include "base/text.h"
 #include "io/table/cases.h"
 #include "propagation/models/model.h"
+#include "propagation/paths/detour.h"
+#include "scene/ground.h"
+#include "study/common/missed_paths.h"
+#include "study/common/note.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define TIME_KEY "time_s"
@@ -184,6 +189,16 @@ bool tw_scan_varies_scene(const tw_scan *scan)
     return false;
 }
 
+bool tw_scan_varies_paths(const tw_scan *scan)
+{
+    for (size_t i = 0; i < scan->request.varied.count; i++) {
+        const char *last_key = scan->varied[i].path ? strrchr(scan->varied[i].path, '.') : NULL;
+        if (last_key && strcmp(last_key, ".paths") == 0)
+            return true;
+    }
+    return false;
+}
+
 tw_status tw_scan_load(const tw_scan *scan, uint64_t variant, tw_scene **scene, tw_error *error)
 {
     assert(variant < scan->variants);
@@ -355,6 +370,26 @@ tw_pose tw_scan_pose(const tw_scan *scan, const tw_scene *scene, uint64_t index)
     return pose;
 }
 
+/* Sets the status of a case that has none, if it meets a limit of `paths: auto`. */
+static tw_status note_limits_of_edges(const tw_query *query, tw_scan_result *result,
+                                      tw_error *error)
+{
+    tw_query lifted = *query;
+    const tw_scene *scene = query->pose.scene;
+    if (scene->has_ground)
+        TW_TRY(tw_lift_source(&lifted, error));
+    tw_vec3 ends[] = {lifted.pose.source_at, lifted.pose.listener_at};
+    for (size_t i = 0; scene->has_ground && !result->status && i < TW_COUNT(ends); i++) {
+        tw_ground_place place;
+        TW_TRY(tw_ground_place_of(scene, query->workspace->caster, ends[i], &place, error));
+        result->status = place == TW_OVER_GROUND ? NULL : "off_ground";
+    }
+    for (int i = 0; !result->status && i < result->heard.spectrum.bands.count; i++)
+        if (result->heard.spectrum.flags[i] & TW_BAND_PARTIAL)
+            result->status = "partial";
+    return TW_OK;
+}
+
 tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace *workspace,
                        uint64_t index, tw_scan_result *result, tw_error *error)
 {
@@ -371,6 +406,8 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
     if (answer.is_off_map)
         result->status = "off_map";
     result->occlusion = answer.occlusion;
+    if (tw_settings_find_edges(&result->pose.source->settings))
+        TW_TRY(note_limits_of_edges(&query, result, error));
     for (int i = 0; !result->status && i < scan->request.bands.count; i++)
         if (result->heard.spectrum.flags[i] & TW_BAND_CAPPED)
             result->status = "capped";
@@ -425,6 +462,34 @@ void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *res
 static uint64_t mix_bits(uint64_t value)
 {
     return tw_random_bits(&(tw_random){value});
+}
+
+/* A search for a detour costs as much as some fifty cases, so only a sample of them has one. */
+enum { FEWEST_TRIES = 24, CASES_PER_TRY = 10000 };
+
+tw_status tw_scan_find_detour(const tw_scan *scan, uint64_t index, const tw_pose *pose,
+                              tw_workspace *workspace, bool *is_found, tw_error *error)
+{
+    uint64_t one_in = scan->cases / FEWEST_TRIES + 1;
+    *is_found = false;
+    if (mix_bits(index) % (one_in < CASES_PER_TRY ? one_in : CASES_PER_TRY) != 0 ||
+        !tw_may_miss_paths(pose->source))
+        return TW_OK;
+    if (!scan->request.grid && !scan->pairs &&
+        tw_listens_to_wall(&scan->base.listeners[index % scan->places]))
+        return TW_OK;
+    tw_query query = {.pose = *pose, .workspace = workspace};
+    tw_answer answer;
+    TW_TRY(tw_propagate(&query, &answer, error));
+    return tw_find_detour(&query, &answer, is_found, error);
+}
+
+void tw_scan_warn_of_detour(const tw_scan *scan, uint64_t index)
+{
+    tw_note where = {0};
+    tw_note_add(&where, "", "in case %" PRIu64 ", for one", index + 1);
+    tw_warn_of_detour(scan->run, scan->base.sources[index / scan->places % scan->sources].name,
+                      where.text);
 }
 
 /* A telescoping sum. For each key, a case adds w(v) h. The weight w(v) = mix(v) - mix(v + 1)

@@ -93,6 +93,17 @@ tw_pose tw_scan_pose(const tw_scan *scan, const tw_scene *scene, uint64_t index)
 tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace *workspace,
                        uint64_t index, tw_scan_result *result, tw_error *error);
 
+/* Whether a case is too quiet for want of `paths: auto` (propagation/paths/detour.h). Only a few
+ * cases are tried, which their index alone picks. */
+tw_status tw_scan_find_detour(const tw_scan *scan, uint64_t index, const tw_pose *pose,
+                              tw_workspace *workspace, bool *is_found, tw_error *error);
+
+/* Whether the user is setting the kinds of paths side by side, and needs no word of `auto`. */
+bool tw_scan_varies_paths(const tw_scan *scan);
+
+/* Warns of that case. */
+void tw_scan_warn_of_detour(const tw_scan *scan, uint64_t index);
+
 size_t tw_scan_rows_per_case(const tw_scan *scan);
 /* Fills the cells of that many rows of the scan's schema. */
 void tw_scan_rows(const tw_scan *scan, uint64_t index, const tw_scan_result *result,
@@ -118,6 +129,7 @@ typedef struct tw_scan_chunk {
     char *text; /* the same, encoded */
     size_t length;
     tw_scan_effects effects;
+    uint64_t detour; /* the first of its cases that was found to have one, or `end` */
 } tw_scan_chunk;
 
 typedef struct tw_scan_output {

@@ -26,7 +26,7 @@ typedef struct shared_scene {
 
 typedef struct slot {
     tw_scan_chunk chunk;
-    bool is_ready;
+    bool is_ready, seeks_detour;
 } slot;
 
 typedef struct pipeline {
@@ -39,6 +39,7 @@ typedef struct pipeline {
     size_t ring_size;
     uint64_t next_case, claimed, written; /* the last two count chunks */
     bool is_writing, has_failed;
+    bool seeks_detour; /* until one has been written, and warned of */
     shared_scene *latest;
 } pipeline;
 
@@ -80,7 +81,8 @@ static tw_status claim_chunk(pipeline *work, slot **claimed, shared_scene **shar
     *claimed = &work->ring[work->claimed++ % work->ring_size];
     assert(!(*claimed)->is_ready && first < work->next_case);
     (*claimed)->chunk.first = first;
-    (*claimed)->chunk.end = work->next_case;
+    (*claimed)->chunk.end = (*claimed)->chunk.detour = work->next_case;
+    (*claimed)->seeks_detour = work->seeks_detour;
     return TW_OK;
 }
 
@@ -97,9 +99,10 @@ static tw_status encode(const pipeline *work, tw_scan_chunk *chunk, tw_error *er
 }
 
 static tw_status fill_chunk(const pipeline *work, shared_scene *shared, tw_workspace *workspace,
-                            tw_scan_chunk *chunk, tw_error *error)
+                            slot *own, tw_error *error)
 {
     const tw_scan *scan = work->scan;
+    tw_scan_chunk *chunk = &own->chunk;
     const tw_scene *scene = scan->base.scene;
     if (tw_scan_varies_scene(scan)) {
         pthread_mutex_lock(&shared->loading);
@@ -118,6 +121,11 @@ static tw_status fill_chunk(const pipeline *work, shared_scene *shared, tw_works
         tw_scan_rows(scan, index, &result, chunk->cells + chunk->rows * scan->schema.column_count);
         tw_scan_effects_add_case(scan, index, &result, &chunk->effects);
         chunk->rows += tw_scan_rows_per_case(scan);
+        bool has_detour = false;
+        if (own->seeks_detour && chunk->detour == chunk->end)
+            TW_TRY(tw_scan_find_detour(scan, index, &result.pose, workspace, &has_detour, error));
+        if (has_detour)
+            chunk->detour = index;
     }
     return work->output->encode ? encode(work, chunk, error) : TW_OK;
 }
@@ -131,6 +139,10 @@ static tw_status write_ready_chunks(pipeline *work, tw_error *error)
            work->ring[work->written % work->ring_size].is_ready) {
         slot *next = &work->ring[work->written % work->ring_size];
         work->is_writing = true;
+        if (work->seeks_detour && next->chunk.detour < next->chunk.end) {
+            tw_scan_warn_of_detour(work->scan, next->chunk.detour);
+            work->seeks_detour = false;
+        }
         pthread_mutex_unlock(&work->lock);
         tw_status status = work->output->write(work->output->user, &next->chunk, error);
         if (range->progress)
@@ -155,7 +167,7 @@ static tw_status worker(void *user, size_t thread, tw_error *error)
     shared_scene *shared = NULL;
     while (status == TW_OK && (status = claim_chunk(work, &own, &shared, error)) == TW_OK && own) {
         pthread_mutex_unlock(&work->lock);
-        status = fill_chunk(work, shared, workspace, &own->chunk, error);
+        status = fill_chunk(work, shared, workspace, own, error);
         pthread_mutex_lock(&work->lock);
         release(shared);
         own->is_ready = status == TW_OK;
@@ -181,7 +193,8 @@ tw_status tw_scan_run(const tw_scan *scan, const tw_scan_range *range, const tw_
                      PTHREAD_MUTEX_INITIALIZER,
                      PTHREAD_COND_INITIALIZER,
                      .ring_size = (size_t)range->jobs * SLOTS_PER_THREAD,
-                     .next_case = range->first};
+                     .next_case = range->first,
+                     .seeks_detour = !tw_scan_varies_paths(scan)};
     work.ring = tw_arena_alloc(&arena, work.ring_size, sizeof *work.ring);
     size_t cells_per_slot = CHUNK_ROWS * scan->schema.column_count;
     tw_cell *cells = tw_arena_alloc(&arena, work.ring_size * cells_per_slot, sizeof *cells);

@@ -5,6 +5,7 @@
 #include "propagation/room/enclosure.h"
 #include "render/renderer.h"
 #include "study/common/loss_figures.h"
+#include "study/common/missed_paths.h"
 #include "study/common/pairs.h"
 #include "study/common/trend.h"
 
@@ -74,6 +75,12 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(tw_band_nominal_hz(bands, i)),
                tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_number(answer->rays));
+    for (int i = 0; tw_settings_find_edges(&pose->source->settings) && i < bands.count; i++)
+        if (heard.spectrum.flags[i] & TW_BAND_PARTIAL) {
+            tw_warn(work->run, "source '%s' has at times %s", pose->source->name,
+                    tw_band_flags_text(TW_BAND_PARTIAL));
+            return;
+        }
 }
 
 /* The caller splits its blocks so that none crosses the end of a window. */
@@ -263,6 +270,8 @@ static tw_status render_files(render_state *work, size_t count, tw_error *error)
             TW_TRY(write_block(&outputs[i], i == OPEN ? block.open : block.heard, block.frames,
                                error));
     } while (block.frames > 0);
+    TW_TRY(tw_warn_of_missed_paths(&job->selection, 0, outputs[HEARD].frames / rate_hz, work->run,
+                                   error));
     if (job->reverb && job->selection.scene->rooms.count > 0)
         TW_TRY(warn_of_open_rooms(work, outputs[HEARD].frames / rate_hz, error));
 
