@@ -25,7 +25,7 @@ static void warn_of_declared_keys(const tw_loader *loader, const tw_node *settin
 /* Its map was baked with `auto`, so the scene's settings for that have had their effect. */
 static bool plays_map_of_edges(const tw_source *source)
 {
-    return source->soundmap &&
+    return source->soundmap && source->soundmap->diffraction &&
            strcmp(source->soundmap->diffraction, tw_paths_names[TW_PATHS_AUTO]) == 0;
 }
 

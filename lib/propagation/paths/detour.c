@@ -24,6 +24,7 @@ typedef struct search {
     tw_query query; /* with its source lifted */
     double heard_db;
     bool avoids_openings; /* a declared path already carries what passes them */
+    tw_bounds indoors;    /* where a bend may be */
     bool is_found;
 } search;
 
@@ -75,7 +76,8 @@ static tw_status try_disc(search *job, tw_vec3 centre, tw_vec3 normal, double ra
     for (int i = 0; i < DISC_POINTS; i++) {
         double r = radius_m * sqrt((i + 0.5) / DISC_POINTS), angle = i * TW_GOLDEN_ANGLE_RAD;
         points[count] = tw_along(tw_along(centre, across, r * cos(angle)), up, r * sin(angle));
-        count += would_be_louder(job, points[count]);
+        count +=
+            tw_bounds_contain(&job->indoors, points[count]) && would_be_louder(job, points[count]);
     }
     TW_TRY(keep_seen(job, job->query.pose.source_at, points, &count, error));
     TW_TRY(keep_seen(job, job->query.pose.listener_at, points, &count, error));
@@ -105,6 +107,19 @@ static tw_status try_discs(search *job, tw_error *error)
     return TW_OK;
 }
 
+/* A scene often draws only the wall between two declared rooms, and means the rest to be shut. */
+static tw_bounds space_of_ends(const tw_scene *scene, const int rooms[2])
+{
+    tw_bounds space = TW_NO_BOUNDS;
+    for (int end = 0; end < 2; end++) {
+        if ((size_t)rooms[end] == scene->rooms.count)
+            return (tw_bounds){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+        tw_bounds_add(&space, scene->rooms.items[rooms[end]].box.min);
+        tw_bounds_add(&space, scene->rooms.items[rooms[end]].box.max);
+    }
+    return space;
+}
+
 /* Legs that lose no more than this are as good as clear. */
 #define CLEAR_LEGS_DB 6.0
 
@@ -128,6 +143,7 @@ tw_status tw_find_detour(const tw_query *query, const tw_answer *answer, bool *i
     tw_recorder recorder = {&job.avoids_openings, .path = note_clear_legs};
     job.query.recorder = &recorder;
     TW_TRY(tw_find_paths(&job.query, &tw_doorway_finder, &declared, error));
+    job.indoors = space_of_ends(query->pose.scene, declared.rooms);
     TW_TRY(try_discs(&job, error));
     *is_found = job.is_found;
     return TW_OK;
