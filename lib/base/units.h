@@ -44,6 +44,13 @@ static inline double tw_clamp(double value, double low, double high)
     return value < low ? low : value > high ? high : value;
 }
 
+/* Rises smoothly from 0 at 0 to 1 at 1. */
+static inline double tw_smoothstep(double x)
+{
+    x = tw_clamp(x, 0, 1);
+    return x * x * (3 - 2 * x);
+}
+
 /* The transmission coefficient of a loss: the fraction of the energy that gets through. */
 static inline double tw_tau(double loss_db)
 {

@@ -17,6 +17,7 @@ struct tw_workspace {
     tw_layer *layers;                       /* and as many */
     tw_wall_ray *rays;                      /* room for TW_MAX_RAYS */
     struct tw_portal_search *portal_search; /* paths/portal_search.h */
+    struct tw_edge_search *edge_search;     /* paths/edge_search.h */
     tw_path *candidates;                    /* room for TW_MAX_CANDIDATES */
     tw_vec3 sample_points[TW_MAX_RAYS];     /* in a sphere of radius 1; the first is its centre */
 };

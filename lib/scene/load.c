@@ -174,7 +174,8 @@ static tw_status load(tw_loader *loader, const tw_scene_request *request, tw_nod
     for (size_t i = 0; i < TW_COUNT(sections); i++)
         TW_TRY(load_section(loader, &sections[i]));
     TW_TRY(tw_load_soundmaps(loader, request));
-    return tw_settle_paths(loader, request);
+    TW_TRY(tw_settle_paths(loader, request));
+    return tw_load_obstacles(loader);
 }
 
 tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene **scene,

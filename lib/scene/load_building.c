@@ -72,10 +72,10 @@ static tw_status read_door(tw_loader *loader, const tw_node *node, tw_doorway *d
     doorway->has_door = true;
     doorway->hinge = hinge == 0 ? 1 : -1;
     doorway->leaf.solid = (int)scene->solids.count;
-    bool allocated =
-        TW_ARRAY_PUSH(&scene->solids, (tw_solid){doorway->name, .has_thickness = true}) &&
-        (doorway->angle_deg.count < 2 ||
-         TW_ARRAY_PUSH(&scene->moving_doors, scene->doorways.count));
+    bool allocated = TW_ARRAY_PUSH(&scene->solids, (tw_solid){doorway->name, .has_thickness = true,
+                                                              .is_leaf = true}) &&
+                     (doorway->angle_deg.count < 2 ||
+                      TW_ARRAY_PUSH(&scene->moving_doors, scene->doorways.count));
     return allocated ? TW_OK : tw_fail_memory(error);
 }
 

@@ -70,8 +70,11 @@ tw_status tw_warn_of_blocks(tw_loader *loader);
 /* After all the sections. */
 tw_status tw_load_soundmaps(tw_loader *loader, const tw_scene_request *request);
 
-/* Last: the defaults that follow from `paths`, and warnings of settings that it leaves idle. */
+/* Then the defaults that follow from `paths`, and warnings of settings that it leaves idle. */
 tw_status tw_settle_paths(tw_loader *loader, const tw_scene_request *request);
+
+/* Last: prepares what sound bends round, if any source has `paths: auto`. */
+tw_status tw_load_obstacles(tw_loader *loader);
 
 /* The helpers. This one reads a file's name, and resolves it against the scene's folder. */
 tw_status tw_load_filename(tw_loader *loader, const tw_node *node, const char *name,

@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
 #include "base/units.h"
+#include "geometry/edges/obstacles.h"
 #include "scene/names.h"
 
 #include <stdlib.h>
@@ -8,11 +9,21 @@
 /* A direction this near to the vertical has no azimuth. */
 #define MIN_HORIZONTAL 1e-9
 
+/* The energy at 500 Hz above which a material is no obstacle to be gone round. */
+#define LIGHT_TAU 0.3
+
+bool tw_scene_lets_through(const tw_scene *scene, tw_tag tag)
+{
+    return scene->solids.items[tag.solid].is_leaf ||
+           scene->materials.items[tag.material]->thirds.tau[TW_AT_500_HZ] > LIGHT_TAU;
+}
+
 void tw_scene_close(tw_scene *scene)
 {
     if (!scene)
         return;
     tw_geometry_destroy(scene->geometry);
+    tw_obstacles_destroy(scene->obstacles);
     tw_geometry_destroy(scene->index.rooms);
     tw_geometry_destroy(scene->index.doorways);
     free(scene->screens.items);

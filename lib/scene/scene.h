@@ -31,7 +31,7 @@ typedef struct tw_solid {
     bool has_thickness; /* it counts as `thickness_m`, whatever its shape */
     double thickness_m; /* 0 for its material as tested */
     tw_solid_fingerprint fingerprint;
-    bool is_screen;
+    bool is_screen, is_leaf;
     bool is_room;                       /* it has `as: room` */
     const tw_mesh_object *mesh_objects; /* in the mesh's order; NULL unless it is a mesh */
 } tw_solid;
@@ -99,9 +99,10 @@ struct tw_scene {
     TW_ARRAY(tw_doorway) doorways;
     TW_ARRAY(size_t) moving_doors; /* the doorways whose doors have keyframes */
     tw_building_index index;
-    bool has_ground;   /* `settings.ground` names a solid, */
-    int ground_solid;  /* this one, */
-    double ground_z_m; /* whose top face is a mirror at this height */
+    bool has_ground;                /* `settings.ground` names a solid, */
+    int ground_solid;               /* this one, */
+    double ground_z_m;              /* whose top face is a mirror at this height */
+    struct tw_obstacles *obstacles; /* NULL unless some source has `paths: auto` */
     tw_library *library;
     tw_arena arena;
 };
@@ -125,6 +126,10 @@ tw_status tw_scene_load(const tw_scene_request *request, tw_run *run, tw_scene *
 /* The mesh's object that a ray crosses over an interval, or NULL for any other kind of solid. */
 const tw_mesh_object *tw_scene_mesh_object(const tw_scene *scene, tw_caster *caster, tw_vec3 origin,
                                            tw_vec3 end, tw_tag tag, tw_ray_interval crossed);
+
+/* Whether bent paths go through a solid as well as round it: a door's leaf, or a material that
+ * passes over 30% of the energy at 500 Hz. Any other is opaque to them. */
+bool tw_scene_lets_through(const tw_scene *scene, tw_tag tag);
 
 /* Some of a scene's sources and listeners. */
 typedef struct tw_selection {

@@ -17,7 +17,7 @@ static const char *const rows[] = {
     " report ",
     " dsp ",
     " geometry/bvh ",
-    " geometry/mesh ",
+    " geometry/mesh geometry/edges ",
     " diffraction geometry material wave ",
     " scene ",
     " propagation ",

@@ -31,6 +31,12 @@ static inline void tw_bounds_join(tw_bounds *bounds, const tw_bounds *other)
     tw_bounds_add(bounds, other->max);
 }
 
+static inline tw_bounds tw_bounds_widened(tw_bounds bounds, double by_m)
+{
+    const tw_vec3 margin = {by_m, by_m, by_m};
+    return (tw_bounds){tw_sub(bounds.min, margin), tw_add(bounds.max, margin)};
+}
+
 /* False on the boundary. */
 static inline bool tw_bounds_contain(const tw_bounds *bounds, tw_vec3 point)
 {

@@ -226,7 +226,7 @@ void tw_bvh_free(tw_bvh *tree)
 typedef struct segment_query {
     const tw_bvh *tree;
     tw_vec3 origin, direction;
-    double length_m;
+    double length_m, margin_m;
     tw_bounds bounds;
     tw_bvh_visitor *visit;
     void *user;
@@ -236,7 +236,7 @@ static void visit_node(const segment_query *query, uint32_t index)
 {
     const tw_bvh_node *node = &query->tree->nodes.items[index];
     for (int k = 0; k < TW_BVH_WIDTH; k++) {
-        tw_bounds bounds = tw_bvh_child_bounds(node, k);
+        tw_bounds bounds = tw_bounds_widened(tw_bvh_child_bounds(node, k), query->margin_m);
         if (!tw_bounds_overlap(&bounds, &query->bounds))
             continue;
         tw_ray_interval inside = tw_clip_to_box((tw_ray_interval){0, query->length_m},
@@ -251,10 +251,11 @@ static void visit_node(const segment_query *query, uint32_t index)
     }
 }
 
-void tw_bvh_visit_along(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
-                        tw_bvh_visitor *visit, void *user)
+void tw_bvh_visit_near(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
+                       double margin_m, tw_bvh_visitor *visit, void *user)
 {
-    segment_query query = {tree, origin, direction, length_m, {origin, origin}, visit, user};
+    segment_query query = {tree,     origin,           direction, length_m,
+                           margin_m, {origin, origin}, visit,     user};
     tw_bounds_add(&query.bounds, tw_along(origin, direction, length_m));
     if (tree->nodes.count > 0)
         visit_node(&query, 0);

@@ -34,10 +34,17 @@ typedef struct tw_bvh {
 tw_status tw_bvh_build(const tw_bounds *items, size_t count, tw_bvh *tree, tw_error *error);
 void tw_bvh_free(tw_bvh *tree);
 
-/* Calls the visitor with each item of the leaves that a segment touches. It may have no length. */
+/* Calls the visitor with each item of the leaves that a segment touches, or comes within a margin
+ * of along each axis. It may have no length. */
 typedef void tw_bvh_visitor(void *user, uint32_t item);
-void tw_bvh_visit_along(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
-                        tw_bvh_visitor *visit, void *user);
+void tw_bvh_visit_near(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
+                       double margin_m, tw_bvh_visitor *visit, void *user);
+
+static inline void tw_bvh_visit_along(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction,
+                                      double length_m, tw_bvh_visitor *visit, void *user)
+{
+    tw_bvh_visit_near(tree, origin, direction, length_m, 0, visit, user);
+}
 
 static inline tw_bounds tw_bvh_child_bounds(const tw_bvh_node *node, int child)
 {

@@ -1,6 +1,7 @@
 /* One thread's scratch memory, with room for what any model needs, so that a query allocates
  * nothing. thruwall/scene.h declares these functions, and propagation/query.h the structure. */
 #include "base/units.h"
+#include "propagation/paths/edge_search.h"
 #include "propagation/paths/finders.h"
 #include "propagation/paths/portal_search.h"
 #include "propagation/rays/wall_rays.h"
@@ -41,8 +42,10 @@ tw_status tw_workspace_create(tw_workspace **workspace, tw_error *error)
     created->rays = calloc(TW_MAX_RAYS, sizeof *created->rays);
     created->candidates = calloc(TW_MAX_CANDIDATES, sizeof *created->candidates);
     created->portal_search = calloc(1, sizeof *created->portal_search);
-    if (!created->portal_search || !created->caster || !created->second_caster ||
-        !created->crossings || !created->layers || !created->rays || !created->candidates) {
+    created->edge_search = tw_edge_search_create();
+    if (!created->edge_search || !created->portal_search || !created->caster ||
+        !created->second_caster || !created->crossings || !created->layers || !created->rays ||
+        !created->candidates) {
         tw_workspace_destroy(created);
         return tw_fail_memory(error);
     }
@@ -63,5 +66,6 @@ void tw_workspace_destroy(tw_workspace *workspace)
     free(workspace->rays);
     free(workspace->candidates);
     free(workspace->portal_search);
+    free(workspace->edge_search);
     free(workspace);
 }

@@ -84,15 +84,49 @@ static void merge_paths(const tw_model *model, const tw_paths *paths, const tw_s
         direct->direction = tw_unit(heard);
 }
 
+/* Ours: a solid can pass only the sound that does not come round it, so the rays that it stops add
+ * their mean times 1 - E. The other rays are the same sound as the paths. */
+static void add_to_airborne(const tw_settings *settings, const tw_wall_ray *rays,
+                            const tw_paths *paths, tw_answer *answer)
+{
+    tw_arrival *all = &answer->arrivals.items[0];
+    tw_spectrum walls = tw_spectrum_flat(rays->transmission.bands, 0);
+    int seen = 0;
+    for (const tw_wall_ray *ray = rays; ray < rays + settings->rays; ray++) {
+        if (ray->is_seen && ray->is_stopped)
+            tw_spectrum_add(&walls, &ray->transmission, 1);
+        seen += ray->is_seen;
+    }
+    all->spectrum = paths->airborne;
+    for (int band = 0; band < walls.bands.count; band++) {
+        walls.tau[band] *= fmax(1 - paths->airborne.tau[band], 0) / seen;
+        if (walls.tau[band] > paths->airborne.tau[band])
+            all->spectrum.flags[band] |= walls.flags[band];
+        all->spectrum.tau[band] += walls.tau[band];
+    }
+    double airborne = tw_middle_tau(&paths->airborne), transmitted = tw_middle_tau(&walls);
+    tw_vec3 heard =
+        tw_along(tw_scale(all->direction, transmitted), paths->airborne_direction, airborne);
+    if (tw_length(heard) > 0)
+        all->direction = tw_unit(heard);
+    if (rays->is_stopped && airborne > 0)
+        answer->path_share = airborne / (airborne + transmitted);
+    tw_scale_and_cap(&all->spectrum, settings);
+}
+
 void tw_paths_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_paths *paths,
                       tw_answer *answer)
 {
     const tw_settings *settings = &pose->source->settings;
     tw_spectrum shares[TW_MAX_PATHS + 1], *total = &answer->arrivals.items[0].spectrum;
     assert(paths->count <= TW_MAX_PATHS && answer->arrivals.count == 1);
+    answer->condition = tw_condition_of(rays->is_blocked, paths->rooms);
+    if (paths->is_summed) {
+        add_to_airborne(settings, rays, paths, answer);
+        return;
+    }
     average_rays(rays, settings->rays, paths, shares);
     *total = shares[paths->count];
-    answer->condition = tw_condition_of(rays->is_blocked, paths->rooms);
     if (paths->count > 0 && paths->are_arrivals) {
         tw_paths_append_arrivals(pose, paths, &answer->arrivals);
         scale_and_cap_together(&answer->arrivals, settings);

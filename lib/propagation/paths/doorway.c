@@ -3,8 +3,6 @@
 #include "base/units.h"
 #include "diffraction/diffraction.h"
 
-#define NARROWEST_STRIP_M 0.09
-
 /* A point in the doorway's own plane, such as the next door of a corridor, or behind it, is moved
  * to just on the side where its room is. */
 static tw_vec3 on_side(const tw_doorway *doorway, tw_vec3 point, int side)
@@ -70,7 +68,7 @@ void tw_doorway_transmission(const tw_pose *pose, int index, const tw_rectangle 
     if (gap_m >= whole_m)
         return;
 
-    double strip_m = fmax(gap_m, fmin(NARROWEST_STRIP_M, whole_m));
+    double strip_m = fmax(gap_m, fmin(TW_NARROWEST_STRIP_M, whole_m));
     tw_spectrum scratch, strip = *uncapped;
     if (gap_m > 0)
         strip = strip_transmission(settings, *aperture, strip_m,

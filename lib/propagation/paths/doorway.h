@@ -18,6 +18,8 @@
 #include "diffraction/shapes.h"
 #include "scene/scene.h"
 
+#define TW_NARROWEST_STRIP_M 0.09
+
 /* A doorway as the diffraction models see it, for sound that comes from a point on one `side`
  * (TW_BEHIND or TW_AHEAD) and goes to a point on the other. */
 tw_rectangle tw_doorway_aperture(const tw_doorway *doorway, int side, tw_vec3 from, tw_vec3 to);

@@ -79,11 +79,13 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
     paths->are_arrivals =
         finder->has_phase && tw_model_of(&pose->source->settings)->filter == TW_FILTER_FIR;
 
-    TW_TRY(evaluate_by_level(query, &found, error));
+    paths->effort = found.effort;
+    if (!finder->is_evaluated)
+        TW_TRY(evaluate_by_level(query, &found, error));
     finder->balance(pose, &found, paths);
     for (size_t i = 0; i < found.count; i++) {
         tw_spectrum_multiply(&found.items[i].transmission, &found.items[i].legs);
-        if (query->recorder && query->recorder->path)
+        if (query->recorder && query->recorder->path && found.items[i].order > 0)
             query->recorder->path(query->recorder->user, &found.items[i]);
         add_path(paths, &found.items[i]);
     }
@@ -96,6 +98,8 @@ tw_status tw_find_paths(const tw_query *query, const tw_path_finder *only, tw_pa
     paths->bends = paths->is_summed = false;
     paths->count = 0;
     TW_TRY(tw_rooms_of_ends(query, paths->rooms, error));
+    if (!only && tw_settings_find_edges(&query->pose.source->settings))
+        return run_finder(query, &tw_edge_finder, paths, error);
     for (size_t i = 0; i < TW_COUNT(finders) && paths->count == 0; i++)
         if (!only || only == finders[i])
             TW_TRY(run_finder(query, finders[i], paths, error));

@@ -19,6 +19,7 @@ typedef struct tw_candidates {
     tw_path *items;
     size_t count;
     bool is_partial; /* there were more that matter than it could propose */
+    size_t effort;   /* of a search that costs much, in rough units of one ray */
 } tw_candidates;
 
 static inline tw_path *tw_next_candidate(tw_candidates *found)
@@ -45,6 +46,7 @@ typedef struct tw_paths {
     bool is_summed;
     tw_spectrum airborne;
     tw_vec3 airborne_direction;
+    size_t effort; /* as the finder gave it */
 } tw_paths;
 
 typedef struct tw_path_finder {
@@ -57,12 +59,14 @@ typedef struct tw_path_finder {
      * scale those, and attenuate the direct sound, after calling tw_paths_begin. */
     void (*balance)(const tw_pose *pose, tw_candidates *found, tw_paths *paths);
 
-    bool has_phase; /* its paths become arrivals of their own, if the model's filter is an FIR */
+    bool has_phase;    /* its paths become arrivals of their own, if the model's filter is an FIR */
+    bool is_evaluated; /* `find` gives the spectra too */
 } tw_path_finder;
 
-extern const tw_path_finder tw_doorway_finder, tw_screen_finder;
+extern const tw_path_finder tw_doorway_finder, tw_screen_finder, tw_edge_finder;
 
-/* Runs the finders in turn until one has a path, or with `only` that one alone. */
+/* Runs the finders in turn until one has a path, or with `only` that one alone. With `paths: auto`
+ * the edge finder runs in place of them all. */
 tw_status tw_find_paths(const tw_query *query, const tw_path_finder *only, tw_paths *paths,
                         tw_error *error);
 

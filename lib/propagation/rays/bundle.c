@@ -277,7 +277,8 @@ static bool are_alike(const stack *a, const stack *b)
 void tw_bundle_evaluate_all(const tw_bundle *bundle, tw_wall_ray *const *rays, size_t count)
 {
     const tw_pose *pose = &bundle->query->pose;
-    const tw_leg leg = tw_free_leg(TW_SCREENS_UNCLAIMED);
+    bool finds_edges = tw_settings_find_edges(&pose->source->settings);
+    const tw_leg leg = tw_free_leg(finds_edges ? TW_SCREENS_ALL : TW_SCREENS_UNCLAIMED);
     tw_layer *layers = bundle->query->workspace->layers;
     stack stacks[MAX_STACKS + 1];
     size_t known = 0;
@@ -287,6 +288,9 @@ void tw_bundle_evaluate_all(const tw_bundle *bundle, tw_wall_ray *const *rays, s
         stack *own = &stacks[known], *cached = stacks;
         list_stack(pose->scene, &crossed, layers, tw_find_layers(&crossed, layers), own);
         ray->is_blocked = own->count > 0;
+        ray->is_stopped = false;
+        for (size_t layer = 0; finds_edges && layer < own->count; layer++)
+            ray->is_stopped |= !tw_scene_lets_through(pose->scene, layers[layer].tag);
         while (cached < own && !are_alike(cached, own))
             cached++;
         if (cached < own) {

@@ -20,6 +20,7 @@ enum { TW_MAX_OPENINGS = TW_MAX_ORDER };
 struct tw_wall_ray {
     bool is_seen;             /* the source sees its end; if not, the rest is unset */
     bool is_blocked;          /* it hits something */
+    bool is_stopped;          /* with `paths: auto`: it hits something that no path goes through */
     tw_spectrum transmission; /* in the model's bands, capped for flanking; without the screens that
                                  it bends round */
     size_t opening_count;     /* the first doorways whose mid-plane it crosses inside the opening */

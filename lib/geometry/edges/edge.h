@@ -1,0 +1,122 @@
+/* An edge that sound bends round: one convex crease, or several parallel ones that lie so close
+ * together that sound takes them for one, such as the end of a thin wall or a rounded corner.
+ *
+ * A section across it. The air fills the angles from 0, along face 0, to `open_rad`.
+ *
+ *                      face 1
+ *       corner 0  o-------------o  corner 1
+ *                 |#############|
+ *   v <--  face 0 |######+######| face 2          + the origin
+ *                 |######|######|
+ *                        v u
+ *
+ * A path touches the corner that is its tangent, so its shadow begins exactly where a ray is
+ * blocked. A sheet's edge has two corners in one place, one for each side. */
+#ifndef TW_GEOMETRY_EDGES_EDGE_H
+#define TW_GEOMETRY_EDGES_EDGE_H
+
+#include "base/units.h"
+#include "geometry/bvh/ray.h"
+
+#include <stdint.h>
+
+/* Faces are widened by a skin, so that no ray slips through a seam, and a ray that grazes a corner
+ * is blocked however it is rounded. A path's legs begin a little further out, so that one may run
+ * along a face. */
+#define TW_SKIN_M 2e-5
+#define TW_LIFT_M 3e-4
+
+/* An apex stays this far from the ends, where the edge meets other faces. */
+#define TW_END_CLEARANCE_M 4e-3
+
+enum { TW_MAX_CORNERS = 8 };
+
+typedef struct tw_corner {
+    tw_vec3 at;     /* where its line begins, on the skin */
+    tw_vec3 lifted; /* the same for legs */
+    tw_vec3 normal; /* of the face before it */
+    double arc_m;   /* round the section, from corner 0 */
+} tw_corner;
+
+typedef struct tw_edge {
+    tw_vec3 origin; /* in the middle of its corners, at one end */
+    tw_vec3 along, u, v;
+    double length_m, open_rad;
+    double radius_m; /* that holds its corners */
+    double gap_m;    /* of air in front of a knife edge; otherwise INFINITY */
+    tw_vec3 last_normal;
+    const tw_corner *corners;
+    int corner_count;
+    tw_tag tag;
+    bool is_veil; /* see tw_obstacle_face */
+} tw_edge;
+
+/* A knife edge: both of its outer faces run the same way. */
+static inline bool tw_is_knife(const tw_edge *edge)
+{
+    return edge->open_rad > 1.9 * TW_PI;
+}
+
+static inline double tw_clamp_to_edge(const tw_edge *edge, double z_m)
+{
+    double clearance_m = tw_min(TW_END_CLEARANCE_M, edge->length_m / 3);
+    return tw_clamp(z_m, clearance_m, edge->length_m - clearance_m);
+}
+
+static inline tw_vec3 tw_edge_centre(const tw_edge *edge, double z_m)
+{
+    return tw_along(edge->origin, edge->along, z_m);
+}
+
+static inline tw_vec3 tw_edge_lifted(const tw_edge *edge, int corner, double z_m)
+{
+    return tw_along(edge->corners[corner].lifted, edge->along, z_m);
+}
+
+/* Whether a point is on or above a face, from 0 to `corner_count`. */
+static inline bool tw_is_above(const tw_edge *edge, int face, tw_vec3 point)
+{
+    bool is_last = face == edge->corner_count;
+    const tw_corner *corner = &edge->corners[face - is_last];
+    return tw_dot(tw_sub(point, corner->at), is_last ? edge->last_normal : corner->normal) >
+           -3 * TW_SKIN_M;
+}
+
+/* The corner that a line from the point touches: the last that the point sees, or the first. -1 if
+ * it is behind all the faces. */
+static inline int tw_tangent_corner(const tw_edge *edge, tw_vec3 point, bool is_last)
+{
+    int count = edge->corner_count;
+    for (int i = 0; i <= count; i++)
+        if (tw_is_above(edge, is_last ? count - i : i, point))
+            return is_last ? count - i - (i == 0) : i - (i > 0);
+    return -1;
+}
+
+/* The z at which the shortest path between two points touches the edge's infinite line. */
+static inline double tw_edge_apex(const tw_edge *edge, tw_vec3 from, tw_vec3 to)
+{
+    tw_vec3 a = tw_sub(from, edge->origin), b = tw_sub(to, edge->origin);
+    double a_z = tw_dot(a, edge->along), b_z = tw_dot(b, edge->along);
+    double a_r = sqrt(tw_max(tw_dot(a, a) - a_z * a_z, 1e-18));
+    double b_r = sqrt(tw_max(tw_dot(b, b) - b_z * b_z, 1e-18));
+    return (a_z * b_r + b_z * a_r) / (a_r + b_r);
+}
+
+/* A convex crease: two faces that meet along a line, with more than a half turn of air round it. */
+typedef struct tw_crease {
+    tw_vec3 from, along;
+    double length_m;
+    tw_vec3 faces[2];   /* unit vectors across the line, along each face */
+    tw_vec3 normals[2]; /* into the air */
+    double open_rad;
+    tw_tag tag;
+    uint32_t body;
+    bool is_veil;
+} tw_crease;
+
+/* Makes an edge of creases in a row, each of whose face 1 is the next one's face 0, over the length
+ * that they share. It takes two of `corners` for a sheet's crease, and otherwise one for each. */
+void tw_edge_from_creases(const tw_crease *creases, int count, tw_corner *corners, tw_edge *edge);
+
+#endif

@@ -1,0 +1,175 @@
+#include "geometry/edges/obstacles.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A body's area over the integral of its creases' turn is 0.64 of a square rod's side, and a fifth
+ * of a plate's width. Below this, the body is slender. */
+#define SLENDER_M 0.065
+
+/* One that has more of its area against other solids may seal a gap, as a window's frame does. */
+#define FREE_CONTACT_SHARE 0.08
+#define CONTACT_M 3e-3
+
+#define WIDEST_GAP_M 2.0
+
+typedef struct body_shape {
+    double area_m2, turn_m, contact_m2;
+} body_shape;
+
+static bool is_slender(const body_shape *body)
+{
+    return body->area_m2 < SLENDER_M * body->turn_m;
+}
+
+static double area_m2(const tw_obstacle_face *face)
+{
+    const tw_vec3 *corners = face->corners;
+    return tw_length(tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]))) / 2;
+}
+
+static tw_status measure_bodies(const tw_occluders *occluders, const tw_creases *creases,
+                                tw_matter matter, body_shape *bodies, tw_error *error)
+{
+    const tw_obstacle_face *faces = occluders->faces.items;
+    for (size_t i = 0; i < creases->count; i++)
+        bodies[creases->items[i].body].turn_m +=
+            creases->items[i].length_m * (creases->items[i].open_rad - TW_PI);
+    for (size_t i = 0; i < occluders->faces.count; i++)
+        bodies[faces[i].body].area_m2 += area_m2(&faces[i]);
+    for (size_t i = 0; i < occluders->faces.count; i++) {
+        const tw_vec3 *corners = faces[i].corners;
+        tw_vec3 middle = tw_scale(tw_add(tw_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
+        bool touches = false;
+        if (is_slender(&bodies[faces[i].body]))
+            TW_TRY(matter.test(matter.user,
+                               tw_along(middle, occluders->planes[i].plane.normal, CONTACT_M),
+                               faces[i].tag, &touches, error));
+        bodies[faces[i].body].contact_m2 += touches ? area_m2(&faces[i]) : 0;
+    }
+    return TW_OK;
+}
+
+static tw_status drop_slender_bodies(tw_occluders *occluders, const tw_creases *creases,
+                                     tw_matter matter, tw_error *error)
+{
+    tw_obstacle_face *faces = occluders->faces.items;
+    size_t body_count = 0, kept = 0;
+    for (size_t i = 0; i < occluders->faces.count; i++)
+        body_count = faces[i].body < body_count ? body_count : (size_t)faces[i].body + 1;
+    body_shape *bodies = calloc(body_count + 1, sizeof *bodies);
+    if (!bodies)
+        return tw_fail_memory(error);
+    tw_status status = measure_bodies(occluders, creases, matter, bodies, error);
+    for (size_t i = 0; i < occluders->faces.count; i++) {
+        const body_shape *body = &bodies[faces[i].body];
+        if (!is_slender(body) || body->contact_m2 > FREE_CONTACT_SHARE * body->area_m2)
+            faces[kept++] = faces[i];
+    }
+    occluders->faces.count = kept;
+    free(bodies);
+    return status;
+}
+
+static tw_status find_fixed_edges(tw_obstacles *obstacles, tw_matter matter, tw_creases *creases,
+                                  tw_error *error)
+{
+    tw_occluders *occluders = &obstacles->occluders;
+    TW_TRY(tw_occluders_index(occluders, error));
+    TW_TRY(tw_find_creases(occluders, matter, creases, error));
+    size_t all_faces = occluders->faces.count;
+    TW_TRY(drop_slender_bodies(occluders, creases, matter, error));
+    if (occluders->faces.count < all_faces) {
+        TW_TRY(tw_occluders_index(occluders, error));
+        TW_TRY(tw_find_creases(occluders, matter, creases, error));
+    }
+    return tw_join_creases(creases, &obstacles->arena, &obstacles->edges, error);
+}
+
+/* By bisection, from the middle of the edge. */
+static double gap_before_m(const tw_occluders *occluders, const tw_edge *edge)
+{
+    tw_occluder_cache cache = {.next = 0};
+    tw_vec3 from = tw_edge_lifted(edge, edge->corner_count / 2, edge->length_m / 2);
+    from = tw_along(from, edge->v, tw_dot(tw_sub(edge->origin, from), edge->v) / 2);
+    double clear_m = 0, blocked_m = WIDEST_GAP_M;
+    if (!tw_is_blocked(occluders, from, tw_along(from, edge->u, -blocked_m), &cache, NULL))
+        return INFINITY;
+    for (int i = 0; i < 14; i++) {
+        double half_m = (clear_m + blocked_m) / 2;
+        bool is_blocked =
+            tw_is_blocked(occluders, from, tw_along(from, edge->u, -half_m), &cache, NULL);
+        *(is_blocked ? &blocked_m : &clear_m) = half_m;
+    }
+    return blocked_m;
+}
+
+static const double listed_angles_deg[] = {8, 45, 90, 135, 172};
+
+static bool list_leaf_edges(tw_obstacles *obstacles)
+{
+    size_t per_leaf = TW_COUNT(listed_angles_deg) * TW_LEAF_EDGES, fixed = obstacles->fixed_count;
+    size_t moving = obstacles->leaves.count * per_leaf;
+    tw_corner *corners = tw_arena_alloc(&obstacles->arena, 2 * moving, sizeof *corners);
+    obstacles->ids = tw_arena_alloc(&obstacles->arena, fixed + moving, sizeof *obstacles->ids);
+    if (!corners || !obstacles->ids || !TW_ARRAY_RESERVE(&obstacles->edges, moving + 1))
+        return false;
+    for (size_t i = 0; i < fixed; i++)
+        obstacles->ids[i] = (uint32_t)i;
+    for (size_t i = 0; i < moving; i++) {
+        size_t leaf = i / per_leaf, which = i % TW_LEAF_EDGES;
+        tw_leaf_edge(&obstacles->leaves.items[leaf],
+                     tw_radians(listed_angles_deg[i % per_leaf / TW_LEAF_EDGES]), (int)which,
+                     corners + 2 * i, &obstacles->edges.items[obstacles->edges.count++]);
+        obstacles->ids[fixed + i] = (uint32_t)(fixed + leaf * TW_LEAF_EDGES + which);
+    }
+    return true;
+}
+
+static tw_status index_leaves(tw_obstacles *obstacles, tw_error *error)
+{
+    tw_bounds *swings = tw_arena_alloc(&obstacles->arena, obstacles->leaves.count, sizeof *swings);
+    if (!swings || !list_leaf_edges(obstacles))
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < obstacles->leaves.count; i++) {
+        const tw_leaf *leaf = &obstacles->leaves.items[i];
+        swings[i] = (tw_bounds){
+            tw_add(leaf->hinge, (tw_vec3){-leaf->width_m, -leaf->width_m, 0}),
+            tw_add(leaf->hinge, (tw_vec3){leaf->width_m, leaf->width_m, leaf->height_m})};
+        swings[i] = tw_bounds_widened(swings[i], TW_END_CLEARANCE_M);
+    }
+    return tw_bvh_build(swings, obstacles->leaves.count, &obstacles->leaf_tree, error);
+}
+
+tw_status tw_obstacles_prepare(tw_obstacles *obstacles, tw_matter matter, tw_error *error)
+{
+    tw_creases creases = {0};
+    tw_status status = find_fixed_edges(obstacles, matter, &creases, error);
+    free(creases.items);
+    TW_TRY(status);
+    obstacles->fixed_count = obstacles->edges.count;
+    for (size_t i = 0; i < obstacles->fixed_count; i++)
+        if (tw_is_knife(&obstacles->edges.items[i]))
+            obstacles->edges.items[i].gap_m =
+                gap_before_m(&obstacles->occluders, &obstacles->edges.items[i]);
+    if (getenv("COUNT"))
+        fprintf(stderr, "faces %zu edges %zu\n", obstacles->occluders.faces.count,
+                obstacles->fixed_count);
+    TW_TRY(index_leaves(obstacles, error));
+    return tw_link_edges(
+        &obstacles->occluders, obstacles->edges.items, obstacles->ids, obstacles->edges.count,
+        obstacles->fixed_count + obstacles->leaves.count * TW_LEAF_EDGES, &obstacles->graph, error);
+}
+
+void tw_obstacles_destroy(tw_obstacles *obstacles)
+{
+    if (!obstacles)
+        return;
+    tw_occluders_free(&obstacles->occluders);
+    free(obstacles->leaves.items);
+    tw_bvh_free(&obstacles->leaf_tree);
+    free(obstacles->edges.items);
+    tw_edge_graph_free(&obstacles->graph);
+    tw_arena_free(&obstacles->arena);
+    free(obstacles);
+}

@@ -1,0 +1,34 @@
+/* All that sound bends round, prepared once for the search for paths. This is the interface of the
+ * whole folder.
+ *
+ *   faces --> occluders (occluders.h) --> creases (creases.h) --> edges (ridges.h) --+--> graph
+ *   leaves (leaf.h) -----------------------------------------------------------------+
+ *
+ * Slender things that stand free, such as balusters and handles, are left out: sound hardly notices
+ * them, and they would be most of the edges. Tested in tests/geometry/test_edges.c. */
+#ifndef TW_GEOMETRY_EDGES_OBSTACLES_H
+#define TW_GEOMETRY_EDGES_OBSTACLES_H
+
+#include "geometry/edges/leaf.h"
+#include "geometry/edges/ridges.h"
+#include "geometry/edges/visibility.h"
+
+/* It never changes once prepared, so threads may share it. */
+typedef struct tw_obstacles {
+    tw_occluders occluders;
+    TW_ARRAY(tw_leaf) leaves;
+    tw_bvh leaf_tree; /* of the spaces that they swing through */
+    /* The first `fixed_count` are numbered by their places. The leaves' edges are numbered after
+     * them, TW_LEAF_EDGES for each, and are listed here at several angles. */
+    tw_edges edges;
+    uint32_t *ids;
+    size_t fixed_count;
+    tw_edge_graph graph;
+    tw_arena arena;
+} tw_obstacles;
+
+/* Completes obstacles that start as {0} but for their faces and leaves. */
+tw_status tw_obstacles_prepare(tw_obstacles *obstacles, tw_matter matter, tw_error *error);
+void tw_obstacles_destroy(tw_obstacles *obstacles); /* it is on the heap */
+
+#endif

@@ -1,0 +1,211 @@
+#include "geometry/edges/visibility.h"
+
+#include <stdlib.h>
+
+enum { MAX_SAMPLES = 5 };
+
+/* Edges that are shorter have fewer samples. */
+#define SAMPLE_SPACING_M 0.6
+
+/* Of a longer edge, only this much to each side of the nearest point is sampled. */
+#define SAMPLED_REACH_M 6.0
+
+/* The nearest point, and others spread from end to end. */
+static int sample(const tw_edge *edge, double nearest_m, double z_m[MAX_SAMPLES])
+{
+    double from_m = tw_max(nearest_m - SAMPLED_REACH_M, 0);
+    double span_m = tw_min(nearest_m + SAMPLED_REACH_M, edge->length_m) - from_m;
+    int others = (int)tw_min(1 + 1.5 * span_m / SAMPLE_SPACING_M, MAX_SAMPLES - 1);
+    z_m[0] = nearest_m;
+    for (int i = 0; i < others; i++)
+        z_m[1 + i] = from_m + span_m * (others == 1 ? 0.5 : 0.03 + 0.94 * i / (others - 1));
+    return 1 + others;
+}
+
+static double nearest_z(const tw_edge *edge, tw_vec3 point)
+{
+    return tw_clamp_to_edge(edge, tw_dot(tw_sub(point, edge->origin), edge->along));
+}
+
+bool tw_sees_edge(const tw_occluders *occluders, tw_vec3 point, const tw_edge *edge, double z_m,
+                  tw_occluder_cache *cache)
+{
+    const int corners[] = {tw_tangent_corner(edge, point, false),
+                           tw_tangent_corner(edge, point, true)};
+    double samples_m[MAX_SAMPLES];
+    int count = corners[0] < 0 ? 0 : sample(edge, z_m, samples_m);
+    for (int i = 0; i < count; i++)
+        if (!tw_is_blocked(occluders, point, tw_edge_lifted(edge, corners[i % 2], samples_m[i]),
+                           cache, NULL))
+            return true;
+    return false;
+}
+
+/* Whether all of `other` lies within the plate whose rim this is. */
+static bool is_rim_before(const tw_edge *rim, const tw_edge *other)
+{
+    bool is_within = tw_is_knife(rim);
+    double deepest_m = 0;
+    for (int end = 0; end < 2 && is_within; end++) {
+        tw_vec3 offset = tw_sub(tw_edge_centre(other, end * other->length_m), rim->origin);
+        is_within = fabs(tw_dot(offset, rim->v)) < rim->radius_m;
+        deepest_m = tw_max(deepest_m, tw_dot(offset, rim->u));
+    }
+    return is_within && deepest_m > TW_END_CLEARANCE_M;
+}
+
+tw_vec3 tw_step_to_face(const tw_edge *a, const tw_edge *b, int face)
+{
+    tw_vec3 normal = tw_is_knife(a) ? a->v : b->v;
+    /* Which face is which must not depend on the order of the two. */
+    double sign = tw_dot(normal, (tw_vec3){0.8, 0.53, 0.28}) > 0 ? 1 : -1;
+    return tw_scale(normal, face * sign * (a->radius_m + b->radius_m));
+}
+
+typedef struct id_link {
+    uint32_t from;
+    tw_edge_link link;
+} id_link;
+
+typedef struct linker {
+    const tw_occluders *occluders;
+    const tw_edge *edges;
+    const uint32_t *ids;
+    size_t own;
+    tw_occluder_cache cache;
+    TW_ARRAY(id_link) links;
+    bool is_out_of_memory;
+} linker;
+
+/* The leg between the corners that face each other, by turns the first of them and the last. */
+static bool is_leg_clear(linker *job, const tw_edge *const edges[2], const double z_m[2],
+                         tw_vec3 step, int turn)
+{
+    tw_vec3 ends[] = {tw_add(tw_edge_centre(edges[0], z_m[0]), step),
+                      tw_add(tw_edge_centre(edges[1], z_m[1]), step)};
+    for (int end = 0; end < 2; end++) {
+        int corner = tw_tangent_corner(edges[end], ends[!end], turn >> end & 1);
+        if (corner < 0)
+            return false;
+        ends[end] = tw_edge_lifted(edges[end], corner, z_m[end]);
+    }
+    return !tw_is_blocked(job->occluders, ends[0], ends[1], &job->cache, NULL);
+}
+
+static bool see_each_other(linker *job, const tw_edge *const edges[2], const double nearest_m[2],
+                           tw_vec3 step)
+{
+    double samples_m[2][MAX_SAMPLES];
+    const int counts[] = {sample(edges[0], nearest_m[0], samples_m[0]),
+                          sample(edges[1], nearest_m[1], samples_m[1])};
+    for (int a = 0; a < counts[0]; a++)
+        for (int b = 0; b < counts[1]; b++)
+            if ((a > 0) == (b > 0) &&
+                is_leg_clear(job, edges, (const double[]){samples_m[0][a], samples_m[1][b]}, step,
+                             a + 2 * b))
+                return true;
+    return false;
+}
+
+/* Whether any part of `other` is in the air round an edge. */
+static bool faces(const tw_edge *edge, const tw_edge *other)
+{
+    for (int end = 0; end < 2; end++)
+        for (int corner = 0; corner < other->corner_count; corner++)
+            if (tw_tangent_corner(edge, tw_edge_lifted(other, corner, end * other->length_m),
+                                  false) >= 0)
+                return true;
+    return false;
+}
+
+static bool are_collinear(const tw_edge *a, const tw_edge *b)
+{
+    return tw_length(tw_cross(a->along, b->along)) < 1e-3 &&
+           tw_length(tw_cross(tw_sub(b->origin, a->origin), a->along)) < TW_END_CLEARANCE_M;
+}
+
+static void link_pair(void *user, uint32_t other)
+{
+    linker *job = user;
+    const tw_edge *const edges[] = {&job->edges[job->own], &job->edges[other]};
+    uint32_t from = job->ids[job->own], to = job->ids[other];
+    if (other <= job->own || from == to || !faces(edges[0], edges[1]) ||
+        !faces(edges[1], edges[0]) || are_collinear(edges[0], edges[1]))
+        return;
+    /* The nearest points, by alternating projections from the shorter edge. */
+    int shorter = edges[1]->length_m < edges[0]->length_m;
+    double nearest_m[2];
+    nearest_m[shorter] = edges[shorter]->length_m / 2;
+    for (int i = 0, end = !shorter; i < 3; i++, end = !end)
+        nearest_m[end] = nearest_z(edges[end], tw_edge_centre(edges[!end], nearest_m[!end]));
+    if (tw_distance(tw_edge_centre(edges[0], nearest_m[0]),
+                    tw_edge_centre(edges[1], nearest_m[1])) > TW_LINK_RANGE_M)
+        return;
+
+    bool is_on_plate = is_rim_before(edges[0], edges[1]) || is_rim_before(edges[1], edges[0]);
+    for (int face = -is_on_plate; face <= is_on_plate; face += 2)
+        if (see_each_other(job, edges, nearest_m, tw_step_to_face(edges[0], edges[1], face)))
+            job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->links, (id_link){from, {to, face}}) ||
+                                     !TW_ARRAY_PUSH(&job->links, (id_link){to, {from, face}});
+}
+
+static int compare_links(const void *left, const void *right)
+{
+    const tw_edge_link *a = left, *b = right;
+    return a->to != b->to ? (a->to > b->to) - (a->to < b->to) : a->face - b->face;
+}
+
+/* A counting sort by `from`. An edge that moves may have found one link several times. */
+static bool list_links(const linker *job, size_t id_count, tw_edge_graph *graph)
+{
+    size_t *starts = graph->starts = calloc(id_count + 2, sizeof *graph->starts);
+    tw_edge_link *links = graph->links = calloc(job->links.count + 1, sizeof *graph->links);
+    if (!starts || !links)
+        return false;
+    for (size_t i = 0; i < job->links.count; i++)
+        starts[job->links.items[i].from + 2]++;
+    for (size_t id = 0; id < id_count; id++)
+        starts[id + 2] += starts[id + 1];
+    for (size_t i = 0; i < job->links.count; i++)
+        links[starts[job->links.items[i].from + 1]++] = job->links.items[i].link;
+
+    for (size_t id = 0, first = 0, kept = 0; id < id_count; id++) {
+        size_t end = starts[id + 1];
+        qsort(links + first, end - first, sizeof *links, compare_links);
+        for (; first < end; first++)
+            if (kept == starts[id] || compare_links(&links[first], &links[kept - 1]) != 0)
+                links[kept++] = links[first];
+        starts[id + 1] = kept;
+    }
+    return true;
+}
+
+tw_status tw_link_edges(const tw_occluders *occluders, const tw_edge *edges, const uint32_t *ids,
+                        size_t count, size_t id_count, tw_edge_graph *graph, tw_error *error)
+{
+    tw_bounds *bounds = calloc(count + 1, sizeof *bounds);
+    if (!bounds)
+        return tw_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        bounds[i] = (tw_bounds){edges[i].origin, edges[i].origin};
+        tw_bounds_add(&bounds[i], tw_edge_centre(&edges[i], edges[i].length_m));
+    }
+    tw_status status = tw_bvh_build(bounds, count, &graph->tree, error);
+    free(bounds);
+
+    linker job = {occluders, edges, ids, .own = 0};
+    for (; job.own < count && status == TW_OK && !job.is_out_of_memory; job.own++)
+        tw_bvh_visit_near(&graph->tree, edges[job.own].origin, edges[job.own].along,
+                          edges[job.own].length_m, TW_LINK_RANGE_M, link_pair, &job);
+    if (status == TW_OK && (job.is_out_of_memory || !list_links(&job, id_count, graph)))
+        status = tw_fail_memory(error);
+    free(job.links.items);
+    return status;
+}
+
+void tw_edge_graph_free(tw_edge_graph *graph)
+{
+    free(graph->starts);
+    free(graph->links);
+    tw_bvh_free(&graph->tree);
+}

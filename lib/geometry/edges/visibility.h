@@ -1,0 +1,40 @@
+/* The edge visibility graph: which edges may follow each other on a path (after Schissler, Mehra
+ * and Manocha, 2014). It is sampled with a few rays for each pair, and only proposes: every path
+ * that is kept has had its own legs cast. */
+#ifndef TW_GEOMETRY_EDGES_VISIBILITY_H
+#define TW_GEOMETRY_EDGES_VISIBILITY_H
+
+#include "geometry/edges/occluders.h"
+
+/* Edges that are farther apart are not linked, so the graph grows linearly with a level's size. */
+#define TW_LINK_RANGE_M 40.0
+
+typedef struct tw_edge_link {
+    uint32_t to;
+    /* A leg between two rims of one plate may run along either face. Each is then a link, with 1 or
+     * -1 here; otherwise this is 0. */
+    int32_t face;
+} tw_edge_link;
+
+/* An adjacency list. The links of edge i are from starts[i] up to starts[i + 1]. */
+typedef struct tw_edge_graph {
+    size_t *starts;
+    tw_edge_link *links;
+    tw_bvh tree; /* of the edges */
+} tw_edge_graph;
+
+/* An edge that moves is listed once for each of several places. `ids` gives each listed edge's
+ * number in the graph, and those run from 0 to `id_count` - 1. The graph starts as {0}, and is the
+ * caller's to free even on failure. */
+tw_status tw_link_edges(const tw_occluders *occluders, const tw_edge *edges, const uint32_t *ids,
+                        size_t count, size_t id_count, tw_edge_graph *graph, tw_error *error);
+void tw_edge_graph_free(tw_edge_graph *graph);
+
+/* A small step off the plate, to the face that a link between two edges runs along. */
+tw_vec3 tw_step_to_face(const tw_edge *a, const tw_edge *b, int face);
+
+/* Whether any of a few points on an edge is in sight of a point. `z_m` is tried first. */
+bool tw_sees_edge(const tw_occluders *occluders, tw_vec3 point, const tw_edge *edge, double z_m,
+                  tw_occluder_cache *cache);
+
+#endif
