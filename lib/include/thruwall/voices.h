@@ -63,9 +63,10 @@ static inline tw_voices_start_options tw_voices_start_defaults(void)
 }
 
 /* The voice's first buffer is already right: it reuses the rays of its owner's last sound nearby,
- * or is traced here, outside the budget. A source may have many voices. `options` may be NULL.
- * Fails, with an id of 0, if there is no such source, its model is not `game`, or `most_voices`
- * are playing. */
+ * or is traced here, outside the budget. With `paths: auto` its search round edges is on the
+ * budget, so when many start at once, some glide to their paths later. A source may have many
+ * voices. `options` may be NULL. Fails, with an id of 0, if there is no such source, its model is
+ * not `game`, or `most_voices` are playing. */
 TW_API tw_status tw_voices_start(tw_voices *voices, const tw_voices_start_options *options,
                                  tw_voice_id *id, tw_error *error);
 TW_API tw_status tw_voices_move(tw_voices *voices, tw_voice_id id, const double at[3],
@@ -87,7 +88,7 @@ TW_API tw_status tw_voices_set_door(tw_voices *voices, const char *doorway, doub
 
 /* Call it once a game tick (a video frame), with a clock that starts at 0 or later and never
  * runs backwards. It publishes the last tick's results, and casts at most `rays_per_frame` wall
- * rays for the next. */
+ * rays for the next. A search round edges counts as rays, and the last may overspend. */
 TW_API tw_status tw_voices_update(tw_voices *voices, double time_s, tw_error *error);
 
 /* What the voice is gliding towards: up to `count` of the losses in TW_IN_THREE_BANDS, and the

@@ -1,6 +1,8 @@
 #include "study/common/pairs.h"
 
 #include "propagation/models/model.h"
+#include "propagation/paths/path.h"
+#include "propagation/rooms.h"
 
 void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *sink)
 {
@@ -32,6 +34,8 @@ typedef struct inspection {
     const tw_pose *pose;
     const tw_listener *listener;
     tw_run *run;
+    tw_bounds indoors;  /* round all the declared rooms */
+    double outdoor_tau; /* of the loudest path that bends beyond those bounds */
 } inspection;
 
 /* A thinner specimen is a sheet, a pane or a leaf. A thick solid of one stands for something
@@ -80,12 +84,65 @@ static void inspect_ray(void *user, const tw_ray_record *ray)
     }
 }
 
+/* A bend this near to the rooms' bounds is at the rim of a wall that ends with them. */
+#define RIM_M 1e-3
+
+/* The share of a sound from which a path is worth a warning. */
+#define NOTABLE_SHARE 0.1
+
+static void inspect_path(void *user, const tw_path *path)
+{
+    inspection *pair = user;
+    for (size_t i = 1; i <= path->order; i++) {
+        tw_vec3 at = path->nodes[i].point;
+        if (pair->pose->scene->has_ground)
+            at.z = pair->pose->scene->ground_z_m + fabs(at.z - pair->pose->scene->ground_z_m);
+        if (!tw_bounds_contain(&pair->indoors, at))
+            pair->outdoor_tau = fmax(pair->outdoor_tau, tw_path_loudness(path));
+    }
+}
+
+static tw_bounds bounds_of_rooms(const tw_scene *scene)
+{
+    tw_bounds all = TW_NO_BOUNDS;
+    for (size_t i = 0; i < scene->rooms.count; i++)
+        tw_bounds_join(&all, &scene->rooms.items[i].box);
+    tw_vec3 rim = {RIM_M, RIM_M, RIM_M};
+    return (tw_bounds){tw_add(all.min, rim), tw_sub(all.max, rim)};
+}
+
+/* A scene that was written for declared paths may draw no more than the wall between its rooms. */
+static tw_status warn_if_outdoors(const inspection *pair, const tw_query *query,
+                                  const tw_answer *answer, tw_error *error)
+{
+    tw_arrival heard = tw_arrivals_as_one(&answer->arrivals);
+    double outdoor_db = tw_loss_db(pair->outdoor_tau / NOTABLE_SHARE);
+    if (pair->outdoor_tau == 0 || query->pose.source->settings.loss_scale * outdoor_db >
+                                      tw_loss_db(tw_middle_tau(&heard.spectrum)))
+        return TW_OK;
+    int rooms[2], outside = (int)query->pose.scene->rooms.count;
+    TW_TRY(tw_rooms_of_ends(query, rooms, error));
+    if (rooms[0] != outside && rooms[1] != outside)
+        tw_warn(pair->run,
+                "sound from '%s' leaves the declared rooms and comes back; with `paths: auto` only "
+                "solids stop it, so draw any walls, floor or ceiling that are missing",
+                query->pose.source->name);
+    return TW_OK;
+}
+
 static tw_status inspect_pair(void *run, const tw_listener *listener, const tw_query *query,
                               tw_error *error)
 {
-    inspection pair = {&query->pose, listener, run};
+    const tw_pose *pose = &query->pose;
+    inspection pair = {pose, listener, run, .outdoor_tau = 0};
+    tw_recorder recorder = {&pair, .ray = inspect_ray};
+    if (pose->scene->rooms.count > 0 && tw_settings_find_edges(&pose->source->settings)) {
+        pair.indoors = bounds_of_rooms(pose->scene);
+        recorder.path = inspect_path;
+    }
     tw_answer answer;
-    return tw_explain(query, &(tw_recorder){&pair, .ray = inspect_ray}, &answer, error);
+    TW_TRY(tw_explain(query, &recorder, &answer, error));
+    return recorder.path ? warn_if_outdoors(&pair, query, &answer, error) : TW_OK;
 }
 
 tw_status tw_warn_of_layers(const tw_selection *selection, double time_s, tw_run *run,

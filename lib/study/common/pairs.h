@@ -17,8 +17,9 @@ typedef tw_status tw_pair_visitor(void *user, const tw_listener *listener, const
 tw_status tw_visit_pairs(const tw_selection *selection, double time_s, tw_pair_visitor *visit,
                          void *user, tw_error *error);
 
-/* Warns of a source or listener that is inside a solid, and of a solid whose thickness is far from
- * that at which its material was tested. */
+/* Warns of a source or listener that is inside a solid, of a solid whose thickness is far from
+ * that at which its material was tested, and of sound that `paths: auto` takes round a room's
+ * missing walls. */
 tw_status tw_warn_of_layers(const tw_selection *selection, double time_s, tw_run *run,
                             tw_error *error);
 
