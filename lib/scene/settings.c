@@ -30,15 +30,15 @@ static const char *const outside_names[] = {"hold", "clear", "error", NULL};
 
 static const char *const layout_names[] = {"cosine", "uniform", NULL};
 
-#define SETTING(field, type) #field, offsetof(tw_settings, field), TW_SETTING_##type
+#define SETTING(field, type) #field, offsetof(tw_settings, field), TW_SETTING_##type, false
+#define OPT_IN(field, type) #field, offsetof(tw_settings, field), TW_SETTING_##type, true
 
 const tw_setting tw_setting_table[] = {
     {SETTING(model, CHOICE), .help = "the occlusion model", .choices = tw_model_names},
-    {SETTING(paths, CHOICE),
+    {OPT_IN(paths, CHOICE),
      .help = "where sound bends: at `declared` doorways and screens, or with `auto` at any edge",
-     .choices = tw_paths_names, .is_opt_in = true},
-    {SETTING(ground, NAME), .help = "a solid whose level top mirrors the sound, with `auto`",
-     .is_opt_in = true},
+     .choices = tw_paths_names},
+    {OPT_IN(ground, NAME), .help = "a solid whose level top mirrors the sound, with `auto`"},
     {SETTING(diffraction, CHOICE), .help = "the diffraction model of doorways and screens",
      .choices = tw_diffraction_names},
     {SETTING(max_doorways, INTEGER), 0, TW_MAX_ORDER, TW_MAX_ORDER, TW_MAX_ORDER,

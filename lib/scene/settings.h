@@ -104,11 +104,11 @@ typedef struct tw_setting {
     const char *key; /* with its unit */
     size_t offset;   /* in tw_settings */
     tw_setting_type type;
+    bool is_opt_in; /* a choice or a name that results list only once it is used */
     double low, high;
     double usual, in_games; /* the default, and that of `game` and `stock` */
     const char *help;
     const char *const *choices;
-    bool is_opt_in; /* a choice or a name that results list only once it is used */
 } tw_setting;
 
 /* A NULL key ends the table. */
