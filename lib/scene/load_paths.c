@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A search round edges is charged to this budget too, at tens or hundreds of rays. */
-enum { AUTO_RAYS_PER_FRAME = 1024 };
+enum { AUTO_RAYS_PER_FRAME = 2048 };
 
 /* These rule the paths through declared doorways and round screens, and no others. */
 static const char *const declared_keys[] = {"diffraction", "max_doorways", "doorway_cap_db"};

@@ -126,7 +126,7 @@ const tw_setting tw_setting_table[] = {
     {SETTING(borrow_m, NUMBER), 0, 1000, 1, 1,
      .help = "how far from its owner's last sound a voice may reuse its rays"},
     {SETTING(rays_per_frame, INTEGER), 1, 1000000, 32, 32,
-     .help = "wall rays that all voices share in a frame; unless set, 1024 with `auto`"},
+     .help = "wall rays that all voices share in a frame; unless set, 2048 with `auto`"},
     {SETTING(frames_per_s, NUMBER), 1, 1000, 60, 60,
      .help = "frames in a second of the game that `render` simulates"},
     {0}};

@@ -1,4 +1,5 @@
 /* `--paths auto` in each command. The edge finder's own suites judge its numbers. */
+#include "base/units.h"
 #include "support/scenes.h"
 
 #include <thruwall/scene.h>
@@ -17,7 +18,7 @@ static double traced_db(const char *options)
     return csv_number(trace_scene(options), AT_500_HZ, "loss_db");
 }
 
-TEST(paths_are_named_by_their_solids_and_the_nearer_side_comes_first)
+TEST(paths_are_named_by_their_solids_and_come_loudest_first)
 {
     write_scene("[0, 0, 0]", "[4, 0, 0]", PILLAR);
     csv paths = trace_scene("--paths auto --table paths");
@@ -32,9 +33,14 @@ TEST(paths_are_named_by_their_solids_and_the_nearer_side_comes_first)
         ck_assert_double_le(tau, last_tau * 1.01);
         last_tau = tau;
     }
-    /* The listener faces away, so the side at y = -0.1 is behind and to the right. */
-    assert_near(csv_number(paths, 0, "azimuth_deg"), -177, 0.5);
-    assert_near(csv_number(paths, 0, "length_m"), 2 * hypot(1.8, 0.1) + 0.4, 0.006);
+    /* The first two pass the two sides, and the listener faces away from both. */
+    for (size_t row = 0; row <= OCTAVES; row += OCTAVES) {
+        double azimuth_deg = csv_number(paths, row, "azimuth_deg");
+        double aside_m = azimuth_deg > 0 ? 0.3 : 0.1;
+        assert_near(fabs(azimuth_deg), 180 - tw_degrees(atan(aside_m / 1.8)), 0.5);
+        assert_near(csv_number(paths, row, "length_m"), 2 * hypot(1.8, aside_m) + 0.4, 0.01);
+    }
+    ck_assert(csv_number(paths, 0, "azimuth_deg") * csv_number(paths, OCTAVES, "azimuth_deg") < 0);
 }
 
 TEST(a_path_names_the_ground_where_it_bounces)

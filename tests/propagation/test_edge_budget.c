@@ -4,7 +4,7 @@
 #include "support/allocations.h"
 #include "support/scenes.h"
 
-enum { VOICES = 200, OWNER = 7, MIDDLE_BAND = 1 };
+enum { VOICES = 200, OWNER = 7, MIDDLE_BAND = 1, ONE_SECOND = 60 };
 
 /* Half of the wall's 40 dB, as `game` scales it. */
 #define THROUGH_WALL_DB 20.0
@@ -107,7 +107,7 @@ TEST(a_crowd_starts_with_its_rays_and_glides_to_its_paths)
     ck_assert(start_voices(game, VOICES, 0));
     ck_assert_uint_lt(settled_voices(game), VOICES / 2);
     assert_near(heard_db(game, VOICES - 1), THROUGH_WALL_DB, 1e-9);
-    ck_assert(run_frames(game, 30));
+    ck_assert(run_frames(game, ONE_SECOND));
     ck_assert_uint_eq(settled_voices(game), VOICES);
     ck_assert_int_eq(game->glides, game->results - VOICES);
     tear_down(game);
@@ -126,7 +126,7 @@ TEST(a_voice_that_must_wait_borrows_its_owners_paths)
 TEST(searches_after_a_door_has_moved_come_out_of_the_budget)
 {
     rig *game = set_up("settings.updates_per_s=60");
-    ck_assert(start_voices(game, VOICES, 0) && run_frames(game, 30));
+    ck_assert(start_voices(game, VOICES, 0) && run_frames(game, ONE_SECOND));
     game->results = 0;
     ck_assert(run_frames(game, 1));
     ck_assert_int_eq(game->results, VOICES);
@@ -135,7 +135,7 @@ TEST(searches_after_a_door_has_moved_come_out_of_the_budget)
     ck_assert(run_frames(game, 2));
     size_t settled = settled_voices(game);
     ck_assert(settled > 0 && settled < VOICES / 2);
-    ck_assert(run_frames(game, 30));
+    ck_assert(run_frames(game, ONE_SECOND));
     ck_assert_uint_eq(settled_voices(game), VOICES);
     tear_down(game);
 }

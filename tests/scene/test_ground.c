@@ -99,7 +99,7 @@ TEST(results_list_the_two_settings_only_once_they_are_used)
     const char *used = thruwall_ok(ON_SLAB " --format json");
     assert_contains(used, "\"paths\": \"auto\"");
     assert_contains(used, "\"ground\": \"slab\"");
-    assert_contains(used, "\"rays_per_frame\": 1024");
+    assert_contains(used, "\"rays_per_frame\": 2048");
     assert_contains(thruwall_ok(ON_SLAB " --set settings.rays_per_frame=32 --format json"),
                     "\"rays_per_frame\": 32");
 }

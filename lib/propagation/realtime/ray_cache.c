@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* A wall ray, with its layers and its spectrum, takes about as long as this much of a search. */
+enum { EFFORT_PER_RAY = 4 };
+
 static const tw_settings *settings_of(const tw_snapshot *snapshot)
 {
     return &snapshot->query.pose.source->settings;
@@ -152,7 +155,7 @@ tw_status tw_ray_cache_find_edges(tw_ray_cache *cache, const tw_snapshot *now, i
     TW_TRY(tw_lift_source(&lifted, error));
     TW_TRY(find_paths(cache, now, &lifted, error));
     cache->awaits_edges = false;
-    *cost_rays = 1 + (int)cache->paths->effort;
+    *cost_rays = 1 + (int)(cache->paths->effort / EFFORT_PER_RAY);
     return TW_OK;
 }
 
