@@ -1,4 +1,5 @@
-/* The warning that `declared` paths leave a result too quiet. */
+/* The warnings that missed paths leave a result too quiet. */
+#include "study/common/missed_paths.h"
 #include "support/scenes.h"
 
 #include <string.h>
@@ -96,4 +97,25 @@ TEST(a_scan_names_the_same_case_on_any_number_of_threads)
     cli_outcome one = thruwall("%s --jobs 1", scan), several = thruwall("%s --jobs 3", scan);
     assert_exit(one, 0, ADVICE);
     ck_assert_str_eq(one.err, several.err);
+}
+
+static void count_warning(void *count, const char *message)
+{
+    assert_contains(message, "may be louder");
+    ++*(int *)count;
+}
+
+TEST(a_search_that_met_its_limit_is_warned_of_once)
+{
+    int count = 0;
+    tw_run *run = tw_run_create(count_warning, &count);
+    tw_source source = {"s", .settings = {.model = TW_MODEL_PHYSICAL, .paths = TW_PATHS_AUTO}};
+    tw_spectrum heard = tw_spectrum_flat(tw_bands_all(TW_BANDS_OCTAVE), 1);
+    tw_warn_if_partial(run, &source, &heard);
+    ck_assert_int_eq(count, 0);
+    heard.flags[3] = TW_BAND_PARTIAL;
+    tw_warn_if_partial(run, &source, &heard);
+    tw_warn_if_partial(run, &source, &heard);
+    ck_assert_int_eq(count, 1);
+    tw_run_destroy(run);
 }

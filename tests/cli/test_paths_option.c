@@ -122,3 +122,13 @@ TEST(sound_that_passes_round_a_rooms_missing_walls_is_warned_of)
     assert_exit(thruwall("trace two_rooms --paths auto --time 3"), 0, "leaves the declared rooms");
     ck_assert(!strstr(thruwall("trace house --paths auto").err, "leaves the declared rooms"));
 }
+
+TEST(a_game_render_starts_settled_however_small_its_budget)
+{
+    const char *scene = "house --listener sleeper --paths auto --model game --format csv";
+    csv traced = csv_of(thruwall_ok("trace %s --source kettle", scene));
+    csv log = csv_of(thruwall_ok(
+        "render %s --set settings.rays_per_frame=1 --duration 0.1 -o h.wav --table log", scene));
+    assert_near(csv_number(log, csv_find(log, "source", "kettle"), "loss_db"),
+                csv_number(traced, 0, "loss_db"), 0.01);
+}

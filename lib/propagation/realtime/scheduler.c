@@ -177,9 +177,14 @@ static tw_status find_edges(tw_scheduler *scheduler, voice *playing, const tw_sn
 }
 
 /* New voices may take half of the next tick's budget, so that the others still get their turns. */
-static bool can_afford_first_search(const tw_scheduler *scheduler)
+static tw_status find_first_edges(tw_scheduler *scheduler, voice *playing, const tw_snapshot *now,
+                                  tw_error *error)
 {
-    return -2 * scheduler->budget < scheduler->scene->settings.rays_per_frame;
+    int uncharged;
+    if (scheduler->options.starts_settled && scheduler->time_s == 0)
+        return tw_ray_cache_find_edges(&playing->cache, now, &uncharged, error);
+    bool is_afforded = -2 * scheduler->budget < scheduler->scene->settings.rays_per_frame;
+    return is_afforded ? find_edges(scheduler, playing, now, error) : TW_OK;
 }
 
 static tw_status wake_or_rest(tw_scheduler *scheduler, voice *playing, tw_error *error)
@@ -189,8 +194,7 @@ static tw_status wake_or_rest(tw_scheduler *scheduler, voice *playing, tw_error 
         tw_snapshot now = snapshot_of(scheduler, playing);
         TW_TRY(tw_ray_cache_fill(&playing->cache, find_donor(scheduler, playing->owner, &now), &now,
                                  error));
-        if (can_afford_first_search(scheduler))
-            TW_TRY(find_edges(scheduler, playing, &now, error));
+        TW_TRY(find_first_edges(scheduler, playing, &now, error));
         TW_TRY(publish(scheduler, playing, error));
         playing->due_s = scheduler->time_s + period_s(playing);
     }

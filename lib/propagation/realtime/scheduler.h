@@ -34,7 +34,8 @@ typedef struct tw_result {
 
 typedef struct tw_scheduler_options {
     size_t slots;
-    bool ignores_range; /* otherwise a voice rests while its `attenuation` is 0 */
+    bool ignores_range;  /* otherwise a voice rests while its `attenuation` is 0 */
+    bool starts_settled; /* the first searches of voices that start at time 0 are off the budget */
     void (*publish)(void *user, tw_voice_handle handle, const tw_result *result); /* or NULL */
     void *user;
 } tw_scheduler_options;

@@ -52,7 +52,8 @@ static bool is_scheduled(const tw_source *source)
 static tw_status prepare(tw_tracker *tracker, tw_error *error)
 {
     const tw_selection *selection = &tracker->selection;
-    tw_scheduler_options options = {.ignores_range = tracker->options.ignores_range};
+    tw_scheduler_options options = {.ignores_range = tracker->options.ignores_range,
+                                    .starts_settled = true};
     for (size_t i = 0; i < selection->source_count; i++)
         options.slots += is_scheduled(&selection->sources[i]);
     if (options.slots > 0)

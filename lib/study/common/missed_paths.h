@@ -1,4 +1,5 @@
-/* The one warning of a run that its results are probably too quiet for want of `--paths auto`. */
+/* Warnings that results are too quiet, since paths were missed: for want of `--paths auto`, or
+ * because its search met a limit. */
 #ifndef TW_STUDY_COMMON_MISSED_PATHS_H
 #define TW_STUDY_COMMON_MISSED_PATHS_H
 
@@ -17,5 +18,8 @@ void tw_warn_of_detour(tw_run *run, const char *source, const char *where);
  * first that has a detour (propagation/paths/detour.h). */
 tw_status tw_warn_of_missed_paths(const tw_selection *selection, double from_s, double to_s,
                                   tw_run *run, tw_error *error);
+
+/* For results with no column that could carry TW_BAND_PARTIAL. Any thread may call it. */
+void tw_warn_if_partial(tw_run *run, const tw_source *source, const tw_spectrum *heard);
 
 #endif

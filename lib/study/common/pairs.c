@@ -3,6 +3,7 @@
 #include "propagation/models/model.h"
 #include "propagation/paths/path.h"
 #include "propagation/rooms.h"
+#include "study/common/missed_paths.h"
 
 void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *sink)
 {
@@ -142,6 +143,7 @@ static tw_status inspect_pair(void *run, const tw_listener *listener, const tw_q
     }
     tw_answer answer;
     TW_TRY(tw_explain(query, &recorder, &answer, error));
+    tw_warn_if_partial(run, pose->source, &answer.arrivals.items->spectrum);
     return recorder.path ? warn_if_outdoors(&pair, query, &answer, error) : TW_OK;
 }
 

@@ -7,6 +7,7 @@
 #include "diffraction/diffraction.h"
 #include "io/words.h"
 #include "propagation/models/model.h"
+#include "study/common/missed_paths.h"
 #include "study/league/league_wave.h"
 #include "study/scan/bake.h"
 
@@ -57,6 +58,7 @@ static tw_status trace_batch(const scorer *work, size_t first, tw_workspace *wor
             continue;
         query.pose.listener_at = grid->points[i].at;
         tw_heard heard = tw_answer_heard(&query.pose, &answers[i - first], bands);
+        tw_warn_if_partial(work->run, query.pose.source, &heard.spectrum);
         for (int band = 0; band < bands.count; band++)
             work->loss_db[i * bands.count + band] = tw_spectrum_loss_db(&heard.spectrum, band);
     }

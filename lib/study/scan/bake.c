@@ -5,6 +5,7 @@
 #include "diffraction/diffraction.h"
 #include "propagation/models/model.h"
 #include "scene/fingerprint.h"
+#include "study/common/missed_paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ typedef struct bake_state {
     const tw_soundmap *map;
     float *values;
     size_t first, end; /* the nodes of this batch */
+    tw_run *run;
 } bake_state;
 
 /* A node's index is a mixed-radix number, in the order of io/soundmap.h: x is its fastest digit,
@@ -42,12 +44,13 @@ static void decode_node(const tw_soundmap *map, size_t node, tw_vec3 *at, double
     assert(node == 0);
 }
 
-static tw_status bake_node(const tw_query *query, float *values, tw_error *error)
+static tw_status bake_node(const tw_query *query, tw_run *run, float *values, tw_error *error)
 {
     const tw_pose *pose = &query->pose;
     tw_answer answer;
     TW_TRY(tw_propagate(query, &answer, error));
     tw_heard heard = tw_answer_heard(pose, &answer, tw_bands_all(TW_BANDS_THIRD));
+    tw_warn_if_partial(run, pose->source, &heard.spectrum);
     for (int third = 0; third < TW_THIRDS; third++)
         values[third] = (float)tw_spectrum_loss_db(&heard.spectrum, third);
     double turn_deg = heard.azimuth_deg - tw_pose_azimuth_deg(pose, tw_free_field(pose).direction);
@@ -70,7 +73,7 @@ static tw_status bake_task(void *user, size_t task, tw_error *error)
     for (size_t node = first; status == TW_OK && node < first + NODES_PER_TASK && node < work->end;
          node++) {
         decode_node(work->map, node, &query.pose.listener_at, door_deg);
-        status = bake_node(&query, &work->values[node * TW_NODE_VALUES], error);
+        status = bake_node(&query, work->run, &work->values[node * TW_NODE_VALUES], error);
     }
     tw_workspace_destroy(query.workspace);
     free(door_deg);
@@ -146,7 +149,7 @@ tw_status tw_bake(const tw_bake_request *request, tw_arena *arena, tw_soundmap *
 
     size_t nodes = (size_t)tw_soundmap_nodes(map);
     int jobs = request->jobs > 1 ? request->jobs : 1;
-    bake_state work = {*pose, map,
+    bake_state work = {*pose, map, .run = request->run,
                        .values = tw_arena_alloc(arena, nodes * TW_NODE_VALUES, sizeof(float))};
     if (!work.values)
         return tw_fail_memory(error);
@@ -242,6 +245,7 @@ tw_status tw_bake_request_of(tw_scan *scan, tw_bake_request *request, tw_error *
         .pose = tw_scene_pose(base->scene, base->sources, base->listeners, scan->request.time_s),
         .grid = {scan->grid[0], scan->grid[1], scan->grid[2]},
         .doors = doors,
+        .run = scan->run,
         .door_count = scan->request.varied.count};
     for (size_t i = 0; i < request->door_count; i++)
         TW_TRY(read_states(scan, &scan->varied[i], &doors[i], error));

@@ -21,6 +21,7 @@ typedef struct tw_bake_request {
     int jobs;
     void (*progress)(void *user, uint64_t done, uint64_t total); /* or NULL */
     void *user;
+    tw_run *run; /* for warnings, or NULL */
 } tw_bake_request;
 
 /* The map lives in the arena, and borrows names from the scene and angles from the request. */

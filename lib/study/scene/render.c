@@ -75,12 +75,7 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(tw_band_nominal_hz(bands, i)),
                tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_number(answer->rays));
-    for (int i = 0; tw_settings_find_edges(&pose->source->settings) && i < bands.count; i++)
-        if (heard.spectrum.flags[i] & TW_BAND_PARTIAL) {
-            tw_warn(work->run, "source '%s' has at times %s", pose->source->name,
-                    tw_band_flags_text(TW_BAND_PARTIAL));
-            return;
-        }
+    tw_warn_if_partial(work->run, pose->source, &heard.spectrum);
 }
 
 /* The caller splits its blocks so that none crosses the end of a window. */
