@@ -155,6 +155,7 @@ tw_status tw_obstacles_prepare(tw_obstacles *obstacles, tw_matter matter, tw_err
     if (getenv("COUNT"))
         fprintf(stderr, "faces %zu edges %zu\n", obstacles->occluders.faces.count,
                 obstacles->fixed_count);
+    if(getenv("DUMP")){FILE*f=fopen(getenv("DUMP"),"w");for(size_t i=0;i<obstacles->fixed_count;i++){tw_edge*e=&obstacles->edges.items[i];tw_vec3 b=tw_edge_centre(e,e->length_m);fprintf(f,"%g %g %g %g %g %g %g %d %g %d\n",e->origin.x,e->origin.y,e->origin.z,b.x,b.y,b.z,e->open_rad*180/TW_PI,e->corner_count,e->radius_m,e->tag.material);}fclose(f);if(getenv("STOP"))exit(0);}
     TW_TRY(index_leaves(obstacles, error));
     return tw_link_edges(
         &obstacles->occluders, obstacles->edges.items, obstacles->ids, obstacles->edges.count,

@@ -39,7 +39,8 @@ static void find_strip(void *user, uint32_t index)
     double width_m = tw_length(across);
     if (index <= job->own || width_m > WIDEST_M || own->is_veil != other->is_veil ||
         tw_distance(across, tw_across_crease(own, tw_crease_end(other))) > STRAY_M ||
-        !are_abreast(own, other))
+        !are_abreast(own, other) ||
+        tw_length(tw_cross(own->along, other->along)) * WIDEST_M > own->length_m / (4 * TW_MAX_CORNERS * TW_MAX_CORNERS))
         return;
     for (size_t pair = 0; pair < 4; pair++) {
         size_t a = pair / 2, b = pair % 2;

@@ -11,6 +11,8 @@
 #include "propagation/paths/edge_sum.h"
 #include "propagation/paths/finders.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 static_assert((int)TW_MAX_EDGE_PATHS <= (int)TW_MAX_CANDIDATES &&
                   (int)TW_MAX_CHAIN <= (int)TW_MAX_ORDER,
               "a tw_path holds what the search finds");
@@ -60,6 +62,7 @@ static void make_path(const tw_edge_paths *all, const tw_edge_path *found, const
             scale * tw_passage_gain(all->passage, chain, &found->crossed, third);
         energy[octave] = creal(pressure) * creal(pressure) + cimag(pressure) * cimag(pressure);
     }
+    if(getenv("DBG")){fprintf(stderr,"P %d",chain->ends[0].z!=pose->source_at.z);for(int i=0;i<chain->order;i++)fprintf(stderr,",%d%s",found->ids[i],chain->bends[i].step.x>0?"+":chain->bends[i].step.x<0?"-":"");double complex q=path->pressure[3]*cexp(-I*4.6*chain->length_m);fprintf(stderr," %.4f %.4f r%.3f L%.3f",creal(q),cimag(q),found->rank,chain->length_m);for(int i=0;i<chain->order;i++){const tw_bend*b=&chain->bends[i];fprintf(stderr," [W%.0f z%.3f/%.2f a%.0f>%.0f phi%.3f f%.2f w%.2f v%.3f e%.2f,%.2f]",tw_degrees(b->edge->open_rad),b->z_m,b->edge->length_m,tw_degrees(b->angles[0]),tw_degrees(b->angles[1]),TW_PI-b->sense*(b->angles[1]-b->angles[0]),b->faces_weight,b->weight,b->fresnel/2,b->to_ends[0],b->to_ends[1]);}fprintf(stderr,"\n");}
     path->transmission = tw_spectrum_from_octaves(&pose->source->settings, energy);
     path->legs = tw_spectrum_flat(path->transmission.bands, 1);
 }
@@ -77,6 +80,7 @@ static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_c
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].rank > all.cut)
             make_path(&all, &all.items[i], roots, tw_next_candidate(found));
+    if(getenv("DBG"))fprintf(stderr,"END %g\n",all.cut);
     found->is_partial = all.is_partial;
     found->effort = all.effort;
     return TW_OK;
