@@ -94,6 +94,15 @@ static void write_part(tw_delay *delay, const float *samples, size_t frames)
         memcpy(delay->ring + delay->size, delay->ring, GUARD_FRAMES * sizeof *samples);
 }
 
+void tw_delay_copy(tw_delay *delay, const tw_delay *from)
+{
+    delay->written = from->written;
+    for (size_t age = 1; age <= delay->size; age++)
+        delay->ring[(delay->written - age) & (delay->size - 1)] =
+            age <= from->size ? *input_at(from, from->written - age) : 0;
+    memcpy(delay->ring + delay->size, delay->ring, GUARD_FRAMES * sizeof *delay->ring);
+}
+
 /* A fractional read, which interpolates linearly between the two nearest rows of the table. */
 static tw_blended_read sinc_read(const tw_delay *delay, size_t time, double frames)
 {

@@ -25,6 +25,9 @@ double tw_delay_nearest(const tw_delay *delay, double frames);
  * delay. Passing through the shortest delays, it interpolates linearly. */
 void tw_delay_process(tw_delay *delay, double from_frames, double to_frames, float *samples);
 
+/* Replaces what the line holds with the input that another has had, as far back as both reach. */
+void tw_delay_copy(tw_delay *delay, const tw_delay *from);
+
 /* A second tap: reads the block that was last processed again, at another delay. */
 void tw_delay_tap(const tw_delay *delay, double from_frames, double to_frames, float *samples);
 

@@ -6,9 +6,10 @@
 #include "propagation/arrival.h"
 #include "scene/scene.h"
 
-typedef struct tw_layer tw_layer;       /* rays/layers.h */
-typedef struct tw_wall_ray tw_wall_ray; /* rays/bundle.h */
-typedef struct tw_path tw_path;         /* paths/path.h */
+typedef struct tw_layer tw_layer;               /* rays/layers.h */
+typedef struct tw_wall_ray tw_wall_ray;         /* rays/bundle.h */
+typedef struct tw_path tw_path;                 /* paths/path.h */
+typedef struct tw_edge_history tw_edge_history; /* paths/edge_arrivals.h */
 
 struct tw_workspace {
     tw_caster *caster;
@@ -54,6 +55,8 @@ typedef struct tw_query {
     tw_workspace *workspace;
     const tw_recorder *recorder; /* or NULL */
     tw_pair_state *state;        /* the caller's, or NULL for the settled answer */
+    /* The caller's, to hear the paths of `auto` as arrivals of their own; or NULL for their sum. */
+    tw_edge_history *edge_history;
 } tw_query;
 
 /* From the straight line, and the rooms of the two ends. */
@@ -68,6 +71,7 @@ typedef struct tw_answer {
     double occlusion;     /* from 0 to 1; NaN if the model has no such value */
     bool is_off_map;      /* the listener is beyond the source's soundmap */
     tw_arrivals arrivals; /* the first is the direct one */
+    tw_arrival unsplit;   /* set only for a query with an `edge_history`: their sum */
 } tw_answer;
 
 /* A contact sound lies in or on the surface that made it, and is moved out into the air. */

@@ -6,6 +6,7 @@
 #include "propagation/realtime/tracker.h"
 #include "render/echoes.h"
 #include "render/reverb.h"
+#include "scene/ground.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -137,8 +138,12 @@ static void adjust_arrivals(const tw_render_options *options, const tw_pose *pos
 {
     tw_arrival straight = tw_free_field(pose);
     for (tw_arrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
+        bool holds_spreading =
+            arrival->kind == TW_ARRIVAL_DIFFRACTED && tw_has_edge_arrivals(pose->source);
         if (options->no_distance && straight.distance_gain > 0)
             arrival->distance_gain /= straight.distance_gain;
+        else if (options->no_distance && holds_spreading)
+            arrival->distance_gain = 1;
         else if (options->no_distance) /* beyond the end of `attenuation`: by 1/r */
             arrival->distance_gain =
                 arrival->delay_s > straight.delay_s ? straight.delay_s / arrival->delay_s : 1;
@@ -191,8 +196,10 @@ static tw_status create_pools(source_renderer *part, tw_error *error)
     if (context->reverb)
         TW_TRY(tw_reverb_add(context->reverb, part->index, &voice, error));
 
-    tw_voice_pool_options pool = {voice, options->hrtf, .has_direct = true};
+    tw_voice_pool_options pool = {voice, options->hrtf, .has_direct = true,
+                                  .gates_on_arrival = tw_has_edge_arrivals(part->source)};
     TW_TRY(tw_voice_pool_create(&pool, &part->heard, error));
+    pool.gates_on_arrival = false;
     pool.voice.filter = TW_FILTER_LOWPASS; /* the cheapest, as it will never be used */
     return options->with_open ? tw_voice_pool_create(&pool, &part->open, error) : TW_OK;
 }
@@ -258,6 +265,18 @@ static tw_status set_echo_targets(source_renderer *part, const tw_pose *pose, tw
         part->slowest_s = fmax(part->slowest_s, found->items[i].arrival.delay_s);
     }
     return tw_echoes_set_targets(part->echoes, found, pose->yaw_deg, error);
+}
+
+/* The paths round edges already hold the reflection from `settings.ground`. */
+static void drop_ground_reflection(const tw_pose *pose, tw_reflections *found)
+{
+    if (!pose->scene->has_ground || !tw_settings_find_edges(&pose->source->settings))
+        return;
+    size_t kept = 0;
+    for (const tw_reflection *one = found->items; one < found->items + found->count; one++)
+        if (fabs(one->point.z - pose->scene->ground_z_m) > TW_LEVEL_M || one->normal.z < 0.5)
+            found->items[kept++] = *one;
+    found->count = kept;
 }
 
 /* The reverb send is taken before distance attenuation, since a diffuse field is as loud
@@ -327,7 +346,10 @@ static tw_status update_targets(source_renderer *part, bool is_reported, tw_erro
                                    &(tw_query){.pose = *pose, .workspace = context->workspace},
                                    &found, error));
     if (context->reverb)
-        TW_TRY(set_reverb_target(part, pose, tw_arrivals_as_one(arrivals), &found, error));
+        TW_TRY(set_reverb_target(part, pose,
+                                 tracked.unsplit ? *tracked.unsplit : tw_arrivals_as_one(arrivals),
+                                 &found, error));
+    drop_ground_reflection(pose, &found);
     TW_TRY(set_targets(part, pose, part->heard, arrivals->items, arrivals->count, error));
     if (part->echoes)
         TW_TRY(set_echo_targets(part, pose, &found, error));

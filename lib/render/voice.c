@@ -194,6 +194,12 @@ void tw_voice_restart(tw_voice *voice)
     voice->has_target = voice->has_started = false;
 }
 
+void tw_voice_copy_flight(tw_voice *voice, const tw_voice *from)
+{
+    assert(voice->delay && from->delay);
+    tw_delay_copy(voice->delay, from->delay);
+}
+
 tw_vec3 tw_voice_direction(const tw_voice *voice)
 {
     return tw_unit(voice->current.direction);

@@ -50,6 +50,9 @@ void tw_voice_coast(tw_voice *voice);
 /* For a voice that has fallen silent: its next target applies at once. */
 void tw_voice_restart(tw_voice *voice);
 
+/* Takes over the sound that is in flight in another voice. Both have delays. */
+void tw_voice_copy_flight(tw_voice *voice, const tw_voice *from);
+
 /* What the glides have reached, as an arrival with no id. The voice only glides the direction, for
  * whatever places it. */
 tw_arrival tw_voice_current(const tw_voice *voice);

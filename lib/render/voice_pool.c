@@ -17,6 +17,9 @@
 #define SPARE_DELAY_S 0.1
 #define MAX_GROWTH_S 5.0
 
+/* With `gates_on_arrival`, the direct voice's line holds this much more, for the longer paths. */
+#define LONGEST_DETOUR_S 1.0
+
 /* Longer than any head's response. */
 #define HRIR_TAIL_S 0.05
 
@@ -58,8 +61,10 @@ tw_status tw_voice_pool_create(const tw_voice_pool_options *options, tw_voice_po
     if (!created)
         return tw_fail_memory(error);
     created->options = *options;
-    tw_status status =
-        options->has_direct ? add_entry(created, options->voice.longest_delay_s, error) : TW_OK;
+    assert(options->has_direct || !options->gates_on_arrival);
+    double direct_s =
+        options->voice.longest_delay_s + (options->gates_on_arrival ? LONGEST_DETOUR_S : 0);
+    tw_status status = options->has_direct ? add_entry(created, direct_s, error) : TW_OK;
     if (status == TW_OK)
         *pool = created;
     else
@@ -107,6 +112,8 @@ static size_t find_entry(const tw_voice_pool *pool, const tw_arrival *arrival)
 static int64_t frames_to_drain(const tw_voice_pool *pool, const entry *member)
 {
     const tw_voice_options *options = &pool->options.voice;
+    if (pool->options.gates_on_arrival)
+        return llround(HRIR_TAIL_S * options->rate_hz) + (int64_t)options->block_frames;
     return llround((member->longest_delay_s + HRIR_TAIL_S) * options->rate_hz) +
            (int64_t)(tw_voice_tail_frames(member->voice) + options->block_frames);
 }
@@ -129,6 +136,8 @@ tw_status tw_voice_pool_set_targets(tw_voice_pool *pool, const tw_arrival *arriv
         entry *member = &pool->entries.items[index];
         if (is_idle(member)) {
             tw_voice_restart(member->voice);
+            if (pool->options.gates_on_arrival && index > 0)
+                tw_voice_copy_flight(member->voice, pool->entries.items->voice);
             member->id = arrival->id;
             member->gate = pool->has_targets ? 0 : 1;
         }
@@ -159,8 +168,11 @@ static void mix_entry(tw_voice_pool *pool, entry *member, const float *dry, tw_m
     size_t frames = pool->options.voice.block_frames;
     float *wet[TW_EARS] = {pool->wet, pool->wet + frames};
     memcpy(wet[0], dry, frames * sizeof *dry);
-    apply_gate(&pool->options.voice, member, wet[0]);
+    if (!pool->options.gates_on_arrival)
+        apply_gate(&pool->options.voice, member, wet[0]);
     tw_voice_process(member->voice, wet[0], wet[0]);
+    if (pool->options.gates_on_arrival)
+        apply_gate(&pool->options.voice, member, wet[0]);
     if (member->binaural) {
         tw_binaural_set_direction(member->binaural, tw_turn(tw_voice_direction(member->voice),
                                                             -tw_radians(pool->yaw_deg)));

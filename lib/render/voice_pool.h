@@ -19,6 +19,10 @@ typedef struct tw_voice_pool_options {
     tw_voice_options voice; /* with the direct arrival's longest delay; others are made to fit */
     const tw_hrtf *hrtf;    /* NULL for mono */
     bool has_direct;        /* the targets always hold an arrival with TW_DIRECT_ID */
+    /* The arrivals trade sound with each other, so one must fade in just as the others' gains make
+     * room for it, and not a time of flight later. The gates then come after the voices, and a new
+     * voice starts with the sound that is in flight in the direct one. */
+    bool gates_on_arrival;
 } tw_voice_pool_options;
 
 typedef struct tw_voice_pool tw_voice_pool;

@@ -6,6 +6,7 @@
  * its settings and in its row of scene/settings.c, so the two share this query. */
 #include "propagation/models/model.h"
 #include "propagation/paths/combine.h"
+#include "propagation/paths/edge_arrivals.h"
 
 tw_status tw_query_physical(const tw_query *query, tw_answer *answer, tw_error *error)
 {
@@ -17,5 +18,9 @@ tw_status tw_query_physical(const tw_query *query, tw_answer *answer, tw_error *
     tw_paths_combine(&query->pose, rays, &paths, answer);
     for (int i = 0; i < count; i++)
         answer->rays += rays[i].is_seen;
-    return TW_OK;
+    if (!query->edge_history)
+        return TW_OK;
+    tw_spectrum stopped = tw_mean_of_stopped(rays, count);
+    answer->unsplit = answer->arrivals.items[0];
+    return tw_split_edge_arrivals(query, &paths, &stopped, &answer->arrivals, error);
 }

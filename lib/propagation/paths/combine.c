@@ -84,22 +84,28 @@ static void merge_paths(const tw_model *model, const tw_paths *paths, const tw_s
         direct->direction = tw_unit(heard);
 }
 
+tw_spectrum tw_mean_of_stopped(const tw_wall_ray *rays, int count)
+{
+    tw_spectrum mean = tw_spectrum_flat(rays->transmission.bands, 0);
+    int seen = 0;
+    for (const tw_wall_ray *ray = rays; ray < rays + count; ray++)
+        seen += ray->is_seen;
+    for (const tw_wall_ray *ray = rays; ray < rays + count; ray++)
+        if (ray->is_seen && ray->is_stopped)
+            tw_spectrum_add(&mean, &ray->transmission, 1.0 / seen);
+    return mean;
+}
+
 /* Ours: a solid can pass only the sound that does not come round it, so the rays that it stops add
  * their mean times 1 - E. The other rays are the same sound as the paths. */
 static void add_to_airborne(const tw_settings *settings, const tw_wall_ray *rays,
                             const tw_paths *paths, tw_answer *answer)
 {
     tw_arrival *all = &answer->arrivals.items[0];
-    tw_spectrum walls = tw_spectrum_flat(rays->transmission.bands, 0);
-    int seen = 0;
-    for (const tw_wall_ray *ray = rays; ray < rays + settings->rays; ray++) {
-        if (ray->is_seen && ray->is_stopped)
-            tw_spectrum_add(&walls, &ray->transmission, 1);
-        seen += ray->is_seen;
-    }
+    tw_spectrum walls = tw_mean_of_stopped(rays, settings->rays);
     all->spectrum = paths->airborne;
     for (int band = 0; band < walls.bands.count; band++) {
-        walls.tau[band] *= fmax(1 - paths->airborne.tau[band], 0) / seen;
+        walls.tau[band] *= fmax(1 - paths->airborne.tau[band], 0);
         if (walls.tau[band] > paths->airborne.tau[band])
             all->spectrum.flags[band] |= walls.flags[band];
         all->spectrum.tau[band] += walls.tau[band];

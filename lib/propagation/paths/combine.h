@@ -11,6 +11,9 @@
 void tw_paths_combine(const tw_pose *pose, const tw_wall_ray *rays, const tw_paths *paths,
                       tw_answer *answer);
 
+/* The rays' mean transmission, in which those that no solid stops count 0. */
+tw_spectrum tw_mean_of_stopped(const tw_wall_ray *rays, int count);
+
 /* Only appends an arrival for each path, after the direct one. */
 void tw_paths_append_arrivals(const tw_pose *pose, const tw_paths *paths, tw_arrivals *arrivals);
 

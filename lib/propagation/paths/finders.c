@@ -83,6 +83,7 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
     if (!finder->is_evaluated)
         TW_TRY(evaluate_by_level(query, &found, error));
     finder->balance(pose, &found, paths);
+    paths->terms = found;
     for (size_t i = 0; i < found.count; i++) {
         tw_spectrum_multiply(&found.items[i].transmission, &found.items[i].legs);
         if (query->recorder && query->recorder->path && found.items[i].order > 0)

@@ -46,7 +46,8 @@ typedef struct tw_paths {
     bool is_summed;
     tw_spectrum airborne;
     tw_vec3 airborne_direction;
-    size_t effort; /* as the finder gave it */
+    tw_candidates terms; /* all of them, in the workspace until its next query */
+    size_t effort;       /* as the finder gave it */
 } tw_paths;
 
 typedef struct tw_path_finder {

@@ -1,6 +1,7 @@
 #include "propagation/realtime/tracker.h"
 
 #include "propagation/models/model.h"
+#include "propagation/paths/edge_arrivals.h"
 #include "propagation/realtime/flight.h"
 #include "propagation/realtime/scheduler.h"
 
@@ -13,6 +14,8 @@ typedef struct track_state {
     tw_pose pose;           /* at which any other was last traced */
     tw_arrivals arrivals;
     tw_pair_state state;
+    tw_edge_history *edge_history; /* NULL unless its paths round edges are heard apart */
+    tw_arrival unsplit;            /* their sum */
 } track_state;
 
 struct tw_tracker {
@@ -49,6 +52,12 @@ static bool is_scheduled(const tw_source *source)
     return tw_model_of(&source->settings)->is_scheduled;
 }
 
+bool tw_has_edge_arrivals(const tw_source *source)
+{
+    return tw_settings_find_edges(&source->settings) &&
+           tw_model_of(&source->settings)->filter == TW_FILTER_FIR;
+}
+
 static tw_status prepare(tw_tracker *tracker, tw_error *error)
 {
     const tw_selection *selection = &tracker->selection;
@@ -56,6 +65,13 @@ static tw_status prepare(tw_tracker *tracker, tw_error *error)
                                     .starts_settled = true};
     for (size_t i = 0; i < selection->source_count; i++)
         options.slots += is_scheduled(&selection->sources[i]);
+    for (size_t i = 0; i < selection->source_count; i++) {
+        if (!tw_has_edge_arrivals(&selection->sources[i]))
+            continue;
+        tracker->states[i].edge_history = tw_edge_history_create();
+        if (!tracker->states[i].edge_history)
+            return tw_fail_memory(error);
+    }
     if (options.slots > 0)
         TW_TRY(tw_scheduler_create(selection->scene, &options, &tracker->scheduler, error));
     return options.slots < selection->source_count ? tw_workspace_create(&tracker->workspace, error)
@@ -83,6 +99,8 @@ void tw_tracker_destroy(tw_tracker *tracker)
 {
     if (!tracker)
         return;
+    for (size_t i = 0; i < tracker->selection.source_count; i++)
+        free(tracker->states[i].edge_history);
     tw_scheduler_destroy(tracker->scheduler);
     tw_workspace_destroy(tracker->workspace);
     free(tracker);
@@ -153,14 +171,18 @@ static tw_status ask_model(const tw_tracker *tracker, track_state *track, tw_tra
         tw_answer answer;
         tw_query query = {.pose = tracked->pose,
                           .workspace = tracker->workspace,
-                          .state = tracker->options.remembers ? &track->state : NULL};
+                          .state = tracker->options.remembers ? &track->state : NULL,
+                          .edge_history = track->edge_history};
         TW_TRY(tw_propagate(&query, &answer, error));
         track->pose = tracked->pose;
         track->arrivals = answer.arrivals;
+        if (track->edge_history)
+            track->unsplit = answer.unsplit;
         tracked->rays = answer.rays;
         tracked->is_off_map = answer.is_off_map;
     }
     tracked->arrivals = track->arrivals;
+    tracked->unsplit = track->edge_history ? &track->unsplit : NULL;
     return TW_OK;
 }
 

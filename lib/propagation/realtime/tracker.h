@@ -12,6 +12,9 @@ typedef struct tw_tracker tw_tracker;
 /* Whether a source, the first listener or any door has keys that differ. */
 bool tw_selection_moves(const tw_selection *selection);
 
+/* Whether its paths round edges are tracked as arrivals of their own: see edge_arrivals.h. */
+bool tw_has_edge_arrivals(const tw_source *source);
+
 typedef struct tw_tracker_options {
     double from_s;      /* the time of the first tick */
     bool ignores_range; /* `attenuation` will not be heard */
@@ -31,8 +34,9 @@ tw_status tw_tracker_advance(tw_tracker *tracker, double time_s, tw_error *error
 typedef struct tw_tracked {
     tw_pose pose;
     tw_arrivals arrivals; /* none for a `game` source that has been out of range from its start */
-    int rays;             /* wall rays that were cast since the source was last asked for */
-    bool is_off_map;      /* it was asked anew, and the listener is beyond its soundmap */
+    const tw_arrival *unsplit; /* their sum as it is traced, if they are edge arrivals; or NULL */
+    int rays;                  /* wall rays that were cast since the source was last asked for */
+    bool is_off_map;           /* it was asked anew, and the listener is beyond its soundmap */
 } tw_tracked;
 
 /* A source, by its place in the selection, at that time. It costs nothing until it is first asked
