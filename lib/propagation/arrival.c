@@ -51,7 +51,21 @@ static double mean_cosine(double phase, double lag_s, double low_hz, double high
            (half_turn == 0 ? 1 : sin(half_turn) / half_turn);
 }
 
+/* The coherence of two plane waves over a Gaussian spread of places. */
+static double coherence(const tw_arrival *a, const tw_arrival *b, double spread_s, double hz)
+{
+    if (spread_s == 0)
+        return 1;
+    double phase = 2 * TW_PI * hz * spread_s * tw_distance(a->direction, b->direction);
+    return exp(-phase * phase / 2);
+}
+
 tw_spectrum tw_arrivals_sum(const tw_arrivals *arrivals)
+{
+    return tw_arrivals_sum_around(arrivals, 0);
+}
+
+tw_spectrum tw_arrivals_sum_around(const tw_arrivals *arrivals, double spread_s)
 {
     assert(arrivals->count <= TW_MAX_ARRIVALS &&
            arrivals->items->spectrum.bands.count == TW_THIRDS);
@@ -67,7 +81,9 @@ tw_spectrum tw_arrivals_sum(const tw_arrivals *arrivals)
                 energy += (a == b ? 1 : 2) * waves[a].amplitude[third] * waves[b].amplitude[third] *
                           mean_cosine(waves[a].phase[third] - waves[b].phase[third],
                                       arrivals->items[a].delay_s - arrivals->items[b].delay_s,
-                                      low_hz, high_hz);
+                                      low_hz, high_hz) *
+                          coherence(&arrivals->items[a], &arrivals->items[b], spread_s,
+                                    (low_hz + high_hz) / 2);
         /* The direct arrival's flags hold only where it is most of what is heard. */
         if (sum.tau[third] < energy / 2)
             sum.flags[third] = 0;

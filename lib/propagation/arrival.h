@@ -51,6 +51,10 @@ typedef struct tw_arrivals {
  * tests/propagation/test_screens.c. */
 tw_spectrum tw_arrivals_sum(const tw_arrivals *arrivals);
 
+/* The mean of that over places round the listener, whose standard deviation on each axis is the
+ * distance that sound goes in `spread_s`. */
+tw_spectrum tw_arrivals_sum_around(const tw_arrivals *arrivals, double spread_s);
+
 /* The first arrival with that spectrum, and with the mean of the directions by energy at
  * 500-1000 Hz. A lone arrival, for any kind of filter, stays as it is. */
 tw_arrival tw_arrivals_as_one(const tw_arrivals *arrivals);

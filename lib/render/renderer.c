@@ -502,7 +502,8 @@ static tw_status create_tracker(render_context *context, tw_error *error)
                                    .ignores_range = options->no_distance || context->is_static,
                                    .borrows = moves,
                                    .remembers = moves,
-                                   .retards = has_flight_time(options)};
+                                   .retards = has_flight_time(options),
+                                   .is_binaural = options->hrtf != NULL};
     return tw_tracker_create(&context->selection, &tracking, &context->tracker, error);
 }
 

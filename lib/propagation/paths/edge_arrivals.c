@@ -183,15 +183,19 @@ typedef struct track {
 } track;
 
 struct tw_edge_history {
+    bool is_binaural;
     tw_vec3 source_at, listener_at;
     uint32_t newest_id;
     size_t count;
     track tracks[TW_MAX_PATHS];
 };
 
-tw_edge_history *tw_edge_history_create(void)
+tw_edge_history *tw_edge_history_create(bool is_binaural)
 {
-    return calloc(1, sizeof(tw_edge_history));
+    tw_edge_history *history = calloc(1, sizeof *history);
+    if (history)
+        history->is_binaural = is_binaural;
+    return history;
 }
 
 /* INFINITY if one cannot go on from the other. */
@@ -264,6 +268,9 @@ static void follow_clusters(tw_edge_history *history, const tw_pose *pose, const
  * filter could follow that, so their arrival keeps this much of it. */
 #define LEAST_WALL_SHARE 0.1
 
+/* The standard deviation of an ear's place, as in the finder's sum. */
+#define EAR_SPREAD_M 0.06
+
 enum { SCALING_ROUNDS = 4 };
 
 /* The level goes in the gain, and the spectrum is left as loud as the whole. Voices glide gains
@@ -303,10 +310,12 @@ static tw_spectrum factor_between(const tw_settings *settings, tw_spectrum sum,
 
 /* Until here, gains are relative to the direct arrival's. Beyond the source's range that is 0, and
  * the spectra must hold them. */
-static void scale_to_total(const tw_settings *settings, const tw_arrival *total,
+static void scale_to_total(const tw_settings *settings, const tw_arrival *total, bool is_binaural,
                            tw_arrivals *arrivals)
 {
-    tw_spectrum factor = factor_between(settings, tw_arrivals_sum(arrivals), &total->spectrum);
+    double spread_s = is_binaural ? EAR_SPREAD_M / settings->speed_of_sound_m_s : 0;
+    tw_spectrum factor =
+        factor_between(settings, tw_arrivals_sum_around(arrivals, spread_s), &total->spectrum);
     for (tw_arrival *one = arrivals->items; one < arrivals->items + arrivals->count; one++) {
         double held = total->distance_gain == 0 ? one->distance_gain * one->distance_gain : 1;
         for (int third = 0; third < TW_THIRDS; third++)
@@ -346,6 +355,6 @@ tw_status tw_split_edge_arrivals(const tw_query *query, const tw_paths *paths,
         arrivals->items[arrivals->count++] =
             arrival_of(settings, &all->items[i], &history->tracks[i], direct);
     free(all);
-    scale_to_total(settings, &total, arrivals);
+    scale_to_total(settings, &total, history->is_binaural, arrivals);
     return TW_OK;
 }

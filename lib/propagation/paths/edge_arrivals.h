@@ -12,8 +12,9 @@
 #include "propagation/paths/finders.h"
 
 /* What is remembered of one source's arrivals, so that they keep their ids. NULL when memory runs
- * out; free() ends it. */
-tw_edge_history *tw_edge_history_create(void);
+ * out; free() ends it. Their level is set at one point, or if `is_binaural` as the mean over a
+ * head: making up for a null at its centre would be too loud at the ears. */
+tw_edge_history *tw_edge_history_create(bool is_binaural);
 
 /* Splits the one arrival of a combined answer, in thirds, and keeps its level in each octave. The
  * direct arrival is left with what passes through the solids. `stopped` is tw_mean_of_stopped. */

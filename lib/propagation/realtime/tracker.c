@@ -68,7 +68,7 @@ static tw_status prepare(tw_tracker *tracker, tw_error *error)
     for (size_t i = 0; i < selection->source_count; i++) {
         if (!tw_has_edge_arrivals(&selection->sources[i]))
             continue;
-        tracker->states[i].edge_history = tw_edge_history_create();
+        tracker->states[i].edge_history = tw_edge_history_create(tracker->options.is_binaural);
         if (!tracker->states[i].edge_history)
             return tw_fail_memory(error);
     }

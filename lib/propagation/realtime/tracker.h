@@ -21,6 +21,7 @@ typedef struct tw_tracker_options {
     bool borrows;       /* a source may start from the rays of another with its owner */
     bool remembers;     /* models keep a state; otherwise each answer is the settled one */
     bool retards;       /* `physical` traces from where the sound was emitted: see flight.h */
+    bool is_binaural;   /* the arrivals will be heard at two ears */
 } tw_tracker_options;
 
 /* For the selection's sources and its first listener. */
