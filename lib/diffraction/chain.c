@@ -205,6 +205,17 @@ static void find_angles(tw_edge_chain *chain, int index)
     }
 }
 
+/* Fades an edge out as a leg rises to the steepest that it allows. */
+static double grazing_weight(const tw_edge *edge, tw_vec3 leg)
+{
+    const double fade = 0.3;
+    if (edge->steepest_rad * (1 - fade) >= TW_PI / 2)
+        return 1;
+    double along = tw_dot(leg, edge->along);
+    double sine = fabs(tw_dot(leg, edge->rise)) / sqrt(tw_max(1 - along * along, 1e-12));
+    return tw_smoothstep((1 - asin(tw_min(sine, 1)) / edge->steepest_rad) / fade);
+}
+
 /* Beyond an end, the apex is where it would be if the edge went on: to second order, that is. */
 static void find_ends(const tw_edge *edge, double z_m, double slope, double sine_squared,
                       double reach_m, double to_ends[2])
@@ -342,9 +353,13 @@ static void shape_bends(tw_edge_chain *chain, const legs *path)
         bend->fresnel = 2 * sines_squared[i] * reach_of(bridge, bending, chain->order, i);
         bend->faces_weight = tw_smoothstep(-from_reflection(bend) /
                                            tw_max(FACES_FADE_RAD, FACES_FADE_M / bridge[i][i]));
-        chain->settled_rank = chain->rank;
-        chain->rank *= bend->weight * rank_factor(edge, bend->fresnel * chords[i] * chords[i] / 4,
-                                                  chords[i], bend->to_ends);
+        bend->weight *= grazing_weight(edge, path->directions[i]) *
+                        grazing_weight(edge, path->directions[i + 1]);
+        bend->rank_before = chain->rank;
+        chain->open_rank =
+            chain->rank *
+            rank_factor(edge, bend->fresnel * chords[i] * chords[i] / 4, chords[i], bend->to_ends);
+        chain->rank = chain->open_rank * bend->weight;
         bend->crosses_opening = i > 0 && tw_is_knife(edge) && tw_is_knife(bend[-1].edge) &&
                                 tw_dot(edge->u, bend[-1].edge->u) < -0.99 &&
                                 tw_dot(edge->u, path->directions[i]) > 0;
@@ -354,6 +369,7 @@ static void shape_bends(tw_edge_chain *chain, const legs *path)
             bend->weight /= 1 + tw_min(bend->faces_weight, bend[-1].faces_weight);
     }
     chain->rank /= chain->length_m;
+    chain->open_rank /= chain->length_m;
 }
 
 void tw_chain_relax(tw_edge_chain *chain)

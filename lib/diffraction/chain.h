@@ -49,6 +49,7 @@ typedef struct tw_bend {
     double to_ends[2];    /* signed; its square times k is the phase that each end adds */
     double faces_weight;  /* on the two terms of the faces' reflections */
     double weight;        /* on the whole bend */
+    double rank_before;   /* the product of the earlier bends' factors */
     bool crosses_opening; /* the leg before it runs from one knife edge to another that faces it */
 } tw_bend;
 
@@ -63,7 +64,7 @@ typedef struct tw_edge_chain {
     /* A smooth estimate of the amplitude, relative to free field at 1 m, in which an edge on its
      * shadow boundary counts 1. So two paths that hand over there fade out together. */
     double rank;
-    double settled_rank; /* without the last bend, and without the spreading */
+    double open_rank; /* without the last bend's weight, which a further edge would change */
 } tw_edge_chain;
 
 /* Pulls the path taut, by Fermat's principle, and finds all that does not depend on frequency. */

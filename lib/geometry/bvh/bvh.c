@@ -225,9 +225,7 @@ void tw_bvh_free(tw_bvh *tree)
 
 typedef struct segment_query {
     const tw_bvh *tree;
-    tw_vec3 origin, direction;
-    double length_m, margin_m;
-    tw_bounds bounds;
+    tw_bvh_segment segment;
     tw_bvh_visitor *visit;
     void *user;
 } segment_query;
@@ -235,13 +233,10 @@ typedef struct segment_query {
 static void visit_node(const segment_query *query, uint32_t index)
 {
     const tw_bvh_node *node = &query->tree->nodes.items[index];
+    double inside[TW_BVH_WIDTH];
+    tw_bvh_clip(&query->segment, node, inside);
     for (int k = 0; k < TW_BVH_WIDTH; k++) {
-        tw_bounds bounds = tw_bounds_widened(tw_bvh_child_bounds(node, k), query->margin_m);
-        if (!tw_bounds_overlap(&bounds, &query->bounds))
-            continue;
-        tw_ray_interval inside = tw_clip_to_box((tw_ray_interval){0, query->length_m},
-                                                query->origin, query->direction, bounds);
-        if (inside.from > inside.to)
+        if (inside[k] < 0)
             continue;
         tw_bvh_child child = node->children[k];
         for (uint32_t i = 0; i < child.count; i++)
@@ -254,9 +249,10 @@ static void visit_node(const segment_query *query, uint32_t index)
 void tw_bvh_visit_near(const tw_bvh *tree, tw_vec3 origin, tw_vec3 direction, double length_m,
                        double margin_m, tw_bvh_visitor *visit, void *user)
 {
-    segment_query query = {tree,     origin,           direction, length_m,
-                           margin_m, {origin, origin}, visit,     user};
-    tw_bounds_add(&query.bounds, tw_along(origin, direction, length_m));
+    /* With no margin at all, a segment that lies in a box's side would miss it. */
+    segment_query query = {
+        tree, tw_bvh_segment_of(origin, tw_scale(direction, length_m), margin_m + 1e-7), visit,
+        user};
     if (tree->nodes.count > 0)
         visit_node(&query, 0);
 }

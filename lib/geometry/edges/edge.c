@@ -9,6 +9,14 @@ static tw_corner corner_at(tw_vec3 point, tw_vec3 normal, tw_vec3 next_normal, d
                        normal, arc_m};
 }
 
+void tw_edge_expose(tw_edge *edge, double from_rad, double to_rad)
+{
+    double middle = (from_rad + to_rad) / 2;
+    edge->rise = tw_along(tw_scale(edge->u, -sin(middle)), edge->v, cos(middle));
+    edge->steepest_rad = 1.7 * (to_rad - from_rad) + 0.15;
+    edge->steepest_sine = sin(tw_min(edge->steepest_rad, TW_PI / 2));
+}
+
 void tw_edge_from_creases(const tw_crease *creases, int count, tw_corner *corners, tw_edge *edge)
 {
     const tw_crease *first = creases;
@@ -47,6 +55,7 @@ void tw_edge_from_creases(const tw_crease *creases, int count, tw_corner *corner
         }
         corners[edge->corner_count++] = corner_at(point, normal, crease->normals[1], arc_m);
     }
+    tw_edge_expose(edge, 0, edge->open_rad - TW_PI);
     for (int i = 0; i < edge->corner_count; i++)
         edge->radius_m = tw_max(edge->radius_m, tw_distance(corners[i].lifted, edge->origin));
 }

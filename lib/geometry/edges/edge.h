@@ -44,6 +44,11 @@ typedef struct tw_edge {
     double length_m, open_rad;
     double radius_m; /* that holds its corners */
     double gap_m;    /* of air in front of a knife edge; otherwise INFINITY */
+    /* An edge casts a shadow only along those of its tangents that are in the open, and scatters
+     * little far from them. So legs keep within an angle of the middle one, to which `rise` is
+     * square. That rules out most pairs of edges on a curved surface, or in a window's trim. */
+    tw_vec3 rise;
+    double steepest_rad, steepest_sine;
     tw_vec3 last_normal;
     const tw_corner *corners;
     int corner_count;
@@ -92,6 +97,22 @@ static inline int tw_tangent_corner(const tw_edge *edge, tw_vec3 point, bool is_
             return is_last ? count - i - (i == 0) : i - (i > 0);
     return -1;
 }
+
+/* Whether a leg may run from an edge to somewhere near a point. */
+static inline bool tw_edge_reaches(const tw_edge *edge, tw_vec3 point, double within_m)
+{
+    tw_vec3 offset = tw_sub(point, edge->origin);
+    double along_m = tw_dot(offset, edge->along);
+    double rise_m = tw_max(fabs(tw_dot(offset, edge->rise)) - edge->radius_m - within_m, 0);
+    return rise_m * rise_m <= edge->steepest_sine * edge->steepest_sine *
+                                  (tw_dot(offset, offset) - along_m * along_m) &&
+           (tw_max(tw_dot(offset, edge->v), tw_dot(offset, edge->last_normal)) >
+                -TW_LIFT_M - within_m ||
+            tw_is_knife(edge));
+}
+
+/* Narrows an edge to the tangents from one angle to another, counted from face 0. */
+void tw_edge_expose(tw_edge *edge, double from_rad, double to_rad);
 
 /* The z at which the shortest path between two points touches the edge's infinite line. */
 static inline double tw_edge_apex(const tw_edge *edge, tw_vec3 from, tw_vec3 to)

@@ -1,6 +1,5 @@
 #include "geometry/edges/obstacles.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* A body's area over the integral of its creases' turn is 0.64 of a square rod's side, and a fifth
@@ -12,6 +11,10 @@
 #define CONTACT_M 3e-3
 
 #define WIDEST_GAP_M 2.0
+
+/* A tangent that is clear so far to each side is in the open. */
+#define EXPOSED_M 0.25
+#define TANGENT_STEP_RAD 0.14
 
 typedef struct body_shape {
     double area_m2, turn_m, contact_m2;
@@ -83,7 +86,51 @@ static tw_status find_fixed_edges(tw_obstacles *obstacles, tw_matter matter, tw_
         TW_TRY(tw_occluders_index(occluders, error));
         TW_TRY(tw_find_creases(occluders, matter, creases, error));
     }
-    return tw_join_creases(creases, &obstacles->arena, &obstacles->edges, error);
+    return tw_join_creases(occluders, creases, &obstacles->arena, &obstacles->edges, error);
+}
+
+/* Whether a tangent is clear for some way to both sides, anywhere along the edge. */
+static bool is_tangent_open(const tw_occluders *occluders, const tw_edge *edge, double angle_rad,
+                            tw_occluder_cache *cache)
+{
+    tw_vec3 line = tw_along(tw_scale(edge->u, cos(angle_rad)), edge->v, sin(angle_rad));
+    tw_vec3 outwards = tw_along(tw_scale(edge->u, -sin(angle_rad)), edge->v, cos(angle_rad));
+    int outermost = 0;
+    for (int i = 1; i < edge->corner_count; i++)
+        if (tw_dot(tw_sub(edge->corners[i].lifted, edge->corners[outermost].lifted), outwards) > 0)
+            outermost = i;
+    static const double shares[] = {0.5, 0.1, 0.9};
+    for (size_t i = 0; i < TW_COUNT(shares); i++) {
+        tw_vec3 point = tw_edge_lifted(edge, outermost, shares[i] * edge->length_m);
+        if (!tw_is_blocked(occluders, tw_along(point, line, -EXPOSED_M),
+                           tw_along(point, line, EXPOSED_M), cache, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Narrows each edge to its open tangents, and drops those in a recess, which have none. */
+static void expose_edges(tw_obstacles *obstacles)
+{
+    tw_occluder_cache cache = {.next = 0};
+    size_t kept = 0;
+    for (size_t i = 0; i < obstacles->edges.count; i++) {
+        tw_edge *edge = &obstacles->edges.items[i];
+        double turn_rad = edge->open_rad - TW_PI;
+        int steps = 2 * (int)ceil(turn_rad / TANGENT_STEP_RAD / 2), first = 0, last = steps;
+        while (first <= last &&
+               !is_tangent_open(&obstacles->occluders, edge, turn_rad * first / steps, &cache))
+            first++;
+        while (first < last &&
+               !is_tangent_open(&obstacles->occluders, edge, turn_rad * last / steps, &cache))
+            last--;
+        if (first > last)
+            continue;
+        tw_edge_expose(edge, turn_rad * tw_max(first - 0.5, 0) / steps,
+                       turn_rad * tw_min(last + 0.5, steps) / steps);
+        obstacles->edges.items[kept++] = *edge;
+    }
+    obstacles->edges.count = kept;
 }
 
 /* By bisection, from the middle of the edge. */
@@ -147,15 +194,12 @@ tw_status tw_obstacles_prepare(tw_obstacles *obstacles, tw_matter matter, tw_err
     tw_status status = find_fixed_edges(obstacles, matter, &creases, error);
     free(creases.items);
     TW_TRY(status);
+    expose_edges(obstacles);
     obstacles->fixed_count = obstacles->edges.count;
     for (size_t i = 0; i < obstacles->fixed_count; i++)
         if (tw_is_knife(&obstacles->edges.items[i]))
             obstacles->edges.items[i].gap_m =
                 gap_before_m(&obstacles->occluders, &obstacles->edges.items[i]);
-    if (getenv("COUNT"))
-        fprintf(stderr, "faces %zu edges %zu\n", obstacles->occluders.faces.count,
-                obstacles->fixed_count);
-    if(getenv("DUMP")){FILE*f=fopen(getenv("DUMP"),"w");for(size_t i=0;i<obstacles->fixed_count;i++){tw_edge*e=&obstacles->edges.items[i];tw_vec3 b=tw_edge_centre(e,e->length_m);fprintf(f,"%g %g %g %g %g %g %g %d %g %d\n",e->origin.x,e->origin.y,e->origin.z,b.x,b.y,b.z,e->open_rad*180/TW_PI,e->corner_count,e->radius_m,e->tag.material);}fclose(f);if(getenv("STOP"))exit(0);}
     TW_TRY(index_leaves(obstacles, error));
     return tw_link_edges(
         &obstacles->occluders, obstacles->edges.items, obstacles->ids, obstacles->edges.count,

@@ -70,33 +70,6 @@ void tw_veils_add(tw_veils *veils, uint32_t body, tw_tag tag)
     veils->count += veils->count <= TW_MAX_VEILS;
 }
 
-typedef struct segment {
-    double origin[3], inverse[3];
-} segment;
-
-/* The slab method, on the four children at once. A child is touched if the result is not negative.
- */
-static void clip_to_children(const segment *leg, const tw_bvh_node *node,
-                             double inside[TW_BVH_WIDTH])
-{
-    double enter[TW_BVH_WIDTH] = {0, 0, 0, 0}, leave[TW_BVH_WIDTH] = {1, 1, 1, 1};
-    for (int axis = 0; axis < 3; axis++) {
-        const double *near = leg->inverse[axis] > 0 ? node->min[axis] : node->max[axis];
-        const double *far = leg->inverse[axis] > 0 ? node->max[axis] : node->min[axis];
-        for (int k = 0; k < TW_BVH_WIDTH; k++) {
-            enter[k] = tw_max(enter[k], (near[k] - leg->origin[axis]) * leg->inverse[axis]);
-            leave[k] = tw_min(leave[k], (far[k] - leg->origin[axis]) * leg->inverse[axis]);
-        }
-    }
-    for (int k = 0; k < TW_BVH_WIDTH; k++)
-        inside[k] = leave[k] - enter[k];
-}
-
-static double inverse_of(double difference)
-{
-    return 1 / (fabs(difference) > 1e-30 ? difference : 1e-30);
-}
-
 bool tw_is_blocked(const tw_occluders *occluders, tw_vec3 from, tw_vec3 to,
                    tw_occluder_cache *cache, tw_veils *veils)
 {
@@ -105,9 +78,7 @@ bool tw_is_blocked(const tw_occluders *occluders, tw_vec3 from, tw_vec3 to,
             return true;
 
     const tw_bvh *tree = &occluders->tree;
-    const segment leg = {
-        {from.x, from.y, from.z},
-        {inverse_of(to.x - from.x), inverse_of(to.y - from.y), inverse_of(to.z - from.z)}};
+    const tw_bvh_segment leg = tw_bvh_segment_of(from, tw_sub(to, from), 0);
     tw_bvh_child pending[MAX_PENDING];
     pending[0] = (tw_bvh_child){0, 0};
     for (size_t count = tree->nodes.count > 0; count > 0;) {
@@ -127,7 +98,7 @@ bool tw_is_blocked(const tw_occluders *occluders, tw_vec3 from, tw_vec3 to,
         if (child.count > 0)
             continue;
         double inside[TW_BVH_WIDTH];
-        clip_to_children(&leg, &tree->nodes.items[child.first], inside);
+        tw_bvh_clip(&leg, &tree->nodes.items[child.first], inside);
         assert(count + TW_BVH_WIDTH <= MAX_PENDING);
         for (int k = 0; k < TW_BVH_WIDTH; k++) {
             pending[count] = tree->nodes.items[child.first].children[k];

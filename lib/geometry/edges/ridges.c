@@ -5,6 +5,9 @@
 /* Round the section. A wavelength at 1 kHz is about as long. */
 #define WIDEST_M 0.32
 
+/* A shorter edge carries too little to be worth a search, and fittings have thousands. */
+#define SHORTEST_M 0.07
+
 /* How far a crease may stray from its neighbour's face, and their ends from each other. */
 #define STRAY_M 1e-3
 #define RAGGED_M 0.35
@@ -16,7 +19,9 @@ typedef struct strip {
 } strip;
 
 typedef struct strip_finder {
+    const tw_occluders *occluders;
     const tw_crease *creases;
+    tw_occluder_cache cache;
     size_t own;
     TW_ARRAY(strip) strips;
     bool is_out_of_memory;
@@ -31,6 +36,19 @@ static bool are_abreast(const tw_crease *a, const tw_crease *b)
            fabs(tw_max(from_m, to_m) - a->length_m) < ragged_m;
 }
 
+/* Nothing may stand on the face, as a window does in its reveal. */
+static bool is_bare(strip_finder *job, const tw_crease *own, tw_vec3 normal, tw_vec3 across)
+{
+    static const double shares[] = {0.5, 0.15, 0.85};
+    for (size_t i = 0; i < TW_COUNT(shares); i++) {
+        tw_vec3 from = tw_along(own->from, own->along, shares[i] * own->length_m);
+        from = tw_along(from, normal, 2 * STRAY_M);
+        if (tw_is_blocked(job->occluders, from, tw_add(from, across), &job->cache, NULL))
+            return false;
+    }
+    return true;
+}
+
 static void find_strip(void *user, uint32_t index)
 {
     strip_finder *job = user;
@@ -40,13 +58,15 @@ static void find_strip(void *user, uint32_t index)
     if (index <= job->own || width_m > WIDEST_M || own->is_veil != other->is_veil ||
         tw_distance(across, tw_across_crease(own, tw_crease_end(other))) > STRAY_M ||
         !are_abreast(own, other) ||
-        tw_length(tw_cross(own->along, other->along)) * WIDEST_M > own->length_m / (4 * TW_MAX_CORNERS * TW_MAX_CORNERS))
+        tw_length(tw_cross(own->along, other->along)) * WIDEST_M >
+            own->length_m / (4 * TW_MAX_CORNERS * TW_MAX_CORNERS))
         return;
     for (size_t pair = 0; pair < 4; pair++) {
         size_t a = pair / 2, b = pair % 2;
         if (tw_distance(across, tw_scale(own->faces[a], width_m)) < STRAY_M &&
             tw_dot(own->faces[a], other->faces[b]) < -0.999 &&
-            tw_dot(own->normals[a], other->normals[b]) > 0.999)
+            tw_dot(own->normals[a], other->normals[b]) > 0.999 &&
+            is_bare(job, own, own->normals[a], across))
             job->is_out_of_memory |=
                 !TW_ARRAY_PUSH(&job->strips, (strip){{2 * job->own + a, 2 * (size_t)index + b},
                                                      lround(width_m * 1e3)});
@@ -124,7 +144,7 @@ static bool add_rows(const tw_creases *creases, const joint *joints, tw_arena *a
             continue;
         row found;
         walk(creases->items, joints, side, &found);
-        if (found.last_side < side)
+        if (found.last_side < side || found.creases->length_m < SHORTEST_M)
             continue;
         tw_corner *corners = tw_arena_alloc(arena, found.count + 1, sizeof *corners);
         if (!corners || !TW_ARRAY_RESERVE(edges, 1))
@@ -134,11 +154,11 @@ static bool add_rows(const tw_creases *creases, const joint *joints, tw_arena *a
     return true;
 }
 
-tw_status tw_join_creases(const tw_creases *creases, tw_arena *arena, tw_edges *edges,
-                          tw_error *error)
+tw_status tw_join_creases(const tw_occluders *occluders, const tw_creases *creases, tw_arena *arena,
+                          tw_edges *edges, tw_error *error)
 {
     tw_bvh tree = {0};
-    strip_finder job = {creases->items, .own = 0};
+    strip_finder job = {occluders, creases->items, .own = 0};
     tw_status status = tw_index_creases(creases, WIDEST_M, &tree, error);
     for (; job.own < creases->count && status == TW_OK; job.own++) {
         const tw_crease *own = &creases->items[job.own];

@@ -9,7 +9,7 @@
 typedef TW_ARRAY(tw_edge) tw_edges;
 
 /* Appends to `edges`, whose corners go in the arena. */
-tw_status tw_join_creases(const tw_creases *creases, tw_arena *arena, tw_edges *edges,
-                          tw_error *error);
+tw_status tw_join_creases(const tw_occluders *occluders, const tw_creases *creases, tw_arena *arena,
+                          tw_edges *edges, tw_error *error);
 
 #endif

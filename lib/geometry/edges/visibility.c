@@ -4,21 +4,27 @@
 
 enum { MAX_SAMPLES = 5 };
 
-/* Edges that are shorter have fewer samples. */
-#define SAMPLE_SPACING_M 0.6
+#define RANGE_LENGTHS 12.0
+
+/* Samples lie this far apart, and from afar at least this angle. */
+#define SAMPLE_SPACING_M 0.4
+#define SAMPLE_SPACING_RAD 0.1
 
 /* Of a longer edge, only this much to each side of the nearest point is sampled. */
 #define SAMPLED_REACH_M 6.0
 
 /* The nearest point, and others spread from end to end. */
-static int sample(const tw_edge *edge, double nearest_m, double z_m[MAX_SAMPLES])
+static int sample(const tw_edge *edge, double nearest_m, double distance_m, double z_m[MAX_SAMPLES])
 {
     double from_m = tw_max(nearest_m - SAMPLED_REACH_M, 0);
     double span_m = tw_min(nearest_m + SAMPLED_REACH_M, edge->length_m) - from_m;
-    int others = (int)tw_min(1 + 1.5 * span_m / SAMPLE_SPACING_M, MAX_SAMPLES - 1);
+    double spacing_m = tw_max(SAMPLE_SPACING_M, SAMPLE_SPACING_RAD * distance_m);
+    int others = (int)tw_min(0.7 + span_m / spacing_m, MAX_SAMPLES - 1);
     z_m[0] = nearest_m;
     for (int i = 0; i < others; i++)
-        z_m[1 + i] = from_m + span_m * (others == 1 ? 0.5 : 0.03 + 0.94 * i / (others - 1));
+        z_m[1 + i] =
+            from_m + span_m * (others == 1 ? (nearest_m - from_m > span_m / 2 ? 0.03 : 0.97)
+                                           : 0.03 + 0.94 * i / (others - 1));
     return 1 + others;
 }
 
@@ -33,7 +39,9 @@ bool tw_sees_edge(const tw_occluders *occluders, tw_vec3 point, const tw_edge *e
     const int corners[] = {tw_tangent_corner(edge, point, false),
                            tw_tangent_corner(edge, point, true)};
     double samples_m[MAX_SAMPLES];
-    int count = corners[0] < 0 ? 0 : sample(edge, z_m, samples_m);
+    int count = corners[0] < 0
+                    ? 0
+                    : sample(edge, z_m, tw_distance(point, tw_edge_centre(edge, z_m)), samples_m);
     for (int i = 0; i < count; i++)
         if (!tw_is_blocked(occluders, point, tw_edge_lifted(edge, corners[i % 2], samples_m[i]),
                            cache, NULL))
@@ -71,51 +79,59 @@ typedef struct linker {
     const tw_occluders *occluders;
     const tw_edge *edges;
     const uint32_t *ids;
+    const tw_edge_graph *graph;
     size_t own;
     tw_occluder_cache cache;
     TW_ARRAY(id_link) links;
     bool is_out_of_memory;
 } linker;
 
-/* The leg between the corners that face each other, by turns the first of them and the last. */
+/* The leg is a common tangent of the two edges. There are up to four, and `turn` says which to try
+ * first. */
 static bool is_leg_clear(linker *job, const tw_edge *const edges[2], const double z_m[2],
                          tw_vec3 step, int turn)
 {
-    tw_vec3 ends[] = {tw_add(tw_edge_centre(edges[0], z_m[0]), step),
-                      tw_add(tw_edge_centre(edges[1], z_m[1]), step)};
-    for (int end = 0; end < 2; end++) {
-        int corner = tw_tangent_corner(edges[end], ends[!end], turn >> end & 1);
-        if (corner < 0)
-            return false;
-        ends[end] = tw_edge_lifted(edges[end], corner, z_m[end]);
+    int ways = (edges[0]->corner_count > 1 ? 1 : 0) | (edges[1]->corner_count > 1 ? 2 : 0);
+    for (int way = 0; way <= ways; way++) {
+        int is_last = way ^ (turn & ways), corners[2] = {0, 0};
+        int start = is_last & 2 ? edges[1]->corner_count - 1 : 0;
+        tw_vec3 ends[] = {{0, 0, 0}, tw_add(tw_edge_lifted(edges[1], start, z_m[1]), step)};
+        for (int end = 0; end < 2 && corners[0] >= 0; end++) {
+            corners[end] = tw_tangent_corner(edges[end], ends[!end], is_last >> end & 1);
+            ends[end] = tw_edge_lifted(edges[end], corners[end] < 0 ? 0 : corners[end], z_m[end]);
+        }
+        if (corners[0] >= 0 && corners[1] >= 0)
+            return !tw_is_blocked(job->occluders, ends[0], ends[1], &job->cache, NULL);
     }
-    return !tw_is_blocked(job->occluders, ends[0], ends[1], &job->cache, NULL);
+    return false;
 }
 
 static bool see_each_other(linker *job, const tw_edge *const edges[2], const double nearest_m[2],
-                           tw_vec3 step)
+                           double distance_m, tw_vec3 step)
 {
     double samples_m[2][MAX_SAMPLES];
-    const int counts[] = {sample(edges[0], nearest_m[0], samples_m[0]),
-                          sample(edges[1], nearest_m[1], samples_m[1])};
+    const int counts[] = {sample(edges[0], nearest_m[0], distance_m, samples_m[0]),
+                          sample(edges[1], nearest_m[1], distance_m, samples_m[1])};
     for (int a = 0; a < counts[0]; a++)
         for (int b = 0; b < counts[1]; b++)
-            if ((a > 0) == (b > 0) &&
+            if (((a > 0) == (b > 0) || counts[0] <= 2 || counts[1] <= 2) &&
                 is_leg_clear(job, edges, (const double[]){samples_m[0][a], samples_m[1][b]}, step,
                              a + 2 * b))
                 return true;
     return false;
 }
 
-/* Whether any part of `other` is in the air round an edge. */
-static bool faces(const tw_edge *edge, const tw_edge *other)
+/* Whether a leg may run from an edge to any part of another. */
+static bool reaches(const tw_edge *edge, const tw_edge *other)
 {
-    for (int end = 0; end < 2; end++)
-        for (int corner = 0; corner < other->corner_count; corner++)
-            if (tw_tangent_corner(edge, tw_edge_lifted(other, corner, end * other->length_m),
-                                  false) >= 0)
-                return true;
-    return false;
+    tw_vec3 start = other->origin, end = tw_edge_centre(other, other->length_m);
+    if (tw_edge_reaches(edge, start, other->radius_m) ||
+        tw_edge_reaches(edge, end, other->radius_m))
+        return true;
+    /* From too steep to behind the faces, it passes through all that lies between. */
+    tw_vec3 up = edge->rise;
+    return (tw_dot(tw_sub(start, edge->origin), up) > 0) !=
+           (tw_dot(tw_sub(end, edge->origin), up) > 0);
 }
 
 static bool are_collinear(const tw_edge *a, const tw_edge *b)
@@ -124,27 +140,37 @@ static bool are_collinear(const tw_edge *a, const tw_edge *b)
            tw_length(tw_cross(tw_sub(b->origin, a->origin), a->along)) < TW_END_CLEARANCE_M;
 }
 
+static double range_m(const tw_edge_graph *graph, const tw_edge *edge)
+{
+    return graph->has_range ? tw_max(TW_LEAST_RANGE_M, RANGE_LENGTHS * edge->length_m)
+                            : TW_FARTHEST_M;
+}
+
+/* Each pair is tried by its longer edge, which lies within the other's range. */
 static void link_pair(void *user, uint32_t other)
 {
     linker *job = user;
     const tw_edge *const edges[] = {&job->edges[job->own], &job->edges[other]};
     uint32_t from = job->ids[job->own], to = job->ids[other];
-    if (other <= job->own || from == to || !faces(edges[0], edges[1]) ||
-        !faces(edges[1], edges[0]) || are_collinear(edges[0], edges[1]))
+    bool is_own_turn = edges[0]->length_m == edges[1]->length_m
+                           ? other > job->own
+                           : edges[0]->length_m > edges[1]->length_m;
+    if (!is_own_turn || from == to || !reaches(edges[0], edges[1]) ||
+        !reaches(edges[1], edges[0]) || are_collinear(edges[0], edges[1]))
         return;
     /* The nearest points, by alternating projections from the shorter edge. */
-    int shorter = edges[1]->length_m < edges[0]->length_m;
-    double nearest_m[2];
-    nearest_m[shorter] = edges[shorter]->length_m / 2;
-    for (int i = 0, end = !shorter; i < 3; i++, end = !end)
+    double nearest_m[2] = {0, edges[1]->length_m / 2};
+    for (int i = 0, end = 0; i < 3; i++, end = !end)
         nearest_m[end] = nearest_z(edges[end], tw_edge_centre(edges[!end], nearest_m[!end]));
-    if (tw_distance(tw_edge_centre(edges[0], nearest_m[0]),
-                    tw_edge_centre(edges[1], nearest_m[1])) > TW_LINK_RANGE_M)
+    double distance_m =
+        tw_distance(tw_edge_centre(edges[0], nearest_m[0]), tw_edge_centre(edges[1], nearest_m[1]));
+    if (distance_m > range_m(job->graph, edges[1]))
         return;
 
     bool is_on_plate = is_rim_before(edges[0], edges[1]) || is_rim_before(edges[1], edges[0]);
     for (int face = -is_on_plate; face <= is_on_plate; face += 2)
-        if (see_each_other(job, edges, nearest_m, tw_step_to_face(edges[0], edges[1], face)))
+        if (see_each_other(job, edges, nearest_m, distance_m,
+                           tw_step_to_face(edges[0], edges[1], face)))
             job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->links, (id_link){from, {to, face}}) ||
                                      !TW_ARRAY_PUSH(&job->links, (id_link){to, {from, face}});
 }
@@ -186,17 +212,19 @@ tw_status tw_link_edges(const tw_occluders *occluders, const tw_edge *edges, con
     tw_bounds *bounds = calloc(count + 1, sizeof *bounds);
     if (!bounds)
         return tw_fail_memory(error);
+    graph->has_range = count > TW_FEW_EDGES;
     for (size_t i = 0; i < count; i++) {
         bounds[i] = (tw_bounds){edges[i].origin, edges[i].origin};
         tw_bounds_add(&bounds[i], tw_edge_centre(&edges[i], edges[i].length_m));
+        bounds[i] = tw_bounds_widened(bounds[i], range_m(graph, &edges[i]));
     }
     tw_status status = tw_bvh_build(bounds, count, &graph->tree, error);
     free(bounds);
 
-    linker job = {occluders, edges, ids, .own = 0};
+    linker job = {occluders, edges, ids, graph, .own = 0};
     for (; job.own < count && status == TW_OK && !job.is_out_of_memory; job.own++)
-        tw_bvh_visit_near(&graph->tree, edges[job.own].origin, edges[job.own].along,
-                          edges[job.own].length_m, TW_LINK_RANGE_M, link_pair, &job);
+        tw_bvh_visit_along(&graph->tree, edges[job.own].origin, edges[job.own].along,
+                           edges[job.own].length_m, link_pair, &job);
     if (status == TW_OK && (job.is_out_of_memory || !list_links(&job, id_count, graph)))
         status = tw_fail_memory(error);
     free(job.links.items);

@@ -6,8 +6,10 @@
 
 #include "geometry/edges/occluders.h"
 
-/* Edges that are farther apart are not linked, so the graph grows linearly with a level's size. */
-#define TW_LINK_RANGE_M 40.0
+/* Up to this many edges, every pair is tried. Beyond it, an edge only meets what is within a range
+ * that grows with its length, so that the graph grows linearly with a level's size. */
+enum { TW_FEW_EDGES = 1000 };
+#define TW_LEAST_RANGE_M 10.0
 
 typedef struct tw_edge_link {
     uint32_t to;
@@ -20,7 +22,8 @@ typedef struct tw_edge_link {
 typedef struct tw_edge_graph {
     size_t *starts;
     tw_edge_link *links;
-    tw_bvh tree; /* of the edges */
+    tw_bvh tree; /* of the edges, each widened by its range */
+    bool has_range;
 } tw_edge_graph;
 
 /* An edge that moves is listed once for each of several places. `ids` gives each listed edge's

@@ -105,6 +105,19 @@ static void find_doors(leaf_test test, const tw_edge_chain *chain, int point_cou
     }
 }
 
+/* The way round a thick edge is nearly always clear, but a wall may meet it part of the way up. */
+static bool is_wrap_blocked(tw_passage *passage, const tw_bend *bend)
+{
+    for (int corner = bend->corners[0];
+         bend->edge->radius_m > TW_END_CLEARANCE_M && bend->sense * (bend->corners[1] - corner) > 0;
+         corner += bend->sense)
+        if (tw_is_blocked(
+                &passage->obstacles->occluders, tw_edge_lifted(bend->edge, corner, bend->z_m),
+                tw_edge_lifted(bend->edge, corner + bend->sense, bend->z_m), &passage->cache, NULL))
+            return true;
+    return false;
+}
+
 bool tw_passage_cast(tw_passage *passage, const tw_edge_chain *chain, tw_crossed *crossed)
 {
     crossed->veils.count = crossed->door_count = 0;
@@ -112,6 +125,9 @@ bool tw_passage_cast(tw_passage *passage, const tw_edge_chain *chain, tw_crossed
     for (int leg = chain->order; leg >= 0; leg--)
         if (tw_is_blocked(&passage->obstacles->occluders, point_of(chain, 2 * leg),
                           point_of(chain, 2 * leg + 1), &passage->cache, &crossed->veils))
+            return false;
+    for (int i = 0; i < chain->order; i++)
+        if (is_wrap_blocked(passage, &chain->bends[i]))
             return false;
     find_doors((leaf_test){passage, .crossed = crossed}, chain, 2 * chain->order + 2);
     return crossed->veils.count <= TW_MAX_VEILS;
