@@ -13,8 +13,8 @@ enum { MAX_ROUNDS = 4, MAX_NEWTON_STEPS = 20, MAX_HALVINGS = 12 };
 
 /* The faces' terms fade over this angle before a reflection would begin, and over a wider one for a
  * near end. */
-#define FACES_FADE_RAD 0.25
-#define FACES_FADE_M 0.15
+#define FACES_FADE_RAD 0.15
+#define FACES_FADE_M 0.08
 
 /* A leg that ends this near to a face's plane runs along that face. */
 #define ALONG_FACE_M (4 * TW_LIFT_M)

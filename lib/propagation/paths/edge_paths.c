@@ -11,11 +11,23 @@
 #include "propagation/paths/edge_sum.h"
 #include "propagation/paths/finders.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 static_assert((int)TW_MAX_EDGE_PATHS <= (int)TW_MAX_CANDIDATES &&
                   (int)TW_MAX_CHAIN <= (int)TW_MAX_ORDER,
               "a tw_path holds what the search finds");
+
+/* Fitted to the wave equation among furniture: the most energy that the sum lacks, in paths as
+ * strong as the cut, and the number of weak paths at which it lacks half of that. */
+#define MOST_LOST_PATHS 60.0
+#define HALF_LOST_AT 42.0
+
+/* A path counts as weak up to twice the cut, and less and less up to this many times. */
+#define WEAK_CUTS 6.0
+
+/* The estimate stays within this share of the paths' own energy, since ranks know nothing of slits.
+ */
+#define MOST_SCATTERED 2.0
+
+enum { RANK_OCTAVE = 3 };
 
 /* A path that wraps round a thick edge has a node at each of its two corners, while there is room.
  * The last bend comes first, since it gives the direction. */
@@ -41,6 +53,11 @@ static void list_nodes(const tw_edge_path *found, tw_path *path)
     *node = (tw_path_node){.point = chain->ends[1]};
 }
 
+static double energy_of(double complex pressure)
+{
+    return creal(pressure) * creal(pressure) + cimag(pressure) * cimag(pressure);
+}
+
 static void make_path(const tw_edge_paths *all, const tw_edge_path *found, const double *roots,
                       tw_path *path)
 {
@@ -58,13 +75,29 @@ static void make_path(const tw_edge_paths *all, const tw_edge_path *found, const
     tw_chain_pressure(chain, roots, TW_OCTAVES, path->pressure);
     for (int octave = 0; octave < TW_OCTAVES; octave++) {
         int third = tw_band_middle_third(tw_bands_all(TW_BANDS_OCTAVE), octave);
-        double complex pressure = path->pressure[octave] *=
+        path->pressure[octave] *=
             scale * tw_passage_gain(all->passage, chain, &found->crossed, third);
-        energy[octave] = creal(pressure) * creal(pressure) + cimag(pressure) * cimag(pressure);
+        energy[octave] = energy_of(path->pressure[octave]);
     }
-    if(getenv("DBG")){fprintf(stderr,"P %d",chain->ends[0].z!=pose->source_at.z);for(int i=0;i<chain->order;i++)fprintf(stderr,",%d%s",found->ids[i],chain->bends[i].step.x>0?"+":chain->bends[i].step.x<0?"-":"");double complex q=path->pressure[3]*cexp(-I*4.6*chain->length_m);fprintf(stderr," %.4f %.4f r%.3f L%.3f",creal(q),cimag(q),found->rank,chain->length_m);for(int i=0;i<chain->order;i++){const tw_bend*b=&chain->bends[i];fprintf(stderr," [W%.0f z%.3f/%.2f a%.0f>%.0f phi%.3f f%.2f w%.2f v%.3f e%.2f,%.2f]",tw_degrees(b->edge->open_rad),b->z_m,b->edge->length_m,tw_degrees(b->angles[0]),tw_degrees(b->angles[1]),TW_PI-b->sense*(b->angles[1]-b->angles[0]),b->faces_weight,b->weight,b->fresnel/2,b->to_ends[0],b->to_ends[1]);}fprintf(stderr,"\n");}
     path->transmission = tw_spectrum_from_octaves(&pose->source->settings, energy);
     path->legs = tw_spectrum_flat(path->transmission.bands, 1);
+}
+
+/* Ours: the sum lacks the paths under the cut, and all that faces reflect. Both grow with the
+ * number of paths just above the cut, and neither has a phase that we know. So they are added as
+ * energy, which fills the dips of interference as the true field does. Returns it as a share of the
+ * paths' own energies, whose spectrum it takes. A few strong paths get none. */
+static double scattered_share(const tw_edge_paths *all, const tw_candidates *found)
+{
+    double weak = 0, energy = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        double cuts = all->items[i].rank / all->cut;
+        weak += tw_smoothstep(cuts - 1) * tw_smoothstep((WEAK_CUTS - cuts) / (WEAK_CUTS - 2));
+    }
+    for (size_t i = 0; i < found->count; i++)
+        energy += energy_of(found->items[i].pressure[RANK_OCTAVE]);
+    double lost = MOST_LOST_PATHS * weak / (weak + HALF_LOST_AT) * all->cut * all->cut;
+    return energy > 0 ? tw_min(lost / energy, tw_min(weak, MOST_SCATTERED)) : 0;
 }
 
 static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_candidates *found,
@@ -80,7 +113,7 @@ static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_c
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].rank > all.cut)
             make_path(&all, &all.items[i], roots, tw_next_candidate(found));
-    if(getenv("DBG"))fprintf(stderr,"END %g\n",all.cut);
+    found->scattered = scattered_share(&all, found);
     found->is_partial = all.is_partial;
     found->effort = all.effort;
     return TW_OK;
@@ -92,6 +125,8 @@ static void sum_edge_paths(const tw_pose *pose, tw_candidates *found, tw_paths *
     paths->is_summed = true;
     tw_sum_edge_paths(&pose->source->settings, found->items, found->count, &paths->airborne,
                       &paths->airborne_direction);
+    for (size_t i = 0; i < found->count && found->scattered > 0; i++)
+        tw_spectrum_add(&paths->airborne, &found->items[i].transmission, found->scattered);
     for (int band = 0; band < paths->airborne.bands.count && found->is_partial; band++)
         paths->airborne.flags[band] |= TW_BAND_PARTIAL;
 }

@@ -4,8 +4,8 @@
  * more their directions differ, as the mean over a head does. For the pressures a, the difference
  * dL in length and the directions u:
  *
- *     E = sum over all i, j of Re(a_i a_j* exp(-jk dL)) exp(-k^2 ((0.2 dL)^2 + (0.06 |u_i -
- * u_j|)^2) / 2)
+ *     E = sum over all i, j of Re(a_i a_j* exp(-jk dL)) exp(-k^2 s^2 / 2)
+ *     s^2 = (0.2 dL)^2 + (0.06 |u_i - u_j|)^2
  *
  * The second factor is positive definite, so E is never negative. */
 #ifndef TW_PROPAGATION_PATHS_EDGE_SUM_H

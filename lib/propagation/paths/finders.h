@@ -18,8 +18,9 @@ enum {
 typedef struct tw_candidates {
     tw_path *items;
     size_t count;
-    bool is_partial; /* there were more that matter than it could propose */
-    size_t effort;   /* of a search that costs much, in rough units of one ray */
+    bool is_partial;  /* there were more that matter than it could propose */
+    size_t effort;    /* of a search that costs much, in rough units of one ray */
+    double scattered; /* sound that no path carries, as a share of the sum of their energies */
 } tw_candidates;
 
 static inline tw_path *tw_next_candidate(tw_candidates *found)
