@@ -356,10 +356,9 @@ static void shape_bends(tw_edge_chain *chain, const legs *path)
         bend->weight *= grazing_weight(edge, path->directions[i]) *
                         grazing_weight(edge, path->directions[i + 1]);
         bend->rank_before = chain->rank;
-        chain->open_rank =
-            chain->rank *
+        double factor =
             rank_factor(edge, bend->fresnel * chords[i] * chords[i] / 4, chords[i], bend->to_ends);
-        chain->rank = chain->open_rank * bend->weight;
+        chain->rank *= factor * bend->weight;
         bend->crosses_opening = i > 0 && tw_is_knife(edge) && tw_is_knife(bend[-1].edge) &&
                                 tw_dot(edge->u, bend[-1].edge->u) < -0.99 &&
                                 tw_dot(edge->u, path->directions[i]) > 0;
@@ -369,7 +368,6 @@ static void shape_bends(tw_edge_chain *chain, const legs *path)
             bend->weight /= 1 + tw_min(bend->faces_weight, bend[-1].faces_weight);
     }
     chain->rank /= chain->length_m;
-    chain->open_rank /= chain->length_m;
 }
 
 void tw_chain_relax(tw_edge_chain *chain)
@@ -387,23 +385,6 @@ void tw_chain_relax(tw_edge_chain *chain)
     for (int round = 1; round < MAX_ROUNDS && wrap_edges(chain, false); round++)
         pull_taut(chain, &path);
     shape_bends(chain, &path);
-}
-
-double tw_edge_rank(const tw_edge *edge, tw_vec3 from, tw_vec3 to, double *z_m)
-{
-    tw_vec3 a = tw_sub(from, edge->origin), b = tw_sub(to, edge->origin);
-    double a_z = tw_dot(a, edge->along), b_z = tw_dot(b, edge->along);
-    double a_r = sqrt(tw_max(tw_dot(a, a) - a_z * a_z, 1e-12));
-    double b_r = sqrt(tw_max(tw_dot(b, b) - b_z * b_z, 1e-12));
-    *z_m = tw_clamp_to_edge(edge, (a_z * b_r + b_z * a_r) / (a_r + b_r));
-    double in_m = sqrt(a_r * a_r + (*z_m - a_z) * (*z_m - a_z));
-    double out_m = sqrt(b_r * b_r + (b_z - *z_m) * (b_z - *z_m));
-    double sine_squared = a_r * b_r / (in_m * out_m), reach_m = in_m * out_m / (in_m + out_m);
-    double chord_squared = tw_max(2 + 2 * (tw_dot(a, b) - a_z * b_z) / (a_r * b_r), 0), to_ends[2];
-    find_ends(edge, *z_m, (*z_m - a_z) / in_m - (b_z - *z_m) / out_m, sine_squared, reach_m,
-              to_ends);
-    return rank_factor(edge, sine_squared * reach_m * chord_squared / 2, sqrt(chord_squared),
-                       to_ends);
 }
 
 /* The pressure. */

@@ -64,7 +64,6 @@ typedef struct tw_edge_chain {
     /* A smooth estimate of the amplitude, relative to free field at 1 m, in which an edge on its
      * shadow boundary counts 1. So two paths that hand over there fade out together. */
     double rank;
-    double open_rank; /* without the last bend's weight, which a further edge would change */
 } tw_edge_chain;
 
 /* Pulls the path taut, by Fermat's principle, and finds all that does not depend on frequency. */
@@ -80,9 +79,5 @@ static inline tw_vec3 tw_bend_point(const tw_bend *bend, int which)
  * field over the path's own length. */
 void tw_chain_pressure(const tw_edge_chain *chain, const double *root_wavenumbers, int count,
                        double complex *pressure);
-
-/* One edge's factor in a rank, between two points and by its centre line. It needs no angles, and
- * so is quick. Also gives the apex. */
-double tw_edge_rank(const tw_edge *edge, tw_vec3 from, tw_vec3 to, double *z_m);
 
 #endif

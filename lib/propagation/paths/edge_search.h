@@ -5,10 +5,7 @@
  * rank. That includes paths which pass an edge on its lit side. When an edge cuts a path off, the
  * path with that edge added jumps by the opposite amount, and so the sum is continuous.
  *
- * The heuristic comes from a first search, backwards from the listener, by Dijkstra's algorithm
- * over taut paths alone. It labels each edge with what sound from there is worth to the listener,
- * and the point to which that sound must go. Without it, the search would spend itself on paths
- * that look good only because they aim at the listener through a wall.
+ * Its heuristic is in edge_labels.h. Both have a budget of work, so a query takes a bounded time.
  *
  * Nothing is kept from one query to the next, so answers do not depend on their order. */
 #ifndef TW_PROPAGATION_PATHS_EDGE_SEARCH_H
@@ -30,7 +27,7 @@ typedef struct tw_edge_paths {
     size_t count;
     double cut;      /* some of the paths may have fallen under it since they were found */
     bool is_partial; /* the search ran out of its budget while strong paths were left */
-    size_t effort;   /* the work that it took, in rough units of one ray */
+    size_t effort;   /* the work that it took, in about a quarter of a microsecond */
     const tw_passage *passage;
 } tw_edge_paths;
 
