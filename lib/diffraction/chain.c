@@ -202,6 +202,10 @@ static void find_angles(tw_edge_chain *chain, int index)
     if (bend->edge->corner_count == 1) {
         bend->sense = bend->angles[1] < bend->angles[0] ? -1 : 1;
         bend->weight = tw_smoothstep(fabs(bend->angles[1] - bend->angles[0]) / ECHO_RAD);
+    } else {
+        /* A leg that was sent along one face of a plate may have landed on the other. */
+        double swept = bend->sense * (bend->angles[1] - bend->angles[0]);
+        bend->weight = tw_min(bend->weight, tw_smoothstep(1 + swept / ECHO_RAD));
     }
 }
 

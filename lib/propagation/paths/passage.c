@@ -2,6 +2,10 @@
 
 #include "propagation/paths/doorway.h"
 
+/* A leaf's top is clear of its wall this far out, and wholly so at twice this angle. */
+#define EMERGED_M 0.3
+#define AJAR_RAD 0.5
+
 void tw_passage_begin(tw_passage *passage, const tw_pose *pose)
 {
     passage->pose = pose;
@@ -152,6 +156,24 @@ static bool bends_round(const tw_edge_chain *chain, int solid, int before)
     return false;
 }
 
+/* A leaf's top and bottom come out of the wall by degrees, from the latch towards the hinge. The
+ * gap beside them is at first a slit, so a bend there fades in as it leaves the wall's mid-plane.
+ */
+static double emerged(const tw_passage *passage, const tw_bend *bend)
+{
+    for (size_t i = 0; i < passage->posed_count; i++) {
+        const tw_posed_edge *posed = &passage->posed[i];
+        size_t index = posed->id - passage->obstacles->fixed_count;
+        if (&posed->edge != bend->edge || index % TW_LEAF_EDGES == TW_LATCH_EDGE)
+            continue;
+        const tw_leaf *leaf = &passage->obstacles->leaves.items[index / TW_LEAF_EDGES];
+        double angle_rad = state_of(passage, leaf).angle_rad;
+        return tw_smoothstep(bend->z_m * sin(angle_rad) / EMERGED_M +
+                             tw_max(angle_rad / AJAR_RAD - 1, 0));
+    }
+    return 1;
+}
+
 double tw_passage_gain(const tw_passage *passage, const tw_edge_chain *chain,
                        const tw_crossed *crossed, int third)
 {
@@ -162,6 +184,8 @@ double tw_passage_gain(const tw_passage *passage, const tw_edge_chain *chain,
         const tw_edge *edge = chain->bends[i].edge;
         if (edge->is_veil && !bends_round(chain, edge->tag.solid, i))
             gain *= 1 - passed(passage, edge->tag, third);
+        if (edge->is_veil)
+            gain *= emerged(passage, &chain->bends[i]);
     }
     for (size_t i = 0; i < crossed->door_count; i++) {
         const tw_leaf *leaf = &passage->obstacles->leaves.items[crossed->doors[i].leaf];
