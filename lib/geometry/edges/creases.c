@@ -204,15 +204,24 @@ static bool have_one_section(const tw_crease *a, const tw_crease *b)
            a->is_veil == b->is_veil;
 }
 
-static tw_status keep_if_in_air(crease_finder *job, const tw_crease *crease, tw_error *error)
+/* A line may enter or leave a solid wherever a face crosses it, so each piece is judged alone. */
+static tw_status test_in_air(const crease_finder *job, const tw_crease *piece, double from_m,
+                             double to_m, bool *is_in_air, tw_error *error)
 {
     bool is_buried = true;
-    for (int third = 1; third <= 2 && is_buried && crease->length_m > SHORTEST_M; third++) {
-        tw_vec3 point = tw_along(crease->from, crease->along, crease->length_m * third / 3);
-        TW_TRY(job->matter.test(job->matter.user, tw_along(point, outwards(crease), TUBE_M / 2),
-                                crease->tag, &is_buried, error));
+    for (int third = 1; third <= 2 && is_buried; third++) {
+        tw_vec3 point = tw_along(job->origin, job->along, from_m + (to_m - from_m) * third / 3);
+        TW_TRY(job->matter.test(job->matter.user, tw_along(point, outwards(piece), TUBE_M / 2),
+                                piece->tag, &is_buried, error));
     }
-    return is_buried || TW_ARRAY_PUSH(job->creases, *crease) ? TW_OK : tw_fail_memory(error);
+    *is_in_air = !is_buried;
+    return TW_OK;
+}
+
+static void keep(crease_finder *job, const tw_crease *crease)
+{
+    if (crease->length_m > SHORTEST_M)
+        job->is_out_of_memory |= !TW_ARRAY_PUSH(job->creases, *crease);
 }
 
 static tw_status examine(crease_finder *job, const side *line, tw_error *error)
@@ -241,8 +250,10 @@ static tw_status examine(crease_finder *job, const side *line, tw_error *error)
                            .body = job->own->body,
                            .is_veil = job->own->is_veil};
         bool is_crease = find_sector(job, (from_m + to_m) / 2, &piece);
+        if (is_crease)
+            TW_TRY(test_in_air(job, &piece, from_m, to_m, &is_crease, error));
         if (open.length_m > 0 && !(is_crease && have_one_section(&open, &piece))) {
-            TW_TRY(keep_if_in_air(job, &open, error));
+            keep(job, &open);
             open.length_m = 0;
         }
         if (is_crease && open.length_m == 0) {
@@ -255,7 +266,7 @@ static tw_status examine(crease_finder *job, const side *line, tw_error *error)
                 (job->length_m - to_m < SHORTEST_M ? job->length_m : to_m) - open_from_m;
         judged_m = to_m;
     }
-    TW_TRY(keep_if_in_air(job, &open, error));
+    keep(job, &open);
     return job->is_out_of_memory ? tw_fail_memory(error) : TW_OK;
 }
 
