@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_SAMPLES = 5 };
+enum { MAX_SAMPLES = 5, FEWEST_IN_RANGE = 32 };
 
 #define RANGE_LENGTHS 12.0
 
@@ -79,7 +79,7 @@ typedef struct linker {
     const tw_occluders *occluders;
     const tw_edge *edges;
     const uint32_t *ids;
-    const tw_edge_graph *graph;
+    const double *ranges_m;
     size_t own;
     tw_occluder_cache cache;
     TW_ARRAY(id_link) links;
@@ -140,12 +140,6 @@ static bool are_collinear(const tw_edge *a, const tw_edge *b)
            tw_length(tw_cross(tw_sub(b->origin, a->origin), a->along)) < TW_END_CLEARANCE_M;
 }
 
-static double range_m(const tw_edge_graph *graph, const tw_edge *edge)
-{
-    return graph->has_range ? tw_max(TW_LEAST_RANGE_M, RANGE_LENGTHS * edge->length_m)
-                            : TW_FARTHEST_M;
-}
-
 /* Each pair is tried by its longer edge, which lies within the other's range. */
 static void link_pair(void *user, uint32_t other)
 {
@@ -164,7 +158,7 @@ static void link_pair(void *user, uint32_t other)
         nearest_m[end] = nearest_z(edges[end], tw_edge_centre(edges[!end], nearest_m[!end]));
     double distance_m =
         tw_distance(tw_edge_centre(edges[0], nearest_m[0]), tw_edge_centre(edges[1], nearest_m[1]));
-    if (distance_m > range_m(job->graph, edges[1]))
+    if (distance_m > job->ranges_m[other])
         return;
 
     bool is_on_plate = is_rim_before(edges[0], edges[1]) || is_rim_before(edges[1], edges[0]);
@@ -206,28 +200,70 @@ static bool list_links(const linker *job, size_t id_count, tw_edge_graph *graph)
     return true;
 }
 
-tw_status tw_link_edges(const tw_occluders *occluders, const tw_edge *edges, const uint32_t *ids,
-                        size_t count, size_t id_count, tw_edge_graph *graph, tw_error *error)
+static tw_status index_edges(const tw_edge *edges, const double *margins_m, size_t count,
+                             tw_bvh *tree, tw_error *error)
 {
     tw_bounds *bounds = calloc(count + 1, sizeof *bounds);
     if (!bounds)
         return tw_fail_memory(error);
-    graph->has_range = count > TW_FEW_EDGES;
     for (size_t i = 0; i < count; i++) {
         bounds[i] = (tw_bounds){edges[i].origin, edges[i].origin};
         tw_bounds_add(&bounds[i], tw_edge_centre(&edges[i], edges[i].length_m));
-        bounds[i] = tw_bounds_widened(bounds[i], range_m(graph, &edges[i]));
+        bounds[i] = tw_bounds_widened(bounds[i], margins_m[i]);
     }
-    tw_status status = tw_bvh_build(bounds, count, &graph->tree, error);
+    tw_status status = tw_bvh_build(bounds, count, tree, error);
     free(bounds);
+    return status;
+}
 
-    linker job = {occluders, edges, ids, graph, .own = 0};
+static void count_edge(void *user, uint32_t index)
+{
+    (void)index;
+    ++*(size_t *)user;
+}
+
+/* Where edges are sparse, as outdoors, a range is doubled until it holds some. */
+static double range_m(const tw_bvh *all, const tw_edge *edge)
+{
+    double reach_m = tw_max(TW_LEAST_RANGE_M, RANGE_LENGTHS * edge->length_m);
+    for (;; reach_m *= 2) {
+        size_t count = 0;
+        tw_bvh_visit_near(all, edge->origin, edge->along, edge->length_m, reach_m, count_edge,
+                          &count);
+        if (count >= FEWEST_IN_RANGE || reach_m >= TW_FARTHEST_M)
+            return reach_m;
+    }
+}
+
+/* The ranges start as 0. */
+static tw_status index_ranges(const tw_edge *edges, size_t count, double *ranges_m,
+                              tw_edge_graph *graph, tw_error *error)
+{
+    graph->has_range = count > TW_FEW_EDGES;
+    tw_bvh all = {0};
+    tw_status status = index_edges(edges, ranges_m, count, &all, error);
+    for (size_t i = 0; i < count && status == TW_OK; i++)
+        ranges_m[i] = graph->has_range ? range_m(&all, &edges[i]) : TW_FARTHEST_M;
+    tw_bvh_free(&all);
+    TW_TRY(status);
+    return index_edges(edges, ranges_m, count, &graph->tree, error);
+}
+
+tw_status tw_link_edges(const tw_occluders *occluders, const tw_edge *edges, const uint32_t *ids,
+                        size_t count, size_t id_count, tw_edge_graph *graph, tw_error *error)
+{
+    double *ranges_m = calloc(count + 1, sizeof *ranges_m);
+    if (!ranges_m)
+        return tw_fail_memory(error);
+    tw_status status = index_ranges(edges, count, ranges_m, graph, error);
+    linker job = {occluders, edges, ids, ranges_m, .own = 0};
     for (; job.own < count && status == TW_OK && !job.is_out_of_memory; job.own++)
         tw_bvh_visit_along(&graph->tree, edges[job.own].origin, edges[job.own].along,
                            edges[job.own].length_m, link_pair, &job);
     if (status == TW_OK && (job.is_out_of_memory || !list_links(&job, id_count, graph)))
         status = tw_fail_memory(error);
     free(job.links.items);
+    free(ranges_m);
     return status;
 }
 

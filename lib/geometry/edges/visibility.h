@@ -7,7 +7,8 @@
 #include "geometry/edges/occluders.h"
 
 /* Up to this many edges, every pair is tried. Beyond it, an edge only meets what is within a range
- * that grows with its length, so that the graph grows linearly with a level's size. */
+ * that grows with its length and with the emptiness round it, so that the graph grows linearly with
+ * a level's size. */
 enum { TW_FEW_EDGES = 1000 };
 #define TW_LEAST_RANGE_M 10.0
 
