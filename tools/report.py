@@ -90,7 +90,7 @@ class Run:
     def prepare(self, thruwall: Path) -> None:
         (self.scratch / "bin").mkdir()
         (self.scratch / "bin/thruwall").symlink_to(thruwall.resolve())
-        for folder in (RECIPES, Path("reference")):
+        for folder in (RECIPES, Path("reference"), Path("tools")):
             if folder.is_dir():
                 shutil.copytree(folder, self.scratch / folder)
         (self.scratch / self.report.numbers).mkdir(parents=True)
