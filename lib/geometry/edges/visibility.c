@@ -222,17 +222,20 @@ static void count_edge(void *user, uint32_t index)
     ++*(size_t *)user;
 }
 
+static size_t count_near(const tw_bvh *all, const tw_edge *edge, double reach_m)
+{
+    size_t count = 0;
+    tw_bvh_visit_near(all, edge->origin, edge->along, edge->length_m, reach_m, count_edge, &count);
+    return count;
+}
+
 /* Where edges are sparse, as outdoors, a range is doubled until it holds some. */
 static double range_m(const tw_bvh *all, const tw_edge *edge)
 {
     double reach_m = tw_max(TW_LEAST_RANGE_M, RANGE_LENGTHS * edge->length_m);
-    for (;; reach_m *= 2) {
-        size_t count = 0;
-        tw_bvh_visit_near(all, edge->origin, edge->along, edge->length_m, reach_m, count_edge,
-                          &count);
-        if (count >= FEWEST_IN_RANGE || reach_m >= TW_FARTHEST_M)
-            return reach_m;
-    }
+    while (reach_m < TW_FARTHEST_M && count_near(all, edge, reach_m) < FEWEST_IN_RANGE)
+        reach_m *= 2;
+    return reach_m;
 }
 
 /* The ranges start as 0. */
