@@ -6,6 +6,7 @@
 #include "scene/loader.h"
 #include "scene/posed.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct obstacle_loader {
@@ -68,18 +69,28 @@ static bool add_with_image(const tw_scene *scene, tw_obstacle_face face, tw_occl
 
 static bool add_faces(const obstacle_loader *job, tw_occluders *occluders)
 {
-    const tw_scene *scene = job->loader->scene;
     for (size_t i = 0; i < job->posed->fixed_count; i++) {
         const tw_posed_triangle *posed = &job->posed->triangles.items[i];
         tw_obstacle_face face = {{posed->corners[0], posed->corners[1], posed->corners[2]},
                                  posed->tag,
                                  (uint32_t)posed->body,
-                                 is_veil(job, posed->tag)};
-        if (scene->has_ground ? !add_with_image(scene, face, occluders)
-                              : !TW_ARRAY_PUSH(&occluders->faces, face))
+                                 .is_veil = is_veil(job, posed->tag),
+                                 .is_sheet = posed->is_sheet};
+        if (!TW_ARRAY_PUSH(&occluders->faces, face))
             return false;
     }
     return true;
+}
+
+static bool mirror_faces(const tw_scene *scene, tw_occluders *occluders)
+{
+    tw_occluders given = *occluders;
+    *occluders = (tw_occluders){0};
+    bool has_memory = true;
+    for (size_t i = 0; i < given.faces.count && has_memory; i++)
+        has_memory = add_with_image(scene, given.faces.items[i], occluders);
+    tw_occluders_free(&given);
+    return has_memory;
 }
 
 static bool add_leaves(const tw_scene *scene, tw_obstacles *obstacles)
@@ -113,6 +124,21 @@ static bool add_leaves(const tw_scene *scene, tw_obstacles *obstacles)
     return true;
 }
 
+static void warn_if_too_fine(const tw_loader *loader, const tw_fine_bodies *bodies)
+{
+    if (bodies->count == 0)
+        return;
+    tw_vec3 at = tw_face_middle(&bodies->face);
+    char others[64] = "";
+    if (bodies->count > 1)
+        snprintf(others, sizeof others, " (the largest of %zu such parts)", bodies->count);
+    tw_warn(loader->run,
+            "the solid '%s' is too finely curved near [%.1f, %.1f, %.1f] for `paths: auto` to find "
+            "the way round it, "
+            "so its shadow may be far too deep; make its mesh closed, or coarser%s",
+            loader->scene->solids.items[bodies->face.tag.solid].name, at.x, at.y, at.z, others);
+}
+
 static tw_status load(obstacle_loader *job, tw_error *error)
 {
     tw_scene *scene = job->loader->scene;
@@ -124,9 +150,16 @@ static tw_status load(obstacle_loader *job, tw_error *error)
         for (size_t k = 0; k < scene->sources.items[i].ignored.count; k++)
             job->is_ignored[scene->sources.items[i].ignored.solids[k]] = true;
     TW_TRY(tw_posed_create(&(tw_pose){.scene = scene}, &job->posed, error));
-    if (!add_faces(job, &scene->obstacles->occluders) || !add_leaves(scene, scene->obstacles))
+    tw_occluders *occluders = &scene->obstacles->occluders;
+    if (!add_faces(job, occluders) || !add_leaves(scene, scene->obstacles))
         return tw_fail_memory(error);
-    return tw_obstacles_prepare(scene->obstacles, (tw_matter){test_matter, job}, error);
+    /* Before the mirror, so that a body and its image stay alike. */
+    TW_TRY(tw_coarsen_curved_bodies(occluders, error));
+    if (scene->has_ground && !mirror_faces(scene, occluders))
+        return tw_fail_memory(error);
+    TW_TRY(tw_obstacles_prepare(scene->obstacles, (tw_matter){test_matter, job}, error));
+    warn_if_too_fine(job->loader, &scene->obstacles->too_fine);
+    return TW_OK;
 }
 
 tw_status tw_load_obstacles(tw_loader *loader)

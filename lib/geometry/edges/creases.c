@@ -208,7 +208,8 @@ static bool have_one_section(const tw_crease *a, const tw_crease *b)
 static tw_status test_in_air(const crease_finder *job, const tw_crease *piece, double from_m,
                              double to_m, bool *is_in_air, tw_error *error)
 {
-    bool is_buried = true;
+    /* The solids cannot judge a coarse face, so its own normal says which side is air. */
+    bool is_buried = !job->own->is_coarse || tw_dot(outwards(piece), job->y) < 0;
     for (int third = 1; third <= 2 && is_buried; third++) {
         tw_vec3 point = tw_along(job->origin, job->along, from_m + (to_m - from_m) * third / 3);
         TW_TRY(job->matter.test(job->matter.user, tw_along(point, outwards(piece), TUBE_M / 2),

@@ -8,7 +8,22 @@
 
 /* One that has more of its area against other solids may seal a gap, as a window's frame does. */
 #define FREE_CONTACT_SHARE 0.08
-#define CONTACT_M 3e-3
+
+/* Coarsening takes more from a body's area than from its turn, and so from that ratio. */
+#define COARSE_SLENDER_M (0.6 * SLENDER_M)
+
+/* The coarse form of a ball half a metre across, which costs about 1 dB at 500 Hz. */
+#define SMALL_M2 0.6
+
+/* A path round a body would need too many creases that are as short and as shallow as this. */
+#define FINE_M 0.4
+#define FINE_RAD 0.25
+
+/* A face this small has hardly a side that is long enough to be a crease. */
+#define SPECK_M2 4e-5
+
+/* A body with less surface hides too little to be warned of. */
+#define NOTICED_M2 0.25
 
 #define WIDEST_GAP_M 2.0
 
@@ -18,44 +33,85 @@
 
 typedef struct body_shape {
     double area_m2, turn_m, contact_m2;
+    double coarse_m2, specks_m2, fine_turn_m;
+    bool is_pinned, is_sheet;
 } body_shape;
 
 static bool is_slender(const body_shape *body)
 {
-    return body->area_m2 < SLENDER_M * body->turn_m;
+    if (body->coarse_m2 < body->area_m2 / 2)
+        return body->area_m2 < SLENDER_M * body->turn_m;
+    return body->area_m2 < COARSE_SLENDER_M * body->turn_m ||
+           (body->area_m2 < SMALL_M2 && !body->is_pinned);
+}
+
+/* An end may be on either side of a sheet, so it is never made coarse enough. */
+static bool is_too_fine(const body_shape *body)
+{
+    bool is_curved_sheet = body->is_sheet && body->coarse_m2 > body->area_m2 / 2;
+    return body->area_m2 > NOTICED_M2 && (is_curved_sheet || body->fine_turn_m > body->turn_m / 2 ||
+                                          body->specks_m2 > body->area_m2 / 2);
 }
 
 static double area_m2(const tw_obstacle_face *face)
 {
-    const tw_vec3 *corners = face->corners;
-    return tw_length(tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]))) / 2;
+    return tw_length(tw_twice_area(face->corners)) / 2;
 }
 
 static tw_status measure_bodies(const tw_occluders *occluders, const tw_creases *creases,
                                 tw_matter matter, body_shape *bodies, tw_error *error)
 {
     const tw_obstacle_face *faces = occluders->faces.items;
-    for (size_t i = 0; i < creases->count; i++)
-        bodies[creases->items[i].body].turn_m +=
-            creases->items[i].length_m * (creases->items[i].open_rad - TW_PI);
-    for (size_t i = 0; i < occluders->faces.count; i++)
-        bodies[faces[i].body].area_m2 += area_m2(&faces[i]);
+    for (size_t i = 0; i < creases->count; i++) {
+        const tw_crease *crease = &creases->items[i];
+        double turn_rad = crease->open_rad - TW_PI;
+        bodies[crease->body].turn_m += crease->length_m * turn_rad;
+        if (crease->length_m < (turn_rad < FINE_RAD ? FINE_M : TW_SHORTEST_EDGE_M))
+            bodies[crease->body].fine_turn_m += crease->length_m * turn_rad;
+    }
     for (size_t i = 0; i < occluders->faces.count; i++) {
-        const tw_vec3 *corners = faces[i].corners;
-        tw_vec3 middle = tw_scale(tw_add(tw_add(corners[0], corners[1]), corners[2]), 1.0 / 3);
+        body_shape *body = &bodies[faces[i].body];
+        double face_m2 = area_m2(&faces[i]);
+        body->area_m2 += face_m2;
+        body->coarse_m2 += faces[i].is_coarse ? face_m2 : 0;
+        body->is_pinned |= faces[i].is_pinned;
+        body->is_sheet = faces[i].is_sheet;
+        body->specks_m2 += face_m2 < SPECK_M2 ? face_m2 : 0;
+    }
+    for (size_t i = 0; i < occluders->faces.count; i++) {
+        tw_vec3 middle = tw_face_middle(&faces[i]);
         bool touches = false;
-        if (is_slender(&bodies[faces[i].body]))
+        if (is_slender(&bodies[faces[i].body]) && !faces[i].is_coarse)
             TW_TRY(matter.test(matter.user,
-                               tw_along(middle, occluders->planes[i].plane.normal, CONTACT_M),
+                               tw_along(middle, occluders->planes[i].plane.normal, TW_CONTACT_M),
                                faces[i].tag, &touches, error));
         bodies[faces[i].body].contact_m2 += touches ? area_m2(&faces[i]) : 0;
     }
     return TW_OK;
 }
 
-static tw_status drop_slender_bodies(tw_occluders *occluders, const tw_creases *creases,
-                                     tw_matter matter, tw_error *error)
+/* The faces of a body adjoin. A veil stops no path, so it needs none round it. */
+static tw_fine_bodies find_fine_bodies(const tw_occluders *occluders, const body_shape *bodies)
 {
+    tw_fine_bodies found = {.count = 0};
+    const tw_obstacle_face *last = NULL;
+    for (size_t i = 0; i < occluders->faces.count; i++) {
+        const tw_obstacle_face *face = &occluders->faces.items[i];
+        if (face->is_veil || (last && last->body == face->body) ||
+            !is_too_fine(&bodies[face->body]))
+            continue;
+        last = face;
+        if (found.count++ == 0 || bodies[face->body].area_m2 > bodies[found.face.body].area_m2)
+            found.face = *face;
+    }
+    return found;
+}
+
+/* Drops the slender bodies that stand free, and notes which of the rest are too fine. */
+static tw_status sift_bodies(tw_obstacles *obstacles, const tw_creases *creases, tw_matter matter,
+                             tw_error *error)
+{
+    tw_occluders *occluders = &obstacles->occluders;
     tw_obstacle_face *faces = occluders->faces.items;
     size_t body_count = 0, kept = 0;
     for (size_t i = 0; i < occluders->faces.count; i++)
@@ -70,6 +126,7 @@ static tw_status drop_slender_bodies(tw_occluders *occluders, const tw_creases *
             faces[kept++] = faces[i];
     }
     occluders->faces.count = kept;
+    obstacles->too_fine = find_fine_bodies(occluders, bodies);
     free(bodies);
     return status;
 }
@@ -81,7 +138,7 @@ static tw_status find_fixed_edges(tw_obstacles *obstacles, tw_matter matter, tw_
     TW_TRY(tw_occluders_index(occluders, error));
     TW_TRY(tw_find_creases(occluders, matter, creases, error));
     size_t all_faces = occluders->faces.count;
-    TW_TRY(drop_slender_bodies(occluders, creases, matter, error));
+    TW_TRY(sift_bodies(obstacles, creases, matter, error));
     if (occluders->faces.count < all_faces) {
         TW_TRY(tw_occluders_index(occluders, error));
         TW_TRY(tw_find_creases(occluders, matter, creases, error));

@@ -1,17 +1,25 @@
 /* All that sound bends round, prepared once for the search for paths. This is the interface of the
  * whole folder.
  *
- *   faces --> occluders (occluders.h) --> creases (creases.h) --> edges (ridges.h) --+--> graph
- *   leaves (leaf.h) -----------------------------------------------------------------+
+ *   faces (coarsen.h) --> occluders (occluders.h) --> creases (creases.h) --> edges (ridges.h) --+
+ *   leaves (leaf.h) ---------------------------------------------------------------> graph <-----+
  *
- * Slender things that stand free, such as balusters and handles, are left out: sound hardly notices
- * them, and they would be most of the edges. Tested in tests/geometry/test_edges.c. */
+ * Slender things that stand free, such as balusters and handles, and small round ones, are left
+ * out: sound hardly notices them, and they would be most of the edges. Tested in
+ * tests/geometry/test_edges.c. */
 #ifndef TW_GEOMETRY_EDGES_OBSTACLES_H
 #define TW_GEOMETRY_EDGES_OBSTACLES_H
 
+#include "geometry/edges/coarsen.h"
 #include "geometry/edges/leaf.h"
 #include "geometry/edges/ridges.h"
 #include "geometry/edges/visibility.h"
+
+/* The bodies that block sound, but are still too finely curved for paths to get round them. */
+typedef struct tw_fine_bodies {
+    size_t count;
+    tw_obstacle_face face; /* of the largest */
+} tw_fine_bodies;
 
 /* It never changes once prepared, so threads may share it. */
 typedef struct tw_obstacles {
@@ -24,6 +32,7 @@ typedef struct tw_obstacles {
     uint32_t *ids;
     size_t fixed_count;
     tw_edge_graph graph;
+    tw_fine_bodies too_fine;
     tw_arena arena;
 } tw_obstacles;
 

@@ -7,14 +7,9 @@
 /* Three siblings may wait at each level of the tree. */
 enum { MAX_PENDING = 256 };
 
-static tw_vec3 twice_area(const tw_vec3 corners[3])
-{
-    return tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]));
-}
-
 tw_occluder tw_occluder_of(const tw_vec3 corners[3])
 {
-    tw_vec3 normal = tw_unit(twice_area(corners));
+    tw_vec3 normal = tw_unit(tw_twice_area(corners));
     tw_occluder face = {.plane = {normal, tw_dot(corners[0], normal)}};
     for (int i = 0; i < 3; i++) {
         tw_vec3 outwards = tw_unit(tw_cross(tw_sub(corners[(i + 1) % 3], corners[i]), normal));
@@ -28,7 +23,7 @@ tw_status tw_occluders_index(tw_occluders *occluders, tw_error *error)
     tw_obstacle_face *faces = occluders->faces.items;
     size_t count = 0;
     for (size_t i = 0; i < occluders->faces.count; i++)
-        if (tw_length(twice_area(faces[i].corners)) > 2 * LEAST_AREA_M2)
+        if (tw_length(tw_twice_area(faces[i].corners)) > 2 * LEAST_AREA_M2)
             faces[count++] = faces[i];
     occluders->faces.count = count;
 

@@ -13,7 +13,21 @@ typedef struct tw_obstacle_face {
     uint32_t body;
     /* Sound may pass it, so it stops no leg. A query is told of it, and knows how much passes. */
     bool is_veil;
+    bool is_sheet;  /* there is air on both sides */
+    bool is_coarse; /* it stands for finer faces (coarsen.h), and may lie within their solid */
+    bool is_pinned; /* it was kept as it is, in a curved body, since it touches another */
 } tw_obstacle_face;
+
+/* Along the normal. */
+static inline tw_vec3 tw_twice_area(const tw_vec3 corners[3])
+{
+    return tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]));
+}
+
+static inline tw_vec3 tw_face_middle(const tw_obstacle_face *face)
+{
+    return tw_scale(tw_add(tw_add(face->corners[0], face->corners[1]), face->corners[2]), 1.0 / 3);
+}
 
 typedef struct tw_plane {
     tw_vec3 normal;

@@ -5,9 +5,6 @@
 /* Round the section. A wavelength at 1 kHz is about as long. */
 #define WIDEST_M 0.32
 
-/* A shorter edge carries too little to be worth a search, and fittings have thousands. */
-#define SHORTEST_M 0.07
-
 /* How far a crease may stray from its neighbour's face, and their ends from each other. */
 #define STRAY_M 1e-3
 #define RAGGED_M 0.35
@@ -144,7 +141,7 @@ static bool add_rows(const tw_creases *creases, const joint *joints, tw_arena *a
             continue;
         row found;
         walk(creases->items, joints, side, &found);
-        if (found.last_side < side || found.creases->length_m < SHORTEST_M)
+        if (found.last_side < side || found.creases->length_m < TW_SHORTEST_EDGE_M)
             continue;
         tw_corner *corners = tw_arena_alloc(arena, found.count + 1, sizeof *corners);
         if (!corners || !TW_ARRAY_RESERVE(edges, 1))

@@ -6,6 +6,9 @@
 
 #include "geometry/edges/creases.h"
 
+/* A shorter edge carries too little to be worth a search, and fittings have thousands. */
+#define TW_SHORTEST_EDGE_M 0.07
+
 typedef TW_ARRAY(tw_edge) tw_edges;
 
 /* Appends to `edges`, whose corners go in the arena. */
