@@ -99,6 +99,15 @@ TEST(each_end_of_a_thin_wall_is_one_thick_edge)
     assert_near(found.length_m, 10, 0.02);
 }
 
+TEST(a_reveal_is_a_thick_edge_unless_a_pane_stands_in_it)
+{
+    const tw_bounds boxes[] = {BOX(0, 0, 0, 0.2, 1, 3), BOX(0, 2, 0, 0.2, 3, 3),
+                               BOX(0, 1, 0, 0.2, 2, 1), BOX(0, 1, 2, 0.2, 2, 3),
+                               BOX(0.1, 1, 1, 0.106, 2, 2)};
+    ck_assert_uint_eq(census_of(opaque_boxes(boxes, 4, ASKEW)).knives, 4 + 4);
+    ck_assert_uint_eq(census_of(opaque_boxes(boxes, 5, ASKEW)).knives, 4);
+}
+
 TEST(a_sheet_has_a_knife_edge_on_each_side_and_none_on_its_diagonal)
 {
     tw_mesh *mesh = new_mesh();

@@ -365,6 +365,26 @@ TEST(sound_goes_round_a_corner_and_then_through_a_shut_door)
                    1.5);
 }
 
+/* By the image method, a door that stands on a ground is one of twice the height. */
+TEST(a_door_on_a_ground_is_itself_and_its_image)
+{
+    const char *door = "rooms: [{name: near, box: {min: [-9, -9, -9], max: [0.05, 9, 9]}},\n"
+                       "  {name: far, box: {min: [0.05, -9, -9], max: [9, 9, 9]}}]\n"
+                       "doorways: [{name: door, between: [near, far], width_m: 0.9,\n"
+                       "  door: {material: leaf, angle_deg: 40},";
+    const tw_vec3 source = {-2, 0.1, 0.001};
+    edge_scene grounded = open_edge_scene(
+        walls_with("{name: floor, material: opaque, box: {min: [-40, -40, -1], max: [40, 40, 0]}}"),
+        test_format("%s centre: [0.05, 0, 1], height_m: 2}]", door), "settings.ground=floor");
+    edge_scene doubled = open_edge_scene(
+        walls_with(""), test_format("%s centre: [0.05, 0, 0], height_m: 4}]", door), NULL);
+    for (size_t i = 0; i < TW_COUNT(beyond_door); i++)
+        assert_more_by(losses_between(&grounded, source, beyond_door[i]),
+                       losses_between(&doubled, source, beyond_door[i]), -20 * log10(2), 1);
+    close_edge_scene(&grounded);
+    close_edge_scene(&doubled);
+}
+
 #define CURTAIN                                                                                    \
     "{name: curtain, material: cloth, box: {min: [-1, -39, -39], max: [-0.995, 39, 39]}}"
 
