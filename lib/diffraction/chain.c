@@ -54,6 +54,7 @@ static double measure_legs(const tw_edge_chain *chain, const double *z_m, legs *
 static bool newton_step(const tw_edge_chain *chain, const legs *path, const double *z_m,
                         double *step_m)
 {
+    assert(chain->order >= 1);
     double diagonal[TW_MAX_CHAIN], beside[TW_MAX_CHAIN], steepest = 0;
     bool is_held_before = true;
     for (int i = 0; i < chain->order; i++) {
@@ -85,7 +86,8 @@ static bool newton_step(const tw_edge_chain *chain, const legs *path, const doub
 /* Projected Newton with backtracking. The length is convex in the apexes, so it has one minimum. */
 static void pull_taut(tw_edge_chain *chain, legs *path)
 {
-    double z_m[TW_MAX_CHAIN], step_m[TW_MAX_CHAIN], tried_m[TW_MAX_CHAIN];
+    assert(chain->order >= 1);
+    double z_m[TW_MAX_CHAIN], step_m[TW_MAX_CHAIN], tried_m[TW_MAX_CHAIN] = {0};
     for (int i = 0; i < chain->order; i++)
         z_m[i] = chain->bends[i].z_m;
     double length_m = measure_legs(chain, z_m, path);
@@ -237,6 +239,7 @@ static void find_ends(const tw_edge *edge, double z_m, double slope, double sine
 static double reach_of(double bridge[TW_MAX_CHAIN][TW_MAX_CHAIN], const double *bending, int order,
                        int own)
 {
+    assert(own >= 0 && own < order && order >= 1);
     double left[TW_MAX_CHAIN][TW_MAX_CHAIN];
     for (int a = 0; a < order; a++)
         for (int b = 0; b < order; b++)
@@ -330,6 +333,7 @@ static double rank_factor(const tw_edge *edge, double bending, double chord,
 
 static void shape_bends(tw_edge_chain *chain, const legs *path)
 {
+    assert(chain->order >= 1);
     double at_m[TW_MAX_CHAIN], sines_squared[TW_MAX_CHAIN], chords[TW_MAX_CHAIN];
     double bending[TW_MAX_CHAIN], bridge[TW_MAX_CHAIN][TW_MAX_CHAIN];
     for (int i = 0; i < chain->order; i++)
