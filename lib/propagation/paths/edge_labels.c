@@ -8,7 +8,7 @@
 #define IMPROVEMENT 3.0
 
 /* A large scene has more edges than this, and a budget of work. */
-enum { FEW_EDGES = 200, BUDGET = 60000 };
+enum { FEW_EDGES = 200, BUDGET = 200000 };
 
 void tw_gather_labels(const tw_labels *labels, const tw_label *const items[TW_LANES],
                       tw_label_lanes *lanes)
