@@ -10,7 +10,7 @@
 #define MIN_HORIZONTAL 1e-9
 
 /* The energy at 500 Hz above which a material is no obstacle to be gone round. */
-#define LIGHT_TAU 0.3
+#define LIGHT_TAU 0.1
 
 bool tw_scene_lets_through(const tw_scene *scene, tw_tag tag)
 {

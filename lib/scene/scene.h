@@ -128,7 +128,7 @@ const tw_mesh_object *tw_scene_mesh_object(const tw_scene *scene, tw_caster *cas
                                            tw_vec3 end, tw_tag tag, tw_ray_interval crossed);
 
 /* Whether bent paths go through a solid as well as round it: a door's leaf, or a material that
- * passes over 30% of the energy at 500 Hz. Any other is opaque to them. */
+ * passes over 10% of the energy at 500 Hz. Any other is opaque to them. */
 bool tw_scene_lets_through(const tw_scene *scene, tw_tag tag);
 
 /* Some of a scene's sources and listeners. */

@@ -235,3 +235,11 @@ TEST_LOOP(hairline_gaps_in_a_mesh_do_not_leak, i, TW_COUNT(hairlines_m))
         mesh_box(mesh, tw_bounds_widened(room[k], -hairlines_m[i] / 2), 0);
     assert_airtight(opaque_soup("room", mesh, ASKEW), ASKEW, indoors, TW_COUNT(indoors));
 }
+
+/* It touches nothing but the panes' rims, over a small share of its area. */
+TEST(a_glazing_bar_between_two_panes_is_kept)
+{
+    const tw_bounds boxes[] = {HOLED_WALL, BACK_OF_THE_WORLD, BOX(0.08, 1.48, 1, 0.12, 1.52, 2),
+                               BOX(0.085, 1, 1, 0.089, 1.48, 2), BOX(0.085, 1.52, 1, 0.089, 2, 2)};
+    assert_airtight(opaque_boxes(boxes, TW_COUNT(boxes), ASKEW), ASKEW, indoors, TW_COUNT(indoors));
+}

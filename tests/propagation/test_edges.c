@@ -433,6 +433,8 @@ static const struct {
     {{-2, 0.4, 0.3}, {1, 0.6, 0.7}, {1, 0, 0}},  /* on the face in shadow */
     {{-2, 0.4, 0.3}, {0, 0.6, 0.7}, {-1, 0, 0}}, /* on the lit face */
     {{-2, 0.4, 0.3}, {0.5, 1, 0.6}, {0, 1, 0}},  /* on a side */
+    {{-2, 1, 0.5}, {3, 1, 0.5}, {0, 1, 0}},      /* both in the plane of a face */
+    {{-2, 1, 1}, {3, 1, 1}, {0, 1, 1}},          /* both on the line of an edge */
     {{-1, 0.5, 0.5}, {2, 2, 0.5}, {0, 1, 0}},    /* on a shadow's boundary, from the light */
     {{-1, 0.5, 0.5}, {2, 2, 0.5}, {0, -1, 0}},   /* and from the shadow */
     {{-1, 0.5, 0.5}, {2, 2, 2}, {0, 1, 1}},      /* on that of a vertex */
@@ -479,4 +481,16 @@ TEST(queries_allocate_nothing_and_their_order_changes_no_answer)
         for (int octave = 0; octave < TRACED_OCTAVES; octave++)
             assert_near(backwards[i].db[octave], forwards[i].db[octave], 0);
     close_edge_scene(&opened);
+}
+
+/* Its size is a fiftieth of a wavelength at 125 Hz, and a third at 2 kHz. */
+TEST(a_small_cube_on_a_table_casts_no_shadow)
+{
+    const tw_bounds boxes[] = {BOX(-9, -9, -0.1, 9, 9, 0), BOX(0, -0.03, 0, 0.06, 0.03, 0.06)};
+    edge_scene with = open_edge_scene(opaque_boxes(boxes, 2, IN_PLACE), "", NULL);
+    edge_scene without = open_edge_scene(opaque_boxes(boxes, 1, IN_PLACE), "", NULL);
+    tw_vec3 source = {-1, 0, 0.03}, listener = {1, 0, 0.03};
+    ck_assert_double_lt(largest_gap_db(losses_between(&with, source, listener),
+                                       losses_between(&without, source, listener)),
+                        1);
 }

@@ -9,6 +9,10 @@
 /* One that has more of its area against other solids may seal a gap, as a window's frame does. */
 #define FREE_CONTACT_SHARE 0.08
 
+/* One that is too small to have edges, such as a 7 cm cube, is kept only as a plug. */
+#define TINY_M2 0.03
+#define TINY_CONTACT_SHARE 0.4
+
 /* Coarsening takes more from a body's area than from its turn, and so from that ratio. */
 #define COARSE_SLENDER_M (0.6 * SLENDER_M)
 
@@ -58,6 +62,27 @@ static double area_m2(const tw_obstacle_face *face)
     return tw_length(tw_twice_area(face->corners)) / 2;
 }
 
+/* Whether something stands on a face, as a pane does on its glazing bar. It must cross the face's
+ * outline, drawn a little inside and above it. */
+static bool is_stood_on(const tw_occluders *occluders, size_t index)
+{
+    const tw_obstacle_face *face = &occluders->faces.items[index];
+    tw_occluder_cache cache = {.next = 0};
+    tw_vec3 outline[3];
+    for (int i = 0; i < 3; i++)
+        outline[i] = tw_along(tw_lerp(face->corners[i], tw_face_middle(face), 0.1),
+                              occluders->planes[index].plane.normal, TW_CONTACT_M);
+    for (int i = 0; i < 3; i++) {
+        if (!tw_is_blocked(occluders, outline[i], outline[(i + 1) % 3], &cache, NULL))
+            continue;
+        /* Along its length, and not across it as a rail does. */
+        tw_vec3 side = tw_sub(outline[(i + 1) % 3], outline[i]);
+        if (tw_dot(side, side) < 2 * area_m2(face))
+            return true;
+    }
+    return false;
+}
+
 static tw_status measure_bodies(const tw_occluders *occluders, const tw_creases *creases,
                                 tw_matter matter, body_shape *bodies, tw_error *error)
 {
@@ -81,11 +106,13 @@ static tw_status measure_bodies(const tw_occluders *occluders, const tw_creases 
     for (size_t i = 0; i < occluders->faces.count; i++) {
         tw_vec3 middle = tw_face_middle(&faces[i]);
         bool touches = false;
-        if (is_slender(&bodies[faces[i].body]) && !faces[i].is_coarse)
-            TW_TRY(matter.test(matter.user,
-                               tw_along(middle, occluders->planes[i].plane.normal, TW_CONTACT_M),
-                               faces[i].tag, &touches, error));
-        bodies[faces[i].body].contact_m2 += touches ? area_m2(&faces[i]) : 0;
+        if (!is_slender(&bodies[faces[i].body]) || faces[i].is_coarse)
+            continue;
+        TW_TRY(matter.test(matter.user,
+                           tw_along(middle, occluders->planes[i].plane.normal, TW_CONTACT_M),
+                           faces[i].tag, &touches, error));
+        if (touches || is_stood_on(occluders, i))
+            bodies[faces[i].body].contact_m2 += area_m2(&faces[i]);
     }
     return TW_OK;
 }
@@ -122,7 +149,8 @@ static tw_status sift_bodies(tw_obstacles *obstacles, const tw_creases *creases,
     tw_status status = measure_bodies(occluders, creases, matter, bodies, error);
     for (size_t i = 0; i < occluders->faces.count; i++) {
         const body_shape *body = &bodies[faces[i].body];
-        if (!is_slender(body) || body->contact_m2 > FREE_CONTACT_SHARE * body->area_m2)
+        double free_share = body->area_m2 < TINY_M2 ? TINY_CONTACT_SHARE : FREE_CONTACT_SHARE;
+        if (!is_slender(body) || body->contact_m2 > free_share * body->area_m2)
             faces[kept++] = faces[i];
     }
     occluders->faces.count = kept;

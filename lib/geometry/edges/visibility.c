@@ -64,7 +64,7 @@ static bool is_rim_before(const tw_edge *rim, const tw_edge *other)
 
 tw_vec3 tw_step_to_face(const tw_edge *a, const tw_edge *b, int face)
 {
-    tw_vec3 normal = is_rim_before(a, b) ? a->v : b->v;
+    tw_vec3 normal = tw_is_knife(a) ? a->v : b->v;
     /* Which face is which must not depend on the order of the two. */
     double sign = tw_dot(normal, (tw_vec3){0.8, 0.53, 0.28}) > 0 ? 1 : -1;
     return tw_scale(normal, face * sign * (a->radius_m + b->radius_m));
