@@ -329,7 +329,8 @@ static void deepen(tw_edge_search *search)
 }
 
 /* Ends in round numbers lie exactly in line with faces, where a ray and a lifted leg disagree on
- * what is in the way. So both are moved a little, into general position, unless a face is as near. */
+ * what is in the way. So both are moved a little, into general position, unless a face is as near.
+ */
 static tw_vec3 nudged(tw_edge_search *search, tw_vec3 end)
 {
     const tw_vec3 nudge = {0.7e-3, 1.3e-3, 0.9e-3};
