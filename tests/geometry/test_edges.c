@@ -162,6 +162,19 @@ TEST(slender_rods_that_stand_free_are_left_out)
     assert_square_edges(opaque_boxes(boxes, 3, ASKEW), 12, 24);
 }
 
+TEST(a_tiny_thing_on_a_table_casts_no_shadow)
+{
+    const tw_bounds boxes[] = {BOX(-1, -1, 0, 1, 1, 0.75), BOX(0, 0, 0.75, 0.06, 0.06, 0.81)};
+    double loss_db[2];
+    for (size_t i = 0; i < 2; i++) {
+        edge_scene opened = open_edge_scene(opaque_boxes(boxes, i + 1, IN_PLACE), "", NULL);
+        loss_db[i] =
+            losses_between(&opened, POINT(-0.5, 0.03, 0.78), POINT(3, 0.03, 0.8)).db[AT_500];
+        close_edge_scene(&opened);
+    }
+    assert_near(loss_db[1], loss_db[0], 1);
+}
+
 /* Leaks. Each scene is airtight, so nothing may be louder than one layer of its walls. */
 
 static void assert_airtight(const char *solids, placement place, const tw_vec3 *inside,
