@@ -433,6 +433,8 @@ static const struct {
     {{-2, 0.4, 0.3}, {1, 0.6, 0.7}, {1, 0, 0}},  /* on the face in shadow */
     {{-2, 0.4, 0.3}, {0, 0.6, 0.7}, {-1, 0, 0}}, /* on the lit face */
     {{-2, 0.4, 0.3}, {0.5, 1, 0.6}, {0, 1, 0}},  /* on a side */
+    {{-2, 0.4, 0.3}, {1, 1, 0.6}, {1, 1, 0}},    /* on an edge */
+    {{-2, 0.4, 0.3}, {1, 1, 1}, {1, 1, 1}},      /* on a vertex */
     {{-2, 1, 0.5}, {3, 1, 0.5}, {0, 1, 0}},      /* both in the plane of a face */
     {{-2, 1, 1}, {3, 1, 1}, {0, 1, 1}},          /* both on the line of an edge */
     {{-1, 0.5, 0.5}, {2, 2, 0.5}, {0, 1, 0}},    /* on a shadow's boundary, from the light */

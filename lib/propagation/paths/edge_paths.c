@@ -100,12 +100,49 @@ static double scattered_share(const tw_edge_paths *all, const tw_candidates *fou
     return energy > 0 ? tw_min(lost / energy, tw_min(weak, MOST_SCATTERED)) : 0;
 }
 
+static bool can_move(const tw_scene *scene, tw_vec3 end, tw_vec3 by)
+{
+    tw_occluder_cache cache = {.next = 0};
+    return !tw_is_blocked(&scene->obstacles->occluders, tw_sub(end, by), tw_along(end, by, 2),
+                          &cache, NULL);
+}
+
+/* Ends in round numbers lie exactly on faces and edges, or in line with them, where a ray and a
+ * lifted leg disagree on what is in the way. So each is moved a little, into general position. */
+static tw_status nudge_end(const tw_query *query, tw_vec3 *end, tw_error *error)
+{
+    const tw_vec3 nudge = {0.7e-3, 1.3e-3, 0.9e-3};
+    const tw_pose *pose = &query->pose;
+    if (!can_move(pose->scene, *end, nudge)) {
+        /* First off the surface, towards those of the eight octants that are air. */
+        tw_vec3 to_air = {0, 0, 0};
+        for (int octant = 0; octant < 8; octant++) {
+            tw_vec3 probe = {octant & 1 ? nudge.x : -nudge.x, octant & 2 ? nudge.y : -nudge.y,
+                             octant & 4 ? nudge.z : -nudge.z};
+            bool is_inside;
+            tw_tag tag;
+            TW_TRY(tw_geometry_solid_at(pose->scene->geometry, query->workspace->caster,
+                                        tw_add(*end, probe), &pose->source->ignored, &is_inside,
+                                        &tag, error));
+            to_air = tw_along(to_air, probe, is_inside ? 0 : 1);
+        }
+        if (tw_length(to_air) > TW_SKIN_M)
+            *end = tw_along(*end, tw_unit(to_air), 2 * tw_length(nudge));
+    }
+    if (can_move(pose->scene, *end, nudge))
+        *end = tw_add(*end, nudge);
+    return TW_OK;
+}
+
 static tw_status find_edge_paths(const tw_query *query, const int rooms[2], tw_candidates *found,
                                  tw_error *error)
 {
-    (void)rooms, (void)error;
+    (void)rooms;
     assert(query->pose.scene->obstacles);
-    tw_edge_paths all = tw_search_edges(query->workspace->edge_search, &query->pose);
+    tw_pose nudged = query->pose;
+    TW_TRY(nudge_end(query, &nudged.source_at, error));
+    TW_TRY(nudge_end(query, &nudged.listener_at, error));
+    tw_edge_paths all = tw_search_edges(query->workspace->edge_search, &nudged);
     double roots[TW_OCTAVES];
     tw_octave_wavenumbers(&query->pose.source->settings, roots);
     for (int octave = 0; octave < TW_OCTAVES; octave++)

@@ -31,7 +31,6 @@ typedef struct step {
 } step;
 
 struct tw_edge_search {
-    tw_pose pose;
     tw_passage passage;
     tw_labels labels;
     int source_count;
@@ -328,26 +327,10 @@ static void deepen(tw_edge_search *search)
     }
 }
 
-/* Ends in round numbers lie exactly in line with faces, where a ray and a lifted leg disagree on
- * what is in the way. So both are moved a little, into general position, unless a face is as near.
- */
-static tw_vec3 nudged(tw_edge_search *search, tw_vec3 end)
+tw_edge_paths tw_search_edges(tw_edge_search *search, const tw_pose *pose)
 {
-    const tw_vec3 nudge = {0.7e-3, 1.3e-3, 0.9e-3};
-    return tw_is_blocked(&search->passage.obstacles->occluders, tw_sub(end, nudge),
-                         tw_along(end, nudge, 2), &search->passage.cache, NULL)
-               ? end
-               : tw_add(end, nudge);
-}
-
-tw_edge_paths tw_search_edges(tw_edge_search *search, const tw_pose *given)
-{
-    const tw_scene *scene = given->scene;
-    tw_pose *pose = &search->pose;
-    *pose = *given;
+    const tw_scene *scene = pose->scene;
     tw_passage_begin(&search->passage, pose);
-    pose->source_at = nudged(search, given->source_at);
-    pose->listener_at = nudged(search, given->listener_at);
     search->source_count = scene->has_ground ? 2 : 1;
     search->best = search->missed = 0;
     search->work = search->path_count = 0;

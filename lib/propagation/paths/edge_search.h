@@ -37,6 +37,6 @@ tw_edge_search *tw_edge_search_create(void);
 
 /* From the source, and from its image if the scene has a ground. The paths are good until the next
  * search. */
-tw_edge_paths tw_search_edges(tw_edge_search *search, const tw_pose *given);
+tw_edge_paths tw_search_edges(tw_edge_search *search, const tw_pose *pose);
 
 #endif
