@@ -116,14 +116,8 @@ static tw_status run_scan(const cli_arguments *args, const cli_context *context,
 static tw_status scan_scene(const cli_arguments *args, const cli_context *context,
                             const cli_scene *scene, tw_sink *sink)
 {
-    tw_scan scan = {.request = {.scene = scene->request,
-                                .grid = option_text(args, "grid", NULL),
-                                .pairs = option_text(args, "pairs", NULL),
-                                .time_s = option_number(args, "time", 0),
-                                .bands = scene->bands,
-                                .is_long = has_option(args, "long")},
-                    .base = scene->selection,
-                    .run = context->run};
+    tw_scan scan = read_scan(args, context, scene);
+    scan.request.is_long = has_option(args, "long");
     tw_status status = run_scan(args, context, &scan, scene->jobs, sink);
     tw_arena_free(&scan.arena);
     return status;

@@ -57,3 +57,14 @@ tw_status read_scan_file(const cli_arguments *args, const cli_context *context, 
     TW_TRY(read_shard(args, &file->shard, context->error));
     return read_shaping_options(args, command, arena, &file->arguments, context->error);
 }
+
+tw_scan read_scan(const cli_arguments *args, const cli_context *context, const cli_scene *scene)
+{
+    return (tw_scan){.request = {.scene = scene->request,
+                                 .grid = option_text(args, "grid", NULL),
+                                 .pairs = option_text(args, "pairs", NULL),
+                                 .time_s = option_number(args, "time", 0),
+                                 .bands = scene->bands},
+                     .base = scene->selection,
+                     .run = context->run};
+}

@@ -78,14 +78,8 @@ static tw_status run_job(const cli_arguments *args, const cli_context *context, 
 static tw_status solve_scene(const cli_arguments *args, const cli_context *context,
                              const cli_scene *scene, tw_sink *sink)
 {
-    tw_scan scan = {.request = {.scene = scene->request,
-                                .grid = option_text(args, "grid", NULL),
-                                .pairs = option_text(args, "pairs", NULL),
-                                .time_s = option_number(args, "time", 0),
-                                .bands = scene->bands,
-                                .has_losses_only = true},
-                    .base = scene->selection,
-                    .run = context->run};
+    tw_scan scan = read_scan(args, context, scene);
+    scan.request.has_losses_only = true;
     tw_wave_scan job = {.scan = &scan, .options = read_options(args, scene)};
     tw_impulse_file impulses = {0};
     tw_status status = run_job(args, context, &scan, &job, &impulses, sink);

@@ -1,5 +1,7 @@
 #include "scene/posed.h"
 
+#include "geometry/bvh/primitives.h"
+
 #include <stdlib.h>
 
 /* A piece with less area than this is left by rounding. */
@@ -104,11 +106,6 @@ static polygon split(const cutter *job, const side_plane *side, polygon *shape)
     return has_beyond ? beyond : (polygon){0};
 }
 
-static tw_vec3 twice_area(const tw_vec3 corners[3])
-{
-    return tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]));
-}
-
 /* As a fan of triangles that are like `model` but for their corners. */
 static void add_polygon(cutter *job, const polygon *shape, tw_posed_triangle model)
 {
@@ -116,7 +113,7 @@ static void add_polygon(cutter *job, const polygon *shape, tw_posed_triangle mod
         const tw_vec3 corners[] = {shape->corners[0], shape->corners[i - 1], shape->corners[i]};
         for (int k = 0; k < 3; k++)
             model.corners[k] = tw_doorway_world(job->doorway, corners[k]);
-        if (tw_length(twice_area(corners)) > 2 * SLIVER_M2)
+        if (tw_length(tw_twice_area(corners)) > 2 * SLIVER_M2)
             job->is_out_of_memory |= !TW_ARRAY_PUSH(&job->cut, model);
     }
 }
@@ -332,7 +329,7 @@ static int compare_faces(const void *left, const void *right)
 static tw_posed_triangle posed_triangle(const tw_body_face *face)
 {
     return (tw_posed_triangle){{face->corners[0], face->corners[1], face->corners[2]},
-                               tw_unit(twice_area(face->corners)),
+                               tw_unit(tw_twice_area(face->corners)),
                                face->tag,
                                face->body,
                                face->is_sheet};

@@ -25,12 +25,6 @@ static tw_vec3 in_domain_axes(const tw_wave_problem *problem, double yaw_rad, tw
     return tw_turn(tw_sub(point, problem->source), -yaw_rad);
 }
 
-static tw_bounds widened(tw_bounds box, double by_m)
-{
-    const tw_vec3 margin = {by_m, by_m, by_m};
-    return (tw_bounds){tw_sub(box.min, margin), tw_add(box.max, margin)};
-}
-
 static tw_vec3 nearest_in_box(const tw_bounds *box, tw_vec3 point)
 {
     return (tw_vec3){tw_clamp(point.x, box->min.x, box->max.x),
@@ -104,7 +98,7 @@ static double mode_of(const histogram *votes)
 static double main_yaw_rad(const tw_wave_problem *problem, double reach_m)
 {
     histogram votes = {0};
-    tw_bounds near = widened(bounds_of_ends(problem, 0), reach_m);
+    tw_bounds near = tw_bounds_widened(bounds_of_ends(problem, 0), reach_m);
     for (size_t i = 0; i < problem->face_count; i++) {
         turned_face face = turn_face(problem, 0, i);
         if (tw_bounds_overlap(&near, &face.bounds))
@@ -187,8 +181,9 @@ static tw_bounds find_matter(const tw_wave_problem *problem, double reach_m, tw_
 
 tw_bounds tw_wave_domain_box(const tw_wave_domain *domain, double step_m)
 {
-    tw_bounds box = widened(domain->matter, tw_max(domain->margin_m, MARGIN_CELLS * step_m));
-    tw_bounds air = widened(domain->air, step_m);
+    tw_bounds box =
+        tw_bounds_widened(domain->matter, tw_max(domain->margin_m, MARGIN_CELLS * step_m));
+    tw_bounds air = tw_bounds_widened(domain->air, step_m);
     return (tw_bounds){nearest_in_box(&air, box.min), nearest_in_box(&air, box.max)};
 }
 
@@ -214,7 +209,8 @@ static bool has_fold(const tw_wave_problem *problem, const tw_wave_domain *domai
 
 double tw_wave_domain_cells(const tw_wave_domain *domain, double step_m)
 {
-    tw_bounds box = widened(tw_wave_domain_box(domain, step_m), (TW_LAYER_CELLS + 2) * step_m);
+    tw_bounds box =
+        tw_bounds_widened(tw_wave_domain_box(domain, step_m), (TW_LAYER_CELLS + 2) * step_m);
     return tw_bounds_volume_m3(&box) / pow(step_m, 3);
 }
 
@@ -313,7 +309,7 @@ static void tally_cell(const tw_wave_problem *problem, const tw_voxels *voxels, 
 
 static tw_status survey(const tw_wave_problem *problem, tw_wave_domain *domain, tw_error *error)
 {
-    tw_bounds box = widened(domain->matter, domain->margin_m);
+    tw_bounds box = tw_bounds_widened(domain->matter, domain->margin_m);
     tw_vec3 size = tw_sub(box.max, box.min);
     double step_m = tw_max(cbrt(tw_bounds_volume_m3(&box) / SURVEY_CELLS),
                            tw_max(size.x, tw_max(size.y, size.z)) / SURVEY_LONGEST_SIDE);
@@ -327,7 +323,7 @@ static tw_status survey(const tw_wave_problem *problem, tw_wave_domain *domain, 
     for (size_t cell = 0; status == TW_OK && cell < voxels.cell_count; cell++)
         tally_cell(problem, &voxels, cell, domain);
     domain->farthest_m = voxels.farthest_links * step_m;
-    domain->air = widened(domain->air, step_m / 2);
+    domain->air = tw_bounds_widened(domain->air, step_m / 2);
     tw_bounds ends = bounds_of_ends(problem, domain->yaw_rad);
     tw_bounds_join(&domain->air, &ends);
     tw_voxels_free(&voxels);

@@ -5,6 +5,7 @@
 #define TW_GEOMETRY_EDGES_OCCLUDERS_H
 
 #include "geometry/bvh/bvh.h"
+#include "geometry/bvh/primitives.h"
 #include "geometry/edges/edge.h"
 
 typedef struct tw_obstacle_face {
@@ -17,12 +18,6 @@ typedef struct tw_obstacle_face {
     bool is_coarse; /* it stands for finer faces (coarsen.h), and may lie within their solid */
     bool is_pinned; /* it was kept as it is, in a curved body, since it touches another */
 } tw_obstacle_face;
-
-/* Along the normal. */
-static inline tw_vec3 tw_twice_area(const tw_vec3 corners[3])
-{
-    return tw_cross(tw_sub(corners[1], corners[0]), tw_sub(corners[2], corners[0]));
-}
 
 static inline tw_vec3 tw_face_middle(const tw_obstacle_face *face)
 {

@@ -268,9 +268,6 @@ static void follow_clusters(tw_edge_history *history, const tw_pose *pose, const
  * filter could follow that, so their arrival keeps this much of it. */
 #define LEAST_WALL_SHARE 0.1
 
-/* The standard deviation of an ear's place, as in the finder's sum. */
-#define EAR_SPREAD_M 0.06
-
 enum { SCALING_ROUNDS = 4 };
 
 /* The level goes in the gain, and the spectrum is left as loud as the whole. Voices glide gains
@@ -313,7 +310,7 @@ static tw_spectrum factor_between(const tw_settings *settings, tw_spectrum sum,
 static void scale_to_total(const tw_settings *settings, const tw_arrival *total, bool is_binaural,
                            tw_arrivals *arrivals)
 {
-    double spread_s = is_binaural ? EAR_SPREAD_M / settings->speed_of_sound_m_s : 0;
+    double spread_s = is_binaural ? TW_HEAD_SPREAD_M / settings->speed_of_sound_m_s : 0;
     tw_spectrum factor =
         factor_between(settings, tw_arrivals_sum_around(arrivals, spread_s), &total->spectrum);
     for (tw_arrival *one = arrivals->items; one < arrivals->items + arrivals->count; one++) {

@@ -2,9 +2,8 @@
 
 #include "propagation/paths/edge_search.h"
 
-/* The standard deviations of the wavenumber within an octave, as a share, and of a head's place. */
+/* The standard deviation of the wavenumber within an octave, as a share. */
 #define OCTAVE_SPREAD 0.2
-#define HEAD_SPREAD_M 0.06
 
 /* Beyond this exponent two paths add as energy. */
 #define INCOHERENT 8.0
@@ -53,7 +52,7 @@ void tw_sum_edge_paths(const tw_settings *settings, const tw_path *paths, size_t
         }
         for (size_t j = 0; j <= i; j++) {
             double lag_m = OCTAVE_SPREAD * (paths[i].length_m - paths[j].length_m);
-            tw_vec3 turn = tw_scale(tw_sub(directions[i], directions[j]), HEAD_SPREAD_M);
+            tw_vec3 turn = tw_scale(tw_sub(directions[i], directions[j]), TW_HEAD_SPREAD_M);
             double spread_m2 = (lag_m * lag_m + tw_dot(turn, turn)) / 2;
             for (int octave = 0; octave < TW_OCTAVES; octave++) {
                 double exponent = k[octave] * k[octave] * spread_m2;

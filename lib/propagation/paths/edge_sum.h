@@ -13,6 +13,9 @@
 
 #include "propagation/paths/path.h"
 
+/* The standard deviation of a place on a head, over which the sum is a mean. */
+#define TW_HEAD_SPREAD_M 0.06
+
 /* The wavenumber at the centre of each of all the octaves. */
 void tw_octave_wavenumbers(const tw_settings *settings, double wavenumbers[TW_OCTAVES]);
 
