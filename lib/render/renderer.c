@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "propagation/models/model.h"
+#include "propagation/paths/partial.h"
 #include "propagation/realtime/flight.h"
 #include "propagation/realtime/tracker.h"
 #include "render/echoes.h"
@@ -339,6 +340,8 @@ static tw_status update_targets(source_renderer *part, bool is_reported, tw_erro
     tw_arrivals *arrivals = &tracked.arrivals;
     if (arrivals->count == 0)
         return TW_OK;
+    tw_warn_if_partial(context->run, pose->source,
+                       &(tracked.unsplit ? tracked.unsplit : arrivals->items)->spectrum);
     tw_reflections found;
     found.count = 0;
     if (part->images)

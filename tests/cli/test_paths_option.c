@@ -132,3 +132,16 @@ TEST(a_game_render_starts_settled_however_small_its_budget)
     assert_near(csv_number(log, csv_find(log, "source", "kettle"), "loss_db"),
                 csv_number(traced, 0, "loss_db"), 0.01);
 }
+
+/* From the living room to the porch, the ways through two doorways and a shut door are too many. */
+TEST(a_search_that_runs_out_of_budget_is_warned_of_in_a_scan_and_a_render)
+{
+    const char *scene = "house --paths auto --source radio --listener walker";
+    assert_contains(assert_exit(thruwall("scan %s --grid x=11,y=1", scene), 0, "search can follow"),
+                    "partial");
+    assert_exit(thruwall("render %s --set 'listeners.walker.position={0: [11, 1, 1.6], 1: [11.5, "
+                         "1, 1.6]}' --duration 0.05 -o walk.wav",
+                         scene),
+                0, "search can follow");
+    ck_assert(!strstr(thruwall("scan %s --grid x=2,y=7", scene).err, "search can follow"));
+}

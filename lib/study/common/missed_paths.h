@@ -19,7 +19,4 @@ void tw_warn_of_detour(tw_run *run, const char *source, const char *where);
 tw_status tw_warn_of_missed_paths(const tw_selection *selection, double from_s, double to_s,
                                   tw_run *run, tw_error *error);
 
-/* For results with no column that could carry TW_BAND_PARTIAL. Any thread may call it. */
-void tw_warn_if_partial(tw_run *run, const tw_source *source, const tw_spectrum *heard);
-
 #endif

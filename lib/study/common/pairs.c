@@ -1,9 +1,9 @@
 #include "study/common/pairs.h"
 
 #include "propagation/models/model.h"
+#include "propagation/paths/partial.h"
 #include "propagation/paths/path.h"
 #include "propagation/rooms.h"
-#include "study/common/missed_paths.h"
 
 void tw_report_settings(const tw_selection *selection, tw_bands bands, tw_sink *sink)
 {

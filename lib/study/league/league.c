@@ -7,7 +7,7 @@
 #include "diffraction/diffraction.h"
 #include "io/words.h"
 #include "propagation/models/model.h"
-#include "study/common/missed_paths.h"
+#include "propagation/paths/partial.h"
 #include "study/league/league_wave.h"
 #include "study/scan/bake.h"
 

@@ -4,8 +4,8 @@
 #include "base/workers.h"
 #include "diffraction/diffraction.h"
 #include "propagation/models/model.h"
+#include "propagation/paths/partial.h"
 #include "scene/fingerprint.h"
-#include "study/common/missed_paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,6 +6,7 @@
 #include "io/table/cases.h"
 #include "propagation/models/model.h"
 #include "propagation/paths/detour.h"
+#include "propagation/paths/partial.h"
 #include "scene/ground.h"
 #include "study/common/missed_paths.h"
 #include "study/common/note.h"
@@ -406,8 +407,10 @@ tw_status tw_scan_case(const tw_scan *scan, const tw_scene *scene, tw_workspace 
     if (answer.is_off_map)
         result->status = "off_map";
     result->occlusion = answer.occlusion;
-    if (tw_settings_find_edges(&result->pose.source->settings))
+    if (tw_settings_find_edges(&result->pose.source->settings)) {
         TW_TRY(note_limits_of_edges(&query, result, error));
+        tw_warn_if_partial(scan->run, result->pose.source, &result->heard.spectrum);
+    }
     for (int i = 0; !result->status && i < scan->request.bands.count; i++)
         if (result->heard.spectrum.flags[i] & TW_BAND_CAPPED)
             result->status = "capped";

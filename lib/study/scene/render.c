@@ -75,7 +75,6 @@ static void log_answer(void *user, const tw_pose *pose, const tw_answer *answer)
                tw_number(tw_band_nominal_hz(bands, i)),
                tw_number(tw_spectrum_loss_db(&heard.spectrum, i)), tw_number(heard.azimuth_deg),
                tw_number(answer->rays));
-    tw_warn_if_partial(work->run, pose->source, &heard.spectrum);
 }
 
 /* The caller splits its blocks so that none crosses the end of a window. */
