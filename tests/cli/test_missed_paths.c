@@ -1,5 +1,5 @@
 /* The warnings that missed paths leave a result too quiet. */
-#include "study/common/missed_paths.h"
+#include "propagation/paths/partial.h"
 #include "support/scenes.h"
 
 #include <string.h>
