@@ -101,7 +101,7 @@ TEST(a_scan_names_the_same_case_on_any_number_of_threads)
 
 static void count_warning(void *count, const char *message)
 {
-    assert_contains(message, "may be louder");
+    assert_contains(message, "may be far louder");
     ++*(int *)count;
 }
 
