@@ -495,4 +495,6 @@ TEST(a_small_cube_on_a_table_casts_no_shadow)
     ck_assert_double_lt(largest_gap_db(losses_between(&with, source, listener),
                                        losses_between(&without, source, listener)),
                         1);
+    close_edge_scene(&with);
+    close_edge_scene(&without);
 }
