@@ -7,7 +7,7 @@
 /* The 97.5th percentile of the standard normal distribution. */
 #define Z_95 1.959964
 
-static int compare_doubles(const void *a, const void *b)
+int tw_compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -16,7 +16,7 @@ double tw_median(double *values, size_t count)
 {
     if (count == 0)
         return NAN;
-    qsort(values, count, sizeof *values, compare_doubles);
+    qsort(values, count, sizeof *values, tw_compare_doubles);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

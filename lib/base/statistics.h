@@ -27,4 +27,7 @@ tw_interval tw_wilson_interval(size_t successes, size_t trials);
 /* The upper confidence limit for the mean of a Poisson count, by Byar's approximation. */
 double tw_poisson_upper_limit(size_t count);
 
+/* For qsort, in rising order. */
+int tw_compare_doubles(const void *a, const void *b);
+
 #endif

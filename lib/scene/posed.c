@@ -1,5 +1,6 @@
 #include "scene/posed.h"
 
+#include "base/statistics.h"
 #include "geometry/bvh/primitives.h"
 
 #include <stdlib.h>
@@ -207,16 +208,10 @@ static void add_trapezoid(cutter *job, const side_plane *side, const section_edg
                 (tw_posed_triangle){.normal = normal, .tag = tag, .body = job->body.body});
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static int compare_edges(const void *left, const void *right)
 {
     const section_edge *a = left, *b = right;
-    int order = compare_numbers(&a->order, &b->order);
+    int order = tw_compare_doubles(&a->order, &b->order);
     return order != 0 ? order : b->step - a->step;
 }
 
@@ -254,7 +249,7 @@ static void add_reveal(cutter *job, const side_plane *side)
         add_section_edge(job, side, &job->whole.items[i]);
     if (job->stops.count == 0)
         return;
-    qsort(job->stops.items, job->stops.count, sizeof(double), compare_numbers);
+    qsort(job->stops.items, job->stops.count, sizeof(double), tw_compare_doubles);
     for (size_t i = 0; i + 1 < job->stops.count; i++)
         if (job->stops.items[i] < job->stops.items[i + 1])
             add_strip(job, side, &job->stops.items[i]);

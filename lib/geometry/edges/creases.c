@@ -1,5 +1,7 @@
 #include "geometry/edges/creases.h"
 
+#include "base/statistics.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,17 +39,11 @@ typedef struct crease_finder {
     bool is_out_of_memory;
 } crease_finder;
 
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static int compare_points(tw_vec3 a, tw_vec3 b)
 {
-    int order = compare_numbers(&a.x, &b.x);
-    order = order ? order : compare_numbers(&a.y, &b.y);
-    return order ? order : compare_numbers(&a.z, &b.z);
+    int order = tw_compare_doubles(&a.x, &b.x);
+    order = order ? order : tw_compare_doubles(&a.y, &b.y);
+    return order ? order : tw_compare_doubles(&a.z, &b.z);
 }
 
 static int compare_lines(const side *a, const side *b)
@@ -176,7 +172,7 @@ static bool find_sector(crease_finder *job, double z_m, tw_crease *crease)
     if (count == 0)
         return false;
     double *angles = job->angles.items, first = 0;
-    qsort(angles, count, sizeof *angles, compare_numbers);
+    qsort(angles, count, sizeof *angles, tw_compare_doubles);
     crease->open_rad = 0;
     for (size_t i = 0; i < count; i++) {
         double width = (i + 1 < count ? angles[i + 1] : angles[0] + 2 * TW_PI) - angles[i];
@@ -237,7 +233,7 @@ static tw_status examine(crease_finder *job, const side *line, tw_error *error)
     tw_bvh_visit_near(&job->occluders->tree, job->origin, job->along, job->length_m, 2 * TUBE_M,
                       gather_face, job);
     if (job->cuts.count > 0)
-        qsort(job->cuts.items, job->cuts.count, sizeof(double), compare_numbers);
+        qsort(job->cuts.items, job->cuts.count, sizeof(double), tw_compare_doubles);
 
     /* Pieces too short to judge, as where a face crosses, go with those on either side. */
     tw_crease open = {.length_m = 0};

@@ -7,6 +7,7 @@
  * The search must rank each path and cast its legs in order to find it, so the paths come already
  * evaluated. docs/edges.md gives the method, and tests/propagation/test_edges.c holds it to the
  * wave equation. */
+#include "dsp/fft.h"
 #include "propagation/paths/edge_search.h"
 #include "propagation/paths/edge_sum.h"
 #include "propagation/paths/finders.h"
@@ -53,11 +54,6 @@ static void list_nodes(const tw_edge_path *found, tw_path *path)
     *node = (tw_path_node){.point = chain->ends[1]};
 }
 
-static double energy_of(double complex pressure)
-{
-    return creal(pressure) * creal(pressure) + cimag(pressure) * cimag(pressure);
-}
-
 static void make_path(const tw_edge_paths *all, const tw_edge_path *found, const double *roots,
                       tw_path *path)
 {
@@ -77,7 +73,7 @@ static void make_path(const tw_edge_paths *all, const tw_edge_path *found, const
         int third = tw_band_middle_third(tw_bands_all(TW_BANDS_OCTAVE), octave);
         path->pressure[octave] *=
             scale * tw_passage_gain(all->passage, chain, &found->crossed, third);
-        energy[octave] = energy_of(path->pressure[octave]);
+        energy[octave] = tw_power(path->pressure[octave]);
     }
     path->transmission = tw_spectrum_from_octaves(&pose->source->settings, energy);
     path->legs = tw_spectrum_flat(path->transmission.bands, 1);
@@ -95,7 +91,7 @@ static double scattered_share(const tw_edge_paths *all, const tw_candidates *fou
         weak += tw_smoothstep(cuts - 1) * tw_smoothstep((WEAK_CUTS - cuts) / (WEAK_CUTS - 2));
     }
     for (size_t i = 0; i < found->count; i++)
-        energy += energy_of(found->items[i].pressure[RANK_OCTAVE]);
+        energy += tw_power(found->items[i].pressure[RANK_OCTAVE]);
     double lost = MOST_LOST_PATHS * weak / (weak + HALF_LOST_AT) * all->cut * all->cut;
     return energy > 0 ? tw_min(lost / energy, tw_min(weak, MOST_SCATTERED)) : 0;
 }

@@ -79,7 +79,6 @@ static tw_status run_finder(const tw_query *query, const tw_path_finder *finder,
     paths->are_arrivals =
         finder->has_phase && tw_model_of(&pose->source->settings)->filter == TW_FILTER_FIR;
 
-    paths->effort = found.effort;
     if (!finder->is_evaluated)
         TW_TRY(evaluate_by_level(query, &found, error));
     finder->balance(pose, &found, paths);

@@ -19,7 +19,7 @@ typedef struct tw_candidates {
     tw_path *items;
     size_t count;
     bool is_partial;  /* there were more that matter than it could propose */
-    size_t effort;    /* of a search that costs much, in rough units of one ray */
+    size_t effort;    /* of a search that costs much, as tw_edge_paths counts it */
     double scattered; /* sound that no path carries, as a share of the sum of their energies */
 } tw_candidates;
 
@@ -48,7 +48,6 @@ typedef struct tw_paths {
     tw_spectrum airborne;
     tw_vec3 airborne_direction;
     tw_candidates terms; /* all of them, in the workspace until its next query */
-    size_t effort;       /* as the finder gave it */
 } tw_paths;
 
 typedef struct tw_path_finder {

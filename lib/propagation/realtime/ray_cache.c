@@ -155,7 +155,7 @@ tw_status tw_ray_cache_find_edges(tw_ray_cache *cache, const tw_snapshot *now, i
     TW_TRY(tw_lift_source(&lifted, error));
     TW_TRY(find_paths(cache, now, &lifted, error));
     cache->awaits_edges = false;
-    *cost_rays = 1 + (int)(cache->paths->effort / EFFORT_PER_RAY);
+    *cost_rays = 1 + (int)(cache->paths->terms.effort / EFFORT_PER_RAY);
     return TW_OK;
 }
 
